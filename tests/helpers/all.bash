@@ -1,0 +1,33 @@
+# Loaded by every test file. Each test runs in an empty folder of its own.
+
+SOURCE_DIR=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+BUILD_DIR=$(realpath -m "${BUILD_DIR:-$SOURCE_DIR/build}")
+# shellcheck disable=SC2034
+PROGRAMS=(cb_latency cb_bw cb_mbw_mr cb_pingpong cb_uniband cb_bcast cb_allreduce)
+
+# shellcheck source=scripts/lib/local-mpi.sh
+. "$SOURCE_DIR/scripts/lib/local-mpi.sh"
+# shellcheck source=tests/helpers/launch.bash
+. "$SOURCE_DIR/tests/helpers/launch.bash"
+# shellcheck source=tests/helpers/assert.bash
+. "$SOURCE_DIR/tests/helpers/assert.bash"
+# shellcheck source=tests/helpers/read.bash
+. "$SOURCE_DIR/tests/helpers/read.bash"
+
+setup() {
+    unset "${!CB_@}" "${!SHIM_@}" "${!SLURM_@}" "${!CLUSTER_@}"
+    export LC_ALL=C PYTHONDONTWRITEBYTECODE=1
+    PATH=$BUILD_DIR:$PATH
+    scratch=$(mktemp -d)
+    cd "$scratch" || return
+    no_shims
+}
+
+# Bats shows this only when the test has failed.
+teardown() {
+    if [ -f "$scratch/launched" ]; then
+        echo "last launch, status $status: $(<"$scratch/launched")"
+        head -n 60 "$scratch/out" "$scratch/err"
+    fi
+    rm -rf "$scratch"
+}

@@ -1,0 +1,75 @@
+# Starting programs. Each launch leaves $status, and its output in the files out and err.
+# LIMIT is the most seconds that a launch may take.
+
+# capture COMMAND...
+# shellcheck disable=SC2034
+capture() {
+    echo "$*" >launched
+    rm -rf calls
+    mkdir calls
+    status=0
+    # A process that outlived the test with Bats's descriptor 3 open would block the run.
+    timeout -k 5 "${LIMIT:-60}" "$@" </dev/null >out 2>err 3>&- || status=$?
+}
+
+# locally COMMAND...: with MPI confined to this machine.
+locally() {
+    local settings
+    mapfile -t settings < <(use_local_mpi && env | grep -E '^(OMPI|PRTE|HYDRA|UCX)_')
+    # By default, mpirun waits for seconds after a rank has failed.
+    capture env "${settings[@]}" OMPI_MCA_odls_base_sigkill_timeout=0 "$@"
+}
+
+# alone PROGRAM ARGUMENT...: without a launcher.
+alone() {
+    locally "$@"
+}
+
+# launch RANKS PROGRAM ARGUMENT...: on this machine.
+launch() {
+    locally mpirun -np "$1" env "${preload[@]}" "${@:2}"
+}
+
+# on_cluster 'LAUNCHER OPTION...' PROGRAM ARGUMENT...: on a new cluster. See tests/cluster/run.
+on_cluster() {
+    local launcher reason
+    reason=$("$SOURCE_DIR/tests/cluster/run" check 2>&1) || skip "$reason"
+    read -ra launcher <<<"$1"
+    capture "$SOURCE_DIR/tests/cluster/run" "${launcher[@]}" env "${preload[@]}" "${@:2}"
+}
+
+# on_slurm 'SRUN_OPTION...' PROGRAM ARGUMENT...
+on_slurm() {
+    on_cluster "srun --mpi=pmix $1" "${@:2}"
+}
+
+# shim NAME KEY=VALUE...: preloads a shim into the launches that follow. See tests/shims/shim.h.
+shim() {
+    local name=$1 setting
+    shift
+    preload[0]+=$BUILD_DIR/tests/shims/$name.so:
+    [ "$name" != record ] || set -- "DIR=$PWD/calls" "EPOCH=$(date +%s)" "$@"
+    for setting; do
+        preload+=("SHIM_${name^^}_$setting")
+    done
+}
+
+no_shims() {
+    preload=(LD_PRELOAD=)
+}
+
+# Times mean little when ranks take turns on a core.
+needs_two_cores() {
+    (($(nproc) >= 2)) || skip "needs two cores"
+}
+
+# first_cores N: a list for taskset.
+first_cores() {
+    python3 -c 'import os, sys; print(*sorted(os.sched_getaffinity(0))[:int(sys.argv[1])], sep=",")' "$1"
+}
+
+# launch_on_cores CORES RANKS PROGRAM ARGUMENT...: crowds the ranks, however large the machine is.
+launch_on_cores() {
+    locally OMPI_MCA_mpi_yield_when_idle=1 taskset -c "$(first_cores "$1")" \
+        mpirun --bind-to none -np "$2" env "${preload[@]}" "${@:3}"
+}
