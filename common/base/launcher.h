@@ -1,0 +1,16 @@
+/* What the launcher says about this process in its environment, which is known before MPI starts. */
+#ifndef CB_BASE_LAUNCHER_H
+#define CB_BASE_LAUNCHER_H
+
+#include "common/base/error.h"
+
+/* The rank that the launcher gave this process, or -1 if no known launcher started it. */
+int cb_launcher_rank(void);
+
+/* The nodes that the scheduler gave the job, or 0 if unknown. */
+int cb_launcher_nodes(void);
+
+/* Fails if the launcher started several tasks and MPI made a job of one out of each. */
+bool cb_launcher_check(int world_size, struct cb_error *error);
+
+#endif

@@ -1,0 +1,101 @@
+#include "common/base/text.h"
+
+#include "common/base/numbers.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void cb_text_append(char *text, size_t capacity, const char *format, ...)
+{
+    size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, capacity - used, format, arguments);
+    va_end(arguments);
+}
+
+void cb_text_one_line(char *text)
+{
+    for (; *text; text++)
+        if (iscntrl((unsigned char)*text))
+            *text = '?';
+}
+
+char *cb_text_trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+const char *cb_text_after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool cb_text_lists(const char *list, const char *word)
+{
+    while (list && *list) {
+        size_t length = strcspn(list, " ");
+        if (length == strlen(word) && strncmp(list, word, length) == 0)
+            return true;
+        list += length + (list[length] == ' ');
+    }
+    return false;
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+bool cb_text_resembles(const char *typed, const char *meant)
+{
+    enum { LONGEST = 40 };
+    int rows = (int)strnlen(typed, LONGEST), columns = (int)strnlen(meant, LONGEST);
+    if (rows == LONGEST || columns == LONGEST)
+        return false;
+
+    /* Edit distance, with a swap of neighbours counting as one edit. */
+    int64_t edits[LONGEST][LONGEST];
+    for (int i = 0; i <= rows; i++) {
+        for (int j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                edits[i][j] = i + j;
+                continue;
+            }
+            edits[i][j] = cb_min(cb_min(edits[i - 1][j], edits[i][j - 1]) + 1,
+                                 edits[i - 1][j - 1] + !same_letter(typed[i - 1], meant[j - 1]));
+            if (i > 1 && j > 1 && same_letter(typed[i - 1], meant[j - 2]) &&
+                same_letter(typed[i - 2], meant[j - 1]))
+                edits[i][j] = cb_min(edits[i][j], edits[i - 2][j - 2] + 1);
+        }
+    }
+    return edits[rows][columns] <= (columns >= 8 ? 2 : 1);
+}
+
+bool cb_text_read(char *text, size_t capacity, const char *path_format, ...)
+{
+    char path[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, path_format);
+    vsnprintf(path, sizeof path, path_format, arguments);
+    va_end(arguments);
+
+    text[0] = '\0';
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return false;
+    text[fread(text, 1, capacity - 1, file)] = '\0';
+    fclose(file);
+    const char *trimmed = cb_text_trim(text);
+    memmove(text, trimmed, strlen(trimmed) + 1);
+    return text[0] != '\0';
+}

@@ -1,0 +1,63 @@
+/* OSU's grammar: GNU getopt's, with up to two words that say where the buffers are. */
+#include "common/cli/parser.h"
+
+#include "common/base/text.h"
+
+#include <string.h>
+
+/* "-classic" would otherwise be read as -c with the value "lassic". */
+static bool check_dashes(const struct cb_parser *parser, const char *word)
+{
+    for (int i = 0; i < cb_option_count; i++) {
+        const char *rest = cb_text_after(word + 1, cb_options[i].name);
+        if (cb_options[i].owner == CB_OURS && rest && (*rest == '\0' || *rest == '='))
+            return cb_fail(parser->error, "%s needs two dashes: --%s", word, cb_options[i].name);
+    }
+    return true;
+}
+
+static bool short_options(struct cb_parser *parser, const char *word)
+{
+    for (const char *letter = word + 1; *letter; letter++) {
+        const char spelling[] = {'-', *letter, '\0'};
+        const struct cb_option *option = cb_parser_letter(parser, *letter);
+        if (!option)
+            return cb_fail(parser->error, "%s is not an option of %s; see --help", spelling,
+                           parser->program->name);
+        if (option->value)
+            return cb_parser_take(parser, option, spelling, letter[1] ? letter + 1 : NULL);
+        if (!cb_parser_take(parser, option, spelling, NULL))
+            return false;
+    }
+    return true;
+}
+
+static bool buffer_place(struct cb_parser *parser, const char *word, int *places)
+{
+    if (!cb_text_lists("H D MH MD", word) || ++*places > 2)
+        return cb_fail(
+            parser->error,
+            "unexpected argument '%.300s': sizes go after -m, and values of -z and -c are attached, "
+            "as in -z75",
+            word);
+    parser->settings->device_buffers |= strcmp(word, "H") != 0;
+    return true;
+}
+
+bool cb_parse_osu(struct cb_parser *parser)
+{
+    bool ok = true, options_ended = false;
+    int places = 0;
+    while (ok && *parser->words) {
+        const char *word = *parser->words++;
+        if (options_ended || word[0] != '-' || word[1] == '\0')
+            ok = buffer_place(parser, word, &places);
+        else if (strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (word[1] == '-')
+            ok = cb_parser_long_option(parser, word);
+        else
+            ok = check_dashes(parser, word) && short_options(parser, word);
+    }
+    return ok;
+}

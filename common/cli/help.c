@@ -1,0 +1,52 @@
+#include "common/cli/cli.h"
+
+#include "common/base/text.h"
+#include "common/cli/option.h"
+
+enum { HELP_COLUMN = 32 };
+
+static void print_option(FILE *out, const struct cb_option *option)
+{
+    char usage[100] = "  ";
+    if (option->owner == CB_IMBS) {
+        cb_text_append(usage, sizeof usage, "-%s %s", option->name, option->value ? option->value : "");
+    } else {
+        if (option->letter)
+            cb_text_append(usage, sizeof usage, "-%c, ", option->letter);
+        cb_text_append(usage, sizeof usage, "--%s", option->name);
+        if (option->value)
+            cb_text_append(usage, sizeof usage, option->optional ? "[=%s]" : "=%s", option->value);
+    }
+    int width = fprintf(out, "%s", usage);
+    if (width >= HELP_COLUMN) {
+        fputc('\n', out);
+        width = 0;
+    }
+    fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+static void print_section(FILE *out, const struct cb_program *program, enum cb_owner owner, const char *title)
+{
+    for (int i = 0; i < cb_option_count; i++) {
+        const struct cb_option *option = &cb_options[i];
+        if (option->owner != owner || option->refusal || !cb_option_applies(option, program))
+            continue;
+        if (title)
+            fprintf(out, "\n%s\n", title);
+        title = NULL;
+        print_option(out, option);
+    }
+}
+
+void cb_cli_help(FILE *out, const struct cb_program *program)
+{
+    fprintf(out, "Usage: srun|mpirun ... %s [OPTION...]\n%s\n", program->name, program->summary);
+    print_section(out, program, CB_IMBS, "Options as in IMB:");
+    print_section(out, program, CB_OSUS, "Options as in OSU:");
+    print_section(out, program, CB_OURS, "cb's own options:");
+    fputs(
+        "\nSizes take K, M or G. Each option is also a variable, such as CB_START=barrier or CB_CLASSIC=1;\n"
+        "the command line wins.\n"
+        "Exit status: 0 measured, 1 error, 2 expectation failed, 3 expectation not confirmed, 4 timed out.\n",
+        out);
+}

@@ -1,0 +1,160 @@
+#include "common/cli/option.h"
+
+#include "common/base/numbers.h"
+#include "common/cli/readers.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+
+#define AT(member) .field = offsetof(struct cb_settings, member)
+#define FLAG(member) .read = cb_read_switch, AT(member), .takes = "on or off"
+#define SWITCH(member) .value = "on|off", FLAG(member)
+#define COUNT(member, low, high) .read = cb_read_count, AT(member), .least = (low), .most = (high)
+#define REAL(member, low, high) .read = cb_read_real, AT(member), .least = (low), .most = (high)
+#define CHOICE(member, list) .read = cb_read_choice, AT(member), .names = (list)
+#define PATH(member) .value = "PATH", .read = cb_read_path, AT(member), .takes = "a file or a folder"
+
+#define NOT_BUILT "this version of cb does not have it"
+#define NO_DEVICES "cb measures host memory only"
+
+/* clang-format off */
+const struct cb_option cb_options[] = {
+    /* OSU's */
+    {"message-size", 'm', CB_OSUS, .in_imb_too = true, .value = "[MIN:]MAX", .read = cb_read_size_range,
+     .takes = "MAX, MIN: or MIN:MAX with MIN at most MAX, in bytes such as 8, 64K or 4M",
+     .excludes = "sizes msglog msglen msgsize zero_size", .help = "sizes, doubling from MIN up to MAX"},
+    {"iterations", 'i', CB_OSUS, .in_imb_too = true, .value = "N", COUNT(rounds, 1, CB_MAX_ROUNDS),
+     .excludes = "iter iter_policy time", .help = "exactly N timed rounds a size; with --policy, at most N"},
+    {"warmup", 'x', CB_OSUS, .in_imb_too = true, .value = "N", COUNT(warmup, 0, CB_MAX_ROUNDS),
+     .excludes = "warm_up", .help = "untimed rounds before each size; 2 at least, unless --classic"},
+    {"full", 'f', CB_OSUS, .needs = CB_COLLECTIVE, FLAG(full), .help = "add minimum, maximum and round count"},
+    {"mem-limit", 'M', CB_OSUS, .needs = CB_COLLECTIVE, .value = "BYTES", .read = cb_read_bytes,
+     AT(osu_limit_bytes), .least = CB_MIB, .takes = "a size of 1M or more",
+     .help = "leave out sizes whose buffer would be larger (512M)"},
+    {"window-size", 'W', CB_OSUS, .needs = CB_WINDOWED, .value = "N", COUNT(window, 1, CB_MAX_WINDOW),
+     .excludes = "vary-window", .help = "messages in flight (64)"},
+    {"validation", 'c', CB_OSUS, .in_imb_too = true, .value = "log:DIR", .optional = true,
+     .read = cb_read_validation, .takes = "no value, or log:DIR",
+     .help = "check every byte received; list wrong ones in DIR"},
+    {"validation-warmup", 'u', CB_OSUS, .value = "N", COUNT(validation_repeats, 0, 10),
+     .help = "with -c, untimed calls before each timed one (0; 5 with --classic)"},
+    {"tail-lat", 'z', CB_OSUS, .value = "P,...", .optional = true, .read = cb_read_tails,
+     .takes = "up to five whole percentiles from 1 to 99, such as -z50,95", .help = "add percentiles (50,90,99)"},
+    {"type", 'T', CB_OSUS, .value = "TYPE", .read = cb_read_osu_type,
+     .takes = "mpi_char, mpi_int, mpi_float, mpi_double, mpi_byte or all",
+     .help = "mpi_char, mpi_int, mpi_float, mpi_double, mpi_byte or all; repeatable"},
+    {"buffer-num", 'b', CB_OSUS, .needs = CB_PAIRED, .value = "single|multiple", .read = cb_read_buffers,
+     .takes = "single or multiple", .help = "multiple: a buffer for each message in flight, new for each size"},
+    {"in-place", 'l', CB_OSUS, .needs = CB_IN_PLACE, FLAG(in_place), .help = "use MPI_IN_PLACE"},
+    {"root-rank", 'k', CB_OSUS, .in_imb_too = true, .needs = CB_ROOTED, .value = "rotate|fixed:R",
+     .read = cb_read_root, .takes = "rotate or fixed:RANK", .help = "which rank is the root (rotate)"},
+    {"num-pairs", 'p', CB_OSUS, .needs = CB_PAIR_SWEEP, .value = "N", COUNT(pair_count, 1, INT_MAX / 2),
+     .help = "measure with the first N pairs only"},
+    {"print-rate", 'R', CB_OSUS, .needs = CB_PAIR_SWEEP, .value = "0|1", .read = cb_read_switch, AT(print_rate),
+     .takes = "0 or 1", .help = "0 leaves out the message rate"},
+    {"vary-window", 'V', CB_OSUS, .needs = CB_PAIR_SWEEP, FLAG(vary_window),
+     .help = "measure with windows of 1, 2, 4, ... 128"},
+    {"ddt", 'D', CB_OSUS, .refusal = NOT_BUILT},
+    {"graph", 'G', CB_OSUS, .refusal = NOT_BUILT},
+    {"session", 'I', CB_OSUS, .refusal = NOT_BUILT},
+    {"num-test-calls", 't', CB_OSUS, .needs = CB_WINDOWED, .refusal = NOT_BUILT},
+    {"array-size", 'a', CB_OSUS, .needs = CB_COLLECTIVE, .refusal = NO_DEVICES},
+    {"accelerator", 'd', CB_OSUS, .refusal = NO_DEVICES},
+    {"cuda-target", 'r', CB_OSUS, .refusal = NO_DEVICES},
+    {"papi", 'P', CB_OSUS, .refusal = "cb reads no hardware counters; run it under perf stat instead"},
+
+    /* IMB's */
+    {"msglog", 0, CB_IMBS, .value = "[LO:]HI", .read = cb_read_size_powers, .excludes = "sizes",
+     .takes = "HI or LO:HI, with LO at most HI and HI at most 30", .help = "sizes 0, then 2^LO to 2^HI (0:22)"},
+    {"msglen", 0, CB_IMBS, .value = "FILE", .read = cb_read_size_file, .excludes = "sizes msgsize",
+     .yields_to = "msglog", .help = "sizes from a file, one a line"},
+    {"msgsize", 0, CB_IMBS, .value = "A,B,...", .read = cb_read_size_list, .excludes = "sizes",
+     .yields_to = "msglog", .help = "these sizes, in this order"},
+    {"zero_size", 0, CB_IMBS, SWITCH(zero_size), .help = "off leaves size 0 out of a -msglog range"},
+    {"iter", 0, CB_IMBS, .value = "N[,MIB]", .read = cb_read_imb_rounds,
+     .takes = "N or N,MIB, whole numbers from 1 to 1000000000",
+     .help = "at most N rounds and MIB mebibytes a size (1000,40)"},
+    {"iter_policy", 0, CB_IMBS, .value = "RULE", .read = cb_read_imb_policy, .excludes = "policy",
+     .takes = "dynamic, off, multiple_np or auto", .help = "IMB's rule: dynamic, off, multiple_np or auto"},
+    {"time", 0, CB_IMBS, .value = "SECS", REAL(imb_seconds, 1e-6, 1e9), .excludes = "policy",
+     .help = "about the most time a size gets under the dynamic rule (10)"},
+    {"mem", 0, CB_IMBS, .value = "GIB", REAL(imb_limit_gib, 1e-6, 1e6),
+     .help = "leave out sizes whose buffers would be larger (1)"},
+    {"npmin", 0, CB_IMBS, .value = "N", COUNT(min_ranks, 1, INT_MAX), .help = "ranks in the first table (2)"},
+    {"multi", 0, CB_IMBS, .value = "0|1", COUNT(multi, 0, 1),
+     .help = "run groups side by side; 0: one row for all, 1: a row each"},
+    {"map", 0, CB_IMBS, .value = "AxB", .read = cb_read_map, .takes = "two whole numbers, such as 4x2",
+     .excludes = "pairs", .help = "reorder ranks: with A ranks on each of B nodes, neighbours change node"},
+    {"off_cache", 0, CB_IMBS, .value = "MIB[,LINE]", .read = cb_read_off_cache, .yields_to = "touch",
+     .takes = "the cache's size in MiB, or -1 for 8, and optionally its line size in bytes",
+     .help = "--touch=cold, for a cache of this size; -1 means 8"},
+    {"warm_up", 0, CB_IMBS, SWITCH(imb_warmup), .help = "off is -x 0"},
+    {"window_size", 0, CB_IMBS, .value = "N", COUNT(window, 1, CB_MAX_WINDOW), .help = "messages in flight (256)"},
+    {"data_type", 0, CB_IMBS, .value = "TYPE", .read = cb_read_imb_type, .takes = "byte, char, int, float or double",
+     .help = "byte, char, int, float or double (byte)"},
+    {"red_data_type", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"contig_type", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"sync", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"imb_barrier", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"root_shift", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"msg_pause", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"include", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"exclude", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"input", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"thread_level", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"list", 0, CB_IMBS, .refusal = NOT_BUILT},
+
+    /* cb's own */
+    {"classic", FLAG(classic), .help = "measure as the original does; other options override its parts"},
+    {"start", .value = "HOW", .read = cb_read_start,
+     .takes = "auto, clock, barrier, double-barrier, dissemination, window:MICROSECONDS or none",
+     .help = "auto, clock, barrier, double-barrier, dissemination, window:US or none"},
+    {"touch", .value = "write|cold|none", CHOICE(touch, cb_touch_names), .yields_to = "off_cache",
+     .help = "send new data each round, data from outside the cache, or the same"},
+    {"policy", .value = "RULE", .read = cb_read_policy, .yields_to = "iterations iter",
+     .takes = "adaptive, fixed, time:SECONDS, precision:PERCENT or volume:MIB, with a number above 0",
+     .help = "adaptive, fixed, time:SECS, precision:PCT or volume:MIB"},
+    {"timer", .value = "monotonic|tsc|wtime", CHOICE(timer, cb_timer_names), .help = "the clock to read"},
+    {"sizes", .value = "A,B,...", .read = cb_read_size_list, .help = "exactly these sizes"},
+    {"shuffle", .value = "SEED", .optional = true, .read = cb_read_shuffle,
+     .takes = "no value, or a seed from 0 to 4294967295", .help = "measure sizes in random order, print in order"},
+    {"pairs", .needs = CB_PAIRED, .value = "default|inter-node|intra-node", CHOICE(pairs, cb_pairs_names),
+     .help = "choose partners by where they run"},
+    {"expect", .value = "LIST", .read = cb_read_expect, .takes = "inter-node or intra-node",
+     .help = "measure nothing unless this holds: inter-node or intra-node"},
+    {"stats", FLAG(stats), .help = "a richer table, with warnings in plain words"},
+    {"per-rank", FLAG(per_rank), .help = "each rank's time and host"},
+    {"json", PATH(json), .help = "append results as JSON Lines; a folder gets a new file"},
+    {"csv", PATH(csv), .help = "append results as CSV"},
+    {"samples", PATH(samples), .help = "append every round's entry and exit on every rank, as CSV"},
+    {"label", .value = "KEY=VALUE", .read = cb_read_label, .takes = "KEY=VALUE, up to 255 bytes in all",
+     .help = "store this with the results; repeatable"},
+    {"progress", FLAG(progress), .help = "progress and time left, on stderr"},
+    {"timeout", .value = "SECS", .read = cb_read_timeout, .takes = "seconds from 0.1 to 10000000, or 0 for none",
+     .help = "give up after this long without progress (300); 0: never"},
+
+    {"help", 'h', CB_OSUS, .in_imb_too = true, FLAG(help), .no_variable = true, .help = "print this text"},
+    {"version", 'v', CB_OSUS, .in_imb_too = true, FLAG(version), .no_variable = true, .help = "print the version"},
+};
+/* clang-format on */
+
+const int cb_option_count = CB_LENGTH(cb_options);
+
+bool cb_option_applies(const struct cb_option *option, const struct cb_program *program)
+{
+    bool imb = cb_dialect_of(program) == CB_IMB;
+    if (imb ? option->owner == CB_OSUS && !option->in_imb_too : option->owner == CB_IMBS)
+        return false;
+    for (int i = 0; i < program->benchmark_count; i++)
+        if (!option->needs || cb_has(&program->benchmarks[i], option->needs))
+            return true;
+    return false;
+}
+
+void cb_option_variable(const struct cb_option *option, char name[CB_MAX_OPTION_NAME])
+{
+    snprintf(name, CB_MAX_OPTION_NAME, "CB_%s", option->name);
+    for (char *c = name; *c; c++)
+        *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+}

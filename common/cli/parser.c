@@ -1,0 +1,131 @@
+#include "common/cli/parser.h"
+
+#include "common/base/text.h"
+#include "common/cli/readers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void describe_values(const struct cb_option *option, char *text, size_t capacity)
+{
+    if (option->takes)
+        snprintf(text, capacity, "%s", option->takes);
+    else if (option->read == cb_read_count)
+        snprintf(text, capacity, "a whole number from %.0f to %.0f", option->least, option->most);
+    else if (option->read == cb_read_real)
+        snprintf(text, capacity, "a number from %g to %g", option->least, option->most);
+    else
+        snprintf(text, capacity, "%s", option->value);
+}
+
+static bool exclusive(const struct cb_option *a, const struct cb_option *b)
+{
+    return cb_text_lists(a->excludes, b->name) || cb_text_lists(b->excludes, a->name);
+}
+
+static bool overruled(const struct cb_parser *parser, const struct cb_option *option)
+{
+    for (int i = 0; i < cb_option_count; i++) {
+        const struct cb_option *other = &cb_options[i];
+        if (parser->given[i].source == CB_FROM_COMMAND &&
+            (other == option || exclusive(option, other) || cb_text_lists(option->yields_to, other->name)))
+            return true;
+    }
+    return false;
+}
+
+bool cb_parser_set(struct cb_parser *parser, const struct cb_option *option, const char *spelling,
+                   const char *value, enum cb_source source)
+{
+    /* Labels add up instead: dropping one would lose data. */
+    bool adds_up = option->read == cb_read_label;
+    if (source == CB_FROM_VARIABLE && !adds_up && overruled(parser, option))
+        return true;
+    for (int i = 0; i < cb_option_count; i++)
+        if (parser->given[i].source == source && exclusive(option, &cb_options[i]))
+            return cb_fail(parser->error, "%s cannot be used together with %s: leave out one of them",
+                           spelling, parser->given[i].spelling);
+
+    struct cb_error why = {0};
+    if (!option->read(option, value, parser->settings, &why)) {
+        char allowed[200];
+        describe_values(option, allowed, sizeof allowed);
+        if (why.status != CB_OK)
+            return cb_fail(parser->error, "%s '%.300s': %s", spelling, value, why.text);
+        return cb_fail(parser->error, "%s '%.300s' is not valid: it takes %s", spelling, value, allowed);
+    }
+    struct cb_given *given = &parser->given[option - cb_options];
+    given->source = source;
+    snprintf(given->spelling, sizeof given->spelling, "%s", spelling);
+    return true;
+}
+
+bool cb_parser_take(struct cb_parser *parser, const struct cb_option *option, const char *spelling,
+                    const char *attached)
+{
+    if (option->refusal)
+        return cb_fail(parser->error, "%s is not available: %s", spelling, option->refusal);
+    if (!attached && option->value && !option->optional) {
+        /* "--json --stats" is a forgotten value, not a file called --stats. */
+        if (!*parser->words || cb_text_after(*parser->words, "--")) {
+            char allowed[200];
+            describe_values(option, allowed, sizeof allowed);
+            return cb_fail(parser->error, "%s needs a value: %s", spelling, allowed);
+        }
+        attached = *parser->words++;
+    }
+    return cb_parser_set(parser, option, spelling, attached, CB_FROM_COMMAND);
+}
+
+const struct cb_option *cb_parser_letter(const struct cb_parser *parser, char letter)
+{
+    for (int i = 0; i < cb_option_count; i++)
+        if (cb_options[i].letter == letter && cb_option_applies(&cb_options[i], parser->program))
+            return &cb_options[i];
+    return NULL;
+}
+
+static bool refuse_long_option(const struct cb_parser *parser, const char *name)
+{
+    const struct cb_program *program = parser->program;
+    const struct cb_option *similar = NULL;
+    for (int i = 0; i < cb_option_count; i++) {
+        const struct cb_option *option = &cb_options[i];
+        if (!cb_option_applies(option, program)) {
+            if (strcmp(option->name, name) == 0)
+                return cb_fail(parser->error, "--%s does not apply to %s; see --help", name, program->name);
+        } else if (!similar && !option->refusal &&
+                   (cb_text_resembles(name, option->name) || (*name && cb_text_after(option->name, name)))) {
+            similar = option;
+        }
+    }
+    if (similar)
+        return cb_fail(parser->error, "unknown option --%s: did you mean %s%s?", name,
+                       similar->owner == CB_IMBS ? "-" : "--", similar->name);
+    return cb_fail(parser->error, "unknown option --%s; see --help", name);
+}
+
+bool cb_parser_long_option(struct cb_parser *parser, const char *word)
+{
+    int length = (int)strcspn(word, "=");
+    char spelling[100];
+    snprintf(spelling, sizeof spelling, "%.*s", length, word);
+    const char *name = spelling + 2, *attached = word[length] ? word + length + 1 : NULL;
+
+    const struct cb_option *first = NULL, *second = NULL;
+    for (int i = 0; i < cb_option_count; i++) {
+        const struct cb_option *option = &cb_options[i];
+        if (option->owner == CB_IMBS || !cb_option_applies(option, parser->program))
+            continue;
+        if (strcmp(option->name, name) == 0)
+            return cb_parser_take(parser, option, spelling, attached);
+        /* Only OSU's options compete for an abbreviation, so that cb's never change what one means. */
+        if (option->owner == CB_OSUS && cb_dialect_of(parser->program) == CB_OSU && *name &&
+            cb_text_after(option->name, name))
+            *(first ? &second : &first) = option;
+    }
+    if (second)
+        return cb_fail(parser->error, "%s is ambiguous: it could be --%s or --%s", spelling, first->name,
+                       second->name);
+    return first ? cb_parser_take(parser, first, spelling, attached) : refuse_long_option(parser, name);
+}

@@ -1,0 +1,301 @@
+#include "common/cli/readers.h"
+
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+#include "common/cli/list_file.h"
+#include "common/cli/scan.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+/* All readers share a signature, and most use only part of it. */
+#define UNUSED __attribute__((unused))
+#define READER(name)                                                                                         \
+    bool name(const struct cb_option *option UNUSED, const char *value, struct cb_settings *settings,        \
+              struct cb_error *error UNUSED)
+
+static void *field_of(const struct cb_option *option, struct cb_settings *settings)
+{
+    return (char *)settings + option->field;
+}
+
+static bool copy_path(char path[CB_MAX_PATH], const char *value)
+{
+    return *value && snprintf(path, CB_MAX_PATH, "%s", value) < CB_MAX_PATH;
+}
+
+/* Splits "WORD" or "WORD:REST". */
+static bool scan_word(const char *value, const char *const *names, int *index, const char **rest)
+{
+    struct cb_fields fields = cb_fields(value, ':');
+    cb_fields_next(&fields);
+    *rest = fields.rest;
+    return cb_scan_choice(fields.field, names, index);
+}
+
+READER(cb_read_switch)
+{
+    return cb_scan_switch(value ? value : "on", field_of(option, settings));
+}
+
+READER(cb_read_count)
+{
+    return cb_scan_count(value, (int64_t)option->least, (int64_t)option->most, field_of(option, settings));
+}
+
+READER(cb_read_bytes)
+{
+    int64_t *bytes = field_of(option, settings);
+    return cb_scan_bytes(value, bytes) && *bytes >= (int64_t)option->least;
+}
+
+READER(cb_read_real)
+{
+    return cb_scan_real(value, option->least, option->most, field_of(option, settings));
+}
+
+READER(cb_read_choice)
+{
+    return cb_scan_choice(value, option->names, field_of(option, settings));
+}
+
+READER(cb_read_path)
+{
+    return copy_path(field_of(option, settings), value);
+}
+
+READER(cb_read_size_range)
+{
+    struct cb_fields fields = cb_fields(value, ':');
+    cb_fields_next(&fields);
+    settings->min_bytes = settings->max_bytes = CB_UNSET;
+    settings->zero_size = false;
+    if (!fields.rest)
+        return cb_scan_bytes(fields.field, &settings->max_bytes);
+    if (value[0] != ':' && !cb_scan_bytes(fields.field, &settings->min_bytes))
+        return false;
+    if (*fields.rest == '\0')
+        return settings->min_bytes != CB_UNSET;
+    return cb_scan_bytes(fields.rest, &settings->max_bytes) && settings->min_bytes <= settings->max_bytes;
+}
+
+static bool add_size(const char *text, void *context, struct cb_error *error)
+{
+    struct cb_settings *settings = context;
+    if (settings->size_count == CB_MAX_SIZES)
+        return cb_fail(error, "there are more than %d sizes", CB_MAX_SIZES);
+    if (!cb_scan_bytes(text, &settings->sizes[settings->size_count++]))
+        return cb_fail(error, "'%s' is not a size: write whole bytes, such as 512, 64K or 4M", text);
+    return true;
+}
+
+READER(cb_read_size_list)
+{
+    settings->size_count = 0;
+    for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);)
+        if (!add_size(fields.field, settings, error))
+            return false;
+    return true;
+}
+
+READER(cb_read_size_file)
+{
+    settings->size_count = 0;
+    return cb_list_file_read(value, add_size, settings, error);
+}
+
+READER(cb_read_size_powers)
+{
+    int64_t low = 0, high;
+    struct cb_fields fields = cb_fields(value, ':');
+    cb_fields_next(&fields);
+    if (fields.rest && !cb_scan_count(fields.field, 0, 30, &low))
+        return false;
+    if (!cb_scan_count(fields.rest ? fields.rest : fields.field, low, 30, &high))
+        return false;
+    settings->min_bytes = INT64_C(1) << low;
+    settings->max_bytes = INT64_C(1) << high;
+    return true;
+}
+
+static void add_type(struct cb_settings *settings, enum cb_type type)
+{
+    for (int i = 0; i < settings->type_count; i++)
+        if (settings->types[i] == type)
+            return;
+    settings->types[settings->type_count++] = type;
+}
+
+READER(cb_read_osu_type)
+{
+    for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
+        int type;
+        if (strcasecmp(fields.field, "all") == 0) {
+            for (type = CB_CHAR; type <= CB_FLOAT; type++)
+                add_type(settings, type);
+        } else if (strncasecmp(fields.field, "mpi_", 4) == 0 &&
+                   cb_scan_choice(fields.field + 4, cb_type_names, &type)) {
+            add_type(settings, type);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+READER(cb_read_imb_type)
+{
+    int type;
+    if (!cb_scan_choice(value, cb_type_names, &type))
+        return false;
+    settings->type_count = 0;
+    add_type(settings, type);
+    return true;
+}
+
+READER(cb_read_buffers)
+{
+    settings->multiple_buffers = strcasecmp(value, "multiple") == 0;
+    return settings->multiple_buffers || strcasecmp(value, "single") == 0;
+}
+
+READER(cb_read_start)
+{
+    int start;
+    const char *rest;
+    if (!scan_word(value, cb_start_names, &start, &rest))
+        return false;
+    settings->start = start;
+    if (start == CB_START_WINDOW)
+        return rest && cb_scan_real(rest, 0.1, 1e7, &settings->start_window_us);
+    return !rest;
+}
+
+READER(cb_read_root)
+{
+    static const char *const names[] = {"", "rotate", "fixed", NULL};
+    int root;
+    const char *rest;
+    if (!scan_word(value, names, &root, &rest))
+        return false;
+    settings->root = root;
+    if (root == CB_ROOT_FIXED)
+        return rest && cb_scan_count(rest, 0, INT_MAX, &settings->root_rank);
+    return !rest;
+}
+
+READER(cb_read_policy)
+{
+    int policy;
+    const char *rest;
+    if (!scan_word(value, cb_policy_names, &policy, &rest) || policy >= CB_POLICY_DYNAMIC)
+        return false;
+    settings->policy = policy;
+    if (policy == CB_POLICY_ADAPTIVE || policy == CB_POLICY_FIXED)
+        return !rest;
+    return rest &&
+           cb_scan_real(rest, 1e-6, policy == CB_POLICY_PRECISION ? 100 : 1e7, &settings->policy_value);
+}
+
+READER(cb_read_imb_policy)
+{
+    int policy;
+    if (!cb_scan_choice(value, cb_policy_names + CB_POLICY_DYNAMIC, &policy))
+        return false;
+    settings->policy = CB_POLICY_DYNAMIC + policy;
+    return true;
+}
+
+READER(cb_read_imb_rounds)
+{
+    int64_t one_sided_rounds; /* IMB-MPI1 has no use for the third number either */
+    int64_t *numbers[] = {&settings->imb_rounds, &settings->imb_volume_mib, &one_sided_rounds};
+    struct cb_fields fields = cb_fields(value, ',');
+    for (int i = 0; i < CB_LENGTH(numbers) && cb_fields_next(&fields); i++)
+        if (!cb_scan_count(fields.field, 1, CB_MAX_ROUNDS, numbers[i]))
+            return false;
+    return !fields.rest;
+}
+
+READER(cb_read_off_cache)
+{
+    struct cb_fields fields = cb_fields(value, ',');
+    cb_fields_next(&fields);
+    double mib = 8;
+    if (strcmp(fields.field, "-1") != 0 && !cb_scan_real(fields.field, 0.001, 65536, &mib))
+        return false;
+    settings->cache_bytes = (int64_t)(mib * CB_MIB);
+    return !fields.rest || cb_scan_count(fields.rest, 1, 65536, &settings->cache_line_bytes);
+}
+
+READER(cb_read_shuffle)
+{
+    settings->shuffle = true;
+    settings->shuffle_seed = CB_UNSET;
+    if (value && strspn(value, "0123456789") == strlen(value))
+        return cb_scan_count(value, 0, UINT32_MAX, &settings->shuffle_seed);
+    return !value || cb_scan_switch(value, &settings->shuffle);
+}
+
+READER(cb_read_validation)
+{
+    const char *folder = value ? cb_text_after(value, "log:") : NULL;
+    settings->validate = true;
+    if (folder)
+        return copy_path(settings->validation_log, folder);
+    return !value || cb_scan_switch(value, &settings->validate);
+}
+
+READER(cb_read_timeout)
+{
+    return cb_scan_real(value, 0, 1e7, &settings->timeout_s) &&
+           (settings->timeout_s == 0 || settings->timeout_s >= 0.1);
+}
+
+READER(cb_read_map)
+{
+    struct cb_fields fields = cb_fields(value, 'x');
+    cb_fields_next(&fields);
+    return fields.rest && cb_scan_count(fields.field, 1, INT_MAX, &settings->map_rows) &&
+           cb_scan_count(fields.rest, 1, INT_MAX, &settings->map_columns);
+}
+
+READER(cb_read_expect)
+{
+    static const char *const names[] = {"inter-node", "intra-node", NULL};
+    for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
+        int bit;
+        if (!cb_scan_choice(fields.field, names, &bit))
+            return false;
+        settings->expect |= 1U << bit;
+    }
+    return true;
+}
+
+READER(cb_read_tails)
+{
+    settings->tail_count = 0;
+    for (struct cb_fields fields = cb_fields(value ? value : "50,90,99", ','); cb_fields_next(&fields);) {
+        int64_t percentile;
+        if (settings->tail_count == CB_MAX_TAILS || !cb_scan_count(fields.field, 1, 99, &percentile))
+            return false;
+        settings->tails[settings->tail_count++] = (int)percentile;
+    }
+    return true;
+}
+
+READER(cb_read_label)
+{
+    size_t key_length = strcspn(value, "=");
+    if (key_length == 0 || value[key_length] != '=' || strlen(value) >= CB_MAX_LABEL)
+        return false;
+    for (int i = 0; i < settings->label_count; i++)
+        if (strncmp(settings->labels[i], value, key_length + 1) == 0)
+            return cb_fail(error, "that key has a value already");
+    if (settings->label_count == CB_MAX_LABELS)
+        return cb_fail(error, "there are more than %d labels", CB_MAX_LABELS);
+    snprintf(settings->labels[settings->label_count++], CB_MAX_LABEL, "%s", value);
+    return true;
+}

@@ -1,0 +1,21 @@
+/* The readers that rows of the option table point to. */
+#ifndef CB_CLI_READERS_H
+#define CB_CLI_READERS_H
+
+#include "common/cli/option.h"
+
+/* General ones, which store at the row's `field`. */
+cb_reader cb_read_switch, cb_read_count, cb_read_bytes, cb_read_real, cb_read_choice, cb_read_path;
+
+/* Sizes and types */
+cb_reader cb_read_size_range, cb_read_size_list, cb_read_size_powers, cb_read_size_file;
+cb_reader cb_read_osu_type, cb_read_imb_type, cb_read_buffers;
+
+/* The method */
+cb_reader cb_read_start, cb_read_root, cb_read_policy, cb_read_imb_policy, cb_read_imb_rounds;
+cb_reader cb_read_off_cache, cb_read_shuffle, cb_read_validation, cb_read_timeout;
+
+/* Ranks and results */
+cb_reader cb_read_map, cb_read_expect, cb_read_tails, cb_read_label;
+
+#endif

@@ -1,0 +1,101 @@
+#include "common/cli/scan.h"
+
+#include "common/base/text.h"
+#include "common/settings.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Returns what follows the digits, or NULL if there are none or they exceed `most`. */
+static const char *digits(const char *text, int64_t most, int64_t *value)
+{
+    if (!isdigit((unsigned char)*text))
+        return NULL;
+    for (*value = 0; isdigit((unsigned char)*text); text++) {
+        int digit = *text - '0';
+        if (digit > most || *value > (most - digit) / 10)
+            return NULL;
+        *value = *value * 10 + digit;
+    }
+    return text;
+}
+
+bool cb_scan_count(const char *text, int64_t least, int64_t most, int64_t *value)
+{
+    const char *end = digits(text, most, value);
+    return end && *end == '\0' && *value >= least;
+}
+
+bool cb_scan_bytes(const char *text, int64_t *value)
+{
+    const char *unit = digits(text, CB_MAX_BYTES, value);
+    if (!unit)
+        return false;
+    if (*unit == '\0' || strcasecmp(unit, "b") == 0)
+        return true;
+
+    static const char prefixes[] = "kmg";
+    const char *prefix = strchr(prefixes, tolower((unsigned char)*unit));
+    if (!prefix || (unit[1] && strcasecmp(unit + 1, "b") != 0 && strcasecmp(unit + 1, "ib") != 0))
+        return false;
+    int shift = 10 * (int)(prefix - prefixes + 1);
+    if (*value > CB_MAX_BYTES >> shift)
+        return false;
+    *value <<= shift;
+    return true;
+}
+
+bool cb_scan_real(const char *text, double least, double most, double *value)
+{
+    /* strtod alone would also take "nan", "inf", hexadecimal and leading spaces. */
+    if (*text == '\0' || text[strspn(text, "0123456789.eE+-")] != '\0')
+        return false;
+    char *end;
+    *value = strtod(text, &end);
+    return *end == '\0' && *value >= least && *value <= most;
+}
+
+bool cb_scan_switch(const char *text, bool *value)
+{
+    static const char *const words[] = {"off",     "on",     "no",    "yes",  "0", "1",
+                                        "disable", "enable", "false", "true", NULL};
+    int index;
+    if (!cb_scan_choice(text, words, &index))
+        return false;
+    *value = index % 2 == 1;
+    return true;
+}
+
+bool cb_scan_choice(const char *text, const char *const *names, int *index)
+{
+    for (int i = 0; *text && names[i]; i++) {
+        if (strcasecmp(text, names[i]) == 0) {
+            *index = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct cb_fields cb_fields(const char *text, char separator)
+{
+    return (struct cb_fields){.rest = text, .separator = separator};
+}
+
+bool cb_fields_next(struct cb_fields *fields)
+{
+    if (!fields->rest)
+        return false;
+    const char *end = strchr(fields->rest, fields->separator);
+    size_t length = end ? (size_t)(end - fields->rest) : strlen(fields->rest);
+    if (length >= sizeof fields->field)
+        length = 0;
+    memcpy(fields->field, fields->rest, length);
+    fields->field[length] = '\0';
+    const char *trimmed = cb_text_trim(fields->field);
+    memmove(fields->field, trimmed, strlen(trimmed) + 1);
+    fields->rest = end ? end + 1 : NULL;
+    return true;
+}

@@ -1,0 +1,33 @@
+/* Strict readers of single values. Each consumes the whole text or returns false. */
+#ifndef CB_CLI_SCAN_H
+#define CB_CLI_SCAN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Decimal digits, from least to most. */
+bool cb_scan_count(const char *text, int64_t least, int64_t most, int64_t *value);
+
+/* A count with an optional K, M or G (powers of 1024; any case; KB and KiB too). */
+bool cb_scan_bytes(const char *text, int64_t *value);
+
+/* A decimal number, with or without fraction and exponent, from least to most. */
+bool cb_scan_real(const char *text, double least, double most, double *value);
+
+/* on, yes, 1, enable, true and their opposites. */
+bool cb_scan_switch(const char *text, bool *value);
+
+/* The index of text, in any case, in a list that ends with NULL. Empty names never match. */
+bool cb_scan_choice(const char *text, const char *const *names, int *index);
+
+/* Walks through the fields of a list: for (f = cb_fields(text, ','); cb_fields_next(&f);) use(f.field).
+ * Fields are trimmed. One too long to be a valid value comes out empty, which no reader accepts. */
+struct cb_fields {
+    const char *rest;
+    char separator;
+    char field[128];
+};
+struct cb_fields cb_fields(const char *text, char separator);
+bool cb_fields_next(struct cb_fields *fields);
+
+#endif

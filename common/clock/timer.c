@@ -1,0 +1,99 @@
+#include "common/clock/timer.h"
+
+#include "common/base/simulator.h"
+
+#include <errno.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+void cb_sleep(int64_t ns)
+{
+    struct timespec left = {.tv_sec = ns / CB_SECOND, .tv_nsec = ns % CB_SECOND};
+    while (ns > 0 && nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
+}
+
+static int64_t cost_of_reads(clockid_t id)
+{
+    const struct cb_timer timer = {.kind = CB_TIMER_MONOTONIC, .id = id};
+    int64_t least = INT64_MAX;
+    for (int attempt = 0; attempt < 8; attempt++) {
+        int64_t first = cb_timer_ns(&timer), last = first;
+        for (int i = 0; i < 16; i++)
+            last = cb_timer_ns(&timer);
+        least = cb_min(least, last - first);
+    }
+    return least;
+}
+
+/* NTP bends the rate of CLOCK_MONOTONIC, but on older kernels the raw clock costs a system call. */
+static clockid_t choose_monotonic(void)
+{
+#ifdef CLOCK_MONOTONIC_RAW
+    if (CB_OWN_PROCESS && cost_of_reads(CLOCK_MONOTONIC_RAW) <= cost_of_reads(CLOCK_MONOTONIC) * 3 / 2)
+        return CLOCK_MONOTONIC_RAW;
+#endif
+    return CLOCK_MONOTONIC;
+}
+
+static bool counter_is_invariant(void)
+{
+#if defined(__x86_64__)
+    unsigned eax, ebx, ecx, edx;
+    return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & 1U << 8);
+#elif defined(__aarch64__)
+    return true;
+#else
+    return false;
+#endif
+}
+
+/* Reads both clocks at once: the tightest of several tries, since any one can be interrupted. */
+static int64_t read_both(const struct cb_timer *reference, uint64_t *ticks)
+{
+    int64_t tightest = INT64_MAX, ns = 0;
+    for (int attempt = 0; attempt < 16; attempt++) {
+        int64_t before = cb_timer_ns(reference);
+        uint64_t read = cb_timer_ticks();
+        int64_t width = cb_timer_ns(reference) - before;
+        if (width < tightest) {
+            tightest = width;
+            ns = before + width / 2;
+            *ticks = read;
+        }
+    }
+    return ns;
+}
+
+static void calibrate(struct cb_timer *timer, enum cb_timer_kind kind)
+{
+    *timer =
+        (struct cb_timer){.kind = CB_TIMER_MONOTONIC, .id = choose_monotonic(), .first_wtime = MPI_Wtime()};
+    if (kind == CB_TIMER_TSC) {
+        uint64_t last_tick = 0;
+        int64_t first_ns = read_both(timer, &timer->first_tick);
+        cb_sleep(10 * CB_MS);
+        int64_t last_ns = read_both(timer, &last_tick);
+        timer->ns_per_tick = (double)(last_ns - first_ns) / (double)(last_tick - timer->first_tick);
+    }
+    timer->kind = kind;
+}
+
+bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct cb_link *world,
+                   struct cb_error *error)
+{
+    if (kind == CB_TIMER_TSC && !(CB_OWN_PROCESS && counter_is_invariant()))
+        cb_fail(error, "--timer=tsc: rank %d has no invariant time-stamp counter; use --timer=monotonic",
+                world->rank);
+    if (!cb_link_agree(world, error))
+        return false;
+
+    if (world->parent_is_local)
+        cb_link_recv(world, world->parent, timer, sizeof *timer);
+    else
+        calibrate(timer, kind);
+    for (int i = world->remote_child_count; i < world->child_count; i++)
+        cb_link_send(world, world->children[i], timer, sizeof *timer);
+    return true;
+}

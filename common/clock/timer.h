@@ -1,0 +1,50 @@
+/* A rank's own clock, in nanoseconds from an arbitrary origin. */
+#ifndef CB_CLOCK_TIMER_H
+#define CB_CLOCK_TIMER_H
+
+#include "common/base/numbers.h"
+#include "common/settings.h"
+#include "common/transport/link.h"
+
+#include <time.h>
+
+struct cb_timer {
+    enum cb_timer_kind kind;
+    clockid_t id;
+    uint64_t first_tick;
+    double ns_per_tick, first_wtime;
+};
+
+/* Called by all ranks. Those of a node get the same calibration, so that they can share a clock. */
+bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct cb_link *world,
+                   struct cb_error *error);
+
+void cb_sleep(int64_t ns);
+
+/* The fences keep the read from moving into the code that it times. */
+static inline uint64_t cb_timer_ticks(void)
+{
+    uint64_t ticks = 0;
+#if defined(__x86_64__)
+    uint32_t low, high;
+    __asm__ volatile("lfence; rdtsc" : "=a"(low), "=d"(high) : : "memory");
+    ticks = (uint64_t)high << 32 | low;
+#elif defined(__aarch64__)
+    __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
+#endif
+    return ticks;
+}
+
+static inline int64_t cb_timer_ns(const struct cb_timer *timer)
+{
+    if (timer->kind == CB_TIMER_MONOTONIC) {
+        struct timespec now;
+        clock_gettime(timer->id, &now);
+        return now.tv_sec * CB_SECOND + now.tv_nsec;
+    }
+    if (timer->kind == CB_TIMER_TSC)
+        return (int64_t)((double)(int64_t)(cb_timer_ticks() - timer->first_tick) * timer->ns_per_tick);
+    return (int64_t)((MPI_Wtime() - timer->first_wtime) * 1e9);
+}
+
+#endif

@@ -1,0 +1,193 @@
+#include "common/measure/buffers.h"
+
+#include "common/base/alloc.h"
+#include "common/base/numbers.h"
+#include "common/base/watchdog.h"
+#include "common/measure/datatype.h"
+#include "common/measure/host_memory.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
+                     const struct cb_settings *settings, int position, struct cb_roots roots)
+{
+    *buffers = (struct cb_buffers){
+        .table = table,
+        .settings = settings,
+        .position = position,
+        .roots = roots,
+        .cache_bytes = settings->cache_bytes,
+        .pattern = {.type = table->type,
+                    .reduced = cb_has(table->benchmark, CB_REDUCES),
+                    .ranks = table->lineup.group_size},
+    };
+    if (table->method.touch == CB_TOUCH_COLD && settings->cache_bytes == CB_UNSET)
+        buffers->cache_bytes = cb_host_cache_bytes();
+}
+
+/* The largest message that this rank sends and receives at a point, under any root that it will see. */
+static struct cb_shape largest_shape(const struct cb_buffers *buffers, struct cb_point point)
+{
+    struct cb_call call = cb_table_call(buffers->table, buffers->settings, point, buffers->position);
+    struct cb_roots roots = buffers->roots;
+    if (buffers->table->method.rooting == CB_ROOT_PER_CALL)
+        roots = (struct cb_roots){2, {call.rank, (call.rank + 1) % call.ranks}};
+    struct cb_shape largest = {0};
+    for (int i = 0; i < roots.count; i++) {
+        call.root = roots.positions[i];
+        struct cb_shape shape = buffers->table->benchmark->operation->shape(&call);
+        largest.send = cb_max(largest.send, shape.in_place ? 0 : shape.send);
+        largest.recv =
+            cb_max(largest.recv, cb_max(shape.recv, shape.in_place ? shape.input_at + shape.send : 0));
+    }
+    return largest;
+}
+
+static struct cb_region lay_out(const struct cb_buffers *buffers, int64_t elements, int window)
+{
+    const struct cb_settings *settings = buffers->settings;
+    int64_t bytes = elements * cb_type_bytes(buffers->table->type), page = sysconf(_SC_PAGESIZE);
+    struct cb_region region = {.stride = cb_round_up(cb_max(bytes, 1), page), .slots = 1};
+    /* Every message must have a place of its own to be checked. */
+    if (bytes > 0 && (settings->multiple_buffers || settings->validate))
+        region.slots = window;
+    if (bytes > 0 && buffers->table->method.touch == CB_TOUCH_COLD) {
+        /* Small messages lie closer than a page, or they would fill only a few of the cache's sets. The gap
+         * is for the prefetcher. */
+        int64_t line = cb_round_up(settings->cache_line_bytes, CB_LARGEST_ELEMENT);
+        if (bytes < page)
+            region.stride = cb_round_up(bytes, line) + 2 * line;
+        region.slots = cb_max(region.slots, 2 * buffers->cache_bytes / region.stride + 2);
+    }
+    /* Far beyond any machine is all the same, and must not overflow. */
+    region.capacity = (int64_t)fmin((double)region.stride * (double)region.slots, 0x1p61);
+    return region;
+}
+
+static void largest_capacities(const struct cb_buffers *buffers, int64_t *send, int64_t *recv)
+{
+    *send = *recv = 0;
+    for (int i = 0; i < buffers->table->point_count; i++) {
+        struct cb_point point = buffers->table->points[i];
+        struct cb_shape shape = largest_shape(buffers, point);
+        *send = cb_max(*send, lay_out(buffers, shape.send, point.window).capacity);
+        *recv = cb_max(*recv, lay_out(buffers, shape.recv, point.window).capacity);
+    }
+}
+
+int64_t cb_buffers_need(const struct cb_buffers *buffers)
+{
+    int64_t send, recv;
+    largest_capacities(buffers, &send, &recv);
+    return send + recv;
+}
+
+static bool allocate(struct cb_region *region, int64_t bytes, int filling, struct cb_error *error)
+{
+    void *memory;
+    if (posix_memalign(&memory, (size_t)sysconf(_SC_PAGESIZE), (size_t)bytes) != 0)
+        return cb_fail(error, "not enough memory: could not allocate a buffer of %" PRId64 " bytes", bytes);
+    *region = (struct cb_region){.base = memory, .capacity = bytes};
+    for (int64_t at = 0; at < bytes; at += 16 * CB_MIB) {
+        memset(region->base + at, filling, (size_t)cb_min(bytes - at, 16 * CB_MIB));
+        cb_watchdog_feed();
+    }
+    return true;
+}
+
+/* A cold pool goes on from where the last size left it: what lies just behind is still in the cache. */
+static void rearrange(struct cb_region *region, struct cb_region layout, bool cold)
+{
+    int64_t offset = cold ? region->next_slot * region->stride : 0;
+    region->stride = layout.stride;
+    region->slots = layout.slots;
+    region->next_slot = cb_round_up(offset, layout.stride) / layout.stride % layout.slots;
+}
+
+bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct cb_call *call,
+                     struct cb_error *error)
+{
+    call->sends = cb_alloc(point.window, sizeof *call->sends);
+    call->recvs = cb_alloc(point.window, sizeof *call->recvs);
+    call->requests = cb_alloc(2 * (int64_t)point.window, sizeof(MPI_Request));
+
+    struct cb_shape shape = largest_shape(buffers, point);
+    struct cb_region send = lay_out(buffers, shape.send, point.window);
+    struct cb_region recv = lay_out(buffers, shape.recv, point.window);
+    /* One allocation serves all sizes, as in the originals, unless the user wants new buffers for each. */
+    if (buffers->settings->multiple_buffers)
+        cb_buffers_free(buffers);
+    else if (!buffers->recv.base)
+        largest_capacities(buffers, &send.capacity, &recv.capacity);
+    int filling = buffers->pattern.reduced ? 0 : 'c';
+    if (!buffers->recv.base && !(allocate(&buffers->send, send.capacity, filling, error) &&
+                                 allocate(&buffers->recv, recv.capacity, filling, error)))
+        return false;
+
+    bool cold = buffers->table->method.touch == CB_TOUCH_COLD;
+    rearrange(&buffers->send, send, cold);
+    rearrange(&buffers->recv, recv, cold);
+    return true;
+}
+
+void cb_buffers_close(struct cb_call *call)
+{
+    free(call->sends);
+    free(call->recvs);
+    free(call->requests);
+}
+
+void cb_buffers_free(struct cb_buffers *buffers)
+{
+    free(buffers->send.base);
+    free(buffers->recv.base);
+    buffers->send = buffers->recv = (struct cb_region){0};
+}
+
+static void *next_slot(struct cb_region *region)
+{
+    char *slot = region->base + region->next_slot * region->stride;
+    if (++region->next_slot == region->slots)
+        region->next_slot = 0;
+    return slot;
+}
+
+void cb_buffers_step(struct cb_buffers *buffers, struct cb_call *call)
+{
+    buffers->pattern.round++;
+    buffers->shape = buffers->table->benchmark->operation->shape(call);
+    for (int i = 0; i < call->window; i++) {
+        call->sends[i] = next_slot(&buffers->send);
+        call->recvs[i] = next_slot(&buffers->recv);
+    }
+    /* Each side sends the buffer that it last received into. The leader alternates between two, so that a
+     * reply that never arrives does not look like one that did. */
+    if (call->echoes && !call->leads) {
+        call->sends[0] = call->recvs[0];
+    } else if (call->echoes && buffers->pattern.round % 2) {
+        call->sends[0] = buffers->recv.base;
+        call->recvs[0] = buffers->send.base;
+    }
+    call->send = buffers->shape.in_place ? MPI_IN_PLACE : call->sends[0];
+    call->recv = call->recvs[0];
+}
+
+char *cb_buffers_input(const struct cb_buffers *buffers, const struct cb_call *call, int message)
+{
+    if (!buffers->shape.in_place)
+        return call->sends[message];
+    return (char *)call->recvs[message] + buffers->shape.input_at * cb_type_bytes(buffers->table->type);
+}
+
+void cb_buffers_touch(const struct cb_buffers *buffers, const struct cb_call *call)
+{
+    if (buffers->table->method.touch != CB_TOUCH_WRITE || (call->echoes && !call->leads))
+        return;
+    /* An echo has just been written, all of it, by the receive: a stamp on its head is enough. */
+    int64_t count = call->echoes ? cb_min(buffers->shape.send, CB_LARGEST_ELEMENT) : buffers->shape.send;
+    for (int i = 0; i < cb_min(call->window, buffers->send.slots); i++)
+        cb_pattern_touch(&buffers->pattern, call->rank, cb_buffers_input(buffers, call, i), count);
+}

@@ -1,0 +1,48 @@
+/* A rank's message buffers: where each round's messages lie, and what is in them. */
+#ifndef CB_MEASURE_BUFFERS_H
+#define CB_MEASURE_BUFFERS_H
+
+#include "common/measure/pattern.h"
+#include "common/measure/roots.h"
+
+/* Room for one message or several, `stride` bytes apart. */
+struct cb_region {
+    char *base;
+    int64_t capacity, stride, slots, next_slot;
+};
+
+struct cb_buffers {
+    const struct cb_table *table;
+    const struct cb_settings *settings;
+    int position; /* of this rank in its group */
+    struct cb_roots roots;
+    int64_t cache_bytes;
+    struct cb_region send, recv;
+    struct cb_shape shape;
+    struct cb_pattern pattern;
+};
+
+/* Allocates nothing yet. */
+void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
+                     const struct cb_settings *settings, int position, struct cb_roots roots);
+
+/* The most that the table will need on this rank. */
+int64_t cb_buffers_need(const struct cb_buffers *buffers);
+
+/* Lays the buffers out for a point, and gives the call its arrays. New memory is touched here, by its owner.
+ */
+bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct cb_call *call,
+                     struct cb_error *error);
+void cb_buffers_close(struct cb_call *call);
+void cb_buffers_free(struct cb_buffers *buffers);
+
+/* Points the call at the next round's buffers, for its present root. */
+void cb_buffers_step(struct cb_buffers *buffers, struct cb_call *call);
+
+/* Applies the touching policy. */
+void cb_buffers_touch(const struct cb_buffers *buffers, const struct cb_call *call);
+
+/* Where this rank's input for one message of the window lies. */
+char *cb_buffers_input(const struct cb_buffers *buffers, const struct cb_call *call, int message);
+
+#endif

@@ -1,0 +1,47 @@
+#include "common/measure/datatype.h"
+
+#include <string.h>
+
+static const struct {
+    const char *label;
+    int bytes;
+} types[] = {
+    [CB_BYTE] = {"MPI_BYTE", 1},
+    [CB_CHAR] = {"MPI_CHAR", 1},
+    [CB_INT] = {"MPI_INT", sizeof(int)},
+    [CB_FLOAT] = {"MPI_FLOAT", sizeof(float)},
+    [CB_DOUBLE] = {"MPI_DOUBLE", sizeof(double)},
+};
+
+const char *cb_type_label(enum cb_type type)
+{
+    return types[type].label;
+}
+
+int cb_type_bytes(enum cb_type type)
+{
+    return types[type].bytes;
+}
+
+MPI_Datatype cb_type_handle(enum cb_type type, bool reduced)
+{
+    /* The standard allows no arithmetic on MPI_CHAR. */
+    const MPI_Datatype handles[] = {[CB_BYTE] = MPI_BYTE,
+                                    [CB_CHAR] = reduced ? MPI_SIGNED_CHAR : MPI_CHAR,
+                                    [CB_INT] = MPI_INT,
+                                    [CB_FLOAT] = MPI_FLOAT,
+                                    [CB_DOUBLE] = MPI_DOUBLE};
+    return handles[type];
+}
+
+void cb_type_store(enum cb_type type, void *element, int value)
+{
+    if (type == CB_INT)
+        memcpy(element, &value, sizeof value);
+    else if (type == CB_FLOAT)
+        memcpy(element, &(float){(float)value}, sizeof(float));
+    else if (type == CB_DOUBLE)
+        memcpy(element, &(double){value}, sizeof(double));
+    else
+        *(signed char *)element = (signed char)value;
+}

@@ -1,0 +1,19 @@
+/* The element types of a message. */
+#ifndef CB_MEASURE_DATATYPE_H
+#define CB_MEASURE_DATATYPE_H
+
+#include "common/settings.h"
+
+#include <mpi.h>
+
+enum { CB_LARGEST_ELEMENT = 8 };
+
+/* Such as "MPI_INT". */
+const char *cb_type_label(enum cb_type type);
+int cb_type_bytes(enum cb_type type);
+MPI_Datatype cb_type_handle(enum cb_type type, bool reduced);
+
+/* Writes a small whole number as one element. */
+void cb_type_store(enum cb_type type, void *element, int value);
+
+#endif

@@ -1,0 +1,26 @@
+/* The data that is sent. Makes no MPI call. */
+#ifndef CB_MEASURE_PATTERN_H
+#define CB_MEASURE_PATTERN_H
+
+#include "common/benchmark.h"
+#include "common/settings.h"
+
+struct cb_pattern {
+    enum cb_type type;
+    bool reduced;
+    int ranks;
+    int64_t round;
+    int message; /* within the window */
+};
+
+/* Writes what a stretch must hold under validation: a function of rank, round and position.
+ *
+ * In a reduction at most four ranks add to any one element, and which they are moves with position and round.
+ * So no sum overflows or is rounded, even in a char, and checking takes the same time at any scale. */
+void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin, void *out);
+
+/* Makes every cache line of `count` elements differ from the round before, as cheaply as can be. The rest of
+ * a reduction's input must be zero, so that sums made in place stay small. */
+void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, int64_t count);
+
+#endif

@@ -1,0 +1,33 @@
+#include "common/measure/roots.h"
+
+#include "common/base/alloc.h"
+#include "common/base/numbers.h"
+
+struct cb_roots cb_roots_spread(const int *group, int size, const int *node_of)
+{
+    /* Node and position in one number, so that sorting lists the positions node by node. */
+    int64_t *sorted = cb_alloc(size, sizeof *sorted);
+    for (int i = 0; i < size; i++)
+        sorted[i] = (int64_t)node_of[group[i]] * size + i;
+    cb_sort(sorted, size);
+
+    struct cb_roots roots = {0};
+    int wanted = (int)cb_min(size, CB_MAX_ROOTS);
+    for (int i = 0; i < wanted; i++) {
+        /* Root i comes from the i-th slice of the list, and from further into it each time: the first ranks
+         * of the slices would be the first ranks of nodes. */
+        int64_t begin = (int64_t)i * size / wanted, end = (int64_t)(i + 1) * size / wanted;
+        int64_t width = end - begin, step = width >= wanted ? i * width / wanted : i % width;
+        roots.positions[roots.count++] = (int)(sorted[begin + step] % size);
+    }
+    free(sorted);
+    return roots;
+}
+
+struct cb_roots cb_roots_choose(const struct cb_table *table, const struct cb_settings *settings,
+                                const int *group, const int *node_of)
+{
+    if (table->method.rooting == CB_ROOT_PER_BLOCK)
+        return cb_roots_spread(group, table->lineup.group_size, node_of);
+    return (struct cb_roots){1, {table->method.rooting == CB_ONE_ROOT ? (int)settings->root_rank : 0}};
+}

@@ -1,0 +1,34 @@
+/* The measuring loop: the only place where a benchmark's call is made. */
+#ifndef CB_MEASURE_ROUNDS_H
+#define CB_MEASURE_ROUNDS_H
+
+#include "common/measure/buffers.h"
+#include "common/measure/director.h"
+#include "common/measure/team.h"
+
+/* One rank's record of a block's timed rounds, on its own timer. */
+struct cb_block {
+    int count;
+    int64_t entry_ns[CB_BLOCK_ROUNDS], exit_ns[CB_BLOCK_ROUNDS];
+    int root[CB_BLOCK_ROUNDS];
+    bool late[CB_BLOCK_ROUNDS];
+};
+
+struct cb_rounds {
+    const struct cb_table *table;
+    struct cb_team *team;
+    struct cb_buffers *buffers;
+    struct cb_call call;
+    int64_t calls;           /* made so far, for a root that moves with every call */
+    int64_t defects;         /* the most wrong bytes in one round */
+    struct cb_error invalid; /* the first of them */
+    bool open;
+};
+
+/* Runs the order's untimed rounds, then its timed ones. */
+void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_block *block);
+
+/* After the last block of a row. */
+void cb_rounds_finish(struct cb_rounds *rounds);
+
+#endif

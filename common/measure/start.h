@@ -1,0 +1,51 @@
+/* How a round begins. */
+#ifndef CB_MEASURE_START_H
+#define CB_MEASURE_START_H
+
+#include "common/clock/clock.h"
+
+enum { CB_START_MEMORY = 7 };
+
+/* The last few values of something, for a median that one interruption cannot move. */
+struct cb_recent {
+    int64_t values[CB_START_MEMORY], count;
+};
+
+/* Fill in the first four fields; the rest start at zero. */
+struct cb_start {
+    enum cb_start_kind kind;
+    struct cb_clock *clock;
+    MPI_Comm comm; /* for MPI_Barrier */
+    int64_t window_ns;
+
+    /* This round, on the job's clock */
+    int64_t start_ns, quiet_ns;
+    int64_t need_ns, span_ns; /* this rank's time to learn of the start, and from the start to its exit */
+    int64_t progress_ns;      /* what a call to keep MPI progressing may cost */
+
+    /* At the root */
+    struct cb_recent needs, spans;
+    int64_t lead_ns;
+    double boost;
+};
+
+/* All are called by all members of the clock's link. */
+
+/* Whether the ranks can start together on the clock. Calibrates the lead. Takes `patience_ns` at most to say
+ * no. */
+bool cb_start_trial(struct cb_start *start, int64_t patience_ns);
+
+/* Before a new size, whose rounds will take another time. */
+void cb_start_forget(struct cb_start *start);
+
+/* Before the first round of a block. */
+void cb_start_block(struct cb_start *start);
+
+/* Returns when the round begins. False if this rank is late: it learned the time after it had passed. */
+bool cb_start_enter(struct cb_start *start);
+
+/* After the round, with this rank's timer at its exit. Keeps an early rank from disturbing those still in the
+ * call. */
+void cb_start_leave(struct cb_start *start, int64_t exit_ns);
+
+#endif

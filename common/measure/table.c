@@ -1,0 +1,152 @@
+#include "common/measure/table.h"
+
+#include "common/base/alloc.h"
+#include "common/base/numbers.h"
+#include "common/measure/datatype.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+struct cb_call cb_table_call(const struct cb_table *table, const struct cb_settings *settings,
+                             struct cb_point point, int position)
+{
+    int ranks = table->lineup.group_size;
+    return (struct cb_call){
+        .rank = position,
+        .ranks = ranks,
+        .peer = (position + ranks / 2) % ranks,
+        .leads = position < ranks / 2,
+        .echoes = cb_has(table->benchmark, CB_ROUND_TRIP) && table->method.touch == CB_TOUCH_WRITE,
+        .in_place = settings->in_place,
+        /* The one place where a size is narrowed; cb_table_choose_points has checked it. */
+        .count = (int)(point.bytes / cb_type_bytes(table->type)),
+        .window = point.window,
+    };
+}
+
+static int list_sizes(const struct cb_settings *settings, bool imb, int64_t *sizes)
+{
+    int count = 0;
+    for (int i = 0; i < settings->size_count; i++)
+        sizes[i] = settings->sizes[i];
+    if (imb)
+        return settings->size_count;
+    /* OSU's rows ascend. */
+    cb_sort(sizes, settings->size_count);
+    for (int i = 0; i < settings->size_count; i++)
+        if (i == 0 || sizes[i] != sizes[i - 1])
+            sizes[count++] = sizes[i];
+    return count;
+}
+
+static int range_sizes(const struct cb_settings *settings, const struct cb_family *family, int64_t *sizes)
+{
+    int64_t most = settings->max_bytes == CB_UNSET ? family->max_bytes : settings->max_bytes;
+    int count = 0;
+    if (most == 0 || (family->dialect == CB_IMB && (settings->zero_size || settings->min_bytes == 0)))
+        sizes[count++] = 0;
+    for (int64_t bytes = cb_max(settings->min_bytes, 1); bytes <= most; bytes *= 2)
+        sizes[count++] = bytes;
+    return count;
+}
+
+/* IMB rounds a size up to whole elements. OSU keeps it, but has no row for one without a whole element. */
+static bool fit_to_type(const struct cb_table *table, bool listed, int64_t *sizes, int *count,
+                        struct cb_error *error)
+{
+    int element = cb_type_bytes(table->type), kept = 0;
+    for (int i = 0; i < *count; i++) {
+        int64_t bytes =
+            table->benchmark->family->dialect == CB_IMB ? cb_round_up(sizes[i], element) : sizes[i];
+        bool empty = bytes > 0 && bytes < element;
+        if (empty && (listed || i == *count - 1))
+            return cb_fail(error,
+                           "%s: %" PRId64 " byte(s) hold no whole %s, which has %d; ask for larger sizes",
+                           listed ? "--sizes" : "-m", bytes, cb_type_label(table->type), element);
+        if (!empty && (listed || kept == 0 || bytes != sizes[kept - 1]))
+            sizes[kept++] = bytes;
+    }
+    *count = kept;
+    return true;
+}
+
+/* What the original counts against its memory limit, or 0 if the size is within it. */
+static int64_t need_beyond_limit(const struct cb_table *table, const struct cb_settings *settings,
+                                 int64_t bytes)
+{
+    /* Shapes grow in proportion to the count, which at this point may not fit an int. */
+    int element = cb_type_bytes(table->type);
+    struct cb_call call = cb_table_call(table, settings, (struct cb_point){element, 1}, 0);
+    call.in_place = false;
+    struct cb_shape shape = table->benchmark->operation->shape(&call);
+    double larger = (double)cb_max(shape.send, shape.recv) * (double)bytes;
+    double both = larger + (double)cb_max(cb_min(shape.send, shape.recv), 1) * (double)bytes;
+    if (table->benchmark->family->dialect == CB_IMB)
+        return both > settings->imb_limit_gib * CB_GIB ? (int64_t)both : 0;
+    return cb_has(table->benchmark, CB_COLLECTIVE) && larger > (double)settings->osu_limit_bytes
+               ? (int64_t)larger
+               : 0;
+}
+
+static bool apply_limit(struct cb_table *table, const struct cb_settings *settings, int64_t *sizes,
+                        int *count, struct cb_error *error)
+{
+    int kept = 0;
+    int64_t largest = 0;
+    for (int i = 0; i < *count; i++) {
+        int64_t need = need_beyond_limit(table, settings, sizes[i]);
+        if (!need) {
+            largest = cb_max(largest, sizes[i]);
+            sizes[kept++] = sizes[i];
+        } else if (!table->skipped_bytes) {
+            table->skipped_bytes = sizes[i];
+            table->skipped_need_bytes = need;
+        }
+    }
+    *count = kept;
+    /* The originals cut a range short by rule. But a size named in a list is a requested one. */
+    if (table->skipped_bytes && (largest == 0 || settings->size_count > 0))
+        return cb_fail(error,
+                       "size %" PRId64 " needs %" PRId64 " bytes of buffer, beyond the limit: raise %s",
+                       table->skipped_bytes, table->skipped_need_bytes,
+                       table->benchmark->family->dialect == CB_IMB ? "-mem" : "-M (--mem-limit)");
+    if (largest / cb_type_bytes(table->type) > INT_MAX)
+        return cb_fail(error,
+                       "size %" PRId64 " is beyond MPI-3's limit of %d elements a message: "
+                       "ask for less, or for a wider datatype",
+                       largest, INT_MAX);
+    return true;
+}
+
+static void make_points(struct cb_table *table, const struct cb_settings *settings, const int64_t *sizes,
+                        int count)
+{
+    int windows = settings->vary_window ? CB_SWEPT_WINDOWS : 1, window = 1;
+    if (cb_has(table->benchmark, CB_WINDOWED))
+        window = settings->window == CB_UNSET ? table->benchmark->family->window : (int)settings->window;
+    table->point_count = count * windows;
+    table->points = cb_alloc(table->point_count, sizeof *table->points);
+    for (int i = 0; i < table->point_count; i++)
+        table->points[i] =
+            (struct cb_point){sizes[i / windows], settings->vary_window ? 1 << i % windows : window};
+}
+
+bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *settings,
+                            struct cb_error *error)
+{
+    const struct cb_family *family = table->benchmark->family;
+    bool listed = settings->size_count > 0;
+    int64_t *sizes = cb_alloc(CB_MAX_SIZES, sizeof *sizes);
+    int count = listed ? list_sizes(settings, family->dialect == CB_IMB, sizes)
+                       : range_sizes(settings, family, sizes);
+    bool ok = count > 0 || cb_fail(error,
+                                   "-m: the minimum %" PRId64 " is above the default maximum %" PRId64
+                                   "; give both, as MIN:MAX",
+                                   settings->min_bytes, family->max_bytes);
+    ok = ok && fit_to_type(table, listed, sizes, &count, error) &&
+         apply_limit(table, settings, sizes, &count, error);
+    if (ok)
+        make_points(table, settings, sizes, count);
+    free(sizes);
+    return ok;
+}

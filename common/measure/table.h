@@ -1,0 +1,33 @@
+/* One table to measure: a benchmark, on one lineup, with one datatype, at several points. */
+#ifndef CB_MEASURE_TABLE_H
+#define CB_MEASURE_TABLE_H
+
+#include "common/measure/method.h"
+
+/* What one row is measured at. */
+struct cb_point {
+    int64_t bytes;
+    int window;
+};
+
+enum { CB_SWEPT_WINDOWS = 8 };
+
+struct cb_table {
+    const struct cb_benchmark *benchmark;
+    enum cb_type type;
+    struct cb_lineup lineup; /* without members: they are chosen when needed, to keep memory flat */
+    struct cb_method method;
+    struct cb_point *points; /* in the order in which they are printed */
+    int point_count;
+    int64_t skipped_bytes, skipped_need_bytes; /* the first size that -M or -mem leaves out, or 0 */
+};
+
+/* Fills in the points, given the fields before them. Fails if there are none, or MPI cannot send one. */
+bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *settings,
+                            struct cb_error *error);
+
+/* The part of a call that follows from the point and from a rank's position in its group. */
+struct cb_call cb_table_call(const struct cb_table *table, const struct cb_settings *settings,
+                             struct cb_point point, int position);
+
+#endif

@@ -1,0 +1,47 @@
+/* The result record. Every table and file is a view of it. */
+#ifndef CB_RECORD_H
+#define CB_RECORD_H
+
+#include "common/settings.h"
+
+/* Plain data, so that it can travel between ranks. NaN means "not measured". Times are per rank and round
+ * unless said otherwise; for a round trip they are halved, except skew. */
+struct cb_figures {
+    double time_us; /* the one that the table's figure is made from; interval and percentiles are its own */
+    double ci95_pct, p50_us, p90_us, p99_us;
+    double tails[CB_MAX_TAILS]; /* for -z, in the unit of the table's figure */
+    double avg_us, min_us, max_us;
+    double mb_per_s, messages_per_s;
+    double completion_us, completion_ci95_pct, completion_p50_us,
+        completion_p99_us;       /* first entry to last exit */
+    double skew_us, skew_p99_us; /* first entry to last entry: median and tail */
+};
+
+/* Counts are CB_UNSET, and texts NULL, where they do not apply. */
+struct cb_row {
+    const char *benchmark, *datatype;
+    int64_t bytes, ranks; /* ranks in one group */
+    int64_t groups, group, pairs, window;
+    const char *start, *stop; /* how rounds began, and why they ended */
+    int64_t iterations, warmup, roots, late_rounds;
+    struct cb_figures figures;
+    double clock_error_us, seconds;
+    const char *validation;
+    double defects;
+    bool start_abandoned, precision_missed;
+
+    /* For --per-rank: who took part, and each one's mean time. Owned by the row. */
+    int rank_count;
+    struct cb_rank_time {
+        int rank;
+        double us;
+    } * rank_times;
+};
+
+/* One rank's part in one timed round, on the job's clock. */
+struct cb_sample {
+    const struct cb_row *row; /* its figures are not known yet */
+    int64_t round, root, rank, entry_ns, exit_ns;
+};
+
+#endif

@@ -1,0 +1,18 @@
+/* The records of a --json file, a line each. docs/output.md is their specification. */
+#ifndef CB_REPORT_JSON_RECORDS_H
+#define CB_REPORT_JSON_RECORDS_H
+
+#include "common/record.h"
+#include "common/report/json.h"
+#include "common/report/launch.h"
+
+#define CB_JSON_BEGINNING "{"
+
+void cb_json_run(FILE *out, const struct cb_launch *launch);
+void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row);
+void cb_json_end(FILE *out, const struct cb_launch *launch, const struct cb_error *error);
+
+/* Has the watchdog write the end record to fd if it ends the job. */
+void cb_json_end_on_timeout(int fd, const struct cb_launch *launch);
+
+#endif

@@ -1,0 +1,45 @@
+/* What is known of a launch before anything is measured. Held by rank 0. */
+#ifndef CB_REPORT_LAUNCH_H
+#define CB_REPORT_LAUNCH_H
+
+#include "common/measure/table.h"
+
+#include <stdio.h>
+#include <time.h>
+
+enum { CB_MAX_NOTES = 16, CB_MAX_NOTE = 400 };
+
+/* Sentences for people. */
+struct cb_notes {
+    int count;
+    char text[CB_MAX_NOTES][CB_MAX_NOTE];
+};
+
+void cb_notes_add(struct cb_notes *notes, const char *format, ...) CB_PRINTF(2, 3);
+
+struct cb_launch {
+    const struct cb_program *program;
+    char **argv;
+    const struct cb_settings *settings;
+    const struct cb_placement *placement;
+    const struct cb_table *tables;
+    int table_count;
+    struct cb_reach pairs; /* over all tables of paired benchmarks */
+
+    /* From cb_launch_describe */
+    char run_id[17];
+    time_t date;
+    char mpi[64], mpi_version[512]; /* the library in a word, and in its own words */
+    char start[48], root[48], policy[48];
+    const char *touch, *timer;
+    const char *pair_kind; /* NULL without pairs */
+    struct cb_notes warnings;
+};
+
+/* Fills in the second part, given the first. */
+void cb_launch_describe(struct cb_launch *launch);
+
+/* The "# cb:" lines of a table's header. */
+void cb_launch_print(FILE *out, const struct cb_launch *launch);
+
+#endif

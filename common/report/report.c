@@ -1,0 +1,201 @@
+#include "common/report/report.h"
+
+#include "common/base/alloc.h"
+#include "common/base/watchdog.h"
+#include "common/report/csv.h"
+#include "common/report/json_records.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { SAMPLE_BYTES_A_WRITE = 1 << 16 };
+
+static bool open_file(const struct cb_launch *launch, struct cb_result_file *file, const char *option,
+                      const char *path, const char *extension, const char *beginning, struct cb_error *error)
+{
+    if (!path[0])
+        return true;
+    struct tm utc;
+    char date[32], name[120];
+    strftime(date, sizeof date, "%Y%m%dT%H%M%S", gmtime_r(&launch->date, &utc));
+    snprintf(name, sizeof name, "%s-%s-%s.%s", launch->program->name, date, launch->run_id, extension);
+    bool is_new;
+    if (!cb_result_file_open(file, option, path, name, beginning, &is_new, error)) {
+        cb_result_file_close(file, error);
+        return false;
+    }
+    /* A beginning that is a whole line is a heading. */
+    if (is_new && strchr(beginning, '\n'))
+        fputs(beginning, file->text);
+    return true;
+}
+
+static bool commit_files(struct cb_report *report, struct cb_error *error)
+{
+    if (report->samples_error.status != CB_OK)
+        return cb_fail(error, "%s", report->samples_error.text);
+    return cb_result_file_commit(&report->json, error) && cb_result_file_commit(&report->csv, error) &&
+           cb_result_file_commit(&report->samples, error);
+}
+
+static void close_files(struct cb_report *report, struct cb_error *error)
+{
+    cb_watchdog_last_words(-1, NULL, NULL);
+    cb_result_file_close(&report->csv, error);
+    cb_result_file_close(&report->samples, error);
+    cb_result_file_close(&report->json, error);
+}
+
+bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, struct cb_error *error)
+{
+    const struct cb_settings *settings = launch->settings;
+    report->launch = launch;
+    report->view = settings->stats                            ? &cb_stats_view
+                   : cb_dialect_of(launch->program) == CB_IMB ? &cb_imb_view
+                                                              : &cb_osu_view;
+
+    char heading[CB_MAX_HEADING];
+    cb_csv_heading(heading);
+    bool ok = open_file(launch, &report->json, "--json", settings->json, "jsonl", CB_JSON_BEGINNING, error) &&
+              open_file(launch, &report->csv, "--csv", settings->csv, "csv", heading, error) &&
+              open_file(launch, &report->samples, "--samples", settings->samples, "samples.csv",
+                        CB_SAMPLES_HEADING, error);
+    if (cb_result_files_clash(&report->json, &report->csv) ||
+        cb_result_files_clash(&report->json, &report->samples) ||
+        cb_result_files_clash(&report->csv, &report->samples))
+        ok = cb_fail(error, "--json, --csv and --samples each need a file of their own");
+    if (!ok) {
+        close_files(report, error);
+        return false;
+    }
+    if (report->json.text) {
+        cb_json_run(report->json.text, launch);
+        cb_json_end_on_timeout(report->json.fd, launch);
+    }
+    return commit_files(report, error);
+}
+
+static void warn_of_limit(const struct cb_launch *launch)
+{
+    const struct cb_table *table = &launch->tables[0];
+    if (table->skipped_bytes && cb_dialect_of(launch->program) == CB_OSU)
+        fprintf(stderr,
+                "# Warning! Sizes from %" PRId64 "B on are left out: raise -M, --mem-limit to measure them\n",
+                table->skipped_bytes);
+}
+
+void cb_report_begin_table(struct cb_report *report, const struct cb_table *table,
+                           const struct cb_lineup *lineup, int rows_per_point)
+{
+    if (!report->began) {
+        warn_of_limit(report->launch);
+        report->view->header(stdout, report->launch);
+    }
+    report->began = true;
+    report->printed_points = 0;
+    report->sheet = (struct cb_sheet){
+        .out = stdout,
+        .launch = report->launch,
+        .table = table,
+        .lineup = lineup,
+        .rows = cb_alloc((int64_t)table->point_count * rows_per_point, sizeof(struct cb_row)),
+        .rows_per_point = rows_per_point,
+    };
+    report->view->begin_table(&report->sheet);
+    fflush(stdout);
+}
+
+struct cb_row *cb_report_rows(struct cb_report *report, int point)
+{
+    return report->sheet.rows + (ptrdiff_t)point * report->sheet.rows_per_point;
+}
+
+/* Prints the points that are next in order; at the end of a table that was cut short, those after a gap too.
+ */
+static void print_points(struct cb_report *report, bool past_gaps)
+{
+    for (; report->printed_points < report->sheet.table->point_count; report->printed_points++) {
+        if (cb_report_rows(report, report->printed_points)->benchmark)
+            report->view->point(&report->sheet, report->printed_points);
+        else if (!past_gaps)
+            return;
+    }
+}
+
+bool cb_report_flush(struct cb_error *error)
+{
+    errno = 0;
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           cb_fail(error, "cannot write to standard output%s%s", errno ? ": " : "",
+                   errno ? strerror(errno) : "");
+}
+
+bool cb_report_point(struct cb_report *report, int point, struct cb_error *error)
+{
+    const struct cb_row *rows = cb_report_rows(report, point);
+    report->abandoned_rows += rows->start_abandoned;
+    report->imprecise_rows += rows->precision_missed;
+    for (int i = 0; i < report->sheet.rows_per_point; i++) {
+        if (report->json.text)
+            cb_json_row(report->json.text, report->launch, &rows[i]);
+        if (report->csv.text)
+            cb_csv_row(report->csv.text, report->launch, &rows[i]);
+    }
+    bool stored = commit_files(report, error);
+    print_points(report, false);
+    return cb_report_flush(error) && stored;
+}
+
+void cb_report_sample(void *context, const struct cb_sample *sample)
+{
+    struct cb_report *report = context;
+    cb_csv_sample(report->samples.text, report->launch, sample);
+    if (ftell(report->samples.text) > SAMPLE_BYTES_A_WRITE)
+        cb_result_file_commit(&report->samples, &report->samples_error);
+}
+
+void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
+{
+    struct cb_sheet *sheet = &report->sheet;
+    print_points(report, true);
+    report->view->end_table(sheet);
+    bool invalid = false;
+    for (int i = 0; i < sheet->table->point_count * sheet->rows_per_point; i++) {
+        invalid |= sheet->rows[i].defects > 0;
+        free(sheet->rows[i].rank_times);
+    }
+    free(sheet->rows);
+    /* Scripts written for OSU look for this line. */
+    if (invalid && cb_dialect_of(report->launch->program) == CB_OSU)
+        printf("DATA VALIDATION ERROR: %s\n", error->text);
+}
+
+/* The one line on stderr that a successful run may print. */
+static void admit_changes_of_method(const struct cb_report *report)
+{
+    if (!report->abandoned_rows && !report->imprecise_rows)
+        return;
+    fputs("# cb: warning=the method could not be kept to, see --stats or --json;", stderr);
+    if (report->abandoned_rows)
+        fprintf(stderr, " rows_with_dissemination_start=%d;", report->abandoned_rows);
+    if (report->imprecise_rows)
+        fprintf(stderr, " rows_short_of_precision=%d;", report->imprecise_rows);
+    fputc('\n', stderr);
+}
+
+void cb_report_close(struct cb_report *report, struct cb_error *error)
+{
+    if (report->began && report->view->footer)
+        report->view->footer(stdout);
+    cb_report_flush(error);
+    cb_result_file_close(&report->csv, error);
+    cb_result_file_close(&report->samples, error);
+    if (report->json.text) {
+        cb_json_end(report->json.text, report->launch, error);
+        cb_result_file_commit(&report->json, error);
+    }
+    close_files(report, error);
+    if (error->status == CB_OK)
+        admit_changes_of_method(report);
+}

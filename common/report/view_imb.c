@@ -1,0 +1,185 @@
+/* IMB-MPI1's table. Parsers count its lines and compare them byte for byte, trailing spaces included. */
+#include "common/report/view.h"
+
+#include "common/base/numbers.h"
+#include "common/measure/datatype.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <sys/utsname.h>
+
+enum { WIDTH = 13, BANNER_COLUMNS = 5, RANKS_A_LINE = 16 };
+
+static void rule(FILE *out, int columns)
+{
+    fputc('#', out);
+    for (int i = 1; i < WIDTH * columns; i++)
+        fputc('-', out);
+    fputc('\n', out);
+}
+
+void cb_imb_title(FILE *out)
+{
+    fprintf(out, "#    cb %s, in the layout of IMB 2021.11, MPI-1 part\n", PACKAGE_VERSION);
+}
+
+static void banner(FILE *out, const struct cb_launch *launch)
+{
+    struct utsname system = {0};
+    uname(&system);
+    struct tm local;
+    char date[64];
+    strftime(date, sizeof date, "%a %b %e %H:%M:%S %Y", localtime_r(&launch->date, &local));
+    int version, subversion;
+    MPI_Get_version(&version, &subversion);
+
+    rule(out, BANNER_COLUMNS);
+    cb_imb_title(out);
+    rule(out, BANNER_COLUMNS);
+    fprintf(out, "# Date                  : %s\n", date);
+    fprintf(out, "# Machine               : %s\n", system.machine);
+    fprintf(out, "# System                : %s\n", system.sysname);
+    fprintf(out, "# Release               : %s\n", system.release);
+    fprintf(out, "# Version               : %s\n", system.version);
+    fprintf(out, "# MPI Version           : %d.%d\n", version, subversion);
+    fputs("# MPI Thread Environment: \n", out);
+    cb_launch_print(out, launch);
+}
+
+static void calling_sequence(FILE *out, char **argv)
+{
+    fputs("\n\n# Calling sequence was: \n\n# ", out);
+    for (; *argv; argv++) {
+        for (const char *c = *argv; *c; c++)
+            fputc(iscntrl((unsigned char)*c) ? '?' : *c, out);
+        fputc(' ', out);
+    }
+    fputs("\n\n", out);
+}
+
+static void header(FILE *out, const struct cb_launch *launch)
+{
+    const struct cb_table *first = &launch->tables[0];
+    banner(out, launch);
+    calling_sequence(out, launch->argv);
+    if (launch->settings->size_count > 0) {
+        fputs("# Message lengths were user defined\n", out);
+    } else {
+        int64_t most = first->skipped_bytes ? launch->settings->max_bytes : CB_UNSET;
+        fprintf(out, "# Minimum message length in bytes:   %" PRId64 "\n", first->points[0].bytes);
+        fprintf(out, "# Maximum message length in bytes:   %" PRId64 "\n",
+                cb_max(most, first->points[first->point_count - 1].bytes));
+    }
+    fprintf(out, "#\n# MPI_Datatype                   :   %s \n", cb_type_label(first->type));
+    fputs("# MPI_Datatype for reductions    :   MPI_FLOAT \n"
+          "# MPI_Op                         :   MPI_SUM  \n"
+          "# \n# \n\n# List of Benchmarks to run:\n\n",
+          out);
+    for (int i = 0; i < launch->table_count; i++)
+        if (i == 0 || launch->tables[i].benchmark != launch->tables[i - 1].benchmark)
+            fprintf(out, "# %s\n", launch->tables[i].benchmark->title);
+
+    const char *words = launch->settings->unknown_words;
+    for (const char *c = words; *c; c++)
+        fprintf(out, "%s%c", c == words || c[-1] == '\n' ? "Invalid benchmark name " : "",
+                tolower((unsigned char)*c));
+}
+
+static void add(struct cb_sheet *sheet, const char *heading, const char *field)
+{
+    cb_columns_add(&sheet->columns, heading, cb_field_named(field), WIDTH, 2);
+}
+
+static void choose_columns(struct cb_sheet *sheet)
+{
+    const struct cb_settings *settings = sheet->launch->settings;
+    enum cb_figure figure = sheet->table->benchmark->family->figure;
+    if (settings->multi == 1)
+        add(sheet, "Group", "group");
+    add(sheet, "#bytes", "bytes");
+    add(sheet, "#repetitions", "iterations");
+    if (figure == CB_LATENCY && settings->multi == 0) {
+        add(sheet, "t_min[usec]", "min_us");
+        add(sheet, "t_max[usec]", "max_us");
+        add(sheet, "t_avg[usec]", "avg_us");
+    } else if (figure == CB_LATENCY) {
+        add(sheet, "t[usec]", "time_us");
+    }
+    add(sheet, "Mbytes/sec", "mb_per_s");
+    if (figure == CB_RATE)
+        cb_columns_add(&sheet->columns, "Msg/sec", cb_field_named("messages_per_s"), WIDTH, 0);
+    if (settings->validate)
+        add(sheet, "defects", "defects");
+}
+
+static void list_ranks(FILE *out, const int *ranks, int count)
+{
+    for (int i = 0; i < count; i++)
+        fprintf(out, "%s %4d", i > 0 && i % RANKS_A_LINE == 0 ? "\n# " : "", ranks[i]);
+    fputs("\n# \n", out);
+}
+
+static void who_runs(const struct cb_sheet *sheet)
+{
+    FILE *out = sheet->out;
+    const struct cb_lineup *lineup = sheet->lineup;
+    const struct cb_settings *settings = sheet->launch->settings;
+    int size = lineup->group_size;
+    if (lineup->groups > 1) {
+        fprintf(out, "# ( %d groups of %d processes each running simultaneous ) \n", lineup->groups, size);
+        for (int group = 0; group < lineup->groups; group++) {
+            fprintf(out, "# Group %2d: ", group);
+            list_ranks(out, lineup->members + (ptrdiff_t)group * size, size);
+        }
+    } else if (settings->map_rows > 1 && settings->map_columns > 1) {
+        fprintf(out, "# #processes = %d; rank order (rowwise): \n", size);
+        for (int first = 0; first < size; first += (int)settings->map_columns) {
+            fputs("# ", out);
+            list_ranks(out, lineup->members + first, (int)cb_min(settings->map_columns, size - first));
+        }
+    } else {
+        fprintf(out, "# #processes = %d \n", size);
+    }
+
+    /* A ladder of pairs drops an odd rank without a word. */
+    int ranks = sheet->launch->placement->ranks;
+    if (lineup->paired && sheet->table->benchmark->family->ranks == CB_LADDER)
+        ranks -= ranks % 2;
+    int idle = ranks - cb_lineup_size(lineup);
+    if (idle > 0)
+        fprintf(out, "# ( %d additional process%s waiting in MPI_Barrier)\n", idle, idle == 1 ? "" : "es");
+}
+
+static void begin_table(struct cb_sheet *sheet)
+{
+    choose_columns(sheet);
+    fputc('\n', sheet->out);
+    rule(sheet->out, sheet->columns.count);
+    fprintf(sheet->out, "# Benchmarking %s%s \n", sheet->lineup->groups > 1 ? "Multi-" : "",
+            sheet->table->benchmark->title);
+    who_runs(sheet);
+    rule(sheet->out, sheet->columns.count);
+    cb_columns_print_headings(sheet->out, &sheet->columns);
+}
+
+static void point(const struct cb_sheet *sheet, int index)
+{
+    if (sheet->launch->settings->multi == 1)
+        fputc('\n', sheet->out);
+    cb_sheet_print_point(sheet, index);
+}
+
+static void end_table(const struct cb_sheet *sheet)
+{
+    const struct cb_table *table = sheet->table;
+    if (table->skipped_bytes)
+        fprintf(sheet->out, "%*" PRId64 " out-of-mem.; needed X=%8.3f GB; pass -mem X to measure it\n", WIDTH,
+                table->skipped_bytes, (double)table->skipped_need_bytes / CB_GIB + 0.001);
+}
+
+static void footer(FILE *out)
+{
+    fputs("\n\n# All processes entering MPI_Finalize\n\n", out);
+}
+
+const struct cb_view cb_imb_view = {header, begin_table, point, end_table, footer};

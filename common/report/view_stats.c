@@ -1,0 +1,85 @@
+/* --stats: a table for people. */
+#include "common/report/view.h"
+
+#include "common/measure/datatype.h"
+
+#include <inttypes.h>
+
+static void header(FILE *out, const struct cb_launch *launch)
+{
+    fprintf(out, "# %s %s\n", launch->program->name, PACKAGE_VERSION);
+    cb_launch_print(out, launch);
+    fputs(
+        "# Times are in microseconds. +-% is the 95% interval of the figure before it, within this launch.\n"
+        "# Min and Max: the fastest and slowest rank. P50, P99: over rounds. -: not measured.\n"
+        "# Completion: first entry to last exit. Skew: first entry to last entry (median).\n",
+        out);
+}
+
+static void add(struct cb_sheet *sheet, const char *heading, const char *field, int width, int decimals)
+{
+    cb_columns_add(&sheet->columns, heading, cb_field_named(field), width, decimals);
+}
+
+static void choose_columns(struct cb_sheet *sheet)
+{
+    const struct cb_table *table = sheet->table;
+    const struct cb_settings *settings = sheet->launch->settings;
+    add(sheet, "# Size", "bytes", -10, 0);
+    if (settings->multi == 1)
+        add(sheet, "Group", "group", 6, 0);
+    if (settings->vary_window)
+        add(sheet, "Window", "window", 7, 0);
+    if (table->benchmark->family->figure == CB_LATENCY) {
+        add(sheet, table->method.basis == CB_MEAN_TIME ? "Avg" : "Time", "time_us", 10, 2);
+    } else {
+        add(sheet, "MB/s", "mb_per_s", 11, 2);
+    }
+    add(sheet, "+-%", "ci95_pct", 6, 1);
+    if (cb_has(table->benchmark, CB_WINDOWED))
+        add(sheet, "Messages/s", "messages_per_s", 12, 0);
+    add(sheet, "Min", "min_us", 10, 2);
+    add(sheet, "Max", "max_us", 10, 2);
+    add(sheet, "P50", "p50_us", 10, 2);
+    add(sheet, "P99", "p99_us", 10, 2);
+    if (table->method.aligned) {
+        add(sheet, "Completion", "completion_us", 12, 2);
+        add(sheet, "+-%", "completion_ci95_pct", 6, 1);
+        add(sheet, "P50", "completion_p50_us", 10, 2);
+        add(sheet, "P99", "completion_p99_us", 10, 2);
+        add(sheet, "Skew", "skew_us", 8, 2);
+        add(sheet, "ClockErr", "clock_error_us", 9, 2);
+        add(sheet, "Late", "late_rounds", 6, 0);
+    }
+    add(sheet, "Rounds", "iterations", 8, 0);
+    cb_osu_extra_columns(sheet);
+}
+
+static void begin_table(struct cb_sheet *sheet)
+{
+    const struct cb_lineup *lineup = sheet->lineup;
+    fprintf(sheet->out, "\n# %s, %s, ", sheet->table->benchmark->title, cb_type_label(sheet->table->type));
+    if (lineup->groups > 1)
+        fprintf(sheet->out, "%d groups of ", lineup->groups);
+    fprintf(sheet->out, "%d ranks\n", lineup->group_size);
+    choose_columns(sheet);
+    cb_columns_print_headings(sheet->out, &sheet->columns);
+}
+
+static void end_table(const struct cb_sheet *sheet)
+{
+    for (int i = 0; i < sheet->table->point_count * sheet->rows_per_point; i++) {
+        struct cb_notes doubts = {0};
+        if (sheet->rows[i].benchmark)
+            cb_row_doubts(&sheet->rows[i], &doubts);
+        for (int j = 0; j < doubts.count; j++)
+            fprintf(sheet->out, "# warning: size %" PRId64 ": %s\n", sheet->rows[i].bytes, doubts.text[j]);
+    }
+    if (sheet->table->skipped_bytes)
+        fprintf(sheet->out,
+                "# warning: sizes from %" PRId64 " on exceed the memory limit and were left out\n",
+                sheet->table->skipped_bytes);
+}
+
+const struct cb_view cb_stats_view = {
+    .header = header, .begin_table = begin_table, .point = cb_sheet_print_point, .end_table = end_table};

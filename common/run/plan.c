@@ -1,0 +1,137 @@
+#include "common/run/plan.h"
+
+#include "common/base/alloc.h"
+#include "common/measure/host_memory.h"
+
+#include <inttypes.h>
+
+static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_settings *settings, int ranks,
+                        struct cb_error *error)
+{
+    enum cb_ranks rule = benchmark->family->ranks;
+    const char *needed = rule == CB_TWO_RANKS && ranks != 2        ? "exactly two"
+                         : rule == CB_EVEN_RANKS && ranks % 2 != 0 ? "an even number of"
+                         : ranks < 2 && (rule != CB_LADDER || cb_has(benchmark, CB_PAIRED)) ? "at least two"
+                                                                                            : NULL;
+    if (needed)
+        return cb_fail(
+            error,
+            "this test requires %s processes, but the job has %d. Set the number with srun -n or mpirun -np",
+            needed, ranks);
+    if (settings->pair_count > ranks / 2)
+        return cb_fail(error, "-p %" PRId64 ": %d ranks make only %d pair(s)", settings->pair_count, ranks,
+                       ranks / 2);
+    if (settings->map_rows * settings->map_columns > ranks)
+        return cb_fail(error, "-map %" PRId64 "x%" PRId64 " needs %" PRId64 " ranks, but the job has %d",
+                       settings->map_rows, settings->map_columns, settings->map_rows * settings->map_columns,
+                       ranks);
+    return true;
+}
+
+/* The size of the benchmark's next group after one of `size`, which is 0 at first; or 0 after the last. */
+static int next_group_size(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
+                           int ranks, int size)
+{
+    enum cb_ranks rule = benchmark->family->ranks;
+    if (rule != CB_LADDER) {
+        int all = settings->pair_count == CB_UNSET ? ranks : 2 * (int)settings->pair_count;
+        return size ? 0 : rule == CB_ONE_PAIR ? 2 : all;
+    }
+    int step = cb_has(benchmark, CB_PAIRED) ? 2 : 1, most = ranks - ranks % step;
+    if (size == most)
+        return 0;
+    return (int)cb_min(size ? 2 * (int64_t)size : cb_round_up(settings->min_ranks, step), most);
+}
+
+static enum cb_type default_type(const struct cb_benchmark *benchmark)
+{
+    bool imb = benchmark->family->dialect == CB_IMB;
+    if (cb_has(benchmark, CB_REDUCES))
+        return imb ? CB_FLOAT : CB_INT;
+    return imb ? CB_BYTE : CB_CHAR;
+}
+
+static bool add_table(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
+                      enum cb_type type, int group_size, struct cb_error *error)
+{
+    const struct cb_settings *settings = job->settings;
+    if (cb_has(benchmark, CB_REDUCES) && type == CB_BYTE)
+        return cb_fail(error, "-T mpi_byte: MPI cannot sum bytes; use mpi_char");
+    if (cb_has(benchmark, CB_ROOTED) && settings->root_rank >= group_size)
+        return cb_fail(error, "-k (--root-rank) fixed:%" PRId64 ": the ranks are 0 to %d",
+                       settings->root_rank, group_size - 1);
+
+    plan->tables = cb_resize(plan->tables, plan->table_count + 1, sizeof *plan->tables);
+    struct cb_table *table = &plan->tables[plan->table_count++];
+    *table = (struct cb_table){
+        .benchmark = benchmark,
+        .type = type,
+        .lineup = {.paired = cb_has(benchmark, CB_PAIRED),
+                   .group_size = group_size,
+                   .groups = settings->multi == CB_UNSET ? 1 : job->placement.ranks / group_size},
+    };
+    table->method = cb_method_choose(benchmark, &table->lineup, settings);
+    return cb_table_choose_points(table, settings, error);
+}
+
+static bool add_tables(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
+                       struct cb_error *error)
+{
+    const struct cb_settings *settings = job->settings;
+    int ranks = job->placement.ranks;
+    bool ok = check_ranks(benchmark, settings, ranks, error);
+    for (int size = 0; ok && (size = next_group_size(benchmark, settings, ranks, size)) > 0;)
+        for (int i = 0; ok && i < cb_max(settings->type_count, 1); i++)
+            ok = add_table(plan, job, benchmark,
+                           settings->type_count ? settings->types[i] : default_type(benchmark), size, error);
+    return ok;
+}
+
+void cb_plan_buffers(struct cb_buffers *buffers, const struct cb_job *job, const struct cb_table *table,
+                     const struct cb_lineup *lineup, int position)
+{
+    int within = position % lineup->group_size;
+    struct cb_roots roots =
+        cb_roots_choose(table, job->settings, lineup->members + (position - within), job->placement.node_of);
+    cb_buffers_init(buffers, table, job->settings, within, roots);
+}
+
+/* Tries the table's lineup, notes where it lies, and raises need_bytes to what this rank would allocate. */
+static bool survey(struct cb_plan *plan, const struct cb_job *job, const struct cb_table *table,
+                   int64_t *need_bytes, struct cb_error *error)
+{
+    struct cb_lineup lineup = table->lineup;
+    bool ok = cb_lineup_choose(&lineup, &job->placement, job->settings, error);
+    int position = ok ? cb_lineup_position(&lineup, job->placement.rank) : -1;
+    if (ok)
+        cb_lineup_reach(&lineup, job->placement.node_of, lineup.paired ? &plan->pairs : &plan->groups);
+    if (position >= 0) {
+        struct cb_buffers buffers;
+        cb_plan_buffers(&buffers, job, table, &lineup, position);
+        *need_bytes = cb_max(*need_bytes, cb_buffers_need(&buffers));
+    }
+    cb_lineup_free(&lineup);
+    return ok;
+}
+
+bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const struct cb_job *job,
+                  struct cb_error *error)
+{
+    /* Up to the memory check, every rank comes to the same result by itself. */
+    for (int i = 0; i < program->benchmark_count; i++)
+        if (!add_tables(plan, job, &program->benchmarks[i], error))
+            return false;
+    int64_t need_bytes = 0;
+    for (int i = 0; i < plan->table_count; i++)
+        if (!survey(plan, job, &plan->tables[i], &need_bytes, error))
+            return false;
+    cb_host_memory_check(&job->placement, need_bytes, error);
+    return cb_link_agree(&job->world, error);
+}
+
+void cb_plan_free(struct cb_plan *plan)
+{
+    for (int i = 0; i < plan->table_count; i++)
+        free(plan->tables[i].points);
+    free(plan->tables);
+}

@@ -1,0 +1,24 @@
+/* The tables of a launch. All that can be refused is refused here, before anything is printed. */
+#ifndef CB_RUN_PLAN_H
+#define CB_RUN_PLAN_H
+
+#include "common/measure/buffers.h"
+#include "common/measure/team.h"
+
+/* Starts zeroed. */
+struct cb_plan {
+    struct cb_table *tables;
+    int table_count;
+    struct cb_reach pairs, groups; /* of the paired tables, and of the others */
+};
+
+/* Called by all ranks; they get the same plan or the same error. */
+bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const struct cb_job *job,
+                  struct cb_error *error);
+void cb_plan_free(struct cb_plan *plan);
+
+/* Sets up the buffers of the rank at `position` of the table's lineup. */
+void cb_plan_buffers(struct cb_buffers *buffers, const struct cb_job *job, const struct cb_table *table,
+                     const struct cb_lineup *lineup, int position);
+
+#endif

@@ -1,0 +1,152 @@
+#include "common/run/run.h"
+
+#include "common/base/alloc.h"
+#include "common/base/launcher.h"
+#include "common/base/simulator.h"
+#include "common/base/watchdog.h"
+#include "common/cli/cli.h"
+#include "common/run/tables.h"
+#include "common/transport/expect.h"
+
+#include <math.h>
+#include <unistd.h>
+
+static bool only_asks(const struct cb_settings *settings)
+{
+    return settings->help || settings->version;
+}
+
+static void answer(const struct cb_program *program, const struct cb_settings *settings,
+                   struct cb_error *error)
+{
+    if (settings->help)
+        cb_cli_help(stdout, program);
+    else if (cb_dialect_of(program) == CB_IMB)
+        cb_imb_title(stdout);
+    else
+        cb_osu_title(stdout, program);
+    cb_report_flush(error);
+}
+
+static void measure_and_report(struct cb_launch *launch, struct cb_plan *plan, const struct cb_job *job,
+                               struct cb_error *error)
+{
+    struct cb_team team = {0};
+    struct cb_report *report = cb_alloc(1, sizeof *report);
+    bool reports = job->world.rank == 0;
+    if (cb_tables_try_start(plan, &team, job, error) && reports) {
+        unsigned expect = job->settings->expect;
+        cb_watchdog_doing("opening the result files");
+        cb_launch_describe(launch);
+        /* After the run record, so that a failed expectation is on file. */
+        if (cb_report_open(report, launch, error) &&
+            cb_expect_placement(expect, &plan->pairs, true, &job->placement, error))
+            cb_expect_placement(expect, &plan->groups, false, &job->placement, error);
+    }
+    if (cb_link_agree(&job->world, error))
+        cb_tables_measure(plan, &team, job, report, error);
+    cb_team_disband(&team);
+    if (reports)
+        cb_report_close(report, error);
+    free(report);
+}
+
+static void run_job(const struct cb_program *program, char **argv, struct cb_job *job, struct cb_error *error)
+{
+    cb_watchdog_doing("finding where the ranks run");
+    cb_placement_find(&job->placement, &job->world, job->settings->json[0]);
+    cb_link_init(&job->world, job->world.comm, NULL, job->placement.ranks, job->placement.node_of);
+
+    struct cb_plan plan = {0};
+    if (cb_plan_make(&plan, program, job, error) &&
+        cb_timer_open(&job->timer, cb_method_timer(job->settings), &job->world, error)) {
+        struct cb_launch launch = {.program = program,
+                                   .argv = argv,
+                                   .settings = job->settings,
+                                   .placement = &job->placement,
+                                   .tables = plan.tables,
+                                   .table_count = plan.table_count,
+                                   .pairs = plan.pairs};
+        measure_and_report(&launch, &plan, job, error);
+    }
+    cb_plan_free(&plan);
+    cb_placement_free(&job->placement);
+}
+
+/* Starts MPI and gives every rank the settings, or the error, of rank 0. Returns whether this rank speaks. */
+static bool join(const struct cb_program *program, struct cb_settings *settings, struct cb_link *world,
+                 struct cb_error *error)
+{
+    /* A short --timeout is meant for the measurement; starting a large job takes longer. */
+    double timeout_s = error->status == CB_OK ? settings->timeout_s : CB_DEFAULT_TIMEOUT_S;
+    cb_watchdog_doing("starting MPI");
+    cb_watchdog_arm(program->name, timeout_s > 0 ? fmax(timeout_s, CB_DEFAULT_TIMEOUT_S) : 0,
+                    cb_launcher_rank() <= 0);
+    MPI_Init(NULL, NULL);
+
+    int rank, ranks;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    cb_watchdog_doing("exchanging the first messages");
+    cb_watchdog_arm(program->name, timeout_s, rank == 0);
+    MPI_Comm comm;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    cb_link_claim(comm);
+    cb_link_init(world, comm, NULL, ranks, NULL);
+    cb_link_share(world, error, sizeof *error);
+    cb_link_share(world, settings, sizeof *settings);
+    if (error->status == CB_OK)
+        cb_watchdog_arm(program->name, settings->timeout_s, rank == 0);
+
+    /* In many jobs of one, each is rank 0: let the launcher's first task speak for them. */
+    return cb_launcher_check(ranks, error) ? rank == 0 : cb_launcher_rank() <= 0;
+}
+
+static void complain(const struct cb_program *program, const struct cb_error *error)
+{
+    if (error->status != CB_OK)
+        fprintf(stderr, "%s: %s\n", program->name, error->text);
+}
+
+static void run_under_mpi(const struct cb_program *program, char **argv, struct cb_settings *settings,
+                          struct cb_error *error)
+{
+    struct cb_job job = {.settings = settings};
+    bool speaks = join(program, settings, &job.world, error);
+    if (error->status == CB_OK && !only_asks(settings))
+        run_job(program, argv, &job, error);
+    else if (error->status == CB_OK && speaks)
+        answer(program, settings, error);
+
+    cb_watchdog_doing("ending MPI");
+    cb_link_agree(&job.world, error);
+    /* Before MPI_Finalize: after it, the launcher may end this rank as soon as another has left. */
+    if (speaks)
+        complain(program, error);
+    MPI_Comm_free(&job.world.comm);
+    MPI_Finalize();
+}
+
+int cb_run(const struct cb_program *program, int argc, char **argv)
+{
+    /* A closed pipe is an error to report, like a full disk. */
+    if (CB_OWN_PROCESS)
+        signal(SIGPIPE, SIG_IGN);
+
+    /* Every rank parses, to know the time-out before its first message. Only rank 0's result counts. */
+    struct cb_error error = {0};
+    struct cb_settings *settings = cb_alloc(1, sizeof *settings);
+    bool parsed = cb_cli_parse(program, argv + (argc > 0), environ, settings, &error);
+
+    bool at_a_prompt = CB_OWN_PROCESS && cb_launcher_rank() < 0;
+    if (at_a_prompt && (!parsed || only_asks(settings))) {
+        /* No need for MPI, which may not start on a login node. */
+        if (parsed)
+            answer(program, settings, &error);
+        complain(program, &error);
+    } else {
+        run_under_mpi(program, argv, settings, &error);
+    }
+    free(settings);
+    return (int)error.status;
+}

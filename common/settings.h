@@ -1,0 +1,118 @@
+/* What the user asked for, in whichever grammar. Plain data, so rank 0 can send it; read-only after parsing.
+ */
+#ifndef CB_SETTINGS_H
+#define CB_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    CB_UNSET = -1,
+    CB_MAX_SIZES = 4096,
+    CB_MAX_TYPES = 8,
+    CB_MAX_TAILS = 5,
+    CB_MAX_LABELS = 32,
+    CB_MAX_LABEL = 256,
+    CB_MAX_PATH = 4096,
+    CB_MAX_WINDOW = 1 << 20,
+    CB_DEFAULT_TIMEOUT_S = 300,
+};
+
+#define CB_MAX_ROUNDS INT64_C(1000000000)
+#define CB_MAX_BYTES (INT64_C(1) << 50)
+
+/* In each of these the first value means "not chosen". The names are those that the options take. */
+enum cb_start_kind {
+    CB_START_DEFAULT,
+    CB_START_AUTO,
+    CB_START_CLOCK,
+    CB_START_BARRIER,
+    CB_START_DOUBLE_BARRIER,
+    CB_START_DISSEMINATION,
+    CB_START_NONE,
+    CB_START_WINDOW,
+};
+enum cb_root_kind { CB_ROOT_DEFAULT, CB_ROOT_ROTATE, CB_ROOT_FIXED };
+enum cb_touch { CB_TOUCH_DEFAULT, CB_TOUCH_WRITE, CB_TOUCH_COLD, CB_TOUCH_NONE };
+enum cb_timer_kind { CB_TIMER_DEFAULT, CB_TIMER_MONOTONIC, CB_TIMER_TSC, CB_TIMER_WTIME };
+enum cb_pairs { CB_PAIRS_BY_RANK, CB_PAIRS_INTER_NODE, CB_PAIRS_INTRA_NODE };
+enum cb_policy_kind {
+    CB_POLICY_DEFAULT,
+    CB_POLICY_ADAPTIVE,
+    CB_POLICY_FIXED,
+    CB_POLICY_TIME,
+    CB_POLICY_PRECISION,
+    CB_POLICY_VOLUME,
+    CB_POLICY_DYNAMIC, /* from here on, IMB's */
+    CB_POLICY_OFF,
+    CB_POLICY_MULTIPLE_NP,
+    CB_POLICY_AUTO,
+};
+enum cb_type { CB_BYTE, CB_CHAR, CB_INT, CB_FLOAT, CB_DOUBLE };
+
+/* Each is indexed by its enum and ends with NULL. */
+extern const char *const cb_start_names[], *const cb_touch_names[], *const cb_timer_names[];
+extern const char *const cb_pairs_names[], *const cb_policy_names[], *const cb_type_names[];
+
+enum cb_expectation { CB_EXPECT_INTER_NODE = 1 << 0, CB_EXPECT_INTRA_NODE = 1 << 1 };
+
+/* A number that is CB_UNSET takes the default of the benchmark's family. */
+struct cb_settings {
+    bool help, version;
+    double timeout_s;
+
+    /* What to measure */
+    int64_t min_bytes, max_bytes;
+    bool zero_size;
+    int size_count;
+    int64_t sizes[CB_MAX_SIZES];
+    int type_count;
+    enum cb_type types[CB_MAX_TYPES];
+    int64_t window;
+    bool vary_window, in_place, multiple_buffers;
+    int64_t osu_limit_bytes;
+    double imb_limit_gib;
+    bool device_buffers; /* asked for in OSU's way, and not available */
+
+    /* On which ranks */
+    int pairs; /* enum cb_pairs */
+    int64_t pair_count, min_ranks, multi;
+    int64_t map_rows, map_columns;
+    unsigned expect;
+
+    /* How */
+    bool classic;
+    enum cb_start_kind start;
+    double start_window_us;
+    enum cb_root_kind root;
+    int64_t root_rank;
+    int touch; /* enum cb_touch */
+    int64_t cache_bytes, cache_line_bytes;
+    int timer; /* enum cb_timer_kind */
+    bool shuffle;
+    int64_t shuffle_seed;
+    bool validate;
+    int64_t validation_repeats;
+    char validation_log[CB_MAX_PATH];
+
+    /* How often */
+    enum cb_policy_kind policy;
+    double policy_value; /* seconds, per cent or MiB */
+    int64_t rounds, warmup;
+    int64_t imb_rounds, imb_volume_mib;
+    double imb_seconds;
+    bool imb_warmup;
+
+    /* What to report */
+    bool full, print_rate, stats, per_rank, progress;
+    int tail_count;
+    int tails[CB_MAX_TAILS];
+    char json[CB_MAX_PATH], csv[CB_MAX_PATH], samples[CB_MAX_PATH];
+    int label_count;
+    char labels[CB_MAX_LABELS][CB_MAX_LABEL]; /* KEY=VALUE */
+    char unknown_words[CB_MAX_PATH];          /* those that IMB's grammar lets pass, one a line */
+};
+
+void cb_settings_init(struct cb_settings *settings);
+
+#endif

@@ -1,0 +1,31 @@
+/* Where the ranks run. */
+#ifndef CB_TRANSPORT_PLACEMENT_H
+#define CB_TRANSPORT_PLACEMENT_H
+
+#include "common/transport/link.h"
+
+enum { CB_MAX_HOST = 256, CB_MAX_BINDING = 96 };
+
+struct cb_placement {
+    int rank, ranks, nodes;
+    int *node_of;       /* by rank; nodes are numbered in the order of their first ranks */
+    MPI_Comm node_comm; /* the ranks that share this one's memory */
+
+    /* On rank 0 only */
+    char (*hosts)[CB_MAX_HOST];       /* by node */
+    char (*bindings)[CB_MAX_BINDING]; /* by rank: the CPUs it may use; NULL unless asked for */
+    bool core_shared;
+    int core_sharers[2];
+};
+
+/* Called by all ranks, with a link over all of them. */
+void cb_placement_find(struct cb_placement *placement, const struct cb_link *world, bool with_bindings);
+void cb_placement_free(struct cb_placement *placement);
+
+/* On rank 0 only. */
+static inline const char *cb_host_of(const struct cb_placement *placement, int rank)
+{
+    return placement->hosts[placement->node_of[rank]];
+}
+
+#endif

@@ -1,0 +1,53 @@
+AC_PREREQ([2.69])
+AC_INIT([cb], [0.1])
+AC_CONFIG_SRCDIR([common/benchmark.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall tar-ustar])
+AM_SILENT_RULES([yes])
+
+dnl A CC given by the user wins; otherwise take an MPI wrapper.
+AC_ARG_VAR([MPICC], [the MPI compiler wrapper, if CC is not given])
+AC_PROG_CC([$MPICC mpicc mpiicx mpiicc cc gcc])
+: "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
+AM_PROG_AR
+AC_PROG_RANLIB
+
+AC_DEFUN([CB_LINK_MPI], [AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]],
+    [[MPI_Comm node; return MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);]])],
+    [cb_mpi=yes], [cb_mpi=no])])
+
+AC_MSG_CHECKING([whether $CC builds MPI-3 programs])
+CB_LINK_MPI
+AC_MSG_RESULT([$cb_mpi])
+
+dnl A plain compiler, as in CC=clang, is given the flags that the wrapper would have added.
+AS_IF([test "$cb_mpi" = no], [
+    AC_CHECK_PROGS([MPICC], [mpicc mpiicx mpiicc])
+    AS_IF([test -n "$MPICC"], [
+        for cb_flag in `$MPICC -show 2>/dev/null`; do
+            AS_CASE([$cb_flag],
+                [-I*|-D*], [CPPFLAGS="$CPPFLAGS $cb_flag"],
+                [-L*|-Wl,*|-pthread], [LDFLAGS="$LDFLAGS $cb_flag"],
+                [-l*], [LIBS="$LIBS $cb_flag"])
+        done
+        AC_MSG_CHECKING([whether it does with the flags of $MPICC])
+        CB_LINK_MPI
+        AC_MSG_RESULT([$cb_mpi])
+    ])
+])
+AS_IF([test "$cb_mpi" = no],
+    [AC_MSG_ERROR([no MPI-3 library found: put its mpicc on PATH, or set CC or MPICC to it])])
+
+AC_MSG_CHECKING([for the flag that selects C11])
+cb_flags=$CFLAGS
+CFLAGS="-std=c11 $CFLAGS"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[_Static_assert(1, "C11");]])], [C11_FLAG=-std=c11], [C11_FLAG=])
+CFLAGS=$cb_flags
+AC_MSG_RESULT([${C11_FLAG:-none}])
+AC_SUBST([C11_FLAG])
+
+LIBS="$LIBS -lm"
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
