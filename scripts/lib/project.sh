@@ -105,5 +105,5 @@ configure_build() {
 # build TARGET...
 build() {
     echo "Building in $build_dir"
-    configure_build && make -s --no-print-directory -C "$build_dir" -j "$(nproc)" V=0 "$@"
+    configure_build && make -s -C "$build_dir" -j "$(nproc)" "$@" >/dev/null
 }

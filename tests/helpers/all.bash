@@ -2,6 +2,7 @@
 
 SOURCE_DIR=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
 BUILD_DIR=$(realpath -m "${BUILD_DIR:-$SOURCE_DIR/build}")
+PYTHON=${PYTHON:-python3}
 # shellcheck disable=SC2034
 PROGRAMS=(cb_latency cb_bw cb_mbw_mr cb_pingpong cb_uniband cb_bcast cb_allreduce)
 

@@ -65,7 +65,7 @@ needs_two_cores() {
 
 # first_cores N: a list for taskset.
 first_cores() {
-    python3 -c 'import os, sys; print(*sorted(os.sched_getaffinity(0))[:int(sys.argv[1])], sep=",")' "$1"
+    "$PYTHON" -c 'import os, sys; print(*sorted(os.sched_getaffinity(0))[:int(sys.argv[1])], sep=",")' "$1"
 }
 
 # launch_on_cores CORES RANKS PROGRAM ARGUMENT...: crowds the ranks, however large the machine is.

@@ -39,7 +39,7 @@ records() {
 
 # csv FILE [FILTER]: jq over the array of lines, each an object by column name.
 csv() {
-    python3 "$SOURCE_DIR/tests/parsers/csv_to_json.py" "$1" | jq -rcs "$JQ_FUNCTIONS ${2:-.}"
+    "$PYTHON" "$SOURCE_DIR/tests/parsers/csv_to_json.py" "$1" | jq -rcs "$JQ_FUNCTIONS ${2:-.}"
 }
 
 # The median over rounds of the time from the first rank's entry to the last's, in microseconds.

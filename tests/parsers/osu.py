@@ -24,7 +24,7 @@ def check_extra_line(line, sizes):
     require(line.startswith("#"), "extra text is in # lines", line)
     require(not re.search(r"\d(\s|$)", line), "no number in a # line ends a word", line)
     require(not any(words in line for words in TELLTALES), "a # line names no unit or test", line)
-    require(not re.search(r"\s--?[a-zA-Z]", line), "a # line does not echo the command", line)
+    require(not re.search(r"(cb|osu)_\w+\s+-", line), "a # line does not echo the command", line)
     require(not any(str(size) in line for size in sizes if size >= 1024), "a # line names no size", line)
 
 

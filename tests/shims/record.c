@@ -16,7 +16,7 @@ struct record {
     const char *name;
     char type[24];
     const void *send, *recv;
-    int root, peer;
+    int root, peer; /* in MPI_COMM_WORLD, or -1 */
     int64_t bytes, entry_ns, exit_ns;
     int64_t stale_lines; /* cache lines that are as in this rank's previous message */
     uint64_t sent, received;
@@ -54,6 +54,22 @@ static int64_t count_stale_lines(const unsigned char *data, int64_t bytes)
     return stale;
 }
 
+static int world_rank_of(const int *rank_in_comm, const MPI_Comm *comm)
+{
+    if (!rank_in_comm || *rank_in_comm < 0)
+        return -1;
+    int translated = *rank_in_comm;
+    if (*comm != MPI_COMM_WORLD) {
+        MPI_Group group, world;
+        PMPI_Comm_group(*comm, &group);
+        PMPI_Comm_group(MPI_COMM_WORLD, &world);
+        PMPI_Group_translate_ranks(group, 1, rank_in_comm, world, &translated);
+        PMPI_Group_free(&group);
+        PMPI_Group_free(&world);
+    }
+    return translated;
+}
+
 void shim_before(const struct shim_call *call)
 {
     /* First, so that the shim's own page faults do not count as skew. */
@@ -70,8 +86,8 @@ void shim_before(const struct shim_call *call)
     *record = (struct record){.name = call->name,
                               .send = call->send,
                               .recv = call->recv,
-                              .root = call->root ? *call->root : -1,
-                              .peer = call->peer ? *call->peer : -1,
+                              .root = world_rank_of(call->root, call->comm),
+                              .peer = world_rank_of(call->peer, call->comm),
                               .bytes = shim_bytes(call),
                               .entry_ns = entry_ns};
     if (record->bytes == 0)

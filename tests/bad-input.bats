@@ -1,0 +1,210 @@
+#!/usr/bin/env bats
+# Input that the originals misread, ignore or hang on.
+
+load helpers/all
+
+@test "sizes take suffixes: -m 1k:4M, -M 1G" {
+    launch 2 cb_bcast -m 1k:4M -M 1G -i 2 -x 0
+    drop_in cb_bcast --sizes="$(doubling 1024 4194304)"
+}
+
+@test "a malformed range or count is refused" {
+    for value in 8:1 abc 8-64 '' : 1:2:3:4 -8 4X 99999999999999999999; do
+        refuses '-m' cb_latency -m "$value"
+    done
+    refuses '-x.*abc' cb_bw -x abc
+    refuses '-x' cb_bw -x -1
+    refuses '-i.*0' cb_bcast -i 0
+    refuses '-i' cb_bcast -i 10x
+    refuses '-i' cb_bcast -i
+    refuses '-W' cb_bw -W 0
+    refuses '-z' cb_bw -z101
+    refuses '-u' cb_bw -c -u 11
+    refuses '-T' cb_bw -T mpi_quad
+    refuses '1024' cb_latency 1024
+    refuses '75' cb_latency -z 75
+}
+
+@test "a malformed value of cb's own options is refused" {
+    for option in --start=soon --start=window --start=window:0 --touch=hot --policy=time --policy=time:-1 \
+        --policy=precision:nan --timer=sundial --sizes=1,,2 --pairs=far --label=x --timeout=-1 --json=; do
+        refuses "${option%%=*}" cb_latency "$option"
+    done
+}
+
+@test "a refusal is one message on every rank count and under srun" {
+    for ranks in 1 2 5; do
+        LIMIT=20 launch "$ranks" cb_bcast -m 8:1
+        refused '-m.*8:1'
+    done
+    on_slurm "-N2 -n4" cb_pingpong -iter 0
+    refused '-iter'
+}
+
+@test "-i 1e3 is 1000 or refused, never 1" {
+    launch 2 cb_allreduce -m 8:8 -f -i 1e3
+    if [ "$status" = 0 ]; then equal "$(column 5)" 1000; else refused '-i.*1e3'; fi
+}
+
+@test "latency -m 0:0 gives a row for 0" {
+    launch 2 cb_latency -m 0:0
+    drop_in cb_latency --sizes=0
+}
+
+@test "-T mpi_double runs doubles" {
+    shim record CALLS=MPI_Allreduce
+    launch 2 cb_allreduce -m 16 -i 10 -T mpi_double
+    drop_in cb_allreduce --sizes=8,16 --types=MPI_DOUBLE
+    holds "$(calls)" '.type == "MPI_DOUBLE"'
+}
+
+@test "a range with no whole element is refused" {
+    launch 2 cb_latency -m 1:2 -T mpi_float
+    refused '[Ff][Ll][Oo][Aa][Tt]'
+}
+
+@test "options after H H are honoured" {
+    launch 2 cb_latency H H -m 8:16 -i 10
+    drop_in cb_latency --sizes=8,16
+    lacks out 'warning=.*host'
+}
+
+@test "D D measures host memory and says so" {
+    launch 2 cb_latency -m 8 -x 10 -i 1000 -c D D
+    drop_in cb_latency --sizes=1,2,4,8 --validation
+    contains out '^# cb: warning=.*host'
+}
+
+@test "-d cuda is refused" {
+    refuses '-d' cb_latency -d cuda D D
+}
+
+@test "a wrong rank count is refused" {
+    for case in cb_mbw_mr=3 cb_latency=3 cb_bw=4 cb_latency=1 cb_bcast=1 cb_pingpong=1 cb_uniband=1; do
+        LIMIT=20 launch "${case#*=}" "${case%=*}"
+        refused 'ranks|processes'
+    done
+}
+
+@test "mbw_mr -p 1 on 4 ranks runs one pair, and -p 3 is refused" {
+    shim record CALLS=MPI_Isend,MPI_Irecv
+    launch 4 cb_mbw_mr -p 1 -m 8:8 -i 10
+    drop_in cb_mbw_mr --sizes=8 --pairs=1
+    equal "$(calls 'map(.rank) | unique | words')" "0 2"
+    launch 4 cb_mbw_mr -p 3
+    refused '-p'
+}
+
+@test "allreduce -c -m 1:64 passes" {
+    launch 2 cb_allreduce -c -m 1:64
+    drop_in cb_allreduce --validation --sizes=4,8,16,32,64
+}
+
+@test "bcast at 2 GiB is refused, naming the limit" {
+    launch 2 cb_bcast -m 2G:2G -M 4G
+    refused '2147483647|2\^31'
+    launch 2 cb_bcast -m 2G:2G
+    refused '2147483647|2\^31|-M|mem-limit'
+}
+
+@test "a message of 1 GiB is measured" {
+    (($(awk '/^MemAvailable/ { print $2 }' /proc/meminfo) > 6 << 20)) || skip "needs 6 GiB of free memory"
+    LIMIT=180 launch 2 cb_bw -m 1G:1G -W 1 -i 1 -x 0
+    drop_in cb_bw --sizes=1073741824
+}
+
+@test "buffers larger than the node's memory are refused, with the bytes needed" {
+    LIMIT=20 launch 2 cb_bw -m 1G:1G -W 65536 -b multiple
+    refused '[0-9]{14,} bytes'
+}
+
+@test "buffers larger than the job's memory are refused, with the bytes needed" {
+    LIMIT=20 launch 2 prlimit --as=$((4 << 30)) cb_bw -m 1G:1G -W 5 -b multiple
+    refused '[0-9]{10,} bytes'
+}
+
+@test "IMB -h and -help print help" {
+    for option in -h -help; do
+        launch 2 cb_pingpong "$option"
+        succeeded
+        contains out '-msglog'
+        no_table
+    done
+}
+
+@test "a mistyped benchmark is refused, with a suggestion" {
+    refuses 'PingPnog.*PingPong' cb_pingpong PingPnog
+}
+
+@test "PingPong -show_tail yes gets a note and runs" {
+    launch 2 cb_pingpong PingPong -show_tail yes -msglog 0 -iter 5
+    drop_in cb_pingpong --sizes=0,1 --unknown='-show_tail yes'
+}
+
+@test "a mistyped check never passes" {
+    refuses '--expct' cb_latency --expct=efa
+    refuses '--expct' cb_pingpong PingPong --expct=efa
+    CB_EXPECT=eaf refuses 'CB_EXPECT.*eaf' cb_latency
+    refuses '--expect' cb_pingpong PingPong -expect efa
+}
+
+@test "-msglen does not cut a size down" {
+    echo 8388608 >lengths
+    shim record CALLS=MPI_Send
+    launch 2 cb_pingpong -msglen lengths -iter 2
+    drop_in cb_pingpong --sizes=8388608
+    holds "$(calls)" '.bytes == 8388608'
+}
+
+@test "-msglen takes a byte-order mark, CRLF, blank lines and comments" {
+    printf '\xef\xbb\xbf8\r\n\r\n# a comment\r\n  1k  # another\r\n100' >lengths
+    launch 2 cb_pingpong -msglen lengths -iter 5
+    drop_in cb_pingpong --sizes=8,1024,100
+}
+
+@test "-msglen missing, empty or negative is refused, with file and line" {
+    refuses 'lengths' cb_pingpong -msglen lengths
+    : >lengths
+    refuses 'lengths' cb_pingpong -msglen lengths
+    printf '8\n\n-4\n' >lengths
+    launch 2 cb_pingpong -msglen lengths
+    refused 'lengths.*line 3'
+}
+
+@test "IMB's values out of range are refused" {
+    for words in "-iter 0" "-iter -5" "-msglog 8:1" "-msglog 31" "-npmin 0" "-time 0" "-mem 0" "-multi 2" \
+        "-iter_policy never" "-data_type quad" "-window_size 0" "-off_cache x" "-zero_size maybe" "-map 2"; do
+        refuses "${words% *}" cb_uniband "${words% *}" "${words#* }"
+    done
+    launch 2 cb_pingpong -map 3x2
+    refused '-map'
+}
+
+@test "PingPong -msglog 28:28 has at least 10 repetitions" {
+    LIMIT=180 launch 2 cb_pingpong PingPong -msglog 28:28
+    drop_in cb_pingpong --sizes=0,268435456
+    between 10 "$(column 2 | cut -d' ' -f2)" 1000
+}
+
+@test "-time 0.001 -iter_policy off keeps every size" {
+    launch 2 cb_pingpong -time 0.001 -iter_policy off -msglog 16
+    drop_in cb_pingpong --sizes="0 $(doubling 1 65536)"
+}
+
+@test "a task of srun that finds itself alone names --mpi=" {
+    SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 refuses '--mpi=' cb_bcast
+}
+
+@test "a result file in a missing folder is found before measuring" {
+    for option in --json --csv --samples; do
+        launch 2 cb_bcast "$option=missing/results"
+        refused missing/results
+    done
+}
+
+@test "a full disk ends with status 1" {
+    for option in --json --csv --samples; do
+        launch 2 cb_bcast -m 2 -i 10 "$option=/dev/full"
+        failed 1 '/dev/full.*[Nn]o space'
+    done
+}
