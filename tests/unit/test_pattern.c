@@ -1,0 +1,58 @@
+#include "common/measure/pattern.h"
+#include "tests/unit/check.h"
+
+#include <string.h>
+
+enum { COUNT = 300 };
+
+static void sums_are_exact_in_a_char_at_any_scale(void)
+{
+    for (int trial = 0; trial < 100; trial++) {
+        struct cb_pattern pattern = {CB_CHAR, true, 1 + (int)random_below(trial % 2 ? 9 : 1100), trial, 0};
+        signed char input[COUNT], expected[COUNT];
+        int sums[COUNT] = {0};
+        for (int rank = 0; rank < pattern.ranks; rank++) {
+            cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, rank, rank}, input);
+            for (int i = 0; i < COUNT; i++)
+                sums[i] += input[i];
+        }
+        cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, 0, pattern.ranks - 1}, expected);
+        for (int i = 0; i < COUNT; i++)
+            CHECK(sums[i] == expected[i] && sums[i] > 0);
+    }
+}
+
+static void data_depends_on_rank_round_and_position(void)
+{
+    struct cb_pattern pattern = {.type = CB_CHAR, .ranks = 2};
+    char whole[COUNT], other[COUNT];
+    cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, 0, 0}, whole);
+    cb_pattern_write(&pattern, (struct cb_origin){50, 13, 0, 0}, other);
+    CHECK(memcmp(whole + 13, other, 50) == 0 && memcmp(whole, other, 50) != 0);
+    cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, 1, 1}, other);
+    CHECK(memcmp(whole, other, 8) != 0);
+    pattern.round++;
+    cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, 0, 0}, other);
+    for (int i = 0; i < COUNT; i++)
+        CHECK(whole[i] != other[i]);
+}
+
+static void touching_changes_every_line_and_no_more(void)
+{
+    for (int bytes = 1; bytes < COUNT; bytes++) {
+        char before[COUNT] = {0}, after[COUNT] = {0};
+        cb_pattern_touch(&(struct cb_pattern){.type = CB_CHAR, .round = bytes}, 0, before, bytes);
+        cb_pattern_touch(&(struct cb_pattern){.type = CB_CHAR, .round = bytes + 1}, 0, after, bytes);
+        for (int at = 0; at < bytes; at += 64)
+            CHECK(before[at] != after[at]);
+        CHECK(after[bytes] == 0);
+    }
+}
+
+int main(void)
+{
+    RUN(sums_are_exact_in_a_char_at_any_scale);
+    RUN(data_depends_on_rank_round_and_position);
+    RUN(touching_changes_every_line_and_no_more);
+    return failures > 0;
+}
