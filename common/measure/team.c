@@ -81,20 +81,26 @@ static void use_start(struct cb_team *team, enum cb_start_kind kind)
     team->all.yields = kind != CB_START_CLOCK && kind != CB_START_WINDOW;
 }
 
-bool cb_team_fall_back(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
+static bool give_up_the_clock(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
 {
     team->can_start_together = false;
+    if (!method->may_fall_back)
+        return cb_fail(error,
+                       "--start=%s: the ranks cannot start together, most likely because they outnumber "
+                       "the cores. Give each rank a core, or use --start=auto",
+                       cb_start_names[method->start]);
+    use_start(team, CB_START_DISSEMINATION);
+    return true;
+}
+
+bool cb_team_fall_back(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
+{
     if (method->start == CB_START_WINDOW)
         return cb_fail(error,
                        "--start=window:%g: most rounds were not ready when their window began. Use a longer "
                        "window, or --start=auto",
                        team->job->settings->start_window_us);
-    if (!method->may_fall_back)
-        return cb_fail(error,
-                       "--start=clock: the ranks cannot start together, most likely because they outnumber "
-                       "the cores. Give each rank a core, or use --start=auto");
-    use_start(team, CB_START_DISSEMINATION);
-    return true;
+    return give_up_the_clock(team, method, error);
 }
 
 bool cb_team_ready(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
@@ -107,7 +113,7 @@ bool cb_team_ready(struct cb_team *team, const struct cb_method *method, struct 
         return true;
     team->can_start_together =
         cb_start_trial(&team->start, method->may_fall_back ? TRIAL_PATIENCE_NS : LAST_TRIAL_PATIENCE_NS);
-    return team->can_start_together || cb_team_fall_back(team, method, error);
+    return team->can_start_together || give_up_the_clock(team, method, error);
 }
 
 static void tell_the_bench(const struct cb_team *team, bool released)
