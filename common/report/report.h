@@ -29,8 +29,8 @@ struct cb_row *cb_report_rows(struct cb_report *report, int point);
 /* Stores the point's records in the files at once, and prints them as soon as all before them are printed. */
 bool cb_report_point(struct cb_report *report, int point, struct cb_error *error);
 
-/* The signature suits cb_row_request. A failure shows in the next cb_report_point. */
-void cb_report_sample(void *report, const struct cb_sample *sample);
+/* Suits cb_row_request, with the report as context. A failure shows in the next cb_report_point. */
+void cb_report_sample(void *context, const struct cb_sample *sample);
 
 void cb_report_end_table(struct cb_report *report, const struct cb_error *error);
 
