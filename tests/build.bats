@@ -49,7 +49,8 @@ copy_sources() {
 @test "CC chooses MPICH, which runs under --mpi=pmi2 and refuses the wrong --mpi=" {
     command -v mpicc.mpich >/dev/null || skip "needs MPICH"
     copy_sources
-    LIMIT=300 capture sh -c "cd source && ./configure CC=mpicc.mpich CFLAGS=-O0 && make -j $(nproc) cb_bcast"
+    LIMIT=300 capture sh -c "cd source && autoreconf -i && ./configure CC=mpicc.mpich CFLAGS=-O0 &&
+                             make -j $(nproc) cb_bcast"
     exited 0
     on_cluster "srun --mpi=pmi2 -N2" source/cb_bcast -m 2 -c
     drop_in cb_bcast --sizes=1,2 --validation

@@ -5,8 +5,10 @@ load helpers/all
 
 BCAST=(cb_bcast -m 8:8 -i 500 -x 10)
 
-# The calls with which cb agrees on a start.
-AGREEMENT=MPI_Send,MPI_Isend,MPI_Irecv,MPI_Recv,MPI_Test,MPI_Wait,MPI_Iprobe
+# The calls with which cb agrees on a start, and those with which it compares clocks. Between nodes only the
+# first are held: no method can tell a one-sided delay in the others from an offset.
+AGREEMENT=MPI_Send,MPI_Recv,MPI_Iprobe
+COMPARISON=MPI_Isend,MPI_Irecv,MPI_Test,MPI_Wait
 
 # hold_rank RANK CALLS
 hold_rank() {
@@ -46,14 +48,22 @@ two_clocks() {
 
 @test "ranks enter together although one is held after each call that agrees on the start" {
     for rank in 0 1; do
-        hold_rank "$rank" "MPI_Barrier,$AGREEMENT"
+        hold_rank "$rank" "MPI_Barrier,$AGREEMENT,$COMPARISON"
         skew_is 0 1 launch 2 "${BCAST[@]}"
     done
 }
 
 @test "those calls do part the ranks under --start=dissemination" {
-    hold_rank 1 "$AGREEMENT"
+    hold_rank 1 "$AGREEMENT,$COMPARISON"
     skew_is 40 1000 launch 2 "${BCAST[@]}" --start=dissemination
+}
+
+@test "the calls that these tests hold are the ones that agree on a start" {
+    needs_two_cores
+    shim record "CALLS=MPI_Bcast,MPI_Barrier,MPI_Send,MPI_Recv,$COMPARISON" COMM=any RANK=1
+    launch 2 "${BCAST[@]}"
+    succeeded
+    equal "$(calls 'map(.call) | words | split(" MPI_Bcast ") | median')" "MPI_Send MPI_Recv"
 }
 
 @test "the cluster's clocks are 1000 s apart" {

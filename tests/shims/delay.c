@@ -1,4 +1,4 @@
-/* Holds the caller for SHIM_DELAY_US microseconds after a call. A poll that finds nothing is not held. */
+/* Holds the caller for SHIM_DELAY_US microseconds after a call. */
 #include "shim.h"
 
 const char shim_name[] = "DELAY";
@@ -17,8 +17,7 @@ void shim_before(const struct shim_call *call)
 
 void shim_after(const struct shim_call *call)
 {
-    if (call->flag && !*call->flag)
-        return;
+    (void)call;
     /* A sleep would overshoot by more than the delays that tests ask for. */
     int64_t end_ns = shim_now_ns() + delay_ns;
     while (shim_now_ns() < end_ns)
