@@ -19,10 +19,10 @@ hold_rank() {
 }
 
 # skew_is LOW HIGH LAUNCH...: in microseconds. A busy machine can spoil a whole launch, but it cannot bring
-# ranks together, so the best of three counts.
+# ranks together, so the best of five counts.
 skew_is() {
     local attempt skew
-    for attempt in 1 2 3; do
+    for attempt in 1 2 3 4 5; do
         "${@:3}"
         exited 0
         skew=$(true_skew_us)

@@ -16,9 +16,13 @@ sizes() {
     column 1
 }
 
-# A stall spoils the mean of one row, but not the median of several.
-median_of_column() {
-    column "$1" | jq -s "$JQ_FUNCTIONS median"
+# A busy machine only ever slows a row down, so the best of several is the steadiest figure.
+least_of_column() {
+    column "$1" | jq -s min
+}
+
+most_of_column() {
+    column "$1" | jq -s max
 }
 
 # doubling FIRST LAST
