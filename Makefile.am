@@ -15,6 +15,7 @@ EXTRA_DIST = .clang-format docs scripts
 
 include common/common.am
 include pt2pt/pt2pt.am
+include pt2pt/check/check.am
 include collective/collective.am
 include tests/unit/unit.am
 include tests/tests.am

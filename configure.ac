@@ -48,6 +48,24 @@ AC_MSG_RESULT([${C11_FLAG:-none}])
 AC_SUBST([C11_FLAG])
 
 LIBS="$LIBS -lm"
+AC_SEARCH_LIBS([dlsym], [dl])
+
+dnl The hooks are found by the MPI library's plug-ins only if the executable exports them.
+AC_ARG_ENABLE([fabric-hooks],
+    [AS_HELP_STRING([--disable-fabric-hooks], [do not ask libfabric and UCX for their names; for static links])])
+AS_IF([test "$enable_fabric_hooks" != no], [
+    AC_MSG_CHECKING([whether calls to libfabric and UCX can be hooked])
+    cb_flags=$LDFLAGS
+    LDFLAGS="$LDFLAGS -rdynamic"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#define _GNU_SOURCE 1
+        #include <dlfcn.h>
+        #include <mpi.h>
+        #ifdef SMPI_H
+        #error there is no fabric in the simulator
+        #endif]], [[return !dlvsym(RTLD_NEXT, "fi_fabric", "FABRIC_1.1");]])],
+        [cb_hooks=yes; AC_DEFINE([CB_FABRIC_HOOKS])], [cb_hooks=no; LDFLAGS=$cb_flags])
+    AC_MSG_RESULT([$cb_hooks])
+])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

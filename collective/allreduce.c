@@ -18,6 +18,7 @@ static void blocking(const struct cb_call *call)
 
 static const struct cb_operation allreduce = {
     .traits = CB_COLLECTIVE | CB_REDUCES | CB_IN_PLACE,
+    .collective = "allreduce",
     .shape = shape,
     .origin = origin,
     .call = blocking,

@@ -20,6 +20,7 @@ static void blocking(const struct cb_call *call)
 
 static const struct cb_operation bcast = {
     .traits = CB_COLLECTIVE | CB_ROOTED,
+    .collective = "bcast",
     .shape = shape,
     .origin = origin,
     .call = blocking,

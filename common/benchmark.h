@@ -57,6 +57,7 @@ enum cb_trait {
 /* A pattern of communication. Every program that measures it shares the one description. */
 struct cb_operation {
     unsigned traits;
+    const char *collective; /* as the MPI call is named, such as "bcast"; NULL for others */
     struct cb_shape (*shape)(const struct cb_call *call);
 
     /* The origin of stretch number `part` of the receive buffer. Asked until the buffer is covered. */
@@ -112,17 +113,31 @@ struct cb_benchmark {
     const struct cb_operation *operation;
 };
 
+struct cb_error;
+struct cb_job;
+struct cb_launch;
+
+/* A program that does not print one of the originals' tables, such as cb_check. */
+struct cb_tool {
+    const char *options;     /* the names of those it takes, separated by spaces */
+    const char *csv_heading; /* a whole line */
+
+    /* Called on all ranks once they know their placement. The launch is described on rank 0 only. */
+    void (*run)(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error);
+};
+
 struct cb_program {
     const char *name;
     const char *summary; /* for --help */
     const struct cb_benchmark *benchmarks;
     int benchmark_count;
+    const struct cb_tool *tool; /* instead of benchmarks */
 };
 
 /* Defines the program cb_NAME, which measures one benchmark. */
 #define CB_PROGRAM(name, title, family, operation, summary)                                                  \
     static const struct cb_benchmark name##_benchmark = {#name, title, &(family), &(operation)};             \
-    const struct cb_program cb_program_##name = {"cb_" #name, summary, &name##_benchmark, 1}
+    const struct cb_program cb_program_##name = {"cb_" #name, summary, &name##_benchmark, 1, NULL}
 
 static inline bool cb_has(const struct cb_benchmark *benchmark, unsigned traits)
 {
@@ -131,7 +146,7 @@ static inline bool cb_has(const struct cb_benchmark *benchmark, unsigned traits)
 
 static inline enum cb_dialect cb_dialect_of(const struct cb_program *program)
 {
-    return program->benchmarks[0].family->dialect;
+    return program->tool ? CB_OSU : program->benchmarks[0].family->dialect;
 }
 
 #endif

@@ -20,7 +20,8 @@ struct cb_figures {
 /* Counts are CB_UNSET, and texts NULL, where they do not apply. */
 struct cb_row {
     const char *benchmark, *datatype;
-    int64_t bytes, ranks; /* ranks in one group */
+    const char *component, *algorithm; /* what served a collective, and an algorithm forced on it */
+    int64_t bytes, ranks;              /* ranks in one group */
     int64_t groups, group, pairs, window;
     const char *start, *stop; /* how rounds began, and why they ended */
     int64_t iterations, warmup, roots, late_rounds;

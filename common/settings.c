@@ -2,7 +2,7 @@
 
 #include "common/base/numbers.h"
 
-#include <stddef.h>
+#include <stdio.h>
 
 const char *const cb_start_names[] = {"",     "auto",   "clock", "barrier", "double-barrier", "dissemination",
                                       "none", "window", NULL};
@@ -11,7 +11,15 @@ const char *const cb_timer_names[] = {"", "monotonic", "tsc", "wtime", NULL};
 const char *const cb_pairs_names[] = {"default", "inter-node", "intra-node", NULL};
 const char *const cb_policy_names[] = {"",        "adaptive", "fixed",       "time", "precision", "volume",
                                        "dynamic", "off",      "multiple_np", "auto", NULL};
+const char *const cb_expected_names[] = {"inter-node", "intra-node", "shm", "tcp", "rdma", "efa",  "psm2",
+                                         "opa",        "ib",         "cxi", "ucx", "ofi",  "coll", NULL};
 const char *const cb_type_names[] = {"byte", "char", "int", "float", "double", NULL};
+
+void cb_expectation_word(const struct cb_expectation *expectation, char word[CB_MAX_EXPECTATION])
+{
+    snprintf(word, CB_MAX_EXPECTATION, "%s%s%s", cb_expected_names[expectation->kind],
+             expectation->name[0] ? ":" : "", expectation->name);
+}
 
 void cb_settings_init(struct cb_settings *settings)
 {

@@ -11,6 +11,8 @@ enum {
     CB_MAX_SIZES = 4096,
     CB_MAX_TYPES = 8,
     CB_MAX_TAILS = 5,
+    CB_MAX_EXPECTATIONS = 16,
+    CB_MAX_EXPECTATION = 56,
     CB_MAX_LABELS = 32,
     CB_MAX_LABEL = 256,
     CB_MAX_PATH = 4096,
@@ -54,7 +56,30 @@ enum cb_type { CB_BYTE, CB_CHAR, CB_INT, CB_FLOAT, CB_DOUBLE };
 extern const char *const cb_start_names[], *const cb_touch_names[], *const cb_timer_names[];
 extern const char *const cb_pairs_names[], *const cb_policy_names[], *const cb_type_names[];
 
-enum cb_expectation { CB_EXPECT_INTER_NODE = 1 << 0, CB_EXPECT_INTRA_NODE = 1 << 1 };
+enum cb_expected {
+    CB_EXPECT_INTER_NODE,
+    CB_EXPECT_INTRA_NODE,
+    CB_EXPECT_SHM,
+    CB_EXPECT_TCP,
+    CB_EXPECT_RDMA,
+    CB_EXPECT_EFA,
+    CB_EXPECT_PSM2,
+    CB_EXPECT_OPA,
+    CB_EXPECT_IB,
+    CB_EXPECT_CXI,
+    CB_EXPECT_UCX, /* from here on, with a name after a colon */
+    CB_EXPECT_OFI,
+    CB_EXPECT_COLL,
+};
+extern const char *const cb_expected_names[];
+
+struct cb_expectation {
+    enum cb_expected kind;
+    char name[CB_MAX_EXPECTATION - 8];
+};
+
+/* As the user writes it. */
+void cb_expectation_word(const struct cb_expectation *expectation, char word[CB_MAX_EXPECTATION]);
 
 /* A number that is CB_UNSET takes the default of the benchmark's family. */
 struct cb_settings {
@@ -78,7 +103,8 @@ struct cb_settings {
     int pairs; /* enum cb_pairs */
     int64_t pair_count, min_ranks, multi;
     int64_t map_rows, map_columns;
-    unsigned expect;
+    int expectation_count;
+    struct cb_expectation expectations[CB_MAX_EXPECTATIONS];
 
     /* How */
     bool classic;
@@ -102,6 +128,10 @@ struct cb_settings {
     int64_t imb_rounds, imb_volume_mib;
     double imb_seconds;
     bool imb_warmup;
+
+    /* cb_check's; a limit of 0 is none */
+    bool quick;
+    double min_mb_per_s, max_latency_us;
 
     /* What to report */
     bool full, print_rate, stats, per_rank, progress;

@@ -3,6 +3,8 @@
 #include "common/base/text.h"
 #include "common/cli/option.h"
 
+#include <string.h>
+
 enum { HELP_COLUMN = 32 };
 
 static void print_option(FILE *out, const struct cb_option *option)
@@ -22,7 +24,11 @@ static void print_option(FILE *out, const struct cb_option *option)
         fputc('\n', out);
         width = 0;
     }
-    fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", option->help);
+    for (const char *line = option->help; *line; width = 0) {
+        int length = (int)strcspn(line, "\n");
+        fprintf(out, "%*s%.*s\n", HELP_COLUMN - width, "", length, line);
+        line += length + (line[length] != '\0');
+    }
 }
 
 static void print_section(FILE *out, const struct cb_program *program, enum cb_owner owner, const char *title)
@@ -42,10 +48,10 @@ void cb_cli_help(FILE *out, const struct cb_program *program)
 {
     fprintf(out, "Usage: srun|mpirun ... %s [OPTION...]\n%s\n", program->name, program->summary);
     print_section(out, program, CB_IMBS, "Options as in IMB:");
-    print_section(out, program, CB_OSUS, "Options as in OSU:");
+    print_section(out, program, CB_OSUS, program->tool ? "General options:" : "Options as in OSU:");
     print_section(out, program, CB_OURS, "cb's own options:");
     fputs(
-        "\nSizes take K, M or G. Each option is also a variable, such as CB_START=barrier or CB_CLASSIC=1;\n"
+        "\nSizes take K, M or G. Each option is also a variable, such as CB_EXPECT=efa or CB_TIMEOUT=60;\n"
         "the command line wins.\n"
         "Exit status: 0 measured, 1 error, 2 expectation failed, 3 expectation not confirmed, 4 timed out.\n",
         out);

@@ -43,7 +43,8 @@ struct cb_option {
      * the command line. A variable also gives way to the options in yields_to. */
     const char *excludes, *yields_to;
 
-    bool no_variable;
+    bool tools_only;     /* no benchmark takes it */
+    bool no_variable;    /* and every program takes it */
     const char *refusal; /* an option of the original that cb does not offer, and why */
 };
 

@@ -1,6 +1,7 @@
 #include "common/cli/option.h"
 
 #include "common/base/numbers.h"
+#include "common/base/text.h"
 #include "common/cli/readers.h"
 
 #include <ctype.h>
@@ -121,8 +122,16 @@ const struct cb_option cb_options[] = {
      .takes = "no value, or a seed from 0 to 4294967295", .help = "measure sizes in random order, print in order"},
     {"pairs", .needs = CB_PAIRED, .value = "default|inter-node|intra-node", CHOICE(pairs, cb_pairs_names),
      .help = "choose partners by where they run"},
-    {"expect", .value = "LIST", .read = cb_read_expect, .takes = "inter-node or intra-node",
-     .help = "measure nothing unless this holds: inter-node or intra-node"},
+    {"expect", .value = "LIST", .read = cb_read_expect,
+     .takes = "a list of inter-node, intra-node, shm, tcp, rdma, efa, psm2, opa, ib, cxi, ucx, ucx:TRANSPORT, "
+              "ofi:PROVIDER and coll:COMPONENT",
+     .help = "fail unless all hold: inter-node, intra-node, shm, tcp, rdma, efa, psm2,\n"
+             "opa, ib, cxi, ucx, ucx:TRANSPORT, ofi:PROVIDER, coll:COMPONENT"},
+    {"quick", .tools_only = true, FLAG(quick), .help = "cover every node in O(log N) rounds, not every pair"},
+    {"min-bw", .tools_only = true, .value = "MB_PER_S", REAL(min_mb_per_s, 1e-3, 1e9),
+     .help = "fail a link that carries less than this, in 10^6 bytes a second"},
+    {"max-latency", .tools_only = true, .value = "US", REAL(max_latency_us, 1e-3, 1e9),
+     .help = "fail a link whose half round trip takes longer, in microseconds"},
     {"stats", FLAG(stats), .help = "a richer table, with warnings in plain words"},
     {"per-rank", FLAG(per_rank), .help = "each rank's time and host"},
     {"json", PATH(json), .help = "append results as JSON Lines; a folder gets a new file"},
@@ -143,6 +152,8 @@ const int cb_option_count = CB_LENGTH(cb_options);
 
 bool cb_option_applies(const struct cb_option *option, const struct cb_program *program)
 {
+    if (program->tool || option->tools_only)
+        return program->tool && (option->no_variable || cb_text_lists(program->tool->options, option->name));
     bool imb = cb_dialect_of(program) == CB_IMB;
     if (imb ? option->owner == CB_OSUS && !option->in_imb_too : option->owner == CB_IMBS)
         return false;

@@ -264,12 +264,19 @@ READER(cb_read_map)
 
 READER(cb_read_expect)
 {
-    static const char *const names[] = {"inter-node", "intra-node", NULL};
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
-        int bit;
-        if (!cb_scan_choice(fields.field, names, &bit))
+        int kind;
+        const char *name;
+        if (!scan_word(fields.field, cb_expected_names, &kind, &name) ||
+            (name ? kind < CB_EXPECT_UCX || !*name : kind > CB_EXPECT_UCX))
             return false;
-        settings->expect |= 1U << bit;
+        if (settings->expectation_count == CB_MAX_EXPECTATIONS)
+            return cb_fail(error, "there are more than %d expectations", CB_MAX_EXPECTATIONS);
+        struct cb_expectation *expectation = &settings->expectations[settings->expectation_count++];
+        expectation->kind = kind;
+        if (snprintf(expectation->name, sizeof expectation->name, "%s", name ? name : "") >=
+            (int)sizeof expectation->name)
+            return false;
     }
     return true;
 }

@@ -1,7 +1,18 @@
 #include "common/measure/rounds.h"
 
 #include "common/base/watchdog.h"
+#include "common/measure/datatype.h"
 #include "common/measure/validate.h"
+
+void cb_rounds_init(struct cb_rounds *rounds, const struct cb_table *table, struct cb_team *team,
+                    struct cb_buffers *buffers, struct cb_point point, MPI_Comm comm)
+{
+    *rounds = (struct cb_rounds){.table = table, .team = team, .buffers = buffers};
+    rounds->call = cb_table_call(table, team->job->settings, point, buffers->position);
+    rounds->call.comm = comm;
+    rounds->call.type = cb_type_handle(table->type, cb_has(table->benchmark, CB_REDUCES));
+    rounds->call.op = MPI_SUM;
+}
 
 void cb_rounds_finish(struct cb_rounds *rounds)
 {
@@ -27,8 +38,35 @@ static void step(struct cb_rounds *rounds, int root)
     rounds->open = true;
 }
 
+void cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
+{
+    struct cb_point point = {cb_type_bytes(table->type), 1};
+    struct cb_table small = *table;
+    small.points = &point;
+    small.point_count = 1;
+    small.method.touch = CB_TOUCH_NONE;
+    struct cb_buffers buffers;
+    cb_buffers_init(&buffers, &small, team->job->settings, team->position % table->lineup.group_size,
+                    (struct cb_roots){.count = 1});
+    struct cb_rounds rounds;
+    cb_rounds_init(&rounds, &small, team, &buffers, point, comm);
+
+    struct cb_error error = {0};
+    cb_buffers_open(&buffers, point, &rounds.call, &error);
+    if (cb_link_agree(&team->all, &error)) {
+        step(&rounds, 0);
+        table->benchmark->operation->call(&rounds.call);
+        cb_rounds_finish(&rounds);
+    }
+    cb_buffers_close(&rounds.call);
+    cb_buffers_free(&buffers);
+}
+
 static void check(struct cb_rounds *rounds)
 {
+    /* In half rounds: a leader's echo comes after the message that it echoes. */
+    if (rounds->defects == 0)
+        rounds->invalid_at = 2 * rounds->buffers->pattern.round + (rounds->call.echoes && rounds->call.leads);
     rounds->defects =
         cb_max(rounds->defects, cb_validate_check(rounds->buffers, &rounds->call, &rounds->invalid));
 }

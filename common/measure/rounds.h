@@ -21,9 +21,18 @@ struct cb_rounds {
     struct cb_call call;
     int64_t calls;           /* made so far, for a root that moves with every call */
     int64_t defects;         /* the most wrong bytes in one round */
-    struct cb_error invalid; /* the first of them */
+    struct cb_error invalid; /* the first of them, */
+    int64_t invalid_at;      /* and when that was */
     bool open;
 };
+
+/* Gives rounds->call what the table's benchmark needs on `comm`, apart from buffers. */
+void cb_rounds_init(struct cb_rounds *rounds, const struct cb_table *table, struct cb_team *team,
+                    struct cb_buffers *buffers, struct cb_point point, MPI_Comm comm);
+
+/* Makes the table's call once, with one element and no timing, so that the library settles how it will serve
+ * it. */
+void cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm);
 
 /* Runs the order's untimed rounds, then its timed ones. */
 void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_block *block);

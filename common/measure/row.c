@@ -45,6 +45,8 @@ static struct cb_row describe(const struct cb_row_request *request)
     return (struct cb_row){
         .benchmark = table->benchmark->name,
         .datatype = cb_type_label(table->type),
+        .component = table->component.name[0] ? table->component.name : NULL,
+        .algorithm = table->component.algorithm[0] ? table->component.algorithm : NULL,
         .bytes = request->point.bytes,
         .ranks = lineup->group_size,
         .groups = lineup->groups,
@@ -237,15 +239,21 @@ static bool try_row(const struct cb_row_request *request, struct cb_rounds *roun
     return stop != CB_STOP_LATE;
 }
 
+/* Wrong data spreads, so the rank to name is the first that received any. */
+static void agree_on_validation(const struct cb_rounds *rounds, struct cb_error *error)
+{
+    int64_t own = rounds->defects ? -rounds->invalid_at : INT64_MIN;
+    if (cb_link_max(&rounds->team->all, own) == own)
+        *error = rounds->invalid;
+    cb_link_agree(&rounds->team->all, error);
+}
+
 bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, struct cb_error *error)
 {
     const struct cb_table *table = request->table;
     struct cb_team *team = request->team;
-    struct cb_rounds rounds = {.table = table, .team = team, .buffers = request->buffers};
-    rounds.call = cb_table_call(table, team->job->settings, request->point, request->buffers->position);
-    rounds.call.comm = team->comm;
-    rounds.call.type = cb_type_handle(table->type, cb_has(table->benchmark, CB_REDUCES));
-    rounds.call.op = MPI_SUM;
+    struct cb_rounds rounds;
+    cb_rounds_init(&rounds, table, team, request->buffers, request->point, team->comm);
 
     cb_buffers_open(request->buffers, request->point, &rounds.call, error);
     bool measured = cb_link_agree(&team->all, error) && cb_team_ready(team, &table->method, error);
@@ -254,7 +262,7 @@ bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, s
         measured = cb_team_fall_back(team, &table->method, error);
     cb_buffers_close(&rounds.call);
 
-    if (measured && team->job->settings->validate && !cb_link_agree(&team->all, &rounds.invalid))
-        *error = rounds.invalid;
+    if (measured && team->job->settings->validate)
+        agree_on_validation(&rounds, error);
     return measured;
 }

@@ -3,6 +3,7 @@
 #define CB_MEASURE_TABLE_H
 
 #include "common/measure/method.h"
+#include "common/transport/open_mpi.h"
 
 /* What one row is measured at. */
 struct cb_point {
@@ -20,6 +21,7 @@ struct cb_table {
     struct cb_point *points; /* in the order in which they are printed */
     int point_count;
     int64_t skipped_bytes, skipped_need_bytes; /* the first size that -M or -mem leaves out, or 0 */
+    struct cb_component component;             /* of a collective */
 };
 
 /* Fills in the points, given the fields before them. Fails if there are none, or MPI cannot send one. */

@@ -21,7 +21,7 @@ void cb_csv_text(FILE *out, const char *text)
 
 void cb_csv_heading(char heading[CB_MAX_HEADING])
 {
-    snprintf(heading, CB_MAX_HEADING, "run_id,nodes,mpi,labels");
+    snprintf(heading, CB_MAX_HEADING, "run_id,nodes,mpi,path,labels");
     for (int i = 0; i < cb_field_count; i++)
         cb_text_append(heading, CB_MAX_HEADING, ",%s", cb_fields_of_row[i].name);
     cb_text_append(heading, CB_MAX_HEADING, "\n");
@@ -42,6 +42,8 @@ void cb_csv_row(FILE *out, const struct cb_launch *launch, const struct cb_row *
         cb_text_append(labels, sizeof labels, "%s%s", i ? ";" : "", launch->settings->labels[i]);
     fprintf(out, "%s,%d,", launch->run_id, launch->placement->nodes);
     cb_csv_text(out, launch->mpi);
+    fputc(',', out);
+    cb_csv_text(out, launch->facts[0].value);
     fputc(',', out);
     cb_csv_text(out, labels);
     for (int i = 0; i < cb_field_count; i++)

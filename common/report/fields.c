@@ -22,6 +22,7 @@ const struct cb_field cb_fields_of_row[] = {
     FIGURE(skew_us), FIGURE(skew_p99_us), FIELD(clock_error_us, CB_REAL), FIELD(late_rounds, CB_WHOLE),
     FIELD(start, CB_TEXT), FIELD(stop, CB_TEXT), FIELD(warmup, CB_WHOLE), FIELD(roots, CB_WHOLE),
     FIELD(seconds, CB_REAL), FIELD(validation, CB_TEXT), FIELD(defects, CB_REAL),
+    FIELD(component, CB_TEXT), FIELD(algorithm, CB_TEXT),
 };
 /* clang-format on */
 

@@ -2,12 +2,13 @@
 
 #include "common/base/watchdog.h"
 #include "common/report/fields.h"
+#include "common/report/transport.h"
 
 #include <string.h>
 
 enum { SCHEMA = 1 };
 
-static struct cb_json begin(FILE *out, const char *type, const struct cb_launch *launch)
+struct cb_json cb_json_record(FILE *out, const char *type, const struct cb_launch *launch)
 {
     struct cb_json json = {.out = out};
     cb_json_open(&json, NULL, '{');
@@ -16,7 +17,7 @@ static struct cb_json begin(FILE *out, const char *type, const struct cb_launch 
     return json;
 }
 
-static void finish(struct cb_json *json)
+void cb_json_finish(struct cb_json *json)
 {
     cb_json_close(json, '}');
     fputc('\n', json->out);
@@ -30,10 +31,9 @@ static void add_notes(struct cb_json *json, const struct cb_notes *notes)
     cb_json_close(json, ']');
 }
 
-static void add_settings(struct cb_json *json, const struct cb_launch *launch)
+static void add_method(struct cb_json *json, const struct cb_launch *launch)
 {
     const struct cb_settings *settings = launch->settings;
-    cb_json_open(json, "settings", '{');
     cb_json_bool(json, "classic", settings->classic);
     cb_json_text(json, "start", launch->start);
     cb_json_text(json, "root", launch->root);
@@ -49,6 +49,21 @@ static void add_settings(struct cb_json *json, const struct cb_launch *launch)
     cb_json_bool(json, "validation", settings->validate);
     cb_json_bool(json, "in_place", settings->in_place);
     cb_json_bool(json, "multiple_buffers", settings->multiple_buffers);
+}
+
+static void add_settings(struct cb_json *json, const struct cb_launch *launch)
+{
+    const struct cb_settings *settings = launch->settings;
+    cb_json_open(json, "settings", '{');
+    if (launch->table_count > 0)
+        add_method(json, launch);
+    cb_json_open(json, "expect", '[');
+    for (int i = 0; i < settings->expectation_count; i++) {
+        char word[CB_MAX_EXPECTATION];
+        cb_expectation_word(&settings->expectations[i], word);
+        cb_json_text(json, NULL, word);
+    }
+    cb_json_close(json, ']');
     cb_json_real(json, "timeout_s", settings->timeout_s);
     cb_json_close(json, '}');
 }
@@ -92,7 +107,7 @@ void cb_json_run(FILE *out, const struct cb_launch *launch)
     char date[32];
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&launch->date, &utc));
 
-    struct cb_json json = begin(out, "run", launch);
+    struct cb_json json = cb_json_record(out, "run", launch);
     cb_json_count(&json, "schema", SCHEMA);
     cb_json_text(&json, "version", PACKAGE_VERSION);
     cb_json_text(&json, "date", date);
@@ -106,8 +121,9 @@ void cb_json_run(FILE *out, const struct cb_launch *launch)
     cb_json_text(&json, "mpi", launch->mpi);
     cb_json_text(&json, "mpi_version", launch->mpi_version);
     add_placement(&json, launch);
+    cb_transport_json(&json, launch);
     add_notes(&json, &launch->warnings);
-    finish(&json);
+    cb_json_finish(&json);
 }
 
 static void add_field(struct cb_json *json, const char *key, struct cb_field field, const struct cb_row *row)
@@ -136,7 +152,7 @@ static void add_rank_times(struct cb_json *json, const struct cb_launch *launch,
 void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
 {
     const struct cb_settings *settings = launch->settings;
-    struct cb_json json = begin(out, "row", launch);
+    struct cb_json json = cb_json_record(out, "row", launch);
     for (int i = 0; i < cb_field_count; i++)
         add_field(&json, cb_fields_of_row[i].name, cb_fields_of_row[i], row);
     if (settings->tail_count > 0) {
@@ -153,16 +169,16 @@ void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row 
     struct cb_notes doubts = {0};
     cb_row_doubts(row, &doubts);
     add_notes(&json, &doubts);
-    finish(&json);
+    cb_json_finish(&json);
 }
 
 void cb_json_end(FILE *out, const struct cb_launch *launch, const struct cb_error *error)
 {
-    struct cb_json json = begin(out, "end", launch);
+    struct cb_json json = cb_json_record(out, "end", launch);
     cb_json_count(&json, "status", error->status);
     if (error->status != CB_OK)
         cb_json_text(&json, "reason", error->text);
-    finish(&json);
+    cb_json_finish(&json);
 }
 
 void cb_json_end_on_timeout(int fd, const struct cb_launch *launch)

@@ -8,6 +8,10 @@
 
 #define CB_JSON_BEGINNING "{"
 
+/* Begins a record with its type and run_id, and ends it. */
+struct cb_json cb_json_record(FILE *out, const char *type, const struct cb_launch *launch);
+void cb_json_finish(struct cb_json *json);
+
 void cb_json_run(FILE *out, const struct cb_launch *launch);
 void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row);
 void cb_json_end(FILE *out, const struct cb_launch *launch, const struct cb_error *error);

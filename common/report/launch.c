@@ -3,6 +3,7 @@
 #include "common/base/launcher.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
+#include "common/report/transport.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -119,8 +120,10 @@ void cb_launch_describe(struct cb_launch *launch)
                             : launch->pairs.across ? "mixed"
                                                    : "intra-node";
     describe_library(launch);
-    describe_method(launch);
+    if (launch->table_count > 0)
+        describe_method(launch);
     describe_doubts(launch);
+    cb_transport_describe(launch);
 }
 
 /* Parsers take a number followed by a space for a row, even in a comment. */
@@ -142,16 +145,9 @@ static void print_fact(FILE *out, const char *key, const char *format, ...)
     fprintf(out, " %s=%s;", key, value);
 }
 
-void cb_launch_print(FILE *out, const struct cb_launch *launch)
+static void print_method(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_settings *settings = launch->settings;
-    fputs("# cb:", out);
-    print_fact(out, "ranks", "%d", launch->placement->ranks);
-    print_fact(out, "nodes", "%d", launch->placement->nodes);
-    if (launch->pair_kind)
-        print_fact(out, "pairs", "%s", launch->pair_kind);
-    print_fact(out, "mpi", "%s", launch->mpi);
-
     fputs("\n# cb:", out);
     print_fact(out, "start", "%s", launch->start);
     print_fact(out, "root", "%s", launch->root);
@@ -162,10 +158,23 @@ void cb_launch_print(FILE *out, const struct cb_launch *launch)
         print_fact(out, "classic", "on");
     if (settings->shuffle)
         print_fact(out, "shuffle", "%" PRId64, settings->shuffle_seed);
-
     fputs("\n# cb:", out);
     print_fact(out, "figures", "cb's own, not %s",
                cb_dialect_of(launch->program) == CB_IMB ? "Intel's" : "OSU's");
+}
+
+void cb_launch_print(FILE *out, const struct cb_launch *launch)
+{
+    fputs("# cb:", out);
+    print_fact(out, "ranks", "%d", launch->placement->ranks);
+    print_fact(out, "nodes", "%d", launch->placement->nodes);
+    if (launch->pair_kind)
+        print_fact(out, "pairs", "%s", launch->pair_kind);
+    print_fact(out, "mpi", "%s", launch->mpi);
+    for (int i = 0; i < launch->fact_count; i++)
+        print_fact(out, launch->facts[i].key, "%s", launch->facts[i].value);
+    if (launch->table_count > 0)
+        print_method(out, launch);
     for (int i = 0; i < launch->warnings.count; i++) {
         fputs("\n# cb:", out);
         print_fact(out, "warning", "%s", launch->warnings.text[i]);

@@ -3,6 +3,7 @@
 #define CB_REPORT_LAUNCH_H
 
 #include "common/measure/table.h"
+#include "common/transport/survey.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -25,6 +26,7 @@ struct cb_launch {
     const struct cb_table *tables;
     int table_count;
     struct cb_reach pairs; /* over all tables of paired benchmarks */
+    struct cb_survey survey;
 
     /* From cb_launch_describe */
     char run_id[17];
@@ -33,6 +35,11 @@ struct cb_launch {
     char start[48], root[48], policy[48];
     const char *touch, *timer;
     const char *pair_kind; /* NULL without pairs */
+    int fact_count;
+    struct cb_fact {
+        const char *key;
+        char value[300];
+    } facts[10]; /* of the transport; a benchmark's first is the path */
     struct cb_notes warnings;
 };
 

@@ -31,7 +31,7 @@ static bool open_file(const struct cb_launch *launch, struct cb_result_file *fil
     return true;
 }
 
-static bool commit_files(struct cb_report *report, struct cb_error *error)
+bool cb_report_commit(struct cb_report *report, struct cb_error *error)
 {
     if (report->samples_error.status != CB_OK)
         return cb_fail(error, "%s", report->samples_error.text);
@@ -56,7 +56,10 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
                                                               : &cb_osu_view;
 
     char heading[CB_MAX_HEADING];
-    cb_csv_heading(heading);
+    if (launch->program->tool)
+        snprintf(heading, sizeof heading, "%s", launch->program->tool->csv_heading);
+    else
+        cb_csv_heading(heading);
     bool ok = open_file(launch, &report->json, "--json", settings->json, "jsonl", CB_JSON_BEGINNING, error) &&
               open_file(launch, &report->csv, "--csv", settings->csv, "csv", heading, error) &&
               open_file(launch, &report->samples, "--samples", settings->samples, "samples.csv",
@@ -73,7 +76,7 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
         cb_json_run(report->json.text, launch);
         cb_json_end_on_timeout(report->json.fd, launch);
     }
-    return commit_files(report, error);
+    return cb_report_commit(report, error);
 }
 
 static void warn_of_limit(const struct cb_launch *launch)
@@ -142,7 +145,7 @@ bool cb_report_point(struct cb_report *report, int point, struct cb_error *error
         if (report->csv.text)
             cb_csv_row(report->csv.text, report->launch, &rows[i]);
     }
-    bool stored = commit_files(report, error);
+    bool stored = cb_report_commit(report, error);
     print_points(report, false);
     return cb_report_flush(error) && stored;
 }

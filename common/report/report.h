@@ -20,6 +20,9 @@ struct cb_report {
 /* Opens the files and writes the run record, so that an unusable path shows before anything is measured. */
 bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, struct cb_error *error);
 
+/* Writes what has been printed to the files' `text`. */
+bool cb_report_commit(struct cb_report *report, struct cb_error *error);
+
 void cb_report_begin_table(struct cb_report *report, const struct cb_table *table,
                            const struct cb_lineup *lineup, int rows_per_point);
 

@@ -5,8 +5,8 @@
 #include "common/base/simulator.h"
 #include "common/base/watchdog.h"
 #include "common/cli/cli.h"
+#include "common/run/inspect.h"
 #include "common/run/tables.h"
-#include "common/transport/expect.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -21,6 +21,8 @@ static void answer(const struct cb_program *program, const struct cb_settings *s
 {
     if (settings->help)
         cb_cli_help(stdout, program);
+    else if (program->tool)
+        printf("%s %s\n", program->name, PACKAGE_VERSION);
     else if (cb_dialect_of(program) == CB_IMB)
         cb_imb_title(stdout);
     else
@@ -34,14 +36,16 @@ static void measure_and_report(struct cb_launch *launch, struct cb_plan *plan, c
     struct cb_team team = {0};
     struct cb_report *report = cb_alloc(1, sizeof *report);
     bool reports = job->world.rank == 0;
+    cb_inspect(launch, plan, &team, job);
     if (cb_tables_try_start(plan, &team, job, error) && reports) {
-        unsigned expect = job->settings->expect;
         cb_watchdog_doing("opening the result files");
+        launch->tables = plan->tables;
+        launch->table_count = plan->table_count;
+        launch->pairs = plan->pairs;
         cb_launch_describe(launch);
-        /* After the run record, so that a failed expectation is on file. */
-        if (cb_report_open(report, launch, error) &&
-            cb_expect_placement(expect, &plan->pairs, true, &job->placement, error))
-            cb_expect_placement(expect, &plan->groups, false, &job->placement, error);
+        /* After the run record, so that a failed expectation is on file with its evidence. */
+        if (cb_report_open(report, launch, error))
+            cb_inspect_verdict(launch, plan, error);
     }
     if (cb_link_agree(&job->world, error))
         cb_tables_measure(plan, &team, job, report, error);
@@ -49,27 +53,28 @@ static void measure_and_report(struct cb_launch *launch, struct cb_plan *plan, c
     if (reports)
         cb_report_close(report, error);
     free(report);
+    cb_survey_free(&launch->survey);
 }
 
 static void run_job(const struct cb_program *program, char **argv, struct cb_job *job, struct cb_error *error)
 {
     cb_watchdog_doing("finding where the ranks run");
-    cb_placement_find(&job->placement, &job->world, job->settings->json[0]);
+    cb_placement_find(&job->placement, &job->world, job->settings->json[0] || program->tool);
     cb_link_init(&job->world, job->world.comm, NULL, job->placement.ranks, job->placement.node_of);
 
-    struct cb_plan plan = {0};
-    if (cb_plan_make(&plan, program, job, error) &&
-        cb_timer_open(&job->timer, cb_method_timer(job->settings), &job->world, error)) {
-        struct cb_launch launch = {.program = program,
-                                   .argv = argv,
-                                   .settings = job->settings,
-                                   .placement = &job->placement,
-                                   .tables = plan.tables,
-                                   .table_count = plan.table_count,
-                                   .pairs = plan.pairs};
-        measure_and_report(&launch, &plan, job, error);
+    struct cb_launch launch = {
+        .program = program, .argv = argv, .settings = job->settings, .placement = &job->placement};
+    bool timed = cb_timer_open(&job->timer, cb_method_timer(job->settings), &job->world, error);
+    if (timed && program->tool) {
+        if (job->world.rank == 0)
+            cb_launch_describe(&launch);
+        program->tool->run(&launch, job, error);
+    } else if (timed) {
+        struct cb_plan plan = {0};
+        if (cb_plan_make(&plan, program, job, error))
+            measure_and_report(&launch, &plan, job, error);
+        cb_plan_free(&plan);
     }
-    cb_plan_free(&plan);
     cb_placement_free(&job->placement);
 }
 

@@ -1,0 +1,169 @@
+#include "common/report/transport.h"
+
+#include "common/base/text.h"
+#include "common/transport/hints.h"
+#include "common/transport/stack.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Adds a value to the fact with this key, unless it is there; several are joined by '+'. */
+static void add_fact(struct cb_launch *launch, const char *key, const char *value, const char *basis)
+{
+    struct cb_fact *fact = launch->facts, *end = fact + launch->fact_count;
+    while (fact < end && strcmp(fact->key, key) != 0)
+        fact++;
+    if (fact == end)
+        launch->facts[launch->fact_count++] = (struct cb_fact){.key = key};
+    char whole[sizeof fact->value];
+    snprintf(whole, sizeof whole, "%s%s", value, basis);
+    for (char *c = whole; *c; c++)
+        *c = (char)(*c == ' ' ? ',' : *c == ';' ? '/' : *c);
+    for (const char *old = fact->value; *old; old += strspn(old, "+")) {
+        size_t length = strcspn(old, "+");
+        if (length == strlen(whole) && strncmp(old, whole, length) == 0)
+            return;
+        old += length;
+    }
+    cb_text_append(fact->value, sizeof fact->value, "%s%s", fact->value[0] ? "+" : "", whole);
+}
+
+static void warn_of_route(struct cb_launch *launch, const struct cb_route *route)
+{
+    const struct cb_evidence *example = &route->example;
+    enum cb_path_kind kind = route->path.kind;
+    if (example->same_node ? kind != CB_PATH_TCP
+                           : kind != CB_PATH_TCP && kind != CB_PATH_MIXED && kind != CB_PATH_IP)
+        return;
+    const char *what = kind == CB_PATH_IP    ? "the kernel's IP stack carried"
+                       : kind == CB_PATH_TCP ? "TCP carried"
+                                             : "TCP carried part of";
+    const char *host = cb_host_of(launch->placement, example->rank);
+    if (example->same_node)
+        cb_notes_add(&launch->warnings, "TCP, not shared memory, carried the data within a node (%s)", host);
+    else
+        cb_notes_add(&launch->warnings, "%s the data between nodes (%s,%s), not an RDMA fabric%s%s", what,
+                     host, cb_host_of(launch->placement, example->peer), example->hint[0] ? ". " : "",
+                     example->hint);
+}
+
+static void describe_routes(struct cb_launch *launch)
+{
+    const struct cb_survey *survey = &launch->survey;
+    const struct cb_route *end = survey->routes + survey->route_count;
+    bool crosses = false;
+    for (const struct cb_route *route = survey->routes; route < end; route++)
+        crosses |= !route->example.same_node;
+    if (survey->route_count == 0)
+        add_fact(launch, "path", "unknown", "");
+    for (int local = 0; local <= 1; local++) {
+        for (const struct cb_route *route = survey->routes; route < end; route++) {
+            char name[CB_MAX_PATH_NAME];
+            cb_path_name(route->path, name);
+            if (route->example.same_node == local)
+                add_fact(launch, local && crosses ? "local_path" : "path", name, "");
+        }
+    }
+    for (const struct cb_route *route = survey->routes; route < end; route++) {
+        struct cb_stack_name names[CB_STACK_NAMES];
+        int count = route->example.same_node && crosses ? 0 : cb_stack_names(&route->example.stack, names);
+        /* What was only opened is no fact about the path. */
+        for (int i = 0; i < count; i++)
+            if (strcmp(names[i].key, "opened") != 0)
+                add_fact(launch, names[i].key, names[i].value,
+                         cb_text_lists("pml mtl", names[i].key) ? "" : "(library)");
+        warn_of_route(launch, route);
+    }
+}
+
+static void describe_components(struct cb_launch *launch)
+{
+    const struct cb_table *end = launch->tables + launch->table_count, *in_vain = NULL;
+    for (const struct cb_table *table = launch->tables; table < end; table++) {
+        const struct cb_component *component = &table->component;
+        if (!table->benchmark->operation->collective)
+            continue;
+        add_fact(launch, "coll", component->name[0] ? component->name : "unknown",
+                 component->name[0] ? "(library)" : "");
+        if (component->algorithm[0])
+            add_fact(launch, "algorithm", component->algorithm, "(requested)");
+        in_vain = component->forced_in_vain ? table : in_vain;
+    }
+    if (in_vain)
+        cb_notes_add(&launch->warnings, "coll_tuned_%s_algorithm is set but has no effect, because %s",
+                     in_vain->benchmark->operation->collective,
+                     strcmp(in_vain->component.name, "tuned") == 0
+                         ? "coll_tuned_use_dynamic_rules is off"
+                         : "another component serves the operation");
+}
+
+void cb_transport_describe(struct cb_launch *launch)
+{
+    if (launch->table_count > 0) {
+        describe_routes(launch);
+        describe_components(launch);
+    }
+    if (*cb_sysroot())
+        cb_notes_add(&launch->warnings,
+                     "CB_SYSROOT is set, so devices and their counters are not this host's");
+}
+
+static void add_route(struct cb_json *json, const struct cb_launch *launch, const struct cb_route *route)
+{
+    const struct cb_evidence *evidence = &route->example;
+    cb_json_open(json, NULL, '{');
+    cb_json_text(json, "path", cb_path_names[route->path.kind]);
+    cb_json_text(json, "basis", cb_known_names[route->path.known]);
+    cb_json_bool(json, "same_node", evidence->same_node);
+    cb_json_count(json, "ends", route->ends);
+    cb_json_text(json, "host", cb_host_of(launch->placement, evidence->rank));
+    cb_json_text(json, "peer_host", cb_host_of(launch->placement, evidence->peer));
+
+    cb_json_open(json, "library", '{');
+    struct cb_stack_name names[CB_STACK_NAMES];
+    for (int i = 0, count = cb_stack_names(&evidence->stack, names); i < count; i++)
+        cb_json_text(json, names[i].key, names[i].value);
+    cb_json_close(json, '}');
+
+    cb_json_open(json, "measured", '{');
+    cb_json_count(json, "small_bytes", evidence->small_bytes);
+    cb_json_count(json, "small_tcp_bytes", evidence->small_tcp_bytes);
+    cb_json_count(json, "large_bytes", evidence->large_bytes);
+    cb_json_count(json, "large_tcp_bytes", evidence->large_tcp_bytes);
+    cb_json_count(json, "interface_bytes", evidence->interface_bytes);
+    cb_json_count(json, "device_payload_bytes", evidence->device_payload_bytes);
+    for (int kind = CB_PATH_EFA; kind < CB_PATH_KINDS; kind++) {
+        if (!evidence->devices[kind].present)
+            continue;
+        cb_json_open(json, cb_path_names[kind], '{');
+        cb_json_bool(json, "active", evidence->devices[kind].active);
+        cb_json_bool(json, "open", evidence->devices[kind].open);
+        cb_json_count(json, "bytes", evidence->devices[kind].bytes);
+        cb_json_close(json, '}');
+    }
+    cb_json_close(json, '}');
+    cb_json_close(json, '}');
+}
+
+void cb_transport_json(struct cb_json *json, const struct cb_launch *launch)
+{
+    cb_json_open(json, "transport", '{');
+    for (int i = 0; i < launch->fact_count; i++)
+        cb_json_text(json, launch->facts[i].key, launch->facts[i].value);
+    cb_json_open(json, "routes", '[');
+    for (int i = 0; i < launch->survey.route_count; i++)
+        add_route(json, launch, &launch->survey.routes[i]);
+    cb_json_close(json, ']');
+    cb_json_close(json, '}');
+
+    cb_json_open(json, "requested", '{');
+    for (char **variable = environ; *variable; variable++) {
+        if (!cb_is_fabric_variable(*variable))
+            continue;
+        char name[128];
+        int length = (int)strcspn(*variable, "=");
+        snprintf(name, sizeof name, "%.*s", length, *variable);
+        cb_json_text(json, name, *variable + length + 1);
+    }
+    cb_json_close(json, '}');
+}

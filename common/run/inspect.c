@@ -1,0 +1,80 @@
+#include "common/run/inspect.h"
+
+#include "common/base/watchdog.h"
+#include "common/measure/rounds.h"
+#include "common/transport/expect.h"
+#include "common/transport/hooks.h"
+
+/* Each paired lineup has its own pairs. Of the others, the largest covers the rest. */
+static bool needs_survey(const struct cb_plan *plan, int index)
+{
+    const struct cb_lineup *lineup = &plan->tables[index].lineup;
+    for (int i = 0; i < plan->table_count; i++) {
+        const struct cb_lineup *other = &plan->tables[i].lineup;
+        if (other->paired == lineup->paired &&
+            (other->group_size == lineup->group_size
+                 ? i < index
+                 : !lineup->paired && other->group_size > lineup->group_size))
+            return false;
+    }
+    return true;
+}
+
+static void find_component(struct cb_table *table, struct cb_team *team, const struct cb_job *job)
+{
+    cb_team_form(team, job, table);
+    if (team->position < 0)
+        return;
+    /* On a twin of the communicator, so that the benchmark's own sees no call but those of its rounds. */
+    MPI_Comm twin;
+    MPI_Comm_dup(team->comm, &twin);
+    cb_link_claim(twin);
+    cb_rounds_rehearse(table, team, twin);
+    table->component = cb_open_mpi_component(twin, table->benchmark->operation->collective);
+    MPI_Comm_free(&twin);
+}
+
+void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
+                const struct cb_job *job)
+{
+    cb_watchdog_doing("probing the path between the ranks");
+    for (int i = 0; i < plan->table_count; i++) {
+        struct cb_table *table = &plan->tables[i];
+        if (needs_survey(plan, i)) {
+            struct cb_lineup lineup = table->lineup;
+            cb_lineup_choose(&lineup, &job->placement, job->settings, &(struct cb_error){0});
+            cb_survey_lineup(&launch->survey, &job->world, &job->placement, &lineup, job->settings);
+            cb_lineup_free(&lineup);
+        }
+        if (table->benchmark->operation->collective && cb_is_open_mpi())
+            find_component(table, team, job);
+    }
+    cb_hooks_stop();
+}
+
+bool cb_inspect_verdict(const struct cb_launch *launch, const struct cb_plan *plan, struct cb_error *error)
+{
+    const struct cb_settings *settings = launch->settings;
+    /* What is known to be wrong comes before what cannot be confirmed. */
+    struct cb_error paths = {0}, components = {0};
+    cb_survey_verdict(&launch->survey, launch->placement, settings, &paths);
+    bool any_collective = false;
+    for (const struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++) {
+        const char *collective = table->benchmark->operation->collective;
+        any_collective |= collective != NULL;
+        if (collective)
+            cb_expect_component(settings, collective, table->component.name, &components);
+    }
+    if (!any_collective && cb_expects(settings, CB_EXPECT_COLL))
+        cb_fail_as(&components, CB_UNCONFIRMED,
+                   "cannot confirm coll: %s measures no collective that has a component",
+                   launch->program->name);
+
+    if (cb_expect_placement(settings, &plan->pairs, true, launch->placement, error) &&
+        cb_expect_placement(settings, &plan->groups, false, launch->placement, error))
+        *error =
+            paths.status == CB_OK || (paths.status == CB_UNCONFIRMED && components.status == CB_UNEXPECTED)
+                ? components
+                : paths;
+    return error->status == CB_OK;
+}

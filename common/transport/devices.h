@@ -1,0 +1,33 @@
+/* The host's network devices, as sysfs shows them. The variable CB_SYSROOT names another root, for tests. */
+#ifndef CB_TRANSPORT_DEVICES_H
+#define CB_TRANSPORT_DEVICES_H
+
+#include "common/transport/path.h"
+
+enum { CB_MAX_DEVICES = 64 };
+
+/* A port of an RDMA device, or an IP interface. Counts are -1 where they cannot be read. */
+struct cb_device {
+    char name[40];          /* "mlx5_0:1", "eth0" */
+    char driver[24];        /* empty if it has none */
+    enum cb_path_kind kind; /* CB_PATH_IP for an interface */
+    char state[16];         /* in the kernel's words; empty if unknown */
+    bool active;
+    double gbit_per_s; /* 0 if unknown */
+    int64_t received_bytes;
+    int64_t errors; /* the sum of its error, drop and retransmission counters */
+};
+
+struct cb_devices {
+    int count;
+    struct cb_device device[CB_MAX_DEVICES];
+};
+
+/* Both list by name. Some drivers cache their counters for 10 ms. */
+void cb_devices_read_rdma(struct cb_devices *devices);
+void cb_devices_read_interfaces(struct cb_devices *devices); /* all but loopback */
+
+/* "" unless tests have set another. */
+const char *cb_sysroot(void);
+
+#endif

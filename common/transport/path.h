@@ -1,0 +1,72 @@
+/* What the bytes between two ranks crossed: a verdict that is a pure function of the evidence. */
+#ifndef CB_TRANSPORT_PATH_H
+#define CB_TRANSPORT_PATH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum cb_path_kind {
+    CB_PATH_UNKNOWN,
+    CB_PATH_INTRA_NODE, /* on one node, by means unknown */
+    CB_PATH_SHM,
+    CB_PATH_TCP,
+    CB_PATH_MIXED, /* partly TCP */
+    CB_PATH_IP,    /* through the kernel's network stack, but not TCP */
+    CB_PATH_EFA,   /* from here on, the kinds of RDMA device */
+    CB_PATH_IB,    /* RoCE too */
+    CB_PATH_OPA,
+    CB_PATH_CXI,
+    CB_PATH_KINDS,
+};
+
+/* How a fact is known. */
+enum cb_known { CB_NOT_KNOWN, CB_BY_LIBRARY, CB_BY_MEASUREMENT };
+
+extern const char *const cb_path_names[], *const cb_known_names[];
+
+struct cb_path {
+    enum cb_path_kind kind;
+    enum cb_known known;
+};
+
+/* What the library calls its own parts. Empty where it does not say. */
+struct cb_stack {
+    char pml[32], mtl[32]; /* Open MPI's */
+    char provider[64];     /* the libfabric provider in use, such as "tcp;ofi_rxm" */
+    char opened[128];      /* providers that were opened, if that does not show which is used */
+    char lanes[256];       /* UCX's transports and devices, such as "rc_mlx5/mlx5_0:1 tcp/eth0" */
+};
+
+/* What one rank saw while it received a known payload from a peer. A count is -1 where it cannot be read. */
+struct cb_evidence {
+    int rank, peer;
+    bool same_node;
+    int64_t small_bytes, small_tcp_bytes; /* the payload, and what arrived on this process's TCP sockets */
+    int64_t large_bytes, large_tcp_bytes;
+    int64_t
+        interface_bytes; /* during the large payload, on the whole host; loopback counts only within a node */
+    int64_t device_payload_bytes;
+    struct cb_device_evidence {
+        bool present, active, open; /* open: by this process */
+        int64_t bytes;              /* during the device payload, on the whole host */
+    } devices[CB_PATH_KINDS];
+    struct cb_stack stack;
+    char hint[200]; /* a likely fault in this rank's set-up, with its remedy */
+};
+
+struct cb_path cb_path_judge(const struct cb_evidence *evidence);
+
+/* Such as "tcp(measured)". */
+enum { CB_MAX_PATH_NAME = 32 };
+void cb_path_name(struct cb_path path, char name[CB_MAX_PATH_NAME]);
+
+/* What was seen, in words, such as "TCP carried the data (100% of the bytes; pml ob1)". */
+void cb_path_explain(const struct cb_evidence *evidence, char *text, size_t capacity);
+
+static inline bool cb_path_is_rdma(enum cb_path_kind kind)
+{
+    return kind >= CB_PATH_EFA;
+}
+
+#endif
