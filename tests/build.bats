@@ -2,6 +2,7 @@
 # Building, installing, and the C unit tests.
 
 load helpers/all
+load helpers/variant
 
 # A copy, since the source tree may be configured in place.
 copy_sources() {
@@ -47,16 +48,12 @@ copy_sources() {
 }
 
 @test "CC chooses MPICH, which runs under --mpi=pmi2 and refuses the wrong --mpi=" {
-    command -v mpicc.mpich >/dev/null || skip "needs MPICH"
-    copy_sources
-    LIMIT=300 capture sh -c "cd source && autoreconf -i && ./configure CC=mpicc.mpich CFLAGS=-O0 &&
-                             make -j $(nproc) cb_bcast"
-    exited 0
-    on_cluster "srun --mpi=pmi2 -N2" source/cb_bcast -m 2 -c
+    use_mpich
+    on_cluster "srun --mpi=pmi2 -N2" cb_bcast -m 2 -c
     drop_in cb_bcast --sizes=1,2 --validation
     equal "$(header nodes)" 2
     contains out ' mpi=MPICH'
-    on_cluster "srun --mpi=none -N2" source/cb_bcast
+    on_cluster "srun --mpi=none -N2" cb_bcast
     refused '--mpi='
 }
 

@@ -49,7 +49,7 @@ static bool hint_at_provider(struct cb_evidence *evidence)
     const char *provider = request("FI_PROVIDER");
     if (!provider || !evidence->stack.pml[0] || strcmp(evidence->stack.mtl, "ofi") == 0)
         return false;
-    return HINT("FI_PROVIDER=%.30s had no effect, since Open MPI chose pml %s without a word: set "
+    return HINT("FI_PROVIDER=%.30s had no effect, since Open MPI silently chose another layer (%s): set "
                 "OMPI_MCA_pml=cm and "
                 "OMPI_MCA_mtl=ofi to get the provider or its error",
                 provider, evidence->stack.pml);

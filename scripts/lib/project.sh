@@ -32,6 +32,11 @@ needs() {
             echo "bats            command -v bats"
             echo "jq              command -v jq"
             echo "python3         command -v python3"
+            echo "binutils        command -v readelf"
+            ;;
+        simulator)
+            echo "libsimgrid-dev  command -v smpicc"
+            echo "g++             command -v c++"
             ;;
         cluster)
             echo "iproute2        command -v ip"
