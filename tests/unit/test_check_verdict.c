@@ -1,0 +1,293 @@
+/* Plays whole checks, retests and all, on made-up fabrics. */
+#include "pt2pt/check/verdict.h"
+#include "tests/unit/check.h"
+
+enum { MOST = 64, TRIALS = 150 };
+
+static struct fabric {
+    int nodes, leaf; /* nodes in all, and under one switch */
+    bool quick;
+    double far_latency, far_bandwidth; /* between switches, as factors */
+    double crowding;                   /* the share of tests in the sweep that others slow down */
+    struct cb_limits limits;
+    struct flaw {
+        double bandwidth_loss, extra_us;
+        int corrupt_tests, erring_tests; /* how many more show it */
+        enum cb_status expectation;
+        bool tcp;
+    } flaws[MOST][MOST]; /* by sender and receiver */
+} fabric;
+
+static struct cb_verdict verdict;
+static int retests, retests_alone;
+
+static void build(int least_nodes)
+{
+    fabric = (struct fabric){.nodes = least_nodes +
+                                      (int)random_below(MOST - least_nodes + 1) / (1 + (int)random_below(6)),
+                             .leaf = 2 + (int)random_below(15),
+                             .quick = random_below(2),
+                             .far_latency = 1 + random_unit(),
+                             .far_bandwidth = 1,
+                             .crowding = random_below(2) ? 0.05 : 0.5};
+}
+
+static int any_node(void)
+{
+    return (int)random_below(fabric.nodes);
+}
+
+static struct cb_pair any_pair(void)
+{
+    int a = any_node();
+    return cb_pair_of(a, (a + 1 + (int)random_below(fabric.nodes - 1)) % fabric.nodes);
+}
+
+static void spoil_node(int node, enum cb_way way, struct flaw flaw)
+{
+    for (int other = 0; other < fabric.nodes; other++) {
+        if (way != CB_RECEIVING)
+            fabric.flaws[node][other] = flaw;
+        if (way != CB_SENDING)
+            fabric.flaws[other][node] = flaw;
+    }
+}
+
+static void measure(struct cb_matrix *matrix, struct cb_pair pair, enum cb_company company)
+{
+    bool far = pair.a / fabric.leaf != pair.b / fabric.leaf;
+    double crowding = company == CB_IN_SWEEP ? fabric.crowding : company == CB_AMONG_FEW ? 0.05 : 0.005;
+    double slowdown = random_unit() < crowding ? 1.5 + 3 * random_unit() : 1;
+    struct cb_outcome outcome = {.path = {CB_PATH_IB, CB_BY_MEASUREMENT},
+                                 .latency_us =
+                                     (far ? fabric.far_latency : 1) * (1 + random_unit() / 10) * slowdown};
+    for (int end = 0; end < 2; end++) {
+        struct flaw *flaw = end ? &fabric.flaws[pair.b][pair.a] : &fabric.flaws[pair.a][pair.b];
+        outcome.mb_per_s[end] = 12000 * (far ? fabric.far_bandwidth : 1) * (1 - flaw->bandwidth_loss) *
+                                (1 - random_unit() / 10) / slowdown;
+        outcome.latency_us += flaw->extra_us;
+        outcome.wrong_bytes[!end] = flaw->corrupt_tests-- > 0;
+        outcome.errors[!end] = flaw->erring_tests-- > 0;
+        outcome.expectation = flaw->expectation ? flaw->expectation : outcome.expectation;
+        outcome.path.kind = flaw->tcp ? CB_PATH_TCP : outcome.path.kind;
+    }
+    cb_matrix_add(matrix, pair, company, &outcome);
+}
+
+static enum cb_status play(void)
+{
+    struct cb_matrix matrix;
+    cb_matrix_init(&matrix, fabric.nodes);
+    for (int round = 0; round < cb_schedule_rounds(fabric.nodes, fabric.quick); round++) {
+        struct cb_pair pairs[MOST / 2];
+        int count = cb_schedule_round(fabric.nodes, fabric.quick, round, pairs);
+        for (int i = 0; i < count; i++)
+            measure(&matrix, pairs[i], CB_IN_SWEEP);
+    }
+    struct cb_pair control = cb_verdict_control(&matrix);
+    retests = retests_alone = 0;
+    do {
+        cb_verdict_free(&verdict);
+        cb_verdict_reach(&verdict, &matrix, control, fabric.limits);
+        for (int i = 0; i < verdict.retest_count; i++)
+            measure(&matrix, verdict.retests[i], verdict.company);
+        retests += verdict.retest_count;
+        retests_alone += verdict.company == CB_ALONE ? verdict.retest_count : 0;
+    } while (verdict.retest_count > 0 && CHECK(retests <= 5 * cb_matrix_size(&matrix)));
+    cb_matrix_free(&matrix);
+    return cb_verdict_status(&verdict);
+}
+
+static bool finds_only(enum cb_fault fault, enum cb_scope scope)
+{
+    return play() != CB_OK && verdict.finding_count == 1 && verdict.findings[0].fault == fault &&
+           verdict.findings[0].scope == scope;
+}
+
+static bool names_node(enum cb_fault fault, int node)
+{
+    return finds_only(fault, CB_OF_NODE) && verdict.findings[0].node == node;
+}
+
+static bool names_link(enum cb_fault fault, struct cb_pair pair)
+{
+    return finds_only(fault, CB_OF_LINK) && verdict.findings[0].pair.a == pair.a &&
+           verdict.findings[0].pair.b == pair.b;
+}
+
+static void a_sound_fabric_passes_however_crowded(void)
+{
+    for (int trial = 0; trial < 4 * TRIALS; trial++) {
+        build(2);
+        CHECK(play() == CB_OK);
+        CHECK(retests_alone <= 4 * fabric.nodes + 32);
+    }
+}
+
+static void steep_steps_between_switches_are_noted_not_accused(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(4);
+        fabric.leaf = 4 << random_below(3);
+        fabric.nodes = fabric.leaf * (2 + (int)random_below(3));
+        fabric.far_latency = 5;
+        fabric.far_bandwidth = 0.5;
+        CHECK(play() == CB_OK);
+        CHECK(verdict.bandwidth_step.links > 0 && verdict.latency_step.links > 0);
+    }
+}
+
+static void a_slow_node_is_named_with_its_direction(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(3);
+        int node = any_node();
+        enum cb_way way = (enum cb_way)random_below(3);
+        fabric.crowding = fabric.nodes < 6 ? 0 : fabric.crowding;
+        spoil_node(node, way, (struct flaw){.bandwidth_loss = 0.5});
+        if (CHECK(names_node(CB_LOW_BANDWIDTH, node))) {
+            const struct cb_finding *finding = &verdict.findings[0];
+            CHECK(finding->way == way && finding->retests >= 3);
+            CHECK(finding->figure <= 6000 && finding->peers >= 10800);
+        }
+    }
+}
+
+static void a_slow_node_is_found_when_the_sweep_slows_everyone(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(3);
+        fabric.crowding = 1;
+        int node = any_node();
+        spoil_node(node, CB_BOTH_WAYS, (struct flaw){.bandwidth_loss = 0.5});
+        CHECK(names_node(CB_LOW_BANDWIDTH, node));
+    }
+}
+
+static void half_the_nodes_can_be_slow(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(4);
+        fabric.quick = false;
+        fabric.crowding = 0;
+        for (int node = 0; node < fabric.nodes / 2; node++)
+            spoil_node(2 * node, CB_BOTH_WAYS, (struct flaw){.bandwidth_loss = 0.5});
+        CHECK(play() == CB_UNEXPECTED && verdict.finding_count == fabric.nodes / 2);
+        for (int i = 0; i < verdict.finding_count; i++)
+            CHECK(verdict.findings[i].scope == CB_OF_NODE && verdict.findings[i].node % 2 == 0);
+    }
+}
+
+static void a_slow_link_is_not_laid_on_its_nodes(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(3);
+        fabric.quick = false;
+        struct cb_pair pair = any_pair();
+        bool latency = random_below(2);
+        fabric.flaws[pair.b][pair.a] =
+            latency ? (struct flaw){.extra_us = 30} : (struct flaw){.bandwidth_loss = 0.5};
+        CHECK(names_link(latency ? CB_HIGH_LATENCY : CB_LOW_BANDWIDTH, pair));
+    }
+}
+
+static void a_late_node_is_named(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(3);
+        int node = any_node();
+        spoil_node(node, CB_SENDING, (struct flaw){.extra_us = 30});
+        CHECK(names_node(CB_HIGH_LATENCY, node));
+    }
+}
+
+static void limits_hold_without_peers_or_differences(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(2);
+        enum cb_scope all = fabric.nodes == 2 ? CB_OF_LINK : CB_OF_FABRIC;
+        fabric.limits = (struct cb_limits){.min_mb_per_s = 13000};
+        CHECK(finds_only(CB_LOW_BANDWIDTH, all));
+        fabric.limits = (struct cb_limits){.max_latency_us = 0.9};
+        CHECK(finds_only(CB_HIGH_LATENCY, all));
+        fabric.limits = (struct cb_limits){.min_mb_per_s = 10000, .max_latency_us = 2.5};
+        CHECK(play() == CB_OK);
+    }
+}
+
+static void a_limit_fails_a_step_after_a_bounded_number_of_retests(void)
+{
+    build(MOST);
+    fabric.quick = false;
+    fabric.leaf = 8;
+    fabric.far_bandwidth = 0.5;
+    fabric.limits.min_mb_per_s = 10000;
+    CHECK(play() == CB_UNEXPECTED && verdict.unsettled > 0 && retests_alone < 8 * MOST);
+    for (int i = 0; i < verdict.finding_count; i++)
+        CHECK(verdict.findings[i].scope == CB_OF_LINK &&
+              verdict.findings[i].pair.a / 8 != verdict.findings[i].pair.b / 8);
+}
+
+static void corruption_fails_even_once(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(3);
+        int node = any_node();
+        spoil_node(node, CB_RECEIVING, (struct flaw){.corrupt_tests = 100});
+        CHECK(names_node(CB_CORRUPTS, node));
+
+        build(2);
+        fabric.quick = false;
+        struct cb_pair pair = any_pair();
+        fabric.flaws[pair.a][pair.b].corrupt_tests = 1;
+        CHECK(names_link(CB_CORRUPTS, pair));
+    }
+}
+
+static void errors_fail_only_if_they_recur_and_single_someone_out(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(3);
+        int node = any_node();
+        spoil_node(node, CB_SENDING, (struct flaw){.erring_tests = 100});
+        CHECK(names_node(CB_COUNTS_ERRORS, node));
+        spoil_node(node, CB_SENDING, (struct flaw){.erring_tests = 1});
+        CHECK(play() == CB_OK);
+        for (node = 0; node < fabric.nodes; node++)
+            spoil_node(node, CB_SENDING, (struct flaw){.erring_tests = 100});
+        CHECK(play() == CB_OK);
+    }
+}
+
+static void a_wrong_path_names_its_node_and_doubt_never_passes(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(3);
+        int node = any_node();
+        spoil_node(node, CB_BOTH_WAYS, (struct flaw){.tcp = true});
+        CHECK(names_node(CB_WRONG_PATH, node) && cb_verdict_status(&verdict) == CB_UNEXPECTED);
+        spoil_node(node, CB_BOTH_WAYS, (struct flaw){.expectation = CB_UNCONFIRMED});
+        CHECK(names_node(CB_UNCONFIRMED_PATH, node) && cb_verdict_status(&verdict) == CB_UNCONFIRMED);
+        for (node = 0; node < fabric.nodes; node++)
+            spoil_node(node, CB_BOTH_WAYS, (struct flaw){.tcp = true, .expectation = CB_UNEXPECTED});
+        CHECK(finds_only(CB_WRONG_PATH, CB_OF_FABRIC));
+    }
+}
+
+int main(void)
+{
+    RUN(a_sound_fabric_passes_however_crowded);
+    RUN(steep_steps_between_switches_are_noted_not_accused);
+    RUN(a_slow_node_is_named_with_its_direction);
+    RUN(a_slow_node_is_found_when_the_sweep_slows_everyone);
+    RUN(half_the_nodes_can_be_slow);
+    RUN(a_slow_link_is_not_laid_on_its_nodes);
+    RUN(a_late_node_is_named);
+    RUN(limits_hold_without_peers_or_differences);
+    RUN(a_limit_fails_a_step_after_a_bounded_number_of_retests);
+    RUN(corruption_fails_even_once);
+    RUN(errors_fail_only_if_they_recur_and_single_someone_out);
+    RUN(a_wrong_path_names_its_node_and_doubt_never_passes);
+    cb_verdict_free(&verdict);
+    return failures > 0;
+}
