@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# cb_check on the test cluster. Its links are limited, since faster ones would only measure the shared cores.
+
+load helpers/all
+
+@test "a node with a link of half the speed is named, and no other" {
+    CLUSTER_NODES=6 CLUSTER_RATES="200mbit 200mbit 200mbit 100mbit 200mbit 200mbit" LIMIT=120 \
+        on_slurm -N6 cb_check --json=results.json --timeout=3
+    failed 2 '^cb_check: node node4: bandwidth'
+    equal "$(records finding 'map(.host) | words')" node4
+    holds "$(records finding)" '.figure < 13 and .peers > 18 and .retests >= 3'
+    equal "$(records pair 'map(.host_a + .host_b) | unique | length')" 15
+}
+
+@test "equal links pass, and no rung of the ladder exceeds them" {
+    CLUSTER_NODES=3 CLUSTER_RATES="200mbit 200mbit 200mbit" on_slurm '-N3 -n6' cb_check --expect=tcp --json=results.json
+    exited 0
+    contains out '^PASS: 3 nodes'
+    contains out 'path +tcp\(measured\) on 3'
+    holds "$(records ladder)" '.ranks == 2 and
+        ([.one_message_mb_per_s, .window_mb_per_s, .every_rank_mb_per_s] | min > 12 and max < 26)'
+}
+
+@test "TCP in the place of EFA fails, with the cause" {
+    on_slurm -N2 FI_PROVIDER=efa cb_check --expect=efa
+    failed 2 'expected efa, but TCP carried the data.*FI_PROVIDER=efa had no effect'
+}
+
+@test "a blocked data path ends with status 4 and a reason" {
+    on_slurm -N2 OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_mtl_ofi_provider_include=udp sh -c \
+        'ip rule add ipproto udp to 10.77.0.0/24 iif lo blackhole && exec cb_check --timeout=1'
+    failed 4 'timed out: no progress for 1 s while .* can reach each other'
+}
