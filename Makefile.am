@@ -17,6 +17,7 @@ include common/common.am
 include pt2pt/pt2pt.am
 include pt2pt/check/check.am
 include collective/collective.am
+include suite/suite.am
 include tests/unit/unit.am
 include tests/tests.am
 

@@ -1,4 +1,4 @@
-#include "common/benchmark.h"
+#include "collective/collective.h"
 
 static struct cb_shape shape(const struct cb_call *call)
 {
@@ -16,7 +16,7 @@ static void blocking(const struct cb_call *call)
     MPI_Allreduce(call->send, call->recv, call->count, call->type, call->op, call->comm);
 }
 
-static const struct cb_operation allreduce = {
+const struct cb_operation cb_allreduce = {
     .traits = CB_COLLECTIVE | CB_REDUCES | CB_IN_PLACE,
     .collective = "allreduce",
     .shape = shape,
@@ -24,5 +24,5 @@ static const struct cb_operation allreduce = {
     .call = blocking,
 };
 
-CB_PROGRAM(allreduce, "Allreduce Latency", cb_osu_collective, allreduce,
+CB_PROGRAM(allreduce, "Allreduce Latency", cb_osu_collective, cb_allreduce,
            "The time that a rank spends in MPI_Allreduce, summing.");

@@ -1,4 +1,4 @@
-#include "common/benchmark.h"
+#include "collective/collective.h"
 
 static struct cb_shape shape(const struct cb_call *call)
 {
@@ -18,7 +18,7 @@ static void blocking(const struct cb_call *call)
               call->comm);
 }
 
-static const struct cb_operation bcast = {
+const struct cb_operation cb_bcast = {
     .traits = CB_COLLECTIVE | CB_ROOTED,
     .collective = "bcast",
     .shape = shape,
@@ -26,4 +26,5 @@ static const struct cb_operation bcast = {
     .call = blocking,
 };
 
-CB_PROGRAM(bcast, "Broadcast Latency", cb_osu_collective, bcast, "The time that a rank spends in MPI_Bcast.");
+CB_PROGRAM(bcast, "Broadcast Latency", cb_osu_collective, cb_bcast,
+           "The time that a rank spends in MPI_Bcast.");

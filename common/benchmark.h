@@ -121,7 +121,7 @@ struct cb_launch;
 /* A program that does not print one of the originals' tables, such as cb_check. */
 struct cb_tool {
     const char *options;     /* the names of those it takes, separated by spaces */
-    const char *csv_heading; /* a whole line */
+    const char *csv_heading; /* a whole line; NULL if it writes rows like a benchmark's */
 
     /* Called on all ranks once they know their placement. The launch is described on rank 0 only. */
     void (*run)(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error);

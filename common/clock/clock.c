@@ -1,13 +1,16 @@
 #include "common/clock/clock.h"
 
+#include "common/base/simulator.h"
+
 #include <stdlib.h>
 
-enum { EXCHANGES = 16 };
+enum { EXCHANGES = 16, FIRST_OFFSETS = 8 };
 
-/* The first rate comes from offsets this far apart. From there the interval doubles as long as nothing
- * surprises. */
-#define FIRST_INTERVAL_NS (8 * CB_MS)
-#define LONGEST_INTERVAL_NS (256 * CB_MS)
+/* A line through noisy offsets may be carried only a little beyond them. So the next is taken after a
+ * fraction of the time that they span, within these bounds. */
+#define SHORTEST_INTERVAL_NS (3 * CB_MS)
+#define LONGEST_INTERVAL_NS (100 * CB_MS)
+enum { SPANS_AN_INTERVAL = 4, COSTS_AN_INTERVAL = 8 };
 
 /* What one side saw of a burst of messages, each carrying the time at which it left. */
 struct burst {
@@ -41,7 +44,7 @@ static struct burst exchange(const struct cb_clock *clock, int peer, bool opens)
 
 struct parents_view {
     struct cb_clock_map map;
-    int64_t gap_ns;
+    int64_t gap_ns, bound_ns;
 };
 
 static struct cb_drift_news follow_parent(struct cb_clock *clock)
@@ -61,11 +64,13 @@ static struct cb_drift_news follow_parent(struct cb_clock *clock)
     }
     if (clock->shares_parents) {
         clock->map = parent.map;
+        clock->own_bound_ns = parent.bound_ns;
         return (struct cb_drift_news){0};
     }
     struct cb_drift_news news = cb_drift_update(
         &clock->drift, own.middle_ns, (parent.gap_ns - own.gap_ns) / 2, (parent.gap_ns + own.gap_ns) / 2);
     clock->map = cb_clock_map_chain(&clock->drift.map, &parent.map);
+    clock->own_bound_ns = parent.bound_ns + clock->drift.least_delay_ns;
     return news;
 }
 
@@ -73,7 +78,7 @@ static void lead_children(struct cb_clock *clock)
 {
     const struct cb_link *link = clock->link;
     for (int i = 0; i < link->child_count; i++) {
-        struct parents_view view = {.map = clock->map};
+        struct parents_view view = {.map = clock->map, .bound_ns = clock->own_bound_ns};
         if (!clock->child_shares[i])
             view.gap_ns = exchange(clock, link->children[i], true).gap_ns;
         cb_link_send(link, link->children[i], &view, sizeof view);
@@ -85,19 +90,30 @@ static void lead_children(struct cb_clock *clock)
 void cb_clock_resynchronise(struct cb_clock *clock)
 {
     bool root = cb_link_is_root(clock->link);
+    int64_t began_ns = cb_timer_ns(clock->timer);
     struct cb_drift_news news = {0};
     if (!root)
         news = follow_parent(clock);
     lead_children(clock);
-    clock->synchronised = true;
 
-    int64_t worst[] = {llabs(news.error_ns), news.surprising, !root && !clock->shares_parents};
+    int64_t worst[] = {llabs(news.error_ns), news.surprising, !root && !clock->shares_parents,
+                       clock->own_bound_ns};
     cb_link_reduce(clock->link, worst, CB_LENGTH(worst), 0);
     clock->error_ns = worst[0];
-    clock->interval_ns =
-        cb_clamp(worst[1] ? 0 : 2 * clock->interval_ns, FIRST_INTERVAL_NS, LONGEST_INTERVAL_NS);
-    clock->due_ns = cb_timer_ns(clock->timer) + clock->interval_ns;
+    int64_t now = cb_timer_ns(clock->timer);
+    if (!clock->synchronised || worst[1]) {
+        clock->steady_since_ns = now;
+        clock->cost_ns = now - began_ns;
+    }
+    clock->synchronised = true;
+    clock->cost_ns = cb_min(clock->cost_ns, now - began_ns);
+    clock->interval_ns = cb_clamp((now - clock->steady_since_ns) / SPANS_AN_INTERVAL, SHORTEST_INTERVAL_NS,
+                                  LONGEST_INTERVAL_NS);
+    /* A large job, or a crowded one, must still get to measure. */
+    clock->interval_ns = cb_max(clock->interval_ns, COSTS_AN_INTERVAL * clock->cost_ns);
+    clock->due_ns = now + clock->interval_ns;
     clock->drifts = worst[2];
+    clock->bound_ns = worst[3];
 }
 
 void cb_clock_synchronise(struct cb_clock *clock)
@@ -108,18 +124,20 @@ void cb_clock_synchronise(struct cb_clock *clock)
     cb_link_max(clock->link, 0);
     cb_clock_resynchronise(clock);
     cb_link_share(clock->link, &clock->drifts, sizeof clock->drifts);
-    if (!clock->drifts)
-        return;
-    if (cb_link_is_root(clock->link))
-        cb_sleep(FIRST_INTERVAL_NS);
-    cb_clock_resynchronise(clock);
-    /* That was the drift of an unknown rate, not an error of the clock now in use. */
-    clock->error_ns = -1;
+    for (int taken = 1; clock->drifts && taken < FIRST_OFFSETS; taken++) {
+        /* Awake if it can be: a core that has slept answers more slowly, and that would tilt the offset. */
+        int64_t until_ns = cb_timer_ns(clock->timer) + SHORTEST_INTERVAL_NS;
+        if (!CB_CAN_SPIN && cb_link_is_root(clock->link))
+            cb_sleep(SHORTEST_INTERVAL_NS);
+        while (CB_CAN_SPIN && cb_link_is_root(clock->link) && cb_timer_ns(clock->timer) < until_ns)
+            cb_link_progress(clock->link);
+        cb_clock_resynchronise(clock);
+    }
 }
 
 bool cb_clock_is_stale(const struct cb_clock *clock)
 {
-    return clock->drifts && (clock->error_ns < 0 || cb_timer_ns(clock->timer) >= clock->due_ns);
+    return clock->drifts && cb_timer_ns(clock->timer) >= clock->due_ns;
 }
 
 int64_t cb_clock_patience_ns(const struct cb_clock *clock)

@@ -14,13 +14,15 @@ struct cb_clock {
     const struct cb_link *link;
     struct cb_clock_map map; /* from this rank's timer to the root's */
     struct cb_drift drift;   /* from this rank's timer to its parent's */
+    int64_t own_bound_ns;    /* the most that unequal directions can have put into the map */
     bool synchronised;
     bool shares_parents, child_shares[2 * CB_LINK_DEPTH];
 
     /* At the root */
     bool drifts; /* some rank has a timer of its own */
-    int64_t interval_ns, due_ns;
+    int64_t steady_since_ns, cost_ns, interval_ns, due_ns;
     int64_t error_ns; /* the largest found on any edge by the last synchronisation */
+    int64_t bound_ns; /* the largest own_bound_ns */
 };
 
 /* Both are called by all members. The first does nothing a second time. */

@@ -12,13 +12,15 @@
 #include <unistd.h>
 
 void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
-                     const struct cb_settings *settings, int position, struct cb_roots roots)
+                     const struct cb_settings *settings, const struct cb_lineup *lineup, int position,
+                     const int *node_of)
 {
+    int within = position % lineup->group_size;
     *buffers = (struct cb_buffers){
         .table = table,
         .settings = settings,
-        .position = position,
-        .roots = roots,
+        .position = within,
+        .roots = cb_roots_choose(table, settings, lineup->members + (position - within), node_of),
         .cache_bytes = settings->cache_bytes,
         .pattern = {.type = table->type,
                     .reduced = cb_has(table->benchmark, CB_REDUCES),

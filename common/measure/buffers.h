@@ -22,9 +22,10 @@ struct cb_buffers {
     struct cb_pattern pattern;
 };
 
-/* Allocates nothing yet. */
+/* For the rank at `position` of the table's lineup. Allocates nothing yet. */
 void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
-                     const struct cb_settings *settings, int position, struct cb_roots roots);
+                     const struct cb_settings *settings, const struct cb_lineup *lineup, int position,
+                     const int *node_of);
 
 /* The most that the table will need on this rank. */
 int64_t cb_buffers_need(const struct cb_buffers *buffers);

@@ -46,15 +46,15 @@ void cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_
     small.point_count = 1;
     small.method.touch = CB_TOUCH_NONE;
     struct cb_buffers buffers;
-    cb_buffers_init(&buffers, &small, team->job->settings, team->position % table->lineup.group_size,
-                    (struct cb_roots){.count = 1});
+    cb_buffers_init(&buffers, &small, team->job->settings, &team->lineup, team->position,
+                    team->job->placement.node_of);
     struct cb_rounds rounds;
     cb_rounds_init(&rounds, &small, team, &buffers, point, comm);
 
     struct cb_error error = {0};
     cb_buffers_open(&buffers, point, &rounds.call, &error);
     if (cb_link_agree(&team->all, &error)) {
-        step(&rounds, 0);
+        step(&rounds, buffers.roots.positions[0]);
         table->benchmark->operation->call(&rounds.call);
         cb_rounds_finish(&rounds);
     }

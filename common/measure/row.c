@@ -266,3 +266,15 @@ bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, s
         agree_on_validation(&rounds, error);
     return measured;
 }
+
+bool cb_row_measure_alone(const struct cb_table *table, struct cb_team *team, struct cb_point point,
+                          struct cb_row *rows, struct cb_error *error)
+{
+    const struct cb_job *job = team->job;
+    struct cb_buffers buffers;
+    cb_buffers_init(&buffers, table, job->settings, &team->lineup, team->position, job->placement.node_of);
+    struct cb_row_request request = {table, team, &buffers, point, .smaller_rounds = INT64_MAX};
+    bool measured = cb_row_measure(&request, rows, error);
+    cb_buffers_free(&buffers);
+    return measured;
+}

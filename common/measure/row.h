@@ -24,4 +24,8 @@ int cb_row_count(const struct cb_table *table, const struct cb_settings *setting
  * data gives records and an error, other failures only an error. All members have the same error. */
 bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, struct cb_error *error);
 
+/* The same for a point by itself, with buffers of its own and no samples. */
+bool cb_row_measure_alone(const struct cb_table *table, struct cb_team *team, struct cb_point point,
+                          struct cb_row *rows, struct cb_error *error);
+
 #endif

@@ -49,10 +49,11 @@ double cb_batches_precision(const struct cb_batches *batches)
     double mean = cb_batches_mean(batches);
     if (count < 5 || !(mean > 0))
         return NAN;
-    double squares = 0, neighbours = 0, last = 0;
+    double squares = 0, cubes = 0, neighbours = 0, last = 0;
     for (int i = 0; i < count; i++) {
         double deviation = batches->closed[i].sum / (double)batches->closed[i].count - mean;
         squares += deviation * deviation;
+        cubes += deviation * deviation * deviation;
         neighbours += deviation * last;
         last = deviation;
     }
@@ -64,7 +65,11 @@ double cb_batches_precision(const struct cb_batches *batches)
     double likeness = neighbours / squares;
     likeness = fmin(fmax(likeness + (1 + 3 * likeness) / count, 0), 0.8);
     double variance = squares / (count - 1) / count * (1 + likeness) / (1 - likeness);
-    return student_t(count - 1) * sqrt(variance) / mean;
+
+    /* Interruptions skew times, and then Student's interval falls short on one side: add the Cornish-Fisher
+     * term. */
+    double t = student_t(count - 1), skewness = cubes / count / pow(squares / count, 1.5);
+    return (t + fabs(skewness) * (2 * t * t + 1) / (6 * sqrt(count))) * sqrt(variance) / mean;
 }
 
 void cb_histogram_add(struct cb_histogram *histogram, int64_t ns)

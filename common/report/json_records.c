@@ -55,7 +55,7 @@ static void add_settings(struct cb_json *json, const struct cb_launch *launch)
 {
     const struct cb_settings *settings = launch->settings;
     cb_json_open(json, "settings", '{');
-    if (launch->table_count > 0)
+    if (!launch->program->tool)
         add_method(json, launch);
     cb_json_open(json, "expect", '[');
     for (int i = 0; i < settings->expectation_count; i++) {

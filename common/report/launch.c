@@ -107,6 +107,7 @@ static void describe_doubts(struct cb_launch *launch)
 
 void cb_launch_describe(struct cb_launch *launch)
 {
+    launch->warnings.count = launch->fact_count = 0;
     struct timespec now;
     timespec_get(&now, TIME_UTC);
     launch->date = now.tv_sec;
@@ -120,7 +121,7 @@ void cb_launch_describe(struct cb_launch *launch)
                             : launch->pairs.across ? "mixed"
                                                    : "intra-node";
     describe_library(launch);
-    if (launch->table_count > 0)
+    if (!launch->program->tool)
         describe_method(launch);
     describe_doubts(launch);
     cb_transport_describe(launch);
@@ -173,7 +174,7 @@ void cb_launch_print(FILE *out, const struct cb_launch *launch)
     print_fact(out, "mpi", "%s", launch->mpi);
     for (int i = 0; i < launch->fact_count; i++)
         print_fact(out, launch->facts[i].key, "%s", launch->facts[i].value);
-    if (launch->table_count > 0)
+    if (!launch->program->tool)
         print_method(out, launch);
     for (int i = 0; i < launch->warnings.count; i++) {
         fputs("\n# cb:", out);

@@ -56,7 +56,7 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
                                                               : &cb_osu_view;
 
     char heading[CB_MAX_HEADING];
-    if (launch->program->tool)
+    if (launch->program->tool && launch->program->tool->csv_heading)
         snprintf(heading, sizeof heading, "%s", launch->program->tool->csv_heading);
     else
         cb_csv_heading(heading);
@@ -134,18 +134,23 @@ bool cb_report_flush(struct cb_error *error)
                    errno ? strerror(errno) : "");
 }
 
-bool cb_report_point(struct cb_report *report, int point, struct cb_error *error)
+bool cb_report_store(struct cb_report *report, const struct cb_row *rows, int count, struct cb_error *error)
 {
-    const struct cb_row *rows = cb_report_rows(report, point);
-    report->abandoned_rows += rows->start_abandoned;
-    report->imprecise_rows += rows->precision_missed;
-    for (int i = 0; i < report->sheet.rows_per_point; i++) {
+    for (int i = 0; i < count; i++) {
         if (report->json.text)
             cb_json_row(report->json.text, report->launch, &rows[i]);
         if (report->csv.text)
             cb_csv_row(report->csv.text, report->launch, &rows[i]);
     }
-    bool stored = cb_report_commit(report, error);
+    return cb_report_commit(report, error);
+}
+
+bool cb_report_point(struct cb_report *report, int point, struct cb_error *error)
+{
+    const struct cb_row *rows = cb_report_rows(report, point);
+    report->abandoned_rows += rows->start_abandoned;
+    report->imprecise_rows += rows->precision_missed;
+    bool stored = cb_report_store(report, rows, report->sheet.rows_per_point, error);
     print_points(report, false);
     return cb_report_flush(error) && stored;
 }

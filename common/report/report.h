@@ -23,6 +23,9 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
 /* Writes what has been printed to the files' `text`. */
 bool cb_report_commit(struct cb_report *report, struct cb_error *error);
 
+/* Stores records in the files only. */
+bool cb_report_store(struct cb_report *report, const struct cb_row *rows, int count, struct cb_error *error);
+
 void cb_report_begin_table(struct cb_report *report, const struct cb_table *table,
                            const struct cb_lineup *lineup, int rows_per_point);
 

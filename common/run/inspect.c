@@ -52,7 +52,7 @@ void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *
     cb_hooks_stop();
 }
 
-bool cb_inspect_verdict(const struct cb_launch *launch, const struct cb_plan *plan, struct cb_error *error)
+static bool verdict(const struct cb_launch *launch, const struct cb_plan *plan, struct cb_error *error)
 {
     const struct cb_settings *settings = launch->settings;
     /* What is known to be wrong comes before what cannot be confirmed. */
@@ -77,4 +77,16 @@ bool cb_inspect_verdict(const struct cb_launch *launch, const struct cb_plan *pl
                 ? components
                 : paths;
     return error->status == CB_OK;
+}
+
+bool cb_inspect_report(struct cb_launch *launch, const struct cb_plan *plan, struct cb_report *report,
+                       struct cb_error *error)
+{
+    cb_watchdog_doing("opening the result files");
+    launch->tables = plan->tables;
+    launch->table_count = plan->table_count;
+    launch->pairs = plan->pairs;
+    cb_launch_describe(launch);
+    /* The run record comes first, so that a failed expectation is on file with its evidence. */
+    return cb_report_open(report, launch, error) && verdict(launch, plan, error);
 }

@@ -87,15 +87,6 @@ static bool add_tables(struct cb_plan *plan, const struct cb_job *job, const str
     return ok;
 }
 
-void cb_plan_buffers(struct cb_buffers *buffers, const struct cb_job *job, const struct cb_table *table,
-                     const struct cb_lineup *lineup, int position)
-{
-    int within = position % lineup->group_size;
-    struct cb_roots roots =
-        cb_roots_choose(table, job->settings, lineup->members + (position - within), job->placement.node_of);
-    cb_buffers_init(buffers, table, job->settings, within, roots);
-}
-
 /* Tries the table's lineup, notes where it lies, and raises need_bytes to what this rank would allocate. */
 static bool survey(struct cb_plan *plan, const struct cb_job *job, const struct cb_table *table,
                    int64_t *need_bytes, struct cb_error *error)
@@ -107,7 +98,7 @@ static bool survey(struct cb_plan *plan, const struct cb_job *job, const struct 
         cb_lineup_reach(&lineup, job->placement.node_of, lineup.paired ? &plan->pairs : &plan->groups);
     if (position >= 0) {
         struct cb_buffers buffers;
-        cb_plan_buffers(&buffers, job, table, &lineup, position);
+        cb_buffers_init(&buffers, table, job->settings, &lineup, position, job->placement.node_of);
         *need_bytes = cb_max(*need_bytes, cb_buffers_need(&buffers));
     }
     cb_lineup_free(&lineup);

@@ -17,8 +17,4 @@ bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const 
                   struct cb_error *error);
 void cb_plan_free(struct cb_plan *plan);
 
-/* Sets up the buffers of the rank at `position` of the table's lineup. */
-void cb_plan_buffers(struct cb_buffers *buffers, const struct cb_job *job, const struct cb_table *table,
-                     const struct cb_lineup *lineup, int position);
-
 #endif

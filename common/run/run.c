@@ -37,16 +37,8 @@ static void measure_and_report(struct cb_launch *launch, struct cb_plan *plan, c
     struct cb_report *report = cb_alloc(1, sizeof *report);
     bool reports = job->world.rank == 0;
     cb_inspect(launch, plan, &team, job);
-    if (cb_tables_try_start(plan, &team, job, error) && reports) {
-        cb_watchdog_doing("opening the result files");
-        launch->tables = plan->tables;
-        launch->table_count = plan->table_count;
-        launch->pairs = plan->pairs;
-        cb_launch_describe(launch);
-        /* After the run record, so that a failed expectation is on file with its evidence. */
-        if (cb_report_open(report, launch, error))
-            cb_inspect_verdict(launch, plan, error);
-    }
+    if (cb_tables_try_start(plan, &team, job, error) && reports)
+        cb_inspect_report(launch, plan, report, error);
     if (cb_link_agree(&job->world, error))
         cb_tables_measure(plan, &team, job, report, error);
     cb_team_disband(&team);

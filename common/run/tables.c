@@ -64,7 +64,7 @@ static void measure_table(const struct cb_table *table, struct cb_team *team, st
     const struct cb_job *job = team->job;
     bool reports = team->position == 0;
     struct cb_buffers buffers;
-    cb_plan_buffers(&buffers, job, table, &team->lineup, team->position);
+    cb_buffers_init(&buffers, table, job->settings, &team->lineup, team->position, job->placement.node_of);
     struct cb_row_request request = {.table = table,
                                      .team = team,
                                      .buffers = &buffers,

@@ -1,0 +1,156 @@
+"""The figures that are measured on this machine."""
+import re
+import statistics
+from collections import defaultdict
+
+from harness import STAND_IN, median_interval, records_of, row, spread, table_of
+
+# 40 bytes, so that the shim can tell the measured broadcast from those that a peer uses to agree on a start.
+BCAST = ["-m", "40:40", "-i", "2000"]
+ROUND_TIME = ["--calls-list=MPI_Bcast", "--msizes-list=40", "--nrep=2000", "--summary=median", "--proc-sync=roundtime",
+              "--rt-bench-time-ms=2000"]
+REPROMPI_CLOCKS = {"offset only": "--clock-sync=HCA3O --params=alg:HCA3O@skampi_offset@5@20",
+                   "drift fit": "--clock-sync=HCA3 --params=alg:HCA3@1@1000@skampi_offset@10@100"}
+# The column of each table's figure.
+PROGRAMS = {"latency": 1, "bw": 1, "mbw_mr": 1, "bcast": 1, "allreduce": 1, "pingpong": 2, "uniband": 3}
+
+
+def skew_us(entries):
+    return statistics.median(max(times) - min(times) for times in entries) / 1000
+
+
+def compare_skew(bench, launch):
+    def side(command, **variables):
+        return lambda: skew_us(bench.true_entries(launch, command, **variables))
+
+    barrier, stands_in = bench.original("bcast")
+    sides = {"cb": side([bench.cb("bcast"), *BCAST]), "barrier": side([*barrier, *BCAST])}
+    if bench.reprompi:
+        sides["ReproMPI"] = side([bench.reprompi, *ROUND_TIME], MPITS_PARAMS=REPROMPI_CLOCKS["offset only"])
+    skews = bench.alternate(sides)
+    peers = f"barrier ({STAND_IN if stands_in else 'OSU'}) {spread(skews['barrier'], 'us', 3)}; ReproMPI "
+    peers += spread(skews["ReproMPI"], "us", 3) if bench.reprompi else "not given"
+    return {name: statistics.median(values) for name, values in skews.items()}, spread(skews["cb"], "us", 3), peers
+
+
+def skew_between_nodes(bench):
+    medians, ours, peers = compare_skew(bench, bench.on_two_nodes)
+    times = medians["barrier"] / medians["cb"]
+    yield row("True start skew, two TCP nodes", f"{ours}: 1/{times:.0f} of the barrier's", peers,
+              "1/8 of the barrier's; no worse than ReproMPI",
+              times >= 8 and medians["cb"] <= medians.get("ReproMPI", medians["cb"]))
+
+
+def skew_within_node(bench):
+    medians, ours, peers = compare_skew(bench, bench.locally)
+    yield row("True start skew, one node", ours, peers, "no worse than ReproMPI",
+              medians["cb"] <= medians["ReproMPI"] if bench.reprompi else None)
+
+
+def skew_under_drift(bench):
+    # A slower call keeps the record of a whole minute small.
+    entries = bench.true_entries(bench.on_two_nodes, [bench.cb("bcast"), "-m", "40:40", "--policy=time:60"],
+                                 ("delay", "drift"), SHIM_DRIFT_HOST="node2", SHIM_DRIFT_PPM=50,
+                                 SHIM_DELAY_CALLS="MPI_Bcast", SHIM_DELAY_US=100)
+    seconds = defaultdict(list)
+    for times in entries:
+        seconds[(times[0] - entries[0][0]) // 10 ** 9].append(times)
+    medians = [skew_us(rounds) for rounds in seconds.values()]
+    yield row("The same for 60 s, one clock drifting 50 ppm",
+              f"worst second {max(medians):.2f} us; all {len(medians)}: {spread(medians, 'us')}", "-",
+              "under 1 us in every second", max(medians) < 1)
+
+
+def clock_record(launch, bench):
+    output = launch([bench.cb("sync"), "--json=/dev/stdout"])[0]
+    return records_of(output, "clock")[0], records_of(output, "row")
+
+
+def clock_setup(bench):
+    ours = [clock_record(bench.on_two_nodes, bench)[0]["setup_ms"] for _ in range(bench.launches)]
+    peers = "ReproMPI not given"
+    if bench.reprompi:
+        def wall(clock):
+            command = ["env", f"MPITS_PARAMS={clock}", bench.reprompi, *ROUND_TIME[:2], "--nrep=1"]
+            return lambda: bench.on_two_nodes(command)[1]
+
+        walls = bench.alternate({"fit": wall(REPROMPI_CLOCKS["drift fit"]), "none": wall("--clock-sync=None")}, 3)
+        extra = [fit - none for fit, none in zip(walls["fit"], walls["none"])]
+        peers = f"ReproMPI with drift fit {spread(extra, 's', 1)}"
+    yield row("Clock set-up, two nodes", spread(ours, "ms", 1), peers, "under 50 ms", statistics.median(ours) < 50)
+
+
+def overhead(bench):
+    reads = []
+    for _ in range(bench.launches):
+        clock, rows = clock_record(bench.locally, bench)
+        empty = next(each for each in rows if each["benchmark"] == "empty" and each["start"] == "clock")
+        reads.append(1000 * empty["p50_us"] / clock["read_ns"])
+    yield row("An empty timed round", spread(reads, "clock reads"), "-", "under 1.5", statistics.median(reads) < 1.5)
+
+
+def classic_against_originals(bench):
+    for name, column in PROGRAMS.items():
+        original, stands_in = bench.original(name)
+        if stands_in:
+            yield row(f"`--classic`, {name}", "skipped: the original is not given", "", "", None)
+            continue
+        # The rate tests' larger sizes take half a minute and only repeat what bw shows.
+        options = {"allreduce": ["-T", "mpi_int"], "uniband": ["-msglog", "12"],
+                   "mbw_mr": ["-m", "262144"]}.get(name, [])
+        tables = bench.alternate({
+            side: lambda command=command: table_of(bench.locally([*command, *options])[0], column)
+            for side, command in (("cb", [bench.cb(name), "--classic"]), ("original", original))})
+        ratios = [statistics.median(ours[size] / theirs[size] for size in ours if theirs[size] > 0)
+                  for ours, theirs in zip(tables["cb"], tables["original"])]
+        middle, low, high = median_interval(ratios)
+        yield row(f"`--classic` over the original, {name}", f"{middle:.3f} (95%: {low:.3f} to {high:.3f})", "1",
+                  "covers 1, or within 3%", low <= 1 <= high or abs(middle - 1) <= 0.03)
+
+
+def variation(tables):
+    """Over sizes, the coefficients of variation between launches."""
+    columns = ([table[size] for table in tables] for size in tables[0] if size > 0)
+    return [100 * statistics.stdev(column) / statistics.mean(column) for column in columns]
+
+
+def wall_time(bench):
+    launches = max(3, bench.launches // 2)
+    walls = {"cb": [0] * launches, "originals": [0] * launches}
+    variations = {side: [] for side in walls}
+    label = "originals"
+    for name, column in PROGRAMS.items():
+        original, stands_in = bench.original(name)
+        label = f"originals (with {STAND_IN})" if stands_in else label
+        runs = bench.alternate({"cb": lambda name=name: bench.locally([bench.cb(name)]),
+                                "originals": lambda original=original: bench.locally(original)}, launches)
+        for side, results in runs.items():
+            walls[side] = [total + seconds for total, (_, seconds) in zip(walls[side], results)]
+            variations[side] += variation([table_of(output, column) for output, _ in results])
+    share = statistics.median(walls["cb"]) / statistics.median(walls["originals"])
+    yield row("Wall time of the seven default runs", f"{spread(walls['cb'], 's', 1)}: {share:.0%}",
+              f"{label} {spread(walls['originals'], 's', 1)}", "a quarter", share <= 0.25)
+    yield row("Their variation between launches, over all rows", spread(variations["cb"], "%", 0),
+              f"{label} {spread(variations['originals'], '%', 0)}", "no wider",
+              statistics.median(variations["cb"]) <= statistics.median(variations["originals"]))
+
+
+def interval_coverage(bench):
+    output = bench.run([bench.build / "tests/unit/test_coverage"])[0]
+    cases = re.findall(r"# (.*): ([0-9.]+)% covered", output)
+    yield row("95% intervals that cover the truth", "; ".join(f"{name} {share}%" for name, share in cases),
+              "no intervals", "at least 90%", all(float(share) >= 90 for _, share in cases))
+
+
+def memory_over_rounds(bench):
+    def peak_kib(rounds):
+        report = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True); " \
+                 "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+        command = ["python3", "-c", report, bench.cb("bcast"), "-m", "8:8", "-i", rounds]
+        return lambda: max(map(int, bench.locally(command)[0].split()))
+
+    peaks = bench.alternate({"few": peak_kib(50000), "many": peak_kib(500000)}, 5)
+    growth = statistics.median(peaks["many"]) - statistics.median(peaks["few"])
+    yield row("Resident memory at 50,000 and 500,000 rounds",
+              f"{spread(peaks['few'], 'KiB', 0)}; {spread(peaks['many'], 'KiB', 0)}", "-",
+              "flat: under a byte a round", growth * 1024 < 450000)
