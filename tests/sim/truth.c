@@ -18,7 +18,8 @@ static double now_us(void)
 static void sleep_until(double us)
 {
     long ns = (long)((us - now_us()) * 1e3);
-    nanosleep(&(struct timespec){.tv_sec = ns / 1000000000, .tv_nsec = ns % 1000000000}, NULL);
+    struct timespec duration = {.tv_sec = ns / 1000000000, .tv_nsec = ns % 1000000000};
+    nanosleep(&duration, NULL);
 }
 
 int main(int argc, char **argv)
