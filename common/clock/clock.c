@@ -123,8 +123,9 @@ void cb_clock_synchronise(struct cb_clock *clock)
     /* Open the connections, and let everyone arrive, before the first offset is taken. */
     cb_link_max(clock->link, 0);
     cb_clock_resynchronise(clock);
-    cb_link_share(clock->link, &clock->drifts, sizeof clock->drifts);
-    for (int taken = 1; clock->drifts && taken < FIRST_OFFSETS; taken++) {
+    bool drifts = clock->drifts;
+    cb_link_share(clock->link, &drifts, sizeof drifts);
+    for (int taken = 1; drifts && taken < FIRST_OFFSETS; taken++) {
         /* Awake if it can be: a core that has slept answers more slowly, and that would tilt the offset. */
         int64_t until_ns = cb_timer_ns(clock->timer) + SHORTEST_INTERVAL_NS;
         if (!CB_CAN_SPIN && cb_link_is_root(clock->link))
