@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char shim_name[] = "RECORD";
 
@@ -16,7 +17,7 @@ struct record {
     const char *name;
     char type[24];
     const void *send, *recv;
-    int root, peer; /* in MPI_COMM_WORLD, or -1 */
+    int root, peer; /* in MPI_COMM_WORLD (in the window, if one-sided), or -1 */
     int64_t bytes, entry_ns, exit_ns;
     int64_t stale_lines; /* cache lines that are as in this rank's previous message */
     uint64_t sent, received;
@@ -24,7 +25,10 @@ struct record {
 
 /* Untouched records cost no memory. */
 static struct record records[MAX_RECORDS];
-static int record_count, rank;
+static _Atomic int record_count;
+static _Thread_local struct record *current;
+static int rank;
+static pid_t recorder;
 static bool examines_payload;
 
 static uint64_t fnv1a(const unsigned char *data, int64_t bytes)
@@ -59,7 +63,7 @@ static int world_rank_of(const int *rank_in_comm, const MPI_Comm *comm)
     if (!rank_in_comm || *rank_in_comm < 0)
         return -1;
     int translated = *rank_in_comm;
-    if (*comm != MPI_COMM_WORLD) {
+    if (comm && *comm != MPI_COMM_WORLD) {
         MPI_Group group, world;
         PMPI_Comm_group(*comm, &group);
         PMPI_Comm_group(MPI_COMM_WORLD, &world);
@@ -74,15 +78,17 @@ void shim_before(const struct shim_call *call)
 {
     /* First, so that the shim's own page faults do not count as skew. */
     int64_t entry_ns = shim_now_ns();
-    if (record_count == MAX_RECORDS) {
+    int index = record_count++;
+    if (index >= MAX_RECORDS) {
         fputs("record shim: too many calls\n", stderr);
         abort();
     }
-    if (record_count == 0) {
+    if (index == 0) {
+        recorder = getpid();
         rank = shim_world_rank();
         examines_payload = shim_number("PAYLOAD", 0);
     }
-    struct record *record = &records[record_count];
+    struct record *record = current = &records[index];
     *record = (struct record){.name = call->name,
                               .send = call->send,
                               .recv = call->recv,
@@ -106,15 +112,16 @@ void shim_before(const struct shim_call *call)
 
 void shim_after(const struct shim_call *call)
 {
-    struct record *record = &records[record_count++];
+    struct record *record = current;
     record->exit_ns = shim_now_ns();
-    if (examines_payload && call->recv && !call->begins)
+    if (examines_payload && call->recv && !call->begins && !call->prepares)
         record->received = fnv1a(call->recv, record->bytes);
 }
 
 __attribute__((destructor)) static void write_records(void)
 {
-    if (record_count == 0)
+    /* A forked child has a copy of its parent's records. */
+    if (recorder != getpid())
         return;
     char path[4096];
     snprintf(path, sizeof path, "%s/%d.jsonl", shim_text("DIR", "."), rank);

@@ -62,6 +62,8 @@ __attribute__((constructor)) static void read_variables(void)
 
 static bool is_listed(const char *name)
 {
+    if (strcmp(wanted.calls, "all") == 0)
+        return true;
     size_t length = strlen(name);
     for (const char *at = strstr(wanted.calls, name); at; at = strstr(at + 1, name))
         if (at[length] == ',' || at[length] == '\0')
@@ -71,9 +73,12 @@ static bool is_listed(const char *name)
 
 static bool is_harness(const struct shim_call *call)
 {
-    static bool requests_are_harness;
-    if (!call->comm)
-        return requests_are_harness;
+    static _Thread_local bool requests_are_harness;
+    if (!call->comm) {
+        if (call->begins)
+            requests_are_harness = false;
+        return call->requests && requests_are_harness;
+    }
     char name[MPI_MAX_OBJECT_NAME];
     int length;
     PMPI_Comm_get_name(*call->comm, name, &length);
@@ -85,13 +90,13 @@ static bool is_harness(const struct shim_call *call)
 
 bool shim_chooses(const struct shim_call *call)
 {
-    static int64_t seen;
+    static _Atomic int64_t seen;
     if (!(is_harness(call) ? wanted.harness : wanted.benchmark) || !is_listed(call->name))
         return false;
     if (wanted.rank >= 0 && wanted.rank != shim_world_rank())
         return false;
     if (!call->completes && shim_bytes(call) < wanted.min_bytes)
         return false;
-    seen++;
-    return seen > wanted.skip && seen - wanted.skip <= wanted.limit;
+    int64_t number = ++seen;
+    return number > wanted.skip && number - wanted.skip <= wanted.limit;
 }
