@@ -117,11 +117,15 @@ struct cb_benchmark {
 struct cb_error;
 struct cb_job;
 struct cb_launch;
+struct cb_settings;
 
 /* A program that does not print one of the originals' tables, such as cb_check. */
 struct cb_tool {
     const char *options;     /* the names of those it takes, separated by spaces */
     const char *csv_heading; /* a whole line; NULL if it writes rows like a benchmark's */
+
+    /* Optional. Called on all ranks before any other message, each with its own reading of the options. */
+    void (*greet)(const struct cb_settings *settings, double timeout_s);
 
     /* Called on all ranks once they know their placement. The launch is described on rank 0 only. */
     void (*run)(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error);

@@ -26,8 +26,18 @@ load helpers/all
     failed 2 'expected efa, but TCP carried the data.*FI_PROVIDER=efa had no effect'
 }
 
+# blocked NODES HOST ADDRESSES: what the host sends there is lost.
+blocked() {
+    on_slurm "-N$1" OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_mtl_ofi_provider_include=udp sh -c \
+        "[ \$(hostname) != $2 ] || ip rule add ipproto udp to $3 iif lo blackhole; exec cb_check --timeout=2"
+}
+
 @test "a blocked data path ends with status 4 and a reason" {
-    on_slurm -N2 OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_mtl_ofi_provider_include=udp sh -c \
-        'ip rule add ipproto udp to 10.77.0.0/24 iif lo blackhole && exec cb_check --timeout=1'
-    failed 4 'timed out: no progress for 1 s while .* can reach each other'
+    blocked 2 node2 10.77.0.0/24
+    failed 4 'timed out: .* waiting on node1 for the first message of rank 1'
+}
+
+@test "a link that is blocked from the start is named" {
+    CLUSTER_NODES=4 blocked 4 node3 10.77.0.4
+    failed 4 'timed out: .* testing the pair node3 and node4'
 }

@@ -86,6 +86,8 @@ static bool join(const struct cb_program *program, struct cb_settings *settings,
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     cb_watchdog_doing("exchanging the first messages");
     cb_watchdog_arm(program->name, timeout_s, rank == 0);
+    if (program->tool && program->tool->greet)
+        program->tool->greet(settings, timeout_s);
     MPI_Comm comm;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     cb_link_claim(comm);

@@ -2,6 +2,7 @@
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "pt2pt/check/crew.h"
+#include "pt2pt/check/greet.h"
 #include "pt2pt/check/records.h"
 #include "pt2pt/check/summary.h"
 
@@ -203,6 +204,7 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
 static const struct cb_tool tool = {
     .options = "expect quick min-bw max-latency json csv label progress timeout",
     .csv_heading = CB_CHECK_CSV_HEADING,
+    .greet = cb_greet,
     .run = run,
 };
 

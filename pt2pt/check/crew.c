@@ -23,9 +23,14 @@ struct order {
     int ranks;
 };
 
-static double grace_s(const struct cb_job *job)
+static double grace_s(double timeout_s)
 {
-    return fmin(job->settings->timeout_s, MOST_GRACE_S);
+    return fmin(timeout_s, MOST_GRACE_S);
+}
+
+double cb_crew_timeout_s(double timeout_s)
+{
+    return timeout_s + grace_s(timeout_s);
 }
 
 static void test(struct cb_crew *crew, const struct order *order, struct cb_end *end)
@@ -57,8 +62,7 @@ static void obey(struct cb_crew *crew, const struct order *order)
 
 static void serve(struct cb_crew *crew)
 {
-    double timeout_s = crew->job->settings->timeout_s;
-    cb_watchdog_arm("cb_check", timeout_s + grace_s(crew->job), false);
+    cb_watchdog_arm("cb_check", cb_crew_timeout_s(crew->job->settings->timeout_s), false);
     struct order order;
     do {
         cb_link_doze(&crew->job->world, 0, &order, sizeof order);
@@ -100,7 +104,7 @@ static void command_all(const struct cb_crew *crew, const struct order *order)
 static void reassure(struct cb_crew *crew)
 {
     int64_t now_ns = cb_timer_ns(&crew->job->timer);
-    double interval_s = grace_s(crew->job) / 4;
+    double interval_s = grace_s(crew->job->settings->timeout_s) / 4;
     if (CB_OWN_PROCESS && interval_s > 0 && (double)(now_ns - crew->reassured_ns) > interval_s * CB_SECOND) {
         command_all(crew, &(struct order){.task = STAY});
         crew->reassured_ns = now_ns;

@@ -18,6 +18,9 @@ struct cb_crew {
     int64_t steps, reassured_ns;
 };
 
+/* The time-out of the ranks but 0, which must outlast it. */
+double cb_crew_timeout_s(double timeout_s);
+
 /* Called by all ranks. Those but rank 0 serve in it, until rank 0 calls cb_crew_dismiss. */
 void cb_crew_join(struct cb_crew *crew, const struct cb_job *job);
 

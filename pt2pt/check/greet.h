@@ -1,0 +1,11 @@
+/* Has the nodes exchange an empty message, pair by pair, before any collective call is made. Over a blocked
+ * link a collective would hang too, but nobody could tell where. */
+#ifndef CB_CHECK_GREET_H
+#define CB_CHECK_GREET_H
+
+#include "common/settings.h"
+
+/* Suits cb_tool. */
+void cb_greet(const struct cb_settings *settings, double timeout_s);
+
+#endif
