@@ -32,3 +32,11 @@ teardown() {
     fi
     rm -rf "$scratch"
 }
+
+# IMB's default sets, in running order.
+# shellcheck disable=SC2034
+IMB_MPI1=(PingPong PingPing Sendrecv Exchange Allreduce Reduce Reduce_local Reduce_scatter Reduce_scatter_block
+    Allgather Allgatherv Gather Gatherv Scatter Scatterv Alltoall Alltoallv Bcast Barrier)
+# shellcheck disable=SC2034
+IMB_NBC=(Ibcast Iallgather Iallgatherv Igather Igatherv Iscatter Iscatterv Ialltoall Ialltoallv Ireduce
+    Ireduce_scatter Iallreduce Ibarrier)

@@ -39,7 +39,7 @@ succeeded() {
 # failed STATUS PATTERN: one message in all, which matches. The launcher adds text of its own.
 failed() {
     exited "$1" || return
-    grep -E '^cb_[a-z_]+: ' err >message || fail "there is no message" || return
+    grep -E '^(cb_[a-z_]+|osu_[a-z_]+|IMB-[A-Z1]+): ' err >message || fail "there is no message" || return
     equal "$(wc -l <message) message" "1 message" && contains message "$2"
 }
 
@@ -65,7 +65,7 @@ drop_in() {
 
 parse_strictly() {
     local parser=osu
-    case $1 in cb_pingpong | cb_uniband) parser=imb ;; esac
+    case $1 in cb_pingpong | cb_uniband | cb_imb) parser=imb ;; esac
     "$PYTHON" "$SOURCE_DIR/tests/parsers/$parser.py" "${1#cb_}" out err "${@:2}" >parsed
 }
 

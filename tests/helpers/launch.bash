@@ -30,6 +30,11 @@ launch() {
     locally mpirun -np "$1" env "${preload[@]}" "${@:2}"
 }
 
+# launch_mpich RANKS PROGRAM ARGUMENT...: after use_mpich.
+launch_mpich() {
+    locally mpirun.mpich -np "$1" env "${preload[@]}" "${@:2}"
+}
+
 # on_cluster 'LAUNCHER OPTION...' PROGRAM ARGUMENT...: on a new cluster. See tests/cluster/run.
 on_cluster() {
     local launcher reason
@@ -44,10 +49,11 @@ on_slurm() {
 }
 
 # shim NAME KEY=VALUE...: preloads a shim into the launches that follow. See tests/shims/shim.h.
+# After use_mpich it is that build's, so name it there as a target.
 shim() {
     local name=$1 setting
     shift
-    preload[0]+=$BUILD_DIR/tests/shims/$name.so:
+    preload[0]+=${variant:-$BUILD_DIR}/tests/shims/$name.so:
     [ "$name" != record ] || set -- "DIR=$PWD/calls" "EPOCH=$(date +%s)" "$@"
     for setting; do
         preload+=("SHIM_${name^^}_$setting")

@@ -1,4 +1,4 @@
-"""Checks output against the layout of IMB-MPI1 and what its users' scripts rely on, and prints the rows."""
+"""Checks output against the layout of IMB-MPI1 or IMB-NBC and what scripts rely on, and prints the rows."""
 import re
 from collections import namedtuple
 
@@ -7,15 +7,33 @@ from table import TWO_DECIMALS, WHOLE, arguments, cells, doubling, main, numbers
 WIDTH = 13
 Layout = namedtuple("Layout", "name columns merged_columns")
 RATES = ["Mbytes/sec", "Msg/sec"]
-PROGRAMS = {
-    "pingpong": Layout("PingPong", ["t[usec]", "Mbytes/sec"],
-                       ["t_min[usec]", "t_max[usec]", "t_avg[usec]", "Mbytes/sec"]),
-    "uniband": Layout("Uniband", RATES, RATES),
-}
+TIMES = ["t_min[usec]", "t_max[usec]", "t_avg[usec]"]
+OVERLAP = ["t_ovrl[usec]", "t_pure[usec]", "t_CPU[usec]", "overlap[%]"]
+PROGRAMS = {"pingpong": "PingPong", "uniband": "Uniband", "imb": None}
 WHOLE_COLUMNS = ("Group", "#bytes", "#repetitions", "Msg/sec")
 
 
-def parse_banner(lines, layout, options):
+def layout_of(name):
+    if name.startswith("Ping"):
+        return Layout(name, ["t[usec]", "Mbytes/sec"], TIMES + ["Mbytes/sec"])
+    if name.endswith("band"):
+        columns = RATES
+    elif name in ("Sendrecv", "Exchange"):
+        columns = TIMES + ["Mbytes/sec"]
+    else:
+        columns = OVERLAP if name.startswith("I") and not name.endswith("_pure") else TIMES
+    return Layout(name, columns, columns)
+
+
+def sizes_of(name, options):
+    """A reduction rounds up to whole floats. A barrier has one row, without a size."""
+    sizes = options.sizes or [0] + doubling(1, 4 << 20)
+    if "reduce" in name.lower():
+        return list(dict.fromkeys(-(-size // 4) * 4 for size in sizes))
+    return [None] if "barrier" in name.lower() else sizes
+
+
+def parse_banner(lines, names, options):
     require(re.fullmatch(r"#-+", lines.peek()), "the banner comes first", lines.peek())
     while lines.peek() != "# List of Benchmarks to run:":
         line = lines.take()
@@ -23,7 +41,8 @@ def parse_banner(lines, layout, options):
         require(not re.search("benchmarking|#repetitions", line, re.I), "the banner is unlike a table", line)
     lines.take()
     lines.literal("", "a blank line precedes the list")
-    lines.literal(f"# {layout.name}", "the list names the benchmark")
+    for name in names:
+        lines.literal(f"# {name}", "the list names the benchmarks")
     for word in options.unknown:
         lines.literal(f"Invalid benchmark name {word}", "an unknown word is reported before the tables")
 
@@ -48,8 +67,8 @@ def parse_title(lines, name, ranks, groups, options):
             lines.take()
         else:
             lines.literal(f"# #processes = {ranks} ", "the rank count follows the title")
-    # Uniband does not count an odd rank out as waiting.
-    idle = options.ranks - (options.ranks % 2 if name == "Uniband" else 0) - ranks * groups
+    # Uniband and Biband do not count an odd rank out as waiting.
+    idle = options.ranks - (options.ranks % 2 if name.endswith("band") else 0) - ranks * groups
     if idle:
         plural = "es" if idle > 1 else ""
         lines.literal(f"# ( {idle} additional process{plural} waiting in MPI_Barrier)", "idle ranks are counted")
@@ -58,7 +77,9 @@ def parse_title(lines, name, ranks, groups, options):
 def parse_table(lines, layout, ranks, options):
     groups = 1 if options.multi is None else options.ranks // ranks
     by_group = options.multi == 1
-    names = ["#bytes", "#repetitions"] + (layout.merged_columns if options.multi == 0 else layout.columns)
+    sizes = sizes_of(layout.name, options)
+    names = ["#bytes"] * (sizes != [None]) + ["#repetitions"]
+    names += layout.merged_columns if options.multi == 0 else layout.columns
     names = ["Group"] * by_group + names + ["defects"] * options.validation
     rule = "#".ljust(WIDTH * len(names), "-")
 
@@ -67,7 +88,7 @@ def parse_table(lines, layout, ranks, options):
     parse_title(lines, layout.name, ranks, groups, options)
     lines.literal(rule, "a rule precedes the heading")
     lines.literal("".join(name.rjust(WIDTH) for name in names), "the heading is the original's")
-    for size in options.sizes or [0] + doubling(1, 4 << 20):
+    for size in sizes:
         if by_group:
             lines.literal("", "a blank line precedes each size")
         for group in range(groups if by_group else 1):
@@ -88,15 +109,22 @@ def parse_footer(lines):
 
 
 def parse(lines, options):
-    layout = PROGRAMS[options.program]
-    parse_banner(lines, layout, options)
-    for ranks in options.tables:
-        yield from parse_table(lines, layout, ranks, options)
+    names = options.names or [PROGRAMS[options.program]]
+    parse_banner(lines, names, options)
+    for name in names:
+        ladder = options.tables
+        if name.startswith("Ping"):
+            ladder = [2]
+        elif name.endswith("band"):
+            ladder = dict.fromkeys(ranks - ranks % 2 for ranks in ladder)
+        for ranks in ladder:
+            yield from parse_table(lines, layout_of(name), ranks, options)
     parse_footer(lines)
 
 
 if __name__ == "__main__":
     parser = arguments(__doc__, PROGRAMS)
+    parser.add_argument("--names", type=str.split, help="the benchmarks that cb_imb must have run, in order")
     parser.add_argument("--ranks", type=int, default=2, help="how many were started")
     parser.add_argument("--tables", type=numbers, default=[2], help="the group size of each table")
     parser.add_argument("--multi", type=int, choices=(0, 1))

@@ -5,16 +5,59 @@ from collections import namedtuple
 from table import TWO_DECIMALS, WHOLE, arguments, cells, doubling, main, numbers, require
 
 MIB = 1 << 20
-Layout = namedtuple("Layout", "title columns first last type blank_line", defaults=("MPI_CHAR", True))
+Layout = namedtuple("Layout", "title columns first last type blank_line", defaults=(1, 4 * MIB, "MPI_CHAR", True))
 LATENCY = ["Avg Latency(us)"]
-PROGRAMS = {
-    "latency": Layout("MPI Latency", LATENCY, 1, 4 * MIB),
-    "bw": Layout("MPI Bandwidth", ["Bandwidth (MB/s)"], 1, 4 * MIB),
-    "mbw_mr": Layout("MPI Multiple Bandwidth / Message Rate", ["MB/s", "Messages/s"], 1, 4 * MIB,
-                     blank_line=False),
-    "bcast": Layout("MPI Broadcast Latency", LATENCY, 1, MIB),
-    "allreduce": Layout("MPI Allreduce Latency", LATENCY, 4, MIB, "MPI_INT"),
-}
+BANDWIDTH = ["Bandwidth (MB/s)"]
+OVERLAP = ["Overall(us)", "Compute(us)", "Pure Comm.(us)", "Overlap(%)"]
+FULL_OVERLAP = ["Overall(us)", "Compute(us)", "Coll. Init(us)", "MPI_Test(us)", "MPI_Wait(us)", "Pure Comm.(us)",
+                "Min Comm.(us)", "Max Comm.(us)", "Overlap(%)"]
+ATOMICS = ("acc_latency", "fop_latency", "cas_latency")
+SYNCS = {"flush": "flush", "flush_local": "flush_local", "lock": "lock/unlock", "lock_all": "lock_all/unlock_all",
+         "pscw": "post/start/complete/wait", "fence": "fence"}
+WINDOWS = {"allocate": "allocate", "create": "create", "dynamic": "create_dynamic"}
+
+
+def two_sided():
+    for name, title, columns in (("latency", "Latency", LATENCY), ("bw", "Bandwidth", BANDWIDTH),
+                                 ("bibw", "Bi-Directional Bandwidth", BANDWIDTH)):
+        yield name, Layout(f"MPI {title}", columns)
+        yield f"{name}_persistent", Layout(f"MPI {title} Persistent", columns)
+    for name, title in (("latency_mt", "Multi-threaded"), ("latency_mp", "Multi-process"), ("multi_lat", "Multi"),
+                        ("partitioned_latency", "Partitioned")):
+        yield name, Layout(f"MPI {title} Latency", LATENCY)
+    for name in ("bw_fan_in", "bw_fan_out"):
+        yield name, Layout("MPI Bandwidth", BANDWIDTH)
+    yield "mbw_mr", Layout("MPI Multiple Bandwidth / Message Rate", ["MB/s", "Messages/s"], blank_line=False)
+
+
+def one_sided():
+    for name, title in (("put_latency", "Put Latency"), ("get_latency", "Get latency"), ("put_bw", "Put Bandwidth"),
+                        ("get_bw", "Get Bandwidth"), ("put_bibw", "Put Bi-directional Bandwidth"),
+                        ("acc_latency", "Accumulate latency"), ("get_acc_latency", "Get_accumulate latency"),
+                        ("fop_latency", "Fetch_and_op latency"), ("cas_latency", "Compare_and_swap latency")):
+        yield name, Layout(f"MPI_{title}", BANDWIDTH if name.endswith("bw") else ["Latency (us)"], blank_line=False)
+
+
+def collectives():
+    irregular = {"ibcast": "Non-Blocking Broadcast", "ialltoall": "Non-blocking All-to-All",
+                 "neighbor_alltoallv": "Neighborhood All-to-Allv",
+                 "neighbor_alltoallw": "All-to-Allw Personalized Exchange"}
+    for name in ("allgather allgatherv allreduce alltoall alltoallv alltoallw barrier bcast exscan gather gatherv "
+                 "reduce reduce_scatter reduce_scatter_block scan scatter scatterv").split():
+        title = "Broadcast" if name == "bcast" else name.capitalize()
+        if name.startswith("alltoall"):
+            title = f"All-to-All{name[8:]} Personalized Exchange"
+        forms = {name: title, f"i{name}": f"Non-blocking {title}", f"{name}_persistent": f"{title} Persistent"}
+        if name.startswith(("allgather", "alltoall")):
+            forms[f"neighbor_{name}"] = f"Neighborhood {name.capitalize()}"
+            forms[f"ineighbor_{name}"] = f"Non-blocking Neighborhood {name.capitalize()}"
+        first, datatype = (4, "MPI_INT") if re.search("reduce|scan", name) else (1, "MPI_CHAR")
+        for form, words in forms.items():
+            columns = OVERLAP if form.startswith("i") else LATENCY
+            yield form, Layout(f"MPI {irregular.get(form, words)} Latency", columns, first, MIB, datatype)
+
+
+PROGRAMS = dict([*two_sided(), *one_sided(), *collectives()])
 
 # Other parsers choose units and the kind of test by these.
 TELLTALES = ("MB/s", "(us)", "# Size", "MPI Latency", "MPI Bandwidth")
@@ -28,15 +71,44 @@ def check_extra_line(line, sizes):
     require(not any(str(size) in line for size in sizes if size >= 1024), "a # line names no size", line)
 
 
+def parse_preamble(lines, program):
+    patterns = []
+    if program == "latency_mt":
+        patterns = [r"# Number of Sender threads: \d+ ", r"# Number of Receiver threads: \d+"]
+    elif program == "latency_mp":
+        patterns = [rf"# Number of forked processes in {side}: \d+" for side in ("sender", "receiver")]
+    elif "neighbor" in program and not (lines.peek() or "").startswith("Time"):
+        patterns = [r"Dimensions size = (\d+ )+"]
+    if "neighbor" in program:
+        patterns.append(r"Time took to create topology graph:\d+\.\d\d us\.")
+    for pattern in patterns:
+        lines.match(pattern, "the original's lines before the title are kept")
+
+
+def original_header(layout, options):
+    program = options.program
+    if program == "mbw_mr":
+        yield f"# [ pairs: {options.pairs} ] [ window size: {options.window} ]"
+    if layout.columns == OVERLAP:
+        yield "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait"
+        yield ""
+    if layout.title.startswith("MPI_"):
+        window = options.win or ("create" if program == "get_acc_latency" else "allocate")
+        sync = options.sync or {"get_acc_latency": "lock", "put_bibw": "pscw"}.get(program, "flush")
+        yield f"# Window creation: MPI_Win_{WINDOWS[window]}"
+        yield f"# Synchronization: MPI_Win_{SYNCS[sync]}"
+    if "barrier" not in program and program != "get_acc_latency":
+        yield f"# Datatype: {options.types[0]}."
+
+
 def parse_header(lines, layout, options, sizes):
+    parse_preamble(lines, options.program)
     if layout.blank_line:
         lines.literal("", "the output begins with a blank line")
     lines.match(rf"# OSU {re.escape(layout.title)} Test v\d\S*", "the title comes first")
-    own = [f"# Datatype: {options.types[0]}."]
-    if options.program == "mbw_mr":
-        own.insert(0, f"# [ pairs: {options.pairs} ] [ window size: {options.window} ]")
+    own = list(original_header(layout, options))
     extra = []
-    while not (lines.peek() or "").startswith("# Size "):
+    while not (lines.peek() or "").startswith(("# Size ", "# Avg Latency(us)", "# Overall(us)")):
         line = lines.take()
         if own and line == own[0]:
             own.pop(0)
@@ -51,13 +123,24 @@ def parse_header(lines, layout, options, sizes):
 def columns_of(layout, options):
     """The name, width and pattern of each column after the size."""
     columns = [(name, 18, TWO_DECIMALS) for name in layout.columns[:1 if options.no_rate else None]]
-    if options.full:
+    if options.full and layout.columns == OVERLAP:
+        columns = [(name, 18, TWO_DECIMALS) for name in FULL_OVERLAP]
+    elif options.full:
         columns += [("Min Latency(us)", 18, TWO_DECIMALS), ("Max Latency(us)", 18, TWO_DECIMALS),
                     ("Iterations", 12, WHOLE)]
     if options.validation:
-        columns.append(("Validation", 18, " +Pass"))
-    tail = "Lat(us)" if layout.columns == LATENCY else "BW(MB/s)"
-    return columns + [(f"P{percentile} Tail {tail}", 18, TWO_DECIMALS) for percentile in options.tails]
+        columns.append(("Validation", 18, " +passed" if options.program in ATOMICS else " +Pass"))
+    tail = "BW(MB/s)" if "MB/s" in layout.columns[0] else "Lat(us)"
+    columns += [(f"P{percentile} Tail {tail}", 18, TWO_DECIMALS) for percentile in options.tails]
+    return columns + [("Transmit Size", 18, WHOLE)] * options.ddt
+
+
+def parse_barrier(lines, columns):
+    names, widths, patterns = zip(*columns)
+    first = f"# {names[0]}"
+    heading = first + "".join(name.rjust(width) for name, width in zip(names[1:], widths[1:]))
+    lines.literal(heading, "the heading is the original's")
+    return cells(lines.take(), (len(first), *widths[1:]), patterns)
 
 
 def parse_table(lines, columns, sizes):
@@ -77,7 +160,10 @@ def parse(lines, options):
     for index, name in enumerate(options.types):
         if index:
             lines.literal(f"# Datatype: {name}.", "each type has its own heading")
-        yield from parse_table(lines, columns_of(layout, options), sizes)
+        if "barrier" in options.program:
+            yield parse_barrier(lines, columns_of(layout, options))
+        else:
+            yield from parse_table(lines, columns_of(layout, options), sizes)
     require(lines.peek() is None, "nothing follows the table", lines.peek())
 
 
@@ -87,6 +173,8 @@ if __name__ == "__main__":
     parser.add_argument("--pairs", type=int, default=1)
     parser.add_argument("--window", type=int, default=64)
     parser.add_argument("--tails", type=numbers, default=[])
-    for flag in ("--full", "--validation", "--no-rate"):
+    parser.add_argument("--win", choices=WINDOWS)
+    parser.add_argument("--sync", choices=SYNCS)
+    for flag in ("--full", "--validation", "--no-rate", "--ddt"):
         parser.add_argument(flag, action="store_true")
     main(parse, parser.parse_args())
