@@ -18,6 +18,7 @@ include pt2pt/pt2pt.am
 include pt2pt/check/check.am
 include collective/collective.am
 include suite/suite.am
+include packaging/packaging.am
 include tests/unit/unit.am
 include tests/tests.am
 

@@ -9,22 +9,13 @@ static struct cb_shape shape(const struct cb_call *call)
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
     (void)part;
-    return (struct cb_origin){.count = call->count, .first = call->root, .last = call->root};
+    return cb_from(call->root, 0, call->count);
 }
 
-static void blocking(const struct cb_call *call)
-{
-    MPI_Bcast(call->rank == call->root ? call->send : call->recv, call->count, call->type, call->root,
-              call->comm);
-}
+CB_DEFINE_FORMS(bcast, Bcast, call->rank == call->root ? call->send : call->recv, call->count, call->type,
+                call->root, call->comm)
 
-const struct cb_operation cb_bcast = {
-    .traits = CB_COLLECTIVE | CB_ROOTED,
-    .collective = "bcast",
-    .shape = shape,
-    .origin = origin,
-    .call = blocking,
-};
+const struct cb_operation cb_bcast = {CB_COLLECTIVE | CB_ROOTED, CB_FORMS(bcast), .shape = shape,
+                                      .origin = origin};
 
-CB_PROGRAM(bcast, "Broadcast Latency", cb_osu_collective, cb_bcast,
-           "The time that a rank spends in MPI_Bcast.");
+CB_PROGRAMS_TITLED(bcast, "Bcast", cb_osu_collective, "Broadcast", "Non-Blocking Broadcast");

@@ -3,32 +3,7 @@
 #ifndef CB_BENCHMARK_H
 #define CB_BENCHMARK_H
 
-#include <mpi.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-/* All that an operation needs for one round, on one rank. The core fills it in. */
-struct cb_call {
-    MPI_Comm comm;
-    int rank, ranks;
-    int root;      /* rooted operations */
-    int peer;      /* paired operations: the partner, */
-    bool leads;    /* and whether this rank is the one that sends first */
-    bool echoes;   /* the partner sends back what it received, not data of its own */
-    bool in_place; /* the user asked for MPI_IN_PLACE */
-
-    int count; /* the table's size, in elements */
-    MPI_Datatype type;
-    MPI_Op op;
-    void *send, *recv; /* send is MPI_IN_PLACE if the shape says so */
-
-    int window;            /* messages a round; 1 unless the operation is windowed */
-    void **sends, **recvs; /* a buffer for each of them, not always distinct */
-    MPI_Request *requests; /* two for each of them */
-
-    void *state; /* the operation's own, from open() to close() */
-};
+#include "common/call.h"
 
 /* The elements that a rank sends and receives in one message or collective call. */
 struct cb_shape {
@@ -38,11 +13,22 @@ struct cb_shape {
 };
 
 /* Where a stretch of the receive buffer comes from: `count` elements at `offset` in the input of rank
- * `first`, or the reduction of those of ranks first to last. */
+ * `first`, or the reduction of those of ranks first to last, which may be none. */
 struct cb_origin {
     int64_t count, offset;
     int first, last;
+    bool unused; /* nothing arrives there */
 };
+
+static inline struct cb_origin cb_from(int rank, int64_t offset, int64_t count)
+{
+    return (struct cb_origin){.count = count, .offset = offset, .first = rank, .last = rank};
+}
+
+static inline struct cb_origin cb_unused(int64_t count)
+{
+    return (struct cb_origin){.count = count, .unused = true};
+}
 
 enum cb_trait {
     CB_PAIRED = 1 << 0,     /* ranks work in pairs, and the leader's time is the pair's */
@@ -53,6 +39,25 @@ enum cb_trait {
     CB_WINDOWED = 1 << 5,   /* a round is a window of messages */
     CB_ROUND_TRIP = 1 << 6, /* there and back: the figure is half the round, and the reply can be an echo */
     CB_PAIR_SWEEP = 1 << 7, /* the user chooses the number of pairs and can sweep the window */
+    CB_SYMMETRIC = 1 << 8,  /* both ranks of a pair send at once, so both are timed and they start together */
+    CB_SIZELESS = 1 << 9,   /* moves no data */
+    CB_ONE_ELEMENT = 1 << 10, /* its only size is that of the datatype */
+    CB_DISPLACED = 1 << 11,   /* takes displacements, in elements */
+    CB_BYTE_DISPLACED = 1 << 12,
+    CB_ACCUMULATES = 1 << 13,  /* adds to the first stretch of the receive buffer */
+    CB_BOUND = 1 << 14,        /* open() ties it to its buffers, as persistent requests are */
+    CB_EXPOSES_RECV = 1 << 15, /* one-sided: which buffer is the window */
+    CB_EXPOSES_SEND = 1 << 16,
+    CB_ONE_SIDED = CB_EXPOSES_RECV | CB_EXPOSES_SEND,
+    CB_NEIGHBOURLY = 1 << 17,
+    CB_THREADED = 1 << 18,
+    CB_FORKS = 1 << 19,
+    CB_PARTITIONED = 1 << 20,
+    CB_NONBLOCKING = 1 << 21, /* these three choose among a collective's forms */
+    CB_OVERLAPS = 1 << 22,    /* non-blocking, with work beside it */
+    CB_PERSISTENT = 1 << 23,
+    CB_UNTYPED = 1 << 25,    /* its table names no datatype unless one is chosen */
+    CB_ON_REQUEST = 1 << 24, /* not in its program's default set */
 };
 
 /* A pattern of communication. Every program that measures it shares the one description. */
@@ -67,10 +72,25 @@ struct cb_operation {
     /* One round. This is the timed region: no allocation, printing or checking. */
     void (*call)(const struct cb_call *call);
 
-    /* Optional and untimed: called on all ranks once size, root and buffers are known, and before they
-     * change. The place for displacement arrays, persistent requests and the like. */
+    /* A collective's other forms: each leaves its request in requests[0]. */
+    void (*begin)(const struct cb_call *call);
+    void (*bind)(const struct cb_call *call);
+
+    /* Optional. The messages that count towards bandwidth, for each of the window: by default one a pair.
+     * And how many one-way trips a round is: by default one, or two for a round trip. */
+    int (*messages)(const struct cb_call *call);
+    int (*legs)(const struct cb_call *call);
+
+    /* Optional and untimed, called on all ranks. The first two enclose a size: the place for windows,
+     * topologies and threads. attach() allocates `exposed` if that is NULL. The others enclose each root and
+     * set of buffers. */
+    void (*attach)(struct cb_call *call);
+    void (*detach)(struct cb_call *call);
     void (*open)(struct cb_call *call);
     void (*close)(struct cb_call *call);
+
+    /* Optional and untimed: finishes what a round left under way, before its data is checked. */
+    void (*complete)(const struct cb_call *call);
 };
 
 enum cb_dialect { CB_OSU = 1, CB_IMB = 2 };
@@ -82,11 +102,12 @@ enum cb_figure {
 };
 
 enum cb_ranks {
-    CB_TWO_RANKS,  /* exactly two */
-    CB_EVEN_RANKS, /* all, in pairs */
-    CB_ALL_RANKS,  /* all, at least two */
-    CB_ONE_PAIR,   /* two of any number */
-    CB_LADDER,     /* a table for each of 2, 4, 8, ... and all */
+    CB_TWO_RANKS,   /* exactly two */
+    CB_EVEN_RANKS,  /* all, in pairs */
+    CB_ALL_RANKS,   /* all, at least two */
+    CB_EQUAL_NODES, /* all, ordered by node; two nodes or more, with as many on each */
+    CB_ONE_PAIR,    /* two of any number */
+    CB_LADDER,      /* a table for each of 2, 4, 8, ... and all */
 };
 
 /* The conventions that the original suite shares among a group of its benchmarks. */
@@ -104,14 +125,20 @@ struct cb_family {
     bool classic_whole_loop; /* the original times all rounds as one */
 };
 
-extern const struct cb_family cb_osu_latency, cb_osu_bandwidth, cb_osu_message_rate, cb_osu_collective;
-extern const struct cb_family cb_imb_single_transfer, cb_imb_message_rate;
+extern const struct cb_family cb_osu_latency, cb_osu_multi_latency, cb_osu_bandwidth, cb_osu_message_rate,
+    cb_osu_fan;
+extern const struct cb_family cb_osu_collective, cb_osu_barrier;
+extern const struct cb_family cb_imb_single_transfer, cb_imb_parallel_transfer, cb_imb_message_rate;
+extern const struct cb_family cb_imb_collective;
 
 struct cb_benchmark {
     const char *name;  /* in result files */
     const char *title; /* in the original's table */
     const struct cb_family *family;
     const struct cb_operation *operation;
+    unsigned traits;                 /* beyond those of family and operation */
+    enum cb_window_kind window_kind; /* one-sided: the defaults, if not "allocate" and "flush" */
+    enum cb_epoch epoch;
 };
 
 struct cb_error;
@@ -121,6 +148,7 @@ struct cb_settings;
 
 /* A program that does not print one of the originals' tables, such as cb_check. */
 struct cb_tool {
+    const char *title;       /* of the OSU program that it replaces, if any */
     const char *options;     /* the names of those it takes, separated by spaces */
     const char *csv_heading; /* a whole line; NULL if it writes rows like a benchmark's */
 
@@ -139,14 +167,15 @@ struct cb_program {
     const struct cb_tool *tool; /* instead of benchmarks */
 };
 
-/* Defines the program cb_NAME, which measures one benchmark. */
-#define CB_PROGRAM(name, title, family, operation, summary)                                                  \
-    static const struct cb_benchmark name##_benchmark = {#name, title, &(family), &(operation)};             \
-    const struct cb_program cb_program_##name = {"cb_" #name, summary, &name##_benchmark, 1, NULL}
+/* Defines the program cb_NAME, which measures one benchmark. The rest are its fields, from the title on. */
+#define CB_PROGRAM(NAME, SUMMARY, ...)                                                                       \
+    static const struct cb_benchmark NAME##_benchmark = {.name = #NAME, __VA_ARGS__};                        \
+    const struct cb_program cb_program_##NAME = {                                                            \
+        .name = "cb_" #NAME, .summary = SUMMARY, .benchmarks = &NAME##_benchmark, .benchmark_count = 1}
 
 static inline bool cb_has(const struct cb_benchmark *benchmark, unsigned traits)
 {
-    return ((benchmark->operation->traits | benchmark->family->traits) & traits) != 0;
+    return ((benchmark->traits | benchmark->operation->traits | benchmark->family->traits) & traits) != 0;
 }
 
 static inline enum cb_dialect cb_dialect_of(const struct cb_program *program)

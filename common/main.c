@@ -10,5 +10,6 @@ extern const struct cb_program PROGRAM;
 
 int main(int argc, char **argv)
 {
-    return cb_run(&PROGRAM, argc, argv);
+    (void)argc;
+    return cb_run(&PROGRAM, argv);
 }

@@ -4,6 +4,13 @@
 
 #include "common/settings.h"
 
+/* The rounds in order, for a picture: each value is the mean of `rounds_each`. */
+struct cb_trace {
+    int count;
+    int64_t rounds_each;
+    float us[64];
+};
+
 /* Plain data, so that it can travel between ranks. NaN means "not measured". Times are per rank and round
  * unless said otherwise; for a round trip they are halved, except skew. */
 struct cb_figures {
@@ -15,6 +22,12 @@ struct cb_figures {
     double completion_us, completion_ci95_pct, completion_p50_us,
         completion_p99_us;       /* first entry to last exit */
     double skew_us, skew_p99_us; /* first entry to last entry: median and tail */
+
+    /* With work beside a non-blocking call: the call alone, the parts of a round, and how much of the call is
+     * hidden */
+    double pure_us, pure_min_us, pure_max_us;
+    double init_us, compute_us, test_us, wait_us, overlap_pct;
+    struct cb_trace trace;
 };
 
 /* Counts are CB_UNSET, and texts NULL, where they do not apply. */
@@ -22,12 +35,13 @@ struct cb_row {
     const char *benchmark, *datatype;
     const char *component, *algorithm; /* what served a collective, and an algorithm forced on it */
     int64_t bytes, ranks;              /* ranks in one group */
+    int64_t carried_bytes;             /* by a derived datatype, without its gaps */
     int64_t groups, group, pairs, window;
     const char *start, *stop; /* how rounds began, and why they ended */
     int64_t iterations, warmup, roots, late_rounds;
     struct cb_figures figures;
     double clock_error_us, seconds;
-    const char *validation;
+    const char *validation, *atomic_validation; /* the same, in the words of OSU's one-sided tables */
     double defects;
     bool start_abandoned, precision_missed;
 

@@ -15,6 +15,19 @@ const char *const cb_expected_names[] = {"inter-node", "intra-node", "shm", "tcp
                                          "opa",        "ib",         "cxi", "ucx", "ofi",  "coll", NULL};
 const char *const cb_type_names[] = {"byte", "char", "int", "float", "double", NULL};
 
+const char *const cb_layout_names[] = {"base", "base_vec", "resize", "resize_vec", NULL};
+const char *const cb_window_names[] = {"", "create", "allocate", "dynamic", NULL};
+const char *const cb_epoch_names[] = {"", "flush", "flush_local", "lock", "lock_all", "pscw", "fence", NULL};
+const char *const cb_thread_names[] = {"single", "funneled", "serialized", "multiple", NULL};
+
+int64_t cb_count_for(const struct cb_counts *counts, int64_t bytes)
+{
+    for (int i = 0; i < counts->rule_count; i++)
+        if (counts->rules[i].from_bytes <= bytes && bytes <= counts->rules[i].to_bytes)
+            return counts->rules[i].count;
+    return counts->otherwise;
+}
+
 void cb_expectation_word(const struct cb_expectation *expectation, char word[CB_MAX_EXPECTATION])
 {
     snprintf(word, CB_MAX_EXPECTATION, "%s%s%s", cb_expected_names[expectation->kind],
@@ -40,8 +53,17 @@ void cb_settings_init(struct cb_settings *settings)
         .cache_line_bytes = 64,
         .shuffle_seed = CB_UNSET,
         .validation_repeats = CB_UNSET,
-        .rounds = CB_UNSET,
-        .warmup = CB_UNSET,
+        .rounds = {.otherwise = CB_UNSET},
+        .warmup = {.otherwise = CB_UNSET},
+        .size_factor = 2,
+        .reduced_type = CB_FLOAT,
+        .senders = CB_UNSET,
+        .receivers = 2,
+        .partitions = 8,
+        .array_length = 32,
+        .dimensions = 1,
+        .radius = 1,
+        .imb_sync = true,
         .imb_rounds = CB_UNSET,
         .imb_volume_mib = 40,
         .imb_seconds = CB_UNSET,

@@ -16,6 +16,12 @@ enum {
     CB_MAX_LABELS = 32,
     CB_MAX_LABEL = 256,
     CB_MAX_PATH = 4096,
+    CB_MAX_CHOSEN = 256,
+    CB_MAX_COUNT_RULES = 64,
+    CB_MAX_WORKERS = 128,
+    CB_MAX_DIMENSIONS = 8,
+    CB_MAX_LISTED = 2048,
+    CB_MAX_EDGES = 65536,
     CB_MAX_WINDOW = 1 << 20,
     CB_DEFAULT_TIMEOUT_S = 300,
 };
@@ -52,9 +58,34 @@ enum cb_policy_kind {
 };
 enum cb_type { CB_BYTE, CB_CHAR, CB_INT, CB_FLOAT, CB_DOUBLE };
 
+enum cb_layout_kind {
+    CB_LAYOUT_PLAIN, /* IMB's -contig_type */
+    CB_LAYOUT_VECTOR,
+    CB_LAYOUT_SPREAD,
+    CB_LAYOUT_SPREAD_VECTOR,
+    CB_LAYOUT_CONTIGUOUS, /* OSU's -D */
+    CB_LAYOUT_STRIDED,
+    CB_LAYOUT_INDEXED,
+};
+
+/* -i or -x: a count for the sizes in each rule, and one for the others. */
+struct cb_counts {
+    bool given;
+    int rule_count;
+    struct cb_count_rule {
+        int64_t from_bytes, to_bytes, count;
+    } rules[CB_MAX_COUNT_RULES];
+    int64_t otherwise;
+};
+
+/* CB_UNSET if the user gave none for this size. */
+int64_t cb_count_for(const struct cb_counts *counts, int64_t bytes);
+
 /* Each is indexed by its enum and ends with NULL. */
 extern const char *const cb_start_names[], *const cb_touch_names[], *const cb_timer_names[];
 extern const char *const cb_pairs_names[], *const cb_policy_names[], *const cb_type_names[];
+extern const char *const cb_layout_names[], *const cb_window_names[], *const cb_epoch_names[],
+                                                                          *const cb_thread_names[];
 
 enum cb_expected {
     CB_EXPECT_INTER_NODE,
@@ -83,16 +114,28 @@ void cb_expectation_word(const struct cb_expectation *expectation, char word[CB_
 
 /* A number that is CB_UNSET takes the default of the benchmark's family. */
 struct cb_settings {
-    bool help, version;
+    bool help, version, list;
     double timeout_s;
+    bool session;
+    int thread_level; /* an index into cb_thread_names */
 
     /* What to measure */
-    int64_t min_bytes, max_bytes;
+    bool nbc;                                /* the program was called as IMB-NBC */
+    int chosen_count, chosen[CB_MAX_CHOSEN]; /* of the program's benchmarks */
+    int64_t min_bytes, max_bytes, size_factor;
     bool zero_size;
     int size_count;
     int64_t sizes[CB_MAX_SIZES];
     int type_count;
     enum cb_type types[CB_MAX_TYPES];
+    int reduced_type; /* IMB's, for reductions */
+    int layout;       /* enum cb_layout_kind */
+    int64_t stride, block;
+    int listed_count;
+    int32_t listed[CB_MAX_LISTED][2]; /* the place and length of each block of an indexed type */
+    int window_kind, epoch;           /* one-sided; see call.h */
+    int64_t senders, receivers, partitions, test_calls, array_length;
+    int64_t dimensions, radius; /* of a neighbourhood's grid; no dimensions for a graph */
     int64_t window;
     bool vary_window, in_place, multiple_buffers;
     int64_t osu_limit_bytes;
@@ -115,6 +158,7 @@ struct cb_settings {
     int touch; /* enum cb_touch */
     int64_t cache_bytes, cache_line_bytes;
     int timer; /* enum cb_timer_kind */
+    bool imb_sync, imb_barrier, pause;
     bool shuffle;
     int64_t shuffle_seed;
     bool validate;
@@ -124,7 +168,7 @@ struct cb_settings {
     /* How often */
     enum cb_policy_kind policy;
     double policy_value; /* seconds, per cent or MiB */
-    int64_t rounds, warmup;
+    struct cb_counts rounds, warmup;
     int64_t imb_rounds, imb_volume_mib;
     double imb_seconds;
     bool imb_warmup;
@@ -134,13 +178,17 @@ struct cb_settings {
     double min_mb_per_s, max_latency_us;
 
     /* What to report */
-    bool full, print_rate, stats, per_rank, progress;
+    bool full, print_rate, stats, per_rank, progress, graph;
     int tail_count;
     int tails[CB_MAX_TAILS];
     char json[CB_MAX_PATH], csv[CB_MAX_PATH], samples[CB_MAX_PATH];
     int label_count;
     char labels[CB_MAX_LABELS][CB_MAX_LABEL]; /* KEY=VALUE */
     char unknown_words[CB_MAX_PATH];          /* those that IMB's grammar lets pass, one a line */
+
+    /* Last, so that only what is used need be sent. */
+    int edge_count;
+    int32_t edges[CB_MAX_EDGES][2];
 };
 
 void cb_settings_init(struct cb_settings *settings);

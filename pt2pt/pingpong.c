@@ -1,38 +1,55 @@
-/* One message there and back. */
+/* One message there and back, or one each way at once. */
 #include "pt2pt/pt2pt.h"
 
-static struct cb_shape shape(const struct cb_call *call)
-{
-    return (struct cb_shape){.send = call->count, .recv = call->count};
-}
-
-static struct cb_origin origin(const struct cb_call *call, int part)
-{
-    struct cb_origin from = cb_from_peer(call, part);
-    if (call->echoes && call->leads)
-        from.first = from.last = call->rank;
-    return from;
-}
-
-static void round_trip(const struct cb_call *call)
+static inline void round_trip_from(const struct cb_call *call, int source)
 {
     if (call->leads) {
-        MPI_Send(call->send, call->count, call->type, call->peer, CB_DATA_TAG, call->comm);
-        MPI_Recv(call->recv, call->count, call->type, call->peer, CB_DATA_TAG, call->comm, MPI_STATUS_IGNORE);
+        CB_SEND(call, call->send, call->peer, CB_DATA_TAG);
+        CB_RECV(call, call->recv, source, CB_DATA_TAG);
     } else {
-        MPI_Recv(call->recv, call->count, call->type, call->peer, CB_DATA_TAG, call->comm, MPI_STATUS_IGNORE);
-        MPI_Send(call->send, call->count, call->type, call->peer, CB_DATA_TAG, call->comm);
+        CB_RECV(call, call->recv, source, CB_DATA_TAG);
+        CB_SEND(call, call->send, call->peer, CB_DATA_TAG);
     }
 }
 
-static const struct cb_operation ping_pong = {
-    .traits = CB_PAIRED | CB_ROUND_TRIP,
-    .shape = shape,
-    .origin = origin,
-    .call = round_trip,
-};
+static inline void crossing_from(const struct cb_call *call, int source)
+{
+    CB_MESSAGE(call, Isend, call->send, call->peer, CB_DATA_TAG, call->requests);
+    CB_RECV(call, call->recv, source, CB_DATA_TAG);
+    MPI_Wait(call->requests, MPI_STATUS_IGNORE);
+}
 
-CB_PROGRAM(latency, "Latency", cb_osu_latency, ping_pong,
-           "Half the round trip of a message between two ranks.");
-CB_PROGRAM(pingpong, "PingPong", cb_imb_single_transfer, ping_pong,
-           "Half the round trip of a message between two ranks, and the bandwidth that this gives.");
+void cb_round_trip(const struct cb_call *call)
+{
+    round_trip_from(call, call->peer);
+}
+
+static void round_trip_from_any(const struct cb_call *call)
+{
+    round_trip_from(call, MPI_ANY_SOURCE);
+}
+
+static void crossing(const struct cb_call *call)
+{
+    crossing_from(call, call->peer);
+}
+
+static void crossing_from_any(const struct cb_call *call)
+{
+    crossing_from(call, MPI_ANY_SOURCE);
+}
+
+#define THERE_AND_BACK CB_PAIRED | CB_ROUND_TRIP, .shape = cb_both_ways, .origin = cb_from_peer_or_echo
+#define AT_ONCE CB_PAIRED | CB_SYMMETRIC, .shape = cb_both_ways, .origin = cb_from_peer
+
+const struct cb_operation cb_ping_pong = {THERE_AND_BACK, .call = cb_round_trip};
+const struct cb_operation cb_ping_pong_any_source = {THERE_AND_BACK, .call = round_trip_from_any};
+const struct cb_operation cb_ping_ping = {AT_ONCE, .call = crossing};
+const struct cb_operation cb_ping_ping_any_source = {AT_ONCE, .call = crossing_from_any};
+
+CB_PROGRAM(latency, "Half the round trip of a message between two ranks.", "Latency", &cb_osu_latency,
+           &cb_ping_pong);
+CB_PROGRAM(multi_lat, "Half the round trip, with the first half of the ranks paired with the second.",
+           "Multi Latency", &cb_osu_multi_latency, &cb_ping_pong);
+CB_PROGRAM(pingpong, "Half the round trip of a message between two ranks, and the bandwidth that this gives.",
+           "PingPong", &cb_imb_single_transfer, &cb_ping_pong);

@@ -1,39 +1,62 @@
-/* A window of messages one way, then a one-byte reply so that the sender's time covers their arrival. */
+/* A window of messages in flight, one way or both. */
 #include "pt2pt/pt2pt.h"
 
-static struct cb_shape shape(const struct cb_call *call)
+static void post_sends(const struct cb_call *call, MPI_Request *requests)
 {
-    return call->leads ? (struct cb_shape){.send = call->count} : (struct cb_shape){.recv = call->count};
+    for (int i = 0; i < call->window; i++)
+        CB_MESSAGE(call, Isend, call->sends[i], call->peer, CB_DATA_TAG, &requests[i]);
 }
 
-static void window(const struct cb_call *call)
+static void post_receives(const struct cb_call *call, MPI_Request *requests)
 {
-    char reply = 0;
-    if (call->leads) {
-        for (int i = 0; i < call->window; i++)
-            MPI_Isend(call->sends[i], call->count, call->type, call->peer, CB_DATA_TAG, call->comm,
-                      &call->requests[i]);
-        MPI_Waitall(call->window, call->requests, MPI_STATUSES_IGNORE);
-        MPI_Recv(&reply, 1, MPI_CHAR, call->peer, CB_REPLY_TAG, call->comm, MPI_STATUS_IGNORE);
-    } else {
-        for (int i = 0; i < call->window; i++)
-            MPI_Irecv(call->recvs[i], call->count, call->type, call->peer, CB_DATA_TAG, call->comm,
-                      &call->requests[i]);
-        MPI_Waitall(call->window, call->requests, MPI_STATUSES_IGNORE);
-        MPI_Send(&reply, 1, MPI_CHAR, call->peer, CB_REPLY_TAG, call->comm);
-    }
+    for (int i = 0; i < call->window; i++)
+        CB_MESSAGE(call, Irecv, call->recvs[i], call->peer, CB_DATA_TAG, &requests[i]);
 }
 
-static const struct cb_operation stream = {
-    .traits = CB_PAIRED | CB_WINDOWED,
-    .shape = shape,
-    .origin = cb_from_peer,
-    .call = window,
-};
+static void one_way(const struct cb_call *call)
+{
+    if (call->leads)
+        post_sends(call, call->requests);
+    else
+        post_receives(call, call->requests);
+    cb_wait_for(call->window, call->requests);
+    cb_acknowledge(call);
+}
 
-CB_PROGRAM(bw, "Bandwidth", cb_osu_bandwidth, stream,
-           "Bandwidth from one rank to another, with a window of messages in flight.");
-CB_PROGRAM(mbw_mr, "Multiple Bandwidth / Message Rate", cb_osu_message_rate, stream,
-           "Total bandwidth and message rate from the first half of the ranks to the second.");
-CB_PROGRAM(uniband, "Uniband", cb_imb_message_rate, stream,
-           "Total bandwidth and message rate from half of the ranks to the others, for 2, 4, 8, ... ranks.");
+/* As in OSU: the leader waits for its sends first, the follower for its receives. */
+static void both_ways(const struct cb_call *call)
+{
+    MPI_Request *receives = call->requests, *sends = call->requests + call->window;
+    post_receives(call, receives);
+    post_sends(call, sends);
+    cb_wait_for(call->window, call->leads ? sends : receives);
+    cb_wait_for(call->window, call->leads ? receives : sends);
+}
+
+/* As in IMB. */
+static void both_ways_acknowledged(const struct cb_call *call)
+{
+    post_receives(call, call->requests);
+    post_sends(call, call->requests + call->window);
+    cb_wait_for(2 * call->window, call->requests);
+    cb_acknowledge(call);
+}
+
+#define BOTH_WAYS                                                                                            \
+    CB_PAIRED | CB_WINDOWED | CB_SYMMETRIC, .shape = cb_both_ways, .origin = cb_from_peer,                   \
+                                            .messages = cb_one_a_rank
+
+const struct cb_operation cb_stream = {CB_PAIRED | CB_WINDOWED, .shape = cb_one_way, .origin = cb_from_peer,
+                                       .call = one_way};
+static const struct cb_operation streams = {BOTH_WAYS, .call = both_ways};
+const struct cb_operation cb_acknowledged_streams = {BOTH_WAYS, .call = both_ways_acknowledged};
+
+CB_PROGRAM(bw, "Bandwidth from one rank to another, with a window of messages in flight.", "Bandwidth",
+           &cb_osu_bandwidth, &cb_stream);
+CB_PROGRAM(bibw, "Total bandwidth of two ranks that send to each other at once.", "Bi-Directional Bandwidth",
+           &cb_osu_bandwidth, &streams);
+CB_PROGRAM(mbw_mr, "Total bandwidth and message rate from the first half of the ranks to the second.",
+           "Multiple Bandwidth / Message Rate", &cb_osu_message_rate, &cb_stream);
+CB_PROGRAM(uniband,
+           "Total bandwidth and message rate from half of the ranks to the others, for 2, 4, 8, ... ranks.",
+           "Uniband", &cb_imb_message_rate, &cb_stream);

@@ -28,9 +28,9 @@ static const struct cb_operation empty = {.traits = CB_COLLECTIVE, .shape = no_d
 
 enum { EMPTY, BCAST, ALLREDUCE, BENCHMARKS };
 static const struct cb_benchmark benchmarks[BENCHMARKS] = {
-    {"empty", "", &cb_osu_collective, &empty},
-    {"bcast", "", &cb_osu_collective, &cb_bcast},
-    {"allreduce", "", &cb_osu_collective, &cb_allreduce}};
+    {"empty", "", &cb_osu_collective, .operation = &empty},
+    {"bcast", "", &cb_osu_collective, .operation = &cb_bcast},
+    {"allreduce", "", &cb_osu_collective, .operation = &cb_allreduce}};
 
 /* The clock comes first: the others are compared with it. */
 static const enum cb_start_kind starts[] = {CB_START_CLOCK, CB_START_BARRIER, CB_START_DOUBLE_BARRIER,
@@ -176,6 +176,9 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
     session->settings.min_bytes = session->settings.max_bytes = BYTES;
     session->settings.root = CB_ROOT_FIXED;
     session->settings.touch = CB_TOUCH_NONE;
+    session->settings.chosen_count = BENCHMARKS;
+    for (int i = 0; i < BENCHMARKS; i++)
+        session->settings.chosen[i] = i;
     session->job = *job;
     session->job.settings = &session->settings;
     const struct cb_program program = {.benchmarks = benchmarks, .benchmark_count = BENCHMARKS};

@@ -4,6 +4,7 @@
 #include "common/base/numbers.h"
 #include "common/cli/parser.h"
 
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,16 +17,21 @@ static bool reconcile(struct cb_settings *settings, struct cb_error *error)
                            cb_touch_names[settings->touch]);
         settings->touch = CB_TOUCH_COLD;
     }
+    if (settings->validate && settings->layout != CB_LAYOUT_PLAIN)
+        return cb_fail(error, "-c cannot check derived datatypes: leave out -c, or %s",
+                       settings->layout < CB_LAYOUT_CONTIGUOUS ? "-contig_type" : "-D");
     if (settings->shuffle && settings->shuffle_seed == CB_UNSET)
         settings->shuffle_seed = (uint32_t)cb_mix((uint64_t)time(NULL) << 24 ^ (uint64_t)getpid());
     return true;
 }
 
-bool cb_cli_parse(const struct cb_program *program, char **words, char **environment,
+bool cb_cli_parse(const struct cb_program *program, char **argv, char **environment,
                   struct cb_settings *settings, struct cb_error *error)
 {
     cb_settings_init(settings);
-    struct cb_parser parser = {.program = program, .settings = settings, .error = error, .words = words};
+    settings->nbc = argv[0] && strcasestr(strrchr(argv[0], '/') ? strrchr(argv[0], '/') : argv[0], "NBC");
+    struct cb_parser parser = {
+        .program = program, .settings = settings, .error = error, .words = argv + (argv[0] != NULL)};
     parser.given = cb_alloc(cb_option_count, sizeof *parser.given);
 
     bool ok = cb_dialect_of(program) == CB_IMB ? cb_parse_imb(&parser) : cb_parse_osu(&parser);

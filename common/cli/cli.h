@@ -8,10 +8,13 @@
 
 #include <stdio.h>
 
-/* `words` is argv without the program's name. Both lists end with NULL. */
-bool cb_cli_parse(const struct cb_program *program, char **words, char **environment,
+/* Both lists end with NULL. */
+bool cb_cli_parse(const struct cb_program *program, char **argv, char **environment,
                   struct cb_settings *settings, struct cb_error *error);
 
 void cb_cli_help(FILE *out, const struct cb_program *program);
+
+/* IMB's -list. */
+void cb_cli_list(FILE *out, const struct cb_program *program);
 
 #endif

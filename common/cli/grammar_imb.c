@@ -4,28 +4,31 @@
 #include "common/cli/parser.h"
 
 #include "common/base/text.h"
-#include "common/cli/scan.h"
+#include "common/cli/list_file.h"
+#include "common/cli/selection.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
-struct words_seen {
-    bool benchmark_named;
-    bool after_unknown_option; /* the next word may be its value */
-    char stray[128];           /* the first other word that names no benchmark */
-};
-
-static bool note_unknown(struct cb_parser *parser, const char *word)
+static bool name_in_file(const char *line, void *selection, struct cb_error *error)
 {
-    char *notes = parser->settings->unknown_words;
-    size_t used = strlen(notes);
-    if (used + strlen(word) + 2 > sizeof parser->settings->unknown_words)
-        return cb_fail(parser->error, "too many unknown words, such as '%.100s'; see --help", word);
-    cb_text_append(notes, sizeof parser->settings->unknown_words, "%s", word);
-    cb_text_one_line(notes + used);
-    cb_text_append(notes, sizeof parser->settings->unknown_words, "\n");
-    return true;
+    return cb_selection_add(selection, CB_NAMED, line, false, error);
+}
+
+/* -include, -exclude and -input */
+static bool choosing_option(struct cb_parser *parser, const struct cb_option *option,
+                            struct cb_selection *selection)
+{
+    const char *value = *parser->words;
+    if (!value || value[0] == '-')
+        return cb_fail(parser->error, "-%s needs a value: %s", option->name, option->value);
+    parser->words++;
+    if (strcmp(option->name, "input") != 0)
+        return cb_selection_add(selection, strcmp(option->name, "include") == 0 ? CB_INCLUDED : CB_EXCLUDED,
+                                value, false, parser->error);
+    struct cb_error why = {0};
+    return cb_list_file_read(value, name_in_file, selection, &why) ||
+           cb_fail(parser->error, "-input '%.300s': %s", value, why.text);
 }
 
 static const struct cb_option *find_option(const struct cb_parser *parser, const char *name)
@@ -38,7 +41,8 @@ static const struct cb_option *find_option(const struct cb_parser *parser, const
     return NULL;
 }
 
-static bool one_dash_word(struct cb_parser *parser, const char *word, struct words_seen *seen)
+static bool one_dash_word(struct cb_parser *parser, const char *word, struct cb_selection *selection,
+                          bool *unknown)
 {
     int length = (int)strcspn(word + 1, "=");
     char name[100];
@@ -49,12 +53,14 @@ static bool one_dash_word(struct cb_parser *parser, const char *word, struct wor
         return cb_fail(parser->error, "%.300s: write the value as a separate word: -%s %.300s", word, name,
                        attached);
     if (option)
-        return cb_parser_take(parser, option, word, NULL);
+        return option->read ? cb_parser_take(parser, option, word, NULL)
+                            : choosing_option(parser, option, selection);
 
     for (int i = 0; i < cb_option_count; i++) {
         option = &cb_options[i];
-        if (option->owner == CB_OURS ? cb_text_resembles(name, option->name)
-                                     : option->in_imb_too && strcmp(name, option->name) == 0)
+        if (option->owner == CB_OURS && !option->tools_only
+                ? cb_text_resembles(name, option->name)
+                : option->in_imb_too && strcmp(name, option->name) == 0)
             return cb_fail(parser->error,
                            "%.300s is not one of IMB's options: did you mean --%s, with two dashes?", word,
                            option->name);
@@ -63,54 +69,24 @@ static bool one_dash_word(struct cb_parser *parser, const char *word, struct wor
     if (option && option->value)
         return cb_fail(parser->error, "%.300s: write the value as a separate word: -%c %s", word, name[0],
                        name + 1);
-    seen->after_unknown_option = true;
-    return note_unknown(parser, word);
-}
-
-static bool names(struct cb_parser *parser, const char *word, bool may_be_value, struct words_seen *seen)
-{
-    for (struct cb_fields fields = cb_fields(word, ','); cb_fields_next(&fields);) {
-        bool known = false;
-        for (int i = 0; i < parser->program->benchmark_count; i++)
-            known |= strcasecmp(fields.field, parser->program->benchmarks[i].title) == 0;
-        seen->benchmark_named |= known;
-        if (known)
-            continue;
-        const char *unknown = fields.field[0] ? fields.field : word;
-        if (!may_be_value && !seen->stray[0])
-            snprintf(seen->stray, sizeof seen->stray, "%s", unknown);
-        if (!note_unknown(parser, unknown))
-            return false;
-    }
-    return true;
-}
-
-static bool refuse_name(const struct cb_parser *parser, const char *word)
-{
-    const struct cb_program *program = parser->program;
-    for (int i = 0; i < program->benchmark_count; i++)
-        if (cb_text_resembles(word, program->benchmarks[i].title))
-            return cb_fail(parser->error, "unknown benchmark '%s': did you mean %s?", word,
-                           program->benchmarks[i].title);
-    return cb_fail(parser->error, "'%s' is not a benchmark of %s; see --help", word, program->name);
+    *unknown = true;
+    return cb_selection_note(selection, word, parser->error);
 }
 
 bool cb_parse_imb(struct cb_parser *parser)
 {
-    struct words_seen seen = {0};
-    bool ok = true;
+    struct cb_selection selection = {.program = parser->program, .settings = parser->settings};
+    bool ok = true, after_unknown_option = false;
     while (ok && *parser->words) {
         const char *word = *parser->words++;
-        bool may_be_value = seen.after_unknown_option;
-        seen.after_unknown_option = false;
+        bool may_be_value = after_unknown_option;
+        after_unknown_option = false;
         if (cb_text_after(word, "--"))
             ok = cb_parser_long_option(parser, word);
         else if (word[0] == '-' && word[1])
-            ok = one_dash_word(parser, word, &seen);
+            ok = one_dash_word(parser, word, &selection, &after_unknown_option);
         else
-            ok = names(parser, word, may_be_value, &seen);
+            ok = cb_selection_add(&selection, CB_NAMED, word, may_be_value, parser->error);
     }
-    if (ok && seen.stray[0] && !seen.benchmark_named && !parser->settings->help)
-        return refuse_name(parser, seen.stray);
-    return ok;
+    return ok && (parser->settings->help || cb_selection_finish(&selection, parser->error));
 }

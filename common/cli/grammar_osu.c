@@ -48,6 +48,7 @@ bool cb_parse_osu(struct cb_parser *parser)
 {
     bool ok = true, options_ended = false;
     int places = 0;
+    parser->settings->chosen_count = parser->program->benchmark_count;
     while (ok && *parser->words) {
         const char *word = *parser->words++;
         if (options_ended || word[0] != '-' || word[1] == '\0')

@@ -56,3 +56,19 @@ void cb_cli_help(FILE *out, const struct cb_program *program)
         "Exit status: 0 measured, 1 error, 2 expectation failed, 3 expectation not confirmed, 4 timed out.\n",
         out);
 }
+
+void cb_cli_list(FILE *out, const struct cb_program *program)
+{
+    fputs("List of benchmarks:\n", out);
+    for (int nbc = 0; nbc <= 1; nbc++) {
+        const char *title = nbc ? "IMB-NBC:\n" : "IMB-MPI1:\n";
+        for (const struct cb_benchmark *each = program->benchmarks;
+             each < program->benchmarks + program->benchmark_count; each++) {
+            if (cb_has(each, CB_NONBLOCKING | CB_OVERLAPS) != nbc)
+                continue;
+            fprintf(out, "%s    %s%s\n", title, each->title,
+                    cb_has(each, CB_ON_REQUEST) ? " (non-default)" : "");
+            title = "";
+        }
+    }
+}

@@ -28,14 +28,15 @@ struct cb_option {
     enum cb_owner owner;
     bool in_imb_too; /* one of OSU's that programs with IMB's grammar also take */
     unsigned needs;  /* the program must have one of these traits; 0 for every program */
+    unsigned lacks;  /* and none of these */
 
     const char *value; /* its name in --help; NULL for a flag */
     bool optional;     /* the value may be left out, so it must be attached */
     const char *takes; /* what is allowed, to complete "it takes ..." */
     const char *help;
 
-    cb_reader *read;
-    size_t field; /* for the general readers: where the value goes, and its range or names */
+    cb_reader *read; /* NULL for those that IMB's grammar handles itself */
+    size_t field;    /* for the general readers: where the value goes, and its range or names */
     double least, most;
     const char *const *names;
 
@@ -43,8 +44,8 @@ struct cb_option {
      * the command line. A variable also gives way to the options in yields_to. */
     const char *excludes, *yields_to;
 
-    bool tools_only;     /* no benchmark takes it */
-    bool no_variable;    /* and every program takes it */
+    bool tools_only; /* no benchmark takes it */
+    bool no_variable;
     const char *refusal; /* an option of the original that cb does not offer, and why */
 };
 

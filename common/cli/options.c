@@ -16,18 +16,22 @@
 #define CHOICE(member, list) .read = cb_read_choice, AT(member), .names = (list)
 #define PATH(member) .value = "PATH", .read = cb_read_path, AT(member), .takes = "a file or a folder"
 
-#define NOT_BUILT "this version of cb does not have it"
+#define COUNTS(member, low)                                                                                  \
+    .value = "N", .read = cb_read_counts, AT(member), .least = (low),                                        \
+    .takes = "a whole number from " #low " to 1000000000, CUT:SMALL:LARGE or SIZE:N,SIZE:N,..."
+#define NAMES .value = "NAME,...", .no_variable = true, .takes = "names of benchmarks"
+
 #define NO_DEVICES "cb measures host memory only"
 
 /* clang-format off */
 const struct cb_option cb_options[] = {
     /* OSU's */
     {"message-size", 'm', CB_OSUS, .in_imb_too = true, .value = "[MIN:]MAX", .read = cb_read_size_range,
-     .takes = "MAX, MIN: or MIN:MAX with MIN at most MAX, in bytes such as 8, 64K or 4M",
+     .takes = "MAX, MIN:, MIN:MAX or MIN:MAX:FACTOR with MIN at most MAX, in bytes such as 8, 64K or 4M",
      .excludes = "sizes msglog msglen msgsize zero_size", .help = "sizes, doubling from MIN up to MAX"},
-    {"iterations", 'i', CB_OSUS, .in_imb_too = true, .value = "N", COUNT(rounds, 1, CB_MAX_ROUNDS),
+    {"iterations", 'i', CB_OSUS, .in_imb_too = true, COUNTS(rounds, 1),
      .excludes = "iter iter_policy time", .help = "exactly N timed rounds a size; with --policy, at most N"},
-    {"warmup", 'x', CB_OSUS, .in_imb_too = true, .value = "N", COUNT(warmup, 0, CB_MAX_ROUNDS),
+    {"warmup", 'x', CB_OSUS, .in_imb_too = true, COUNTS(warmup, 0),
      .excludes = "warm_up", .help = "untimed rounds before each size; 2 at least, unless --classic"},
     {"full", 'f', CB_OSUS, .needs = CB_COLLECTIVE, FLAG(full), .help = "add minimum, maximum and round count"},
     {"mem-limit", 'M', CB_OSUS, .needs = CB_COLLECTIVE, .value = "BYTES", .read = cb_read_bytes,
@@ -42,10 +46,10 @@ const struct cb_option cb_options[] = {
      .help = "with -c, untimed calls before each timed one (0; 5 with --classic)"},
     {"tail-lat", 'z', CB_OSUS, .value = "P,...", .optional = true, .read = cb_read_tails,
      .takes = "up to five whole percentiles from 1 to 99, such as -z50,95", .help = "add percentiles (50,90,99)"},
-    {"type", 'T', CB_OSUS, .value = "TYPE", .read = cb_read_osu_type,
+    {"type", 'T', CB_OSUS, .lacks = CB_SIZELESS, .value = "TYPE", .read = cb_read_osu_type,
      .takes = "mpi_char, mpi_int, mpi_float, mpi_double, mpi_byte or all",
      .help = "mpi_char, mpi_int, mpi_float, mpi_double, mpi_byte or all; repeatable"},
-    {"buffer-num", 'b', CB_OSUS, .needs = CB_PAIRED, .value = "single|multiple", .read = cb_read_buffers,
+    {"buffer-num", 'b', CB_OSUS, .needs = CB_PAIRED | CB_WINDOWED, .value = "single|multiple", .read = cb_read_buffers,
      .takes = "single or multiple", .help = "multiple: a buffer for each message in flight, new for each size"},
     {"in-place", 'l', CB_OSUS, .needs = CB_IN_PLACE, FLAG(in_place), .help = "use MPI_IN_PLACE"},
     {"root-rank", 'k', CB_OSUS, .in_imb_too = true, .needs = CB_ROOTED, .value = "rotate|fixed:R",
@@ -56,11 +60,28 @@ const struct cb_option cb_options[] = {
      .takes = "0 or 1", .help = "0 leaves out the message rate"},
     {"vary-window", 'V', CB_OSUS, .needs = CB_PAIR_SWEEP, FLAG(vary_window),
      .help = "measure with windows of 1, 2, 4, ... 128"},
-    {"ddt", 'D', CB_OSUS, .refusal = NOT_BUILT},
-    {"graph", 'G', CB_OSUS, .refusal = NOT_BUILT},
-    {"session", 'I', CB_OSUS, .refusal = NOT_BUILT},
-    {"num-test-calls", 't', CB_OSUS, .needs = CB_WINDOWED, .refusal = NOT_BUILT},
-    {"array-size", 'a', CB_OSUS, .needs = CB_COLLECTIVE, .refusal = NO_DEVICES},
+    {"ddt", 'D', CB_OSUS, .lacks = CB_REDUCES | CB_SIZELESS | CB_ONE_SIDED | CB_PARTITIONED, .value = "TYPE",
+     .read = cb_read_layout, .takes = "cont, vect:STRIDE:BLOCK with BLOCK at most STRIDE, or indx:FILE",
+     .help = "a derived datatype: cont, vect:STRIDE:BLOCK or indx:FILE"},
+    {"nhbr", 'N', CB_OSUS, .needs = CB_NEIGHBOURLY, .value = "TOPOLOGY", .read = cb_read_topology,
+     .takes = "cart:DIMENSIONS:RADIUS with up to 8 dimensions, or graph:FILE",
+     .help = "cart:DIMENSIONS:RADIUS (cart:1:1) or graph:FILE"},
+    {"num-test-calls", 't', CB_OSUS, .needs = CB_THREADED | CB_FORKS, .value = "[SEND:]RECV", .read = cb_read_workers,
+     .takes = "RECV or SEND:RECV, from 1 to 128", .help = "threads (1:2) or processes (2:2) on each side"},
+    {"num-test-calls", 't', CB_OSUS, .needs = CB_OVERLAPS | CB_WINDOWED, .lacks = CB_ONE_SIDED, .value = "N",
+     COUNT(test_calls, 0, 1000000), .help = "calls of MPI_Test during the computation, if there is one (0)"},
+    {"array-size", 'a', CB_OSUS, .needs = CB_COLLECTIVE, .value = "N", COUNT(array_length, 1, 1 << 24),
+     .help = "floats that the computation works on, if there is one (32)"},
+    {"win-options", 'w', CB_OSUS, .needs = CB_ONE_SIDED, .value = "create|allocate|dynamic",
+     CHOICE(window_kind, cb_window_names), .help = "how the window is made"},
+    {"sync-option", 's', CB_OSUS, .needs = CB_ONE_SIDED, .value = "HOW", CHOICE(epoch, cb_epoch_names),
+     .takes = "flush, flush_local, lock, lock_all, pscw or fence",
+     .help = "flush, flush_local, lock, lock_all, pscw or fence"},
+    {"partitions", 'q', CB_OSUS, .needs = CB_PARTITIONED, .value = "N", COUNT(partitions, 1, 1 << 20),
+     .help = "partitions of a message (8)"},
+    {"graph", 'G', CB_OSUS, .value = "tty", .read = cb_read_graph, .takes = "tty",
+     .help = "after the table, draw each size's rounds in the terminal"},
+    {"session", 'I', CB_OSUS, .read = cb_read_session, .takes = "on or off", .help = "start MPI as an MPI-4 session"},
     {"accelerator", 'd', CB_OSUS, .refusal = NO_DEVICES},
     {"cuda-target", 'r', CB_OSUS, .refusal = NO_DEVICES},
     {"papi", 'P', CB_OSUS, .refusal = "cb reads no hardware counters; run it under perf stat instead"},
@@ -94,21 +115,26 @@ const struct cb_option cb_options[] = {
     {"window_size", 0, CB_IMBS, .value = "N", COUNT(window, 1, CB_MAX_WINDOW), .help = "messages in flight (256)"},
     {"data_type", 0, CB_IMBS, .value = "TYPE", .read = cb_read_imb_type, .takes = "byte, char, int, float or double",
      .help = "byte, char, int, float or double (byte)"},
-    {"red_data_type", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"contig_type", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"sync", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"imb_barrier", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"root_shift", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"msg_pause", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"include", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"exclude", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"input", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"thread_level", 0, CB_IMBS, .refusal = NOT_BUILT},
-    {"list", 0, CB_IMBS, .refusal = NOT_BUILT},
+    {"red_data_type", 0, CB_IMBS, .value = "TYPE", .read = cb_read_reduced_type, .takes = "char, int, float or double",
+     .help = "for reductions: char, int, float or double (float)"},
+    {"contig_type", 0, CB_IMBS, .value = "base|base_vec|resize|resize_vec", CHOICE(layout, cb_layout_names),
+     .help = "send one vector, or elements with gaps between them, or both"},
+    {"sync", 0, CB_IMBS, SWITCH(imb_sync), .yields_to = "start", .help = "off is --start=none, for collectives"},
+    {"imb_barrier", 0, CB_IMBS, SWITCH(imb_barrier), .yields_to = "start",
+     .help = "on is --start=dissemination, for collectives"},
+    {"root_shift", 0, CB_IMBS, .value = "on|off", .read = cb_read_root_shift, .takes = "on or off",
+     .excludes = "root-rank", .help = "on is -k rotate, and off -k fixed:0"},
+    {"msg_pause", 0, CB_IMBS, SWITCH(pause), .help = "rest after each size: a tenth of its time, 0.1 s at least"},
+    {"thread_level", 0, CB_IMBS, .value = "LEVEL", CHOICE(thread_level, cb_thread_names),
+     .takes = "single, funneled, serialized or multiple", .help = "single, funneled, serialized or multiple"},
+    {"include", 0, CB_IMBS, NAMES, .help = "run these too, first"},
+    {"exclude", 0, CB_IMBS, NAMES, .help = "leave these out"},
+    {"input", 0, CB_IMBS, .value = "FILE", .no_variable = true, .help = "names of benchmarks, one a line"},
+    {"list", 0, CB_IMBS, FLAG(list), .no_variable = true, .help = "print the names of the benchmarks"},
 
     /* cb's own */
     {"classic", FLAG(classic), .help = "measure as the original does; other options override its parts"},
-    {"start", .value = "HOW", .read = cb_read_start,
+    {"start", .value = "HOW", .read = cb_read_start, .yields_to = "sync imb_barrier",
      .takes = "auto, clock, barrier, double-barrier, dissemination, window:MICROSECONDS or none",
      .help = "auto, clock, barrier, double-barrier, dissemination, window:US or none"},
     {"touch", .value = "write|cold|none", CHOICE(touch, cb_touch_names), .yields_to = "off_cache",
@@ -153,12 +179,14 @@ const int cb_option_count = CB_LENGTH(cb_options);
 bool cb_option_applies(const struct cb_option *option, const struct cb_program *program)
 {
     if (program->tool || option->tools_only)
-        return program->tool && (option->no_variable || cb_text_lists(program->tool->options, option->name));
+        return program->tool && (cb_text_lists("help version", option->name) ||
+                                 cb_text_lists(program->tool->options, option->name));
     bool imb = cb_dialect_of(program) == CB_IMB;
     if (imb ? option->owner == CB_OSUS && !option->in_imb_too : option->owner == CB_IMBS)
         return false;
     for (int i = 0; i < program->benchmark_count; i++)
-        if (!option->needs || cb_has(&program->benchmarks[i], option->needs))
+        if ((!option->needs || cb_has(&program->benchmarks[i], option->needs)) &&
+            !cb_has(&program->benchmarks[i], option->lacks))
             return true;
     return false;
 }

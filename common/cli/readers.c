@@ -10,12 +10,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* All readers share a signature, and most use only part of it. */
-#define UNUSED __attribute__((unused))
-#define READER(name)                                                                                         \
-    bool name(const struct cb_option *option UNUSED, const char *value, struct cb_settings *settings,        \
-              struct cb_error *error UNUSED)
-
 static void *field_of(const struct cb_option *option, struct cb_settings *settings)
 {
     return (char *)settings + option->field;
@@ -35,38 +29,38 @@ static bool scan_word(const char *value, const char *const *names, int *index, c
     return cb_scan_choice(fields.field, names, index);
 }
 
-READER(cb_read_switch)
+CB_READER(cb_read_switch)
 {
     return cb_scan_switch(value ? value : "on", field_of(option, settings));
 }
 
-READER(cb_read_count)
+CB_READER(cb_read_count)
 {
     return cb_scan_count(value, (int64_t)option->least, (int64_t)option->most, field_of(option, settings));
 }
 
-READER(cb_read_bytes)
+CB_READER(cb_read_bytes)
 {
     int64_t *bytes = field_of(option, settings);
     return cb_scan_bytes(value, bytes) && *bytes >= (int64_t)option->least;
 }
 
-READER(cb_read_real)
+CB_READER(cb_read_real)
 {
     return cb_scan_real(value, option->least, option->most, field_of(option, settings));
 }
 
-READER(cb_read_choice)
+CB_READER(cb_read_choice)
 {
     return cb_scan_choice(value, option->names, field_of(option, settings));
 }
 
-READER(cb_read_path)
+CB_READER(cb_read_path)
 {
     return copy_path(field_of(option, settings), value);
 }
 
-READER(cb_read_size_range)
+CB_READER(cb_read_size_range)
 {
     struct cb_fields fields = cb_fields(value, ':');
     cb_fields_next(&fields);
@@ -76,9 +70,14 @@ READER(cb_read_size_range)
         return cb_scan_bytes(fields.field, &settings->max_bytes);
     if (value[0] != ':' && !cb_scan_bytes(fields.field, &settings->min_bytes))
         return false;
-    if (*fields.rest == '\0')
-        return settings->min_bytes != CB_UNSET;
-    return cb_scan_bytes(fields.rest, &settings->max_bytes) && settings->min_bytes <= settings->max_bytes;
+    bool has_minimum = settings->min_bytes != CB_UNSET;
+    cb_fields_next(&fields);
+    settings->size_factor = 2;
+    if (fields.rest && !cb_scan_count(fields.rest, 2, 1024, &settings->size_factor))
+        return false;
+    if (fields.field[0] == '\0' && strlen(value) < sizeof fields.field)
+        return has_minimum;
+    return cb_scan_bytes(fields.field, &settings->max_bytes) && settings->min_bytes <= settings->max_bytes;
 }
 
 static bool add_size(const char *text, void *context, struct cb_error *error)
@@ -91,7 +90,7 @@ static bool add_size(const char *text, void *context, struct cb_error *error)
     return true;
 }
 
-READER(cb_read_size_list)
+CB_READER(cb_read_size_list)
 {
     settings->size_count = 0;
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);)
@@ -100,13 +99,13 @@ READER(cb_read_size_list)
     return true;
 }
 
-READER(cb_read_size_file)
+CB_READER(cb_read_size_file)
 {
     settings->size_count = 0;
     return cb_list_file_read(value, add_size, settings, error);
 }
 
-READER(cb_read_size_powers)
+CB_READER(cb_read_size_powers)
 {
     int64_t low = 0, high;
     struct cb_fields fields = cb_fields(value, ':');
@@ -128,7 +127,7 @@ static void add_type(struct cb_settings *settings, enum cb_type type)
     settings->types[settings->type_count++] = type;
 }
 
-READER(cb_read_osu_type)
+CB_READER(cb_read_osu_type)
 {
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
         int type;
@@ -145,7 +144,7 @@ READER(cb_read_osu_type)
     return true;
 }
 
-READER(cb_read_imb_type)
+CB_READER(cb_read_imb_type)
 {
     int type;
     if (!cb_scan_choice(value, cb_type_names, &type))
@@ -155,13 +154,27 @@ READER(cb_read_imb_type)
     return true;
 }
 
-READER(cb_read_buffers)
+CB_READER(cb_read_reduced_type)
+{
+    return cb_scan_choice(value, cb_type_names, &settings->reduced_type) && settings->reduced_type != CB_BYTE;
+}
+
+CB_READER(cb_read_root_shift)
+{
+    bool shifts;
+    if (!cb_scan_switch(value, &shifts))
+        return false;
+    settings->root = shifts ? CB_ROOT_ROTATE : CB_ROOT_FIXED;
+    return true;
+}
+
+CB_READER(cb_read_buffers)
 {
     settings->multiple_buffers = strcasecmp(value, "multiple") == 0;
     return settings->multiple_buffers || strcasecmp(value, "single") == 0;
 }
 
-READER(cb_read_start)
+CB_READER(cb_read_start)
 {
     int start;
     const char *rest;
@@ -173,7 +186,7 @@ READER(cb_read_start)
     return !rest;
 }
 
-READER(cb_read_root)
+CB_READER(cb_read_root)
 {
     static const char *const names[] = {"", "rotate", "fixed", NULL};
     int root;
@@ -186,7 +199,7 @@ READER(cb_read_root)
     return !rest;
 }
 
-READER(cb_read_policy)
+CB_READER(cb_read_policy)
 {
     int policy;
     const char *rest;
@@ -199,7 +212,7 @@ READER(cb_read_policy)
            cb_scan_real(rest, 1e-6, policy == CB_POLICY_PRECISION ? 100 : 1e7, &settings->policy_value);
 }
 
-READER(cb_read_imb_policy)
+CB_READER(cb_read_imb_policy)
 {
     int policy;
     if (!cb_scan_choice(value, cb_policy_names + CB_POLICY_DYNAMIC, &policy))
@@ -208,7 +221,7 @@ READER(cb_read_imb_policy)
     return true;
 }
 
-READER(cb_read_imb_rounds)
+CB_READER(cb_read_imb_rounds)
 {
     int64_t one_sided_rounds; /* IMB-MPI1 has no use for the third number either */
     int64_t *numbers[] = {&settings->imb_rounds, &settings->imb_volume_mib, &one_sided_rounds};
@@ -219,7 +232,7 @@ READER(cb_read_imb_rounds)
     return !fields.rest;
 }
 
-READER(cb_read_off_cache)
+CB_READER(cb_read_off_cache)
 {
     struct cb_fields fields = cb_fields(value, ',');
     cb_fields_next(&fields);
@@ -230,7 +243,7 @@ READER(cb_read_off_cache)
     return !fields.rest || cb_scan_count(fields.rest, 1, 65536, &settings->cache_line_bytes);
 }
 
-READER(cb_read_shuffle)
+CB_READER(cb_read_shuffle)
 {
     settings->shuffle = true;
     settings->shuffle_seed = CB_UNSET;
@@ -239,7 +252,7 @@ READER(cb_read_shuffle)
     return !value || cb_scan_switch(value, &settings->shuffle);
 }
 
-READER(cb_read_validation)
+CB_READER(cb_read_validation)
 {
     const char *folder = value ? cb_text_after(value, "log:") : NULL;
     settings->validate = true;
@@ -248,13 +261,13 @@ READER(cb_read_validation)
     return !value || cb_scan_switch(value, &settings->validate);
 }
 
-READER(cb_read_timeout)
+CB_READER(cb_read_timeout)
 {
     return cb_scan_real(value, 0, 1e7, &settings->timeout_s) &&
            (settings->timeout_s == 0 || settings->timeout_s >= 0.1);
 }
 
-READER(cb_read_map)
+CB_READER(cb_read_map)
 {
     struct cb_fields fields = cb_fields(value, 'x');
     cb_fields_next(&fields);
@@ -262,7 +275,7 @@ READER(cb_read_map)
            cb_scan_count(fields.rest, 1, INT_MAX, &settings->map_columns);
 }
 
-READER(cb_read_expect)
+CB_READER(cb_read_expect)
 {
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
         int kind;
@@ -281,7 +294,7 @@ READER(cb_read_expect)
     return true;
 }
 
-READER(cb_read_tails)
+CB_READER(cb_read_tails)
 {
     settings->tail_count = 0;
     for (struct cb_fields fields = cb_fields(value ? value : "50,90,99", ','); cb_fields_next(&fields);) {
@@ -293,7 +306,7 @@ READER(cb_read_tails)
     return true;
 }
 
-READER(cb_read_label)
+CB_READER(cb_read_label)
 {
     size_t key_length = strcspn(value, "=");
     if (key_length == 0 || value[key_length] != '=' || strlen(value) >= CB_MAX_LABEL)

@@ -4,6 +4,12 @@
 
 #include "common/cli/option.h"
 
+/* All readers share a signature, and most use only part of it. */
+#define CB_UNUSED __attribute__((unused))
+#define CB_READER(name)                                                                                      \
+    bool name(const struct cb_option *option CB_UNUSED, const char *value, struct cb_settings *settings,     \
+              struct cb_error *error CB_UNUSED)
+
 /* General ones, which store at the row's `field`. */
 cb_reader cb_read_switch, cb_read_count, cb_read_bytes, cb_read_real, cb_read_choice, cb_read_path;
 
@@ -17,5 +23,11 @@ cb_reader cb_read_off_cache, cb_read_shuffle, cb_read_validation, cb_read_timeou
 
 /* Ranks and results */
 cb_reader cb_read_map, cb_read_expect, cb_read_tails, cb_read_label;
+
+/* Of some of OSU's programs */
+cb_reader cb_read_counts, cb_read_workers, cb_read_layout, cb_read_topology, cb_read_graph, cb_read_session;
+
+/* Of IMB's */
+cb_reader cb_read_root_shift, cb_read_reduced_type;
 
 #endif

@@ -30,6 +30,12 @@ bool cb_scan_count(const char *text, int64_t least, int64_t most, int64_t *value
 
 bool cb_scan_bytes(const char *text, int64_t *value)
 {
+    if (cb_text_after(text, "2^")) {
+        if (!cb_scan_count(text + 2, 0, __builtin_ctzll(CB_MAX_BYTES), value))
+            return false;
+        *value = INT64_C(1) << *value;
+        return true;
+    }
     const char *unit = digits(text, CB_MAX_BYTES, value);
     if (!unit)
         return false;

@@ -8,7 +8,7 @@
 /* Decimal digits, from least to most. */
 bool cb_scan_count(const char *text, int64_t least, int64_t most, int64_t *value);
 
-/* A count with an optional K, M or G (powers of 1024; any case; KB and KiB too). */
+/* A count with an optional K, M or G (powers of 1024; any case; KB and KiB too), or a power such as 2^20. */
 bool cb_scan_bytes(const char *text, int64_t *value);
 
 /* A decimal number, with or without fraction and exponent, from least to most. */

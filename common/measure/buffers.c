@@ -24,13 +24,15 @@ void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
         .cache_bytes = settings->cache_bytes,
         .pattern = {.type = table->type,
                     .reduced = cb_has(table->benchmark, CB_REDUCES),
-                    .ranks = table->lineup.group_size},
+                    .ranks = table->lineup.group_size,
+                    .accumulated = cb_has(table->benchmark, CB_ACCUMULATES)},
     };
     if (table->method.touch == CB_TOUCH_COLD && settings->cache_bytes == CB_UNSET)
         buffers->cache_bytes = cb_host_cache_bytes();
 }
 
-/* The largest message that this rank sends and receives at a point, under any root that it will see. */
+/* In bytes, the largest message that this rank sends and receives at a point, under any root that it will
+ * see. */
 static struct cb_shape largest_shape(const struct cb_buffers *buffers, struct cb_point point)
 {
     struct cb_call call = cb_table_call(buffers->table, buffers->settings, point, buffers->position);
@@ -45,16 +47,18 @@ static struct cb_shape largest_shape(const struct cb_buffers *buffers, struct cb
         largest.recv =
             cb_max(largest.recv, cb_max(shape.recv, shape.in_place ? shape.input_at + shape.send : 0));
     }
-    return largest;
+    return (struct cb_shape){.send = largest.send * call.element_bytes,
+                             .recv = largest.recv * call.element_bytes};
 }
 
-static struct cb_region lay_out(const struct cb_buffers *buffers, int64_t elements, int window)
+static struct cb_region lay_out(const struct cb_buffers *buffers, int64_t bytes, int window)
 {
     const struct cb_settings *settings = buffers->settings;
-    int64_t bytes = elements * cb_type_bytes(buffers->table->type), page = sysconf(_SC_PAGESIZE);
+    int64_t page = sysconf(_SC_PAGESIZE);
     struct cb_region region = {.stride = cb_round_up(cb_max(bytes, 1), page), .slots = 1};
-    /* Every message must have a place of its own to be checked. */
-    if (bytes > 0 && (settings->multiple_buffers || settings->validate))
+    /* Every message must have a place of its own to be checked, and one-sided accesses must not overlap. */
+    if (bytes > 0 &&
+        (settings->multiple_buffers || settings->validate || cb_has(buffers->table->benchmark, CB_ONE_SIDED)))
         region.slots = window;
     if (bytes > 0 && buffers->table->method.touch == CB_TOUCH_COLD) {
         /* Small messages lie closer than a page, or they would fill only a few of the cache's sets. The gap
@@ -87,17 +91,58 @@ int64_t cb_buffers_need(const struct cb_buffers *buffers)
     return send + recv;
 }
 
-static bool allocate(struct cb_region *region, int64_t bytes, int filling, struct cb_error *error)
+static void first_touch(const struct cb_buffers *buffers, const struct cb_region *region)
 {
+    for (int64_t at = 0; at < region->capacity; at += 16 * CB_MIB) {
+        memset(region->base + at, buffers->pattern.reduced ? 0 : 'c',
+               (size_t)cb_min(region->capacity - at, 16 * CB_MIB));
+        cb_watchdog_feed();
+    }
+}
+
+/* The region that is a one-sided window, or NULL. */
+static struct cb_region *exposed(struct cb_buffers *buffers)
+{
+    const struct cb_benchmark *benchmark = buffers->table->benchmark;
+    return cb_has(benchmark, CB_EXPOSES_RECV)   ? &buffers->recv
+           : cb_has(benchmark, CB_EXPOSES_SEND) ? &buffers->send
+                                                : NULL;
+}
+
+static bool allocate(struct cb_buffers *buffers, struct cb_region *region, int64_t bytes,
+                     const struct cb_call *call, struct cb_error *error)
+{
+    *region = (struct cb_region){
+        .capacity = bytes, .borrowed = region == exposed(buffers) && call->window_kind == CB_WIN_ALLOCATE};
+    if (region->borrowed)
+        return true;
     void *memory;
     if (posix_memalign(&memory, (size_t)sysconf(_SC_PAGESIZE), (size_t)bytes) != 0)
         return cb_fail(error, "not enough memory: could not allocate a buffer of %" PRId64 " bytes", bytes);
-    *region = (struct cb_region){.base = memory, .capacity = bytes};
-    for (int64_t at = 0; at < bytes; at += 16 * CB_MIB) {
-        memset(region->base + at, filling, (size_t)cb_min(bytes - at, 16 * CB_MIB));
-        cb_watchdog_feed();
-    }
+    region->base = memory;
+    first_touch(buffers, region);
     return true;
+}
+
+void cb_buffers_attach(struct cb_buffers *buffers, struct cb_call *call)
+{
+    struct cb_region *region = exposed(buffers);
+    call->exposed = region ? region->base : NULL;
+    call->exposed_bytes = region ? region->capacity : 0;
+    if (buffers->table->benchmark->operation->attach)
+        buffers->table->benchmark->operation->attach(call);
+    if (region && region->borrowed) {
+        region->base = call->exposed;
+        first_touch(buffers, region);
+    }
+}
+
+void cb_buffers_detach(struct cb_buffers *buffers, struct cb_call *call)
+{
+    if (buffers->table->benchmark->operation->detach)
+        buffers->table->benchmark->operation->detach(call);
+    if (exposed(buffers) && exposed(buffers)->borrowed)
+        exposed(buffers)->base = NULL;
 }
 
 /* A cold pool goes on from where the last size left it: what lies just behind is still in the cache. */
@@ -119,14 +164,14 @@ bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct c
     struct cb_shape shape = largest_shape(buffers, point);
     struct cb_region send = lay_out(buffers, shape.send, point.window);
     struct cb_region recv = lay_out(buffers, shape.recv, point.window);
-    /* One allocation serves all sizes, as in the originals, unless the user wants new buffers for each. */
-    if (buffers->settings->multiple_buffers)
+    /* One allocation serves all sizes, as in the originals, unless the user wants new buffers for each. A
+     * window is new for each too. */
+    if (buffers->settings->multiple_buffers || exposed(buffers))
         cb_buffers_free(buffers);
     else if (!buffers->recv.base)
         largest_capacities(buffers, &send.capacity, &recv.capacity);
-    int filling = buffers->pattern.reduced ? 0 : 'c';
-    if (!buffers->recv.base && !(allocate(&buffers->send, send.capacity, filling, error) &&
-                                 allocate(&buffers->recv, recv.capacity, filling, error)))
+    if (!buffers->recv.base && !(allocate(buffers, &buffers->send, send.capacity, call, error) &&
+                                 allocate(buffers, &buffers->recv, recv.capacity, call, error)))
         return false;
 
     bool cold = buffers->table->method.touch == CB_TOUCH_COLD;
@@ -166,8 +211,8 @@ void cb_buffers_step(struct cb_buffers *buffers, struct cb_call *call)
         call->recvs[i] = next_slot(&buffers->recv);
     }
     /* Each side sends the buffer that it last received into. The leader alternates between two, so that a
-     * reply that never arrives does not look like one that did. */
-    if (call->echoes && !call->leads) {
+     * reply that never arrives does not look like one that did; bound to its requests, it cannot. */
+    if (call->echoes && (!call->leads || cb_has(buffers->table->benchmark, CB_BOUND))) {
         call->sends[0] = call->recvs[0];
     } else if (call->echoes && buffers->pattern.round % 2) {
         call->sends[0] = buffers->recv.base;
@@ -181,7 +226,7 @@ char *cb_buffers_input(const struct cb_buffers *buffers, const struct cb_call *c
 {
     if (!buffers->shape.in_place)
         return call->sends[message];
-    return (char *)call->recvs[message] + buffers->shape.input_at * cb_type_bytes(buffers->table->type);
+    return (char *)call->recvs[message] + buffers->shape.input_at * call->element_bytes;
 }
 
 void cb_buffers_touch(const struct cb_buffers *buffers, const struct cb_call *call)
@@ -189,7 +234,9 @@ void cb_buffers_touch(const struct cb_buffers *buffers, const struct cb_call *ca
     if (buffers->table->method.touch != CB_TOUCH_WRITE || (call->echoes && !call->leads))
         return;
     /* An echo has just been written, all of it, by the receive: a stamp on its head is enough. */
-    int64_t count = call->echoes ? cb_min(buffers->shape.send, CB_LARGEST_ELEMENT) : buffers->shape.send;
+    int64_t bytes = buffers->shape.send * call->element_bytes;
+    if (call->echoes)
+        bytes = cb_min(bytes, CB_LARGEST_ELEMENT);
     for (int i = 0; i < cb_min(call->window, buffers->send.slots); i++)
-        cb_pattern_touch(&buffers->pattern, call->rank, cb_buffers_input(buffers, call, i), count);
+        cb_pattern_touch(&buffers->pattern, call->rank, cb_buffers_input(buffers, call, i), bytes);
 }

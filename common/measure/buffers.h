@@ -9,6 +9,7 @@
 struct cb_region {
     char *base;
     int64_t capacity, stride, slots, next_slot;
+    bool borrowed; /* from MPI_Win_allocate */
 };
 
 struct cb_buffers {
@@ -34,6 +35,12 @@ int64_t cb_buffers_need(const struct cb_buffers *buffers);
  */
 bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct cb_call *call,
                      struct cb_error *error);
+
+/* Once that has succeeded on all ranks: the operation's attach() and detach(), with the memory of a window.
+ */
+void cb_buffers_attach(struct cb_buffers *buffers, struct cb_call *call);
+void cb_buffers_detach(struct cb_buffers *buffers, struct cb_call *call);
+
 void cb_buffers_close(struct cb_call *call);
 void cb_buffers_free(struct cb_buffers *buffers);
 

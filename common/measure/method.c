@@ -3,6 +3,9 @@
 static enum cb_start_kind choose_start(const struct cb_benchmark *benchmark, bool lone_pair,
                                        const struct cb_settings *settings)
 {
+    if (settings->start == CB_START_DEFAULT && benchmark->family->classic_barrier &&
+        (!settings->imb_sync || settings->imb_barrier))
+        return settings->imb_sync ? CB_START_DISSEMINATION : CB_START_NONE;
     if (settings->start == CB_START_DEFAULT && settings->classic)
         return benchmark->family->classic_barrier ? CB_START_BARRIER : CB_START_NONE;
     if (settings->start == CB_START_DEFAULT || settings->start == CB_START_AUTO)
@@ -24,7 +27,7 @@ static enum cb_policy_kind choose_policy(const struct cb_family *family, const s
 {
     if (settings->policy != CB_POLICY_DEFAULT)
         return settings->policy;
-    if (settings->rounds != CB_UNSET)
+    if (settings->rounds.given)
         return CB_POLICY_FIXED;
     if (family->dialect == CB_IMB &&
         (settings->classic || settings->imb_rounds != CB_UNSET || settings->imb_seconds != CB_UNSET))
@@ -38,13 +41,15 @@ static enum cb_basis choose_basis(const struct cb_benchmark *benchmark, bool ali
     /* Pairs that take turns must not add up to more than the link carries. */
     if (family->figure != CB_LATENCY && !classic)
         return aligned ? CB_COMPLETION_TIME : CB_SLOWEST_TIME;
-    return family->dialect == CB_IMB && cb_has(benchmark, CB_PAIRED) ? CB_SLOWEST_TIME : CB_MEAN_TIME;
+    return family->dialect == CB_IMB && !cb_has(benchmark, CB_COLLECTIVE) ? CB_SLOWEST_TIME : CB_MEAN_TIME;
 }
 
 struct cb_method cb_method_choose(const struct cb_benchmark *benchmark, const struct cb_lineup *lineup,
                                   const struct cb_settings *settings)
 {
     bool classic = settings->classic, lone_pair = lineup->paired && cb_lineup_size(lineup) == 2;
+    /* Where the follower has data to prepare, the leader must not begin before it has. */
+    lone_pair &= !cb_has(benchmark, CB_SYMMETRIC | CB_EXPOSES_SEND);
     struct cb_method method = {
         .start = choose_start(benchmark, lone_pair, settings),
         .rooting = choose_rooting(benchmark, settings),

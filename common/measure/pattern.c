@@ -48,16 +48,19 @@ void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin,
         write_bytes(pattern, origin.first, origin.offset * bytes, origin.count * bytes, out);
 }
 
-void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, int64_t count)
+void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, int64_t bytes)
 {
     uint64_t stamp = (uint64_t)pattern->round * EVERY_BYTE;
     if (pattern->reduced) {
         bool narrow = cb_type_bytes(pattern->type) == 1;
         int value = 1 + (int)(pattern->round % (narrow ? LARGEST_TERM : 1021));
+        /* Each round takes away what the one before added. */
+        if (pattern->accumulated)
+            value = (pattern->round % 2 ? -1 : 1) * (1 + (int)(pattern->round / 2 % LARGEST_TERM));
         stamp = 0;
         cb_type_store(pattern->type, &stamp, narrow && rank >= CONTRIBUTORS ? 0 : value);
     }
-    int64_t bytes = count * cb_type_bytes(pattern->type), at = 0;
+    int64_t at = 0;
     for (; at + (int64_t)sizeof stamp <= bytes; at += CACHE_LINE)
         memcpy((char *)data + at, &stamp, sizeof stamp);
     if (at < bytes)

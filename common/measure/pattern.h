@@ -10,7 +10,8 @@ struct cb_pattern {
     bool reduced;
     int ranks;
     int64_t round;
-    int message; /* within the window */
+    int message;      /* within the window */
+    bool accumulated; /* results are added to what is there, round after round */
 };
 
 /* Writes what a stretch must hold under validation: a function of rank, round and position.
@@ -19,8 +20,8 @@ struct cb_pattern {
  * So no sum overflows or is rounded, even in a char, and checking takes the same time at any scale. */
 void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin, void *out);
 
-/* Makes every cache line of `count` elements differ from the round before, as cheaply as can be. The rest of
+/* Makes every cache line of the data differ from the round before, as cheaply as can be. The rest of
  * a reduction's input must be zero, so that sums made in place stay small. */
-void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, int64_t count);
+void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, int64_t bytes);
 
 #endif

@@ -42,8 +42,8 @@ static int64_t imb_multiple_of_ranks(const struct cb_table *table, const struct 
 static int64_t original_rounds(const struct cb_family *family, const struct cb_settings *settings,
                                int64_t bytes)
 {
-    if (settings->rounds != CB_UNSET)
-        return settings->rounds;
+    if (cb_count_for(&settings->rounds, bytes) != CB_UNSET)
+        return cb_count_for(&settings->rounds, bytes);
     if (family->dialect == CB_IMB)
         return imb_rounds(settings, bytes);
     return bytes > OSU_LARGEST_SMALL_BYTES ? family->large.rounds : family->small.rounds;
@@ -53,7 +53,8 @@ static struct cb_quota timed_part(const struct cb_table *table, const struct cb_
                                   struct cb_point point, int64_t smaller_rounds)
 {
     int64_t original = original_rounds(table->benchmark->family, settings, point.bytes);
-    bool counted = settings->rounds != CB_UNSET || settings->imb_rounds != CB_UNSET;
+    bool counted =
+        cb_count_for(&settings->rounds, point.bytes) != CB_UNSET || settings->imb_rounds != CB_UNSET;
     int64_t most = counted ? original : CB_MAX_ROUNDS;
     double value = settings->policy_value;
     enum cb_policy_kind policy = table->method.policy;
@@ -99,8 +100,8 @@ struct cb_quota cb_policy_quota(const struct cb_table *table, const struct cb_se
                                 struct cb_point point, int64_t smaller_rounds)
 {
     struct cb_quota quota = timed_part(table, settings, point, smaller_rounds);
-    quota.warmup = settings->warmup;
-    if (settings->warmup == CB_UNSET) {
+    quota.warmup = cb_count_for(&settings->warmup, point.bytes);
+    if (quota.warmup == CB_UNSET) {
         quota.warmup = original_warmup(table->benchmark->family, settings, point.bytes, &quota);
         quota.warmup_budget_ns = quota.budget_ns / 5;
     }

@@ -1,44 +1,84 @@
 #include "common/measure/rounds.h"
 
+#include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "common/measure/datatype.h"
+#include "common/measure/layout.h"
 #include "common/measure/validate.h"
 
-void cb_rounds_init(struct cb_rounds *rounds, const struct cb_table *table, struct cb_team *team,
-                    struct cb_buffers *buffers, struct cb_point point, MPI_Comm comm)
+#include <string.h>
+
+static void close_call(struct cb_rounds *rounds)
 {
-    *rounds = (struct cb_rounds){.table = table, .team = team, .buffers = buffers};
-    rounds->call = cb_table_call(table, team->job->settings, point, buffers->position);
-    rounds->call.comm = comm;
-    rounds->call.type = cb_type_handle(table->type, cb_has(table->benchmark, CB_REDUCES));
-    rounds->call.op = MPI_SUM;
+    if (rounds->open)
+        cb_form_close(rounds->table->benchmark, &rounds->call);
+    rounds->open = false;
 }
 
-void cb_rounds_finish(struct cb_rounds *rounds)
+bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, struct cb_team *team,
+                     struct cb_buffers *buffers, struct cb_point point, MPI_Comm comm, struct cb_error *error)
 {
-    const struct cb_operation *operation = rounds->table->benchmark->operation;
-    if (rounds->open && operation->close)
-        operation->close(&rounds->call);
-    rounds->open = false;
+    const struct cb_job *job = team->job;
+    struct cb_call *call = &rounds->call;
+    *rounds = (struct cb_rounds){.table = table, .team = team, .buffers = buffers};
+    *call = cb_table_call(table, job->settings, point, buffers->position);
+    cb_buffers_open(buffers, point, call, error);
+    if (!cb_link_agree(&team->all, error)) {
+        cb_buffers_close(call);
+        return false;
+    }
+    call->comm = comm;
+    call->type = cb_layout_type(job->settings, table->layout, point.bytes / cb_type_bytes(table->type),
+                                cb_type_handle(table->type, cb_has(table->benchmark, CB_REDUCES)));
+    call->op = MPI_SUM;
+    call->overlap = &rounds->overlap;
+    rounds->overlap = (struct cb_overlap){.timer = &job->timer,
+                                          .begin = table->benchmark->operation->begin,
+                                          .compute_ns = -1,
+                                          .test_calls = job->settings->test_calls,
+                                          .array = cb_alloc(job->settings->array_length, sizeof(float)),
+                                          .array_length = job->settings->array_length};
+    int64_t began_ns = cb_timer_ns(&job->timer);
+    cb_buffers_attach(buffers, call);
+    rounds->attach_ns = cb_timer_ns(&job->timer) - began_ns;
+    /* A window must have been touched before a peer writes to it. */
+    cb_link_barrier(&team->group);
+    return true;
+}
+
+void cb_rounds_end(struct cb_rounds *rounds)
+{
+    close_call(rounds);
+    cb_buffers_detach(rounds->buffers, &rounds->call);
+    cb_buffers_close(&rounds->call);
+    if (rounds->table->layout != CB_LAYOUT_PLAIN)
+        MPI_Type_free(&rounds->call.type);
+    free(rounds->overlap.array);
 }
 
 /* Moves on to the next round's root and buffers. */
 static void step(struct cb_rounds *rounds, int root)
 {
-    const struct cb_operation *operation = rounds->table->benchmark->operation;
+    const struct cb_table *table = rounds->table;
     struct cb_call *call = &rounds->call;
-    if (rounds->table->method.rooting == CB_ROOT_PER_CALL)
+    if (table->method.rooting == CB_ROOT_PER_CALL)
         root = (int)(rounds->calls++ % call->ranks);
-    if (root != call->root)
-        cb_rounds_finish(rounds);
+    if (root != call->root ||
+        (table->method.touch == CB_TOUCH_COLD && cb_has(table->benchmark, CB_BOUND | CB_PERSISTENT)))
+        close_call(rounds);
     call->root = root;
     cb_buffers_step(rounds->buffers, call);
-    if (!rounds->open && operation->open)
-        operation->open(call);
+    if (!rounds->open)
+        cb_form_open(table->benchmark, call);
     rounds->open = true;
 }
 
-void cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
+static cb_timed *timed(const struct cb_rounds *rounds)
+{
+    return cb_form_of(rounds->table->benchmark, &rounds->overlap);
+}
+
+int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
 {
     struct cb_point point = {cb_type_bytes(table->type), 1};
     struct cb_table small = *table;
@@ -49,39 +89,45 @@ void cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_
     cb_buffers_init(&buffers, &small, team->job->settings, &team->lineup, team->position,
                     team->job->placement.node_of);
     struct cb_rounds rounds;
-    cb_rounds_init(&rounds, &small, team, &buffers, point, comm);
-
-    struct cb_error error = {0};
-    cb_buffers_open(&buffers, point, &rounds.call, &error);
-    if (cb_link_agree(&team->all, &error)) {
+    if (cb_rounds_begin(&rounds, &small, team, &buffers, point, comm, &(struct cb_error){0})) {
         step(&rounds, buffers.roots.positions[0]);
-        table->benchmark->operation->call(&rounds.call);
-        cb_rounds_finish(&rounds);
+        timed (&rounds)(&rounds.call);
+        cb_rounds_end(&rounds);
     }
-    cb_buffers_close(&rounds.call);
     cb_buffers_free(&buffers);
+    return rounds.attach_ns;
 }
 
 static void check(struct cb_rounds *rounds)
 {
+    /* The target of a one-sided access does not know when that is over. */
+    if (rounds->table->benchmark->operation->complete) {
+        rounds->table->benchmark->operation->complete(&rounds->call);
+        cb_link_barrier(&rounds->team->group);
+    }
     /* In half rounds: a leader's echo comes after the message that it echoes. */
     if (rounds->defects == 0)
         rounds->invalid_at = 2 * rounds->buffers->pattern.round + (rounds->call.echoes && rounds->call.leads);
-    rounds->defects =
-        cb_max(rounds->defects, cb_validate_check(rounds->buffers, &rounds->call, &rounds->invalid));
+    rounds->defects = cb_max(rounds->defects, cb_validate_check(rounds->buffers, &rounds->call,
+                                                                rounds->team->all.rank, &rounds->invalid));
+}
+
+static void fill(struct cb_rounds *rounds)
+{
+    cb_validate_prepare(rounds->buffers, &rounds->call);
+    /* Otherwise a rank would time its partner's filling and checking, or write to a window being filled. */
+    if (rounds->team->start.kind == CB_START_NONE || cb_has(rounds->table->benchmark, CB_ONE_SIDED))
+        cb_link_barrier(&rounds->team->group);
 }
 
 static void prepare_validation(struct cb_rounds *rounds)
 {
-    cb_validate_prepare(rounds->buffers, &rounds->call);
+    fill(rounds);
     for (int i = 0; i < rounds->table->method.validation_repeats; i++) {
-        rounds->table->benchmark->operation->call(&rounds->call);
+        timed(rounds)(&rounds->call);
         check(rounds);
-        cb_validate_prepare(rounds->buffers, &rounds->call);
+        fill(rounds);
     }
-    /* With no common start, a rank would time its partner's filling and checking. */
-    if (rounds->team->start.kind == CB_START_NONE)
-        cb_link_barrier(&rounds->team->group);
 }
 
 /* Times round number `index` of the block. */
@@ -89,7 +135,7 @@ static void one_round(struct cb_rounds *rounds, int root, struct cb_block *block
 {
     struct cb_start *start = &rounds->team->start;
     const struct cb_timer timer = rounds->team->job->timer;
-    void (*const operation)(const struct cb_call *) = rounds->table->benchmark->operation->call;
+    cb_timed *const operation = timed(rounds);
     bool validate = rounds->team->job->settings->validate;
 
     /* Buffers first: a rank that says it is ready must have nothing left to do. */
@@ -112,15 +158,17 @@ static void one_round(struct cb_rounds *rounds, int root, struct cb_block *block
     block->exit_ns[index] = exit_ns;
     block->root[index] = rounds->call.root;
     block->late[index] = !in_time;
+    memcpy(block->parts_ns[index], rounds->overlap.parts_ns, sizeof rounds->overlap.parts_ns);
     cb_watchdog_feed();
 }
 
-/* IMB's way with point-to-point calls: back to back between two clock reads. Each round gets an equal part.
+/* IMB's way with all but the collectives: back to back between two clock reads. Each round gets an equal
+ * part.
  */
 static void whole_loop(struct cb_rounds *rounds, int root, struct cb_block *block, int count)
 {
     const struct cb_timer timer = rounds->team->job->timer;
-    void (*const operation)(const struct cb_call *) = rounds->table->benchmark->operation->call;
+    cb_timed *const operation = timed(rounds);
     bool cold = rounds->table->method.touch == CB_TOUCH_COLD;
 
     step(rounds, root);

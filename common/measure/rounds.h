@@ -4,6 +4,7 @@
 
 #include "common/measure/buffers.h"
 #include "common/measure/director.h"
+#include "common/measure/forms.h"
 #include "common/measure/team.h"
 
 /* One rank's record of a block's timed rounds, on its own timer. */
@@ -12,6 +13,7 @@ struct cb_block {
     int64_t entry_ns[CB_BLOCK_ROUNDS], exit_ns[CB_BLOCK_ROUNDS];
     int root[CB_BLOCK_ROUNDS];
     bool late[CB_BLOCK_ROUNDS];
+    int64_t parts_ns[CB_BLOCK_ROUNDS][CB_PARTS]; /* of overlapped rounds */
 };
 
 struct cb_rounds {
@@ -19,25 +21,27 @@ struct cb_rounds {
     struct cb_team *team;
     struct cb_buffers *buffers;
     struct cb_call call;
+    struct cb_overlap overlap;
     int64_t calls;           /* made so far, for a root that moves with every call */
     int64_t defects;         /* the most wrong bytes in one round */
     struct cb_error invalid; /* the first of them, */
     int64_t invalid_at;      /* and when that was */
+    int64_t attach_ns;
     bool open;
 };
 
-/* Gives rounds->call what the table's benchmark needs on `comm`, apart from buffers. */
-void cb_rounds_init(struct cb_rounds *rounds, const struct cb_table *table, struct cb_team *team,
-                    struct cb_buffers *buffers, struct cb_point point, MPI_Comm comm);
+/* Called by all members of the team: readies buffers and operation for rounds at a point, on `comm`. The
+ * structure must then stay where it is. If this fails there is nothing to end. */
+bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, struct cb_team *team,
+                     struct cb_buffers *buffers, struct cb_point point, MPI_Comm comm,
+                     struct cb_error *error);
+void cb_rounds_end(struct cb_rounds *rounds);
 
 /* Makes the table's call once, with one element and no timing, so that the library settles how it will serve
- * it. */
-void cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm);
+ * it. Returns how long the set-up took. */
+int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm);
 
 /* Runs the order's untimed rounds, then its timed ones. */
 void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_block *block);
-
-/* After the last block of a row. */
-void cb_rounds_finish(struct cb_rounds *rounds);
 
 #endif

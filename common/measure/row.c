@@ -25,6 +25,8 @@ struct attempt {
     struct cb_tally all, group;
     struct cb_block block;
     int64_t defects, clock_error_ns;
+    bool preliminary;       /* the pass that finds the pure time of an overlapped call */
+    struct cb_figures pure; /* what that pass found */
 };
 
 int cb_row_count(const struct cb_table *table, const struct cb_settings *settings)
@@ -35,6 +37,11 @@ int cb_row_count(const struct cb_table *table, const struct cb_settings *setting
 static bool by_group(const struct attempt *attempt)
 {
     return cb_row_count(attempt->request->table, attempt->settings) > 1;
+}
+
+static const struct cb_tally *row_tally(const struct attempt *attempt)
+{
+    return by_group(attempt) ? &attempt->group : &attempt->all;
 }
 
 static struct cb_row describe(const struct cb_row_request *request)
@@ -48,6 +55,9 @@ static struct cb_row describe(const struct cb_row_request *request)
         .component = table->component.name[0] ? table->component.name : NULL,
         .algorithm = table->component.algorithm[0] ? table->component.algorithm : NULL,
         .bytes = request->point.bytes,
+        .carried_bytes = table->layout
+                             ? cb_table_carried_bytes(table, request->team->job->settings, request->point)
+                             : CB_UNSET,
         .ranks = lineup->group_size,
         .groups = lineup->groups,
         .group = CB_UNSET,
@@ -154,7 +164,7 @@ static enum cb_stop run_blocks(struct attempt *attempt)
         cb_rounds_run(attempt->rounds, &order, &attempt->block);
         int late = agree_on_block(attempt);
         if (order.rounds > late) {
-            if (attempt->settings->samples[0])
+            if (attempt->settings->samples[0] && !attempt->preliminary)
                 collect_samples(attempt);
             cb_tally_add(&attempt->all, &attempt->block);
             if (by_group(attempt))
@@ -195,10 +205,12 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     row->clock_error_us = team->clock.synchronised ? (double)attempt->clock_error_ns / CB_US : NAN;
     row->precision_missed = table->method.policy == CB_POLICY_PRECISION && stop == CB_STOP_TIME;
     row->validation = !attempt->settings->validate ? NULL : attempt->defects ? "Fail" : "Pass";
+    row->atomic_validation = attempt->defects ? "failed" : "passed";
     row->defects = attempt->settings->validate ? (double)attempt->defects : NAN;
 
-    struct cb_figures figures =
-        cb_tally_figures(by_group(attempt) ? &attempt->group : &attempt->all, attempt->request->point);
+    struct cb_figures figures = cb_tally_figures(row_tally(attempt), attempt->request->point);
+    if (cb_has(table->benchmark, CB_OVERLAPS))
+        cb_tally_overlap(row_tally(attempt), &attempt->pure, &figures);
     int count = cb_row_count(table, attempt->settings);
     for (int group = 0, first = 0; group < count; group++, first += team->lineup.group_size) {
         cb_link_fetch(&team->all, team->lineup.members[first], &figures, &row->figures, sizeof figures);
@@ -210,27 +222,52 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
         collect_rank_times(attempt, rows, count);
 }
 
-/* False if the start failed, so that the row is void. */
-static bool try_row(const struct cb_row_request *request, struct cb_rounds *rounds, struct cb_row *rows)
+static enum cb_stop run_pass(struct attempt *attempt)
 {
+    const struct cb_row_request *request = attempt->request;
     const struct cb_table *table = request->table;
     struct cb_team *team = request->team;
-    struct attempt *attempt = cb_alloc(1, sizeof *attempt);
-    attempt->request = request;
-    attempt->settings = team->job->settings;
-    attempt->team = team;
-    attempt->rounds = rounds;
-    attempt->row = describe(request);
-    attempt->all = (struct cb_tally){
-        .table = table, .team = team, .link = &team->all, .ranks = cb_lineup_size(&team->lineup)};
-    attempt->group = (struct cb_tally){
-        .table = table, .team = team, .link = &team->group, .ranks = team->lineup.group_size};
+    cb_tally_free(&attempt->all);
+    cb_tally_free(&attempt->group);
+    attempt->all = (struct cb_tally){table, team, &team->all, cb_lineup_size(&team->lineup),
+                                     .call = &attempt->rounds->call};
+    attempt->group =
+        (struct cb_tally){table, team, &team->group, team->lineup.group_size, .call = &attempt->rounds->call};
     cb_director_init(&attempt->director,
                      cb_policy_quota(table, attempt->settings, request->point, request->smaller_rounds),
                      request->buffers->roots.count, table->method.whole_loop);
+    cb_start_forget(&team->start);
+    return run_blocks(attempt);
+}
 
-    enum cb_stop stop = run_blocks(attempt);
-    cb_rounds_finish(rounds);
+/* The work beside a call is to take as long as the call does on this rank. */
+static enum cb_stop find_pure_time(struct attempt *attempt)
+{
+    attempt->preliminary = true;
+    attempt->rounds->overlap.compute_ns = -1;
+    enum cb_stop stop = run_pass(attempt);
+    attempt->preliminary = false;
+    if (stop != CB_STOP_LATE) {
+        attempt->pure = cb_tally_figures(row_tally(attempt), attempt->request->point);
+        attempt->rounds->overlap.compute_ns = llround(cb_tally_own_us(&attempt->all) * CB_US);
+    }
+    return stop;
+}
+
+/* False if the start failed, so that the row is void. */
+static bool try_row(const struct cb_row_request *request, struct cb_rounds *rounds, struct cb_row *rows)
+{
+    struct attempt *attempt = cb_alloc(1, sizeof *attempt);
+    attempt->request = request;
+    attempt->settings = request->team->job->settings;
+    attempt->team = request->team;
+    attempt->rounds = rounds;
+    attempt->row = describe(request);
+
+    enum cb_stop stop =
+        cb_has(request->table->benchmark, CB_OVERLAPS) ? find_pure_time(attempt) : CB_GOING_ON;
+    if (stop != CB_STOP_LATE)
+        stop = run_pass(attempt);
     if (stop != CB_STOP_LATE)
         make_records(attempt, stop, rows);
     cb_tally_free(&attempt->all);
@@ -253,14 +290,14 @@ bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, s
     const struct cb_table *table = request->table;
     struct cb_team *team = request->team;
     struct cb_rounds rounds;
-    cb_rounds_init(&rounds, table, team, request->buffers, request->point, team->comm);
-
-    cb_buffers_open(request->buffers, request->point, &rounds.call, error);
-    bool measured = cb_link_agree(&team->all, error) && cb_team_ready(team, &table->method, error);
+    if (!cb_team_ready(team, &table->method, error) ||
+        !cb_rounds_begin(&rounds, table, team, request->buffers, request->point, team->comm, error))
+        return false;
+    bool measured = true;
     /* A row is measured by one method: after a fall-back it starts again. */
     while (measured && !try_row(request, &rounds, rows))
         measured = cb_team_fall_back(team, &table->method, error);
-    cb_buffers_close(&rounds.call);
+    cb_rounds_end(&rounds);
 
     if (measured && team->job->settings->validate)
         agree_on_validation(&rounds, error);

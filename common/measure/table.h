@@ -16,12 +16,16 @@ enum { CB_SWEPT_WINDOWS = 8 };
 struct cb_table {
     const struct cb_benchmark *benchmark;
     enum cb_type type;
-    struct cb_lineup lineup; /* without members: they are chosen when needed, to keep memory flat */
+    enum cb_layout_kind layout;
+    int lanes;                       /* ranks a node */
+    struct cb_neighbours neighbours; /* this rank's */
+    struct cb_lineup lineup;         /* without members: they are chosen when needed, to keep memory flat */
     struct cb_method method;
     struct cb_point *points; /* in the order in which they are printed */
     int point_count;
     int64_t skipped_bytes, skipped_need_bytes; /* the first size that -M or -mem leaves out, or 0 */
     struct cb_component component;             /* of a collective */
+    int64_t attach_ns;                         /* what its set-up took in the rehearsal */
 };
 
 /* Fills in the points, given the fields before them. Fails if there are none, or MPI cannot send one. */
@@ -31,5 +35,9 @@ bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *se
 /* The part of a call that follows from the point and from a rank's position in its group. */
 struct cb_call cb_table_call(const struct cb_table *table, const struct cb_settings *settings,
                              struct cb_point point, int position);
+
+/* The bytes of one message at the point, without gaps. */
+int64_t cb_table_carried_bytes(const struct cb_table *table, const struct cb_settings *settings,
+                               struct cb_point point);
 
 #endif

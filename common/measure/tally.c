@@ -1,16 +1,17 @@
 #include "common/measure/tally.h"
 
 #include "common/base/alloc.h"
-#include "common/measure/datatype.h"
 
 #include <math.h>
+#include <string.h>
 
 /* What is reduced over ranks for each round. All but the last are maxima, so minima are negated. */
 enum { SLOWEST, FASTEST, FIRST_ENTRY, LAST_ENTRY, FIRST_COUNTED_ENTRY, LAST_COUNTED_EXIT, SUM, QUANTITIES };
 
 bool cb_tally_counts(const struct cb_table *table, int position)
 {
-    return !table->lineup.paired || table->method.whole_loop || position < table->lineup.group_size / 2;
+    return !table->lineup.paired || table->method.whole_loop || cb_has(table->benchmark, CB_SYMMETRIC) ||
+           position < table->lineup.group_size / 2;
 }
 
 static bool own_time_counts(const struct cb_tally *tally)
@@ -22,6 +23,28 @@ static int counted_ranks(const struct cb_tally *tally)
 {
     return cb_tally_counts(tally->table, tally->table->lineup.group_size - 1) ? tally->ranks
                                                                               : tally->ranks / 2;
+}
+
+static double ns_per_us(const struct cb_tally *tally)
+{
+    const struct cb_benchmark *benchmark = tally->table->benchmark;
+    if (benchmark->operation->legs)
+        return CB_US * (double)benchmark->operation->legs(tally->call);
+    return cb_has(benchmark, CB_ROUND_TRIP) ? 2 * CB_US : CB_US;
+}
+
+/* Adds round number `index`. When the trace is full, neighbours merge. */
+static void add_to_trace(struct cb_trace *trace, int64_t index, double us)
+{
+    trace->rounds_each = cb_max(trace->rounds_each, 1);
+    if (index == trace->rounds_each * CB_LENGTH(trace->us)) {
+        for (int i = 0; i < CB_LENGTH(trace->us) / 2; i++)
+            trace->us[i] = (trace->us[i + i] + trace->us[i + i + 1]) / 2;
+        trace->rounds_each *= 2;
+    }
+    trace->count = (int)(index / trace->rounds_each) + 1;
+    float *mean = &trace->us[trace->count - 1];
+    *mean += ((float)us - *mean) / (float)(index % trace->rounds_each + 1);
 }
 
 static void add_round(struct cb_tally *tally, const int64_t round[QUANTITIES])
@@ -41,6 +64,7 @@ static void add_round(struct cb_tally *tally, const int64_t round[QUANTITIES])
     cb_batches_add(&tally->figure, figure_ns);
     if (tally->table->method.whole_loop)
         return;
+    add_to_trace(&tally->trace, tally->figures.total, figure_ns / ns_per_us(tally));
     cb_histogram_add(&tally->figures, llround(figure_ns));
     if (tally->table->method.aligned || counted_ranks(tally) == 1) {
         cb_batches_add(&tally->completion, (double)completion_ns);
@@ -77,6 +101,8 @@ void cb_tally_add(struct cb_tally *tally, const struct cb_block *block)
             column[quantity * valid] = round[quantity];
         column++;
         tally->own_ns += spent;
+        for (int part = 0; part < CB_PARTS; part++)
+            tally->own_parts_ns[part] += block->parts_ns[i][part];
     }
     tally->rounds += valid;
 
@@ -96,11 +122,6 @@ void cb_tally_end_cycle(struct cb_tally *tally)
     cb_batches_end_cycle(&tally->completion);
 }
 
-static double ns_per_us(const struct cb_tally *tally)
-{
-    return cb_has(tally->table->benchmark, CB_ROUND_TRIP) ? 2 * CB_US : CB_US;
-}
-
 double cb_tally_own_us(const struct cb_tally *tally)
 {
     return (double)tally->own_ns / (double)tally->rounds / ns_per_us(tally);
@@ -116,10 +137,11 @@ static void add_rates(const struct cb_tally *tally, struct cb_point point, struc
     const struct cb_table *table = tally->table;
     const struct cb_settings *settings = tally->team->job->settings;
     /* As in IMB, groups are not added up. */
-    int pairs = table->lineup.group_size / 2;
-    double messages = (double)point.window * pairs;
-    double bytes = messages * (double)(point.bytes - point.bytes % cb_type_bytes(table->type));
-    figures->mb_per_s = table->lineup.paired ? bytes / figures->time_us : NAN;
+    int (*counted)(const struct cb_call *) = table->benchmark->operation->messages;
+    int each = counted ? counted(tally->call) : table->lineup.paired ? table->lineup.group_size / 2 : 0;
+    double messages = (double)point.window * each,
+           bytes = messages * (double)cb_table_carried_bytes(table, settings, point);
+    figures->mb_per_s = each ? bytes / figures->time_us : NAN;
     figures->messages_per_s = cb_has(table->benchmark, CB_WINDOWED) ? messages * 1e6 / figures->time_us : NAN;
 
     for (int i = 0; i < settings->tail_count; i++) {
@@ -151,7 +173,10 @@ struct cb_figures cb_tally_figures(const struct cb_tally *tally, struct cb_point
         .completion_p99_us = percentile(&tally->completions, 99) / unit,
         .skew_us = percentile(&tally->skews, 50) / CB_US,
         .skew_p99_us = percentile(&tally->skews, 99) / CB_US,
+        .trace = tally->trace,
     };
+    figures.pure_us = figures.pure_min_us = figures.pure_max_us = figures.overlap_pct = NAN;
+    figures.init_us = figures.compute_us = figures.test_us = figures.wait_us = NAN;
     if (method->extremes_of_means) {
         bool counts = own_time_counts(tally);
         int64_t extremes[] = {counts ? tally->own_ns : INT64_MIN, counts ? -tally->own_ns : INT64_MIN};
@@ -163,6 +188,27 @@ struct cb_figures cb_tally_figures(const struct cb_tally *tally, struct cb_point
     }
     add_rates(tally, point, &figures);
     return figures;
+}
+
+void cb_tally_overlap(const struct cb_tally *tally, const struct cb_figures *pure, struct cb_figures *figures)
+{
+    int64_t sums[CB_PARTS];
+    memcpy(sums, tally->own_parts_ns, sizeof sums);
+    cb_link_reduce(tally->link, sums, 0, CB_PARTS);
+    double unit = (double)tally->rounds * tally->ranks * CB_US;
+    figures->init_us = (double)sums[CB_PART_INIT] / unit;
+    figures->compute_us = (double)sums[CB_PART_COMPUTE] / unit;
+    figures->test_us = (double)sums[CB_PART_TEST] / unit;
+    figures->wait_us = (double)sums[CB_PART_WAIT] / unit;
+    figures->pure_us = pure->avg_us;
+    figures->pure_min_us = pure->min_us;
+    figures->pure_max_us = pure->max_us;
+
+    /* The time saved, over the call's (OSU) or over the longer of call and work (IMB). */
+    bool imb = tally->table->benchmark->family->dialect == CB_IMB;
+    double saved_us = figures->pure_us + figures->compute_us - figures->avg_us;
+    double whole_us = imb ? fmax(figures->pure_us, figures->compute_us) : figures->pure_us;
+    figures->overlap_pct = fmin(fmax(100 * saved_us / whole_us, 0), 100);
 }
 
 void cb_tally_free(struct cb_tally *tally)

@@ -7,14 +7,17 @@
 #include "common/measure/stats.h"
 #include "common/record.h"
 
-/* Fill in the first four fields; the rest start at zero. */
+/* Fill in the first five fields; the rest start at zero. */
 struct cb_tally {
     const struct cb_table *table;
     const struct cb_team *team;
     const struct cb_link *link; /* over whole groups; its root holds the result */
     int ranks;
+    const struct cb_call *call;
 
     int64_t rounds, own_ns; /* on every rank: the valid rounds, and its time in them */
+    int64_t own_parts_ns[CB_PARTS];
+    struct cb_trace trace;
     double mean_ns, fastest_ns, slowest_ns;
     struct cb_batches figure, completion;
     struct cb_histogram figures, completions, skews;
@@ -31,6 +34,11 @@ void cb_tally_end_cycle(struct cb_tally *tally);
 
 /* Called by all members of the link. The result is the root's. */
 struct cb_figures cb_tally_figures(const struct cb_tally *tally, struct cb_point point);
+
+/* Called likewise, after a pass with work beside the call: completes its figures with those of the pure pass.
+ */
+void cb_tally_overlap(const struct cb_tally *tally, const struct cb_figures *pure,
+                      struct cb_figures *figures);
 
 /* This rank's mean time. */
 double cb_tally_own_us(const struct cb_tally *tally);

@@ -30,9 +30,9 @@ static MPI_Comm group_comm(const struct cb_team *team)
     bool is_world = lineup->group_size == team->job->placement.ranks;
     for (int i = 0; is_world && i < lineup->group_size; i++)
         is_world = lineup->members[i] == i;
-    MPI_Comm comm = MPI_COMM_WORLD;
+    MPI_Comm comm = team->job->comm;
     if (!is_world)
-        MPI_Comm_split(MPI_COMM_WORLD,
+        MPI_Comm_split(team->job->comm,
                        team->position < 0 ? MPI_UNDEFINED : team->position / lineup->group_size,
                        team->position, &comm);
     return comm;
@@ -41,8 +41,8 @@ static MPI_Comm group_comm(const struct cb_team *team)
 void cb_team_form(struct cb_team *team, const struct cb_job *job, const struct cb_table *table)
 {
     const struct cb_lineup *wanted = &table->lineup;
-    if (team->job && team->lineup.paired == wanted->paired && team->lineup.group_size == wanted->group_size &&
-        team->lineup.groups == wanted->groups)
+    if (team->job && team->lineup.paired == wanted->paired && team->lineup.by_node == wanted->by_node &&
+        team->lineup.group_size == wanted->group_size && team->lineup.groups == wanted->groups)
         return;
     cb_team_disband(team);
     *team = (struct cb_team){.job = job, .lineup = *wanted};
@@ -68,7 +68,7 @@ void cb_team_form(struct cb_team *team, const struct cb_job *job, const struct c
 
 void cb_team_disband(struct cb_team *team)
 {
-    if (team->job && team->comm != MPI_COMM_WORLD && team->comm != MPI_COMM_NULL)
+    if (team->job && team->comm != team->job->comm && team->comm != MPI_COMM_NULL)
         MPI_Comm_free(&team->comm);
     cb_lineup_free(&team->lineup);
     team->job = NULL;
@@ -108,7 +108,6 @@ bool cb_team_ready(struct cb_team *team, const struct cb_method *method, struct 
     if (method->needs_clock)
         cb_clock_synchronise(&team->clock);
     use_start(team, method->start);
-    cb_start_forget(&team->start);
     if (team->can_start_together || (method->start != CB_START_CLOCK && method->start != CB_START_WINDOW))
         return true;
     team->can_start_together =

@@ -8,6 +8,8 @@
 /* What every table of a launch is measured with. */
 struct cb_job {
     const struct cb_settings *settings;
+    MPI_Comm comm; /* all ranks, for the benchmarks: MPI_COMM_WORLD unless this is a session */
+    int64_t init_ns;
     struct cb_placement placement;
     struct cb_link world;
     struct cb_timer timer;

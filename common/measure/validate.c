@@ -15,7 +15,7 @@ enum { CHUNK_BYTES = 4096, MOST_LOGGED = 1000 };
 
 /* A piece of a receive buffer, beside what it should hold. */
 struct chunk {
-    int message;
+    int message, part;
     int64_t offset, bytes;
     unsigned char *actual;
     unsigned char expected[CHUNK_BYTES];
@@ -32,6 +32,11 @@ static void visit_message(const struct cb_buffers *buffers, const struct cb_call
     struct chunk chunk = {.message = message};
     for (int part = 0; chunk.offset < buffers->shape.recv * element; part++) {
         struct cb_origin origin = buffers->table->benchmark->operation->origin(call, part);
+        chunk.part = part;
+        if (origin.unused) {
+            chunk.offset += origin.count * element;
+            continue;
+        }
         for (int64_t left = origin.count; left > 0; left -= origin.count, origin.offset += origin.count) {
             origin.count = cb_min(left, CHUNK_BYTES / element);
             cb_pattern_write(&pattern, origin, chunk.expected);
@@ -51,10 +56,14 @@ static void visit_all(const struct cb_buffers *buffers, const struct cb_call *ca
         visit_message(buffers, call, message, visit, context);
 }
 
+/* The context says whether the first stretch is added to, and so must start from zero instead. */
 static void spoil(const struct chunk *chunk, void *context)
 {
-    (void)context;
     unsigned char *actual = chunk->actual;
+    if (*(const bool *)context && chunk->part == 0) {
+        memset(actual, 0, (size_t)chunk->bytes);
+        return;
+    }
     int64_t at = 0;
     for (uint64_t word; at + 8 <= chunk->bytes; at += 8) {
         memcpy(&word, chunk->expected + at, 8);
@@ -67,7 +76,7 @@ static void spoil(const struct chunk *chunk, void *context)
 
 void cb_validate_prepare(const struct cb_buffers *buffers, const struct cb_call *call)
 {
-    visit_all(buffers, call, spoil, NULL);
+    visit_all(buffers, call, spoil, &(bool){buffers->pattern.accumulated});
     if (call->echoes && !call->leads)
         return;
     struct cb_pattern pattern = buffers->pattern;
@@ -121,7 +130,7 @@ static void write_log(const struct cb_buffers *buffers, const struct cb_call *ca
     cb_text_one_line(error->text);
 }
 
-int64_t cb_validate_check(const struct cb_buffers *buffers, const struct cb_call *call,
+int64_t cb_validate_check(const struct cb_buffers *buffers, const struct cb_call *call, int rank,
                           struct cb_error *error)
 {
     struct findings findings = {0};
@@ -129,8 +138,6 @@ int64_t cb_validate_check(const struct cb_buffers *buffers, const struct cb_call
     if (findings.wrong == 0 || error->status != CB_OK)
         return findings.wrong;
 
-    int rank;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     cb_fail(error, "validation failed on rank %d at size %" PRId64 ": %s (%" PRId64 " wrong byte%s)", rank,
             (int64_t)call->count * cb_type_bytes(buffers->table->type), findings.first, findings.wrong,
             findings.wrong == 1 ? "" : "s");

@@ -10,7 +10,7 @@ void cb_validate_prepare(const struct cb_buffers *buffers, const struct cb_call 
 
 /* Returns the number of wrong bytes. The first time there are any, the error names rank and offset, and they
  * are listed in the log folder if there is one. */
-int64_t cb_validate_check(const struct cb_buffers *buffers, const struct cb_call *call,
+int64_t cb_validate_check(const struct cb_buffers *buffers, const struct cb_call *call, int rank,
                           struct cb_error *error);
 
 #endif

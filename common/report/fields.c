@@ -22,7 +22,9 @@ const struct cb_field cb_fields_of_row[] = {
     FIGURE(skew_us), FIGURE(skew_p99_us), FIELD(clock_error_us, CB_REAL), FIELD(late_rounds, CB_WHOLE),
     FIELD(start, CB_TEXT), FIELD(stop, CB_TEXT), FIELD(warmup, CB_WHOLE), FIELD(roots, CB_WHOLE),
     FIELD(seconds, CB_REAL), FIELD(validation, CB_TEXT), FIELD(defects, CB_REAL),
-    FIELD(component, CB_TEXT), FIELD(algorithm, CB_TEXT),
+    FIELD(component, CB_TEXT), FIELD(algorithm, CB_TEXT), FIELD(carried_bytes, CB_WHOLE),
+    FIGURE(pure_us), FIGURE(pure_min_us), FIGURE(pure_max_us), FIGURE(init_us), FIGURE(compute_us), FIGURE(test_us),
+    FIGURE(wait_us), FIGURE(overlap_pct),
 };
 /* clang-format on */
 

@@ -39,14 +39,20 @@ static void add_method(struct cb_json *json, const struct cb_launch *launch)
     cb_json_text(json, "root", launch->root);
     cb_json_text(json, "touch", launch->touch);
     cb_json_text(json, "policy", launch->policy);
+    cb_json_text(json, "suite", cb_dialect_of(launch->program) == CB_IMB ? "imb" : "osu");
     cb_json_text(json, "timer", launch->timer);
     cb_json_text(json, "pairs", cb_pairs_names[settings->pairs]);
-    cb_json_count(json, "iterations", settings->rounds != CB_UNSET ? settings->rounds : settings->imb_rounds);
-    cb_json_count(json, "warmup", settings->imb_warmup ? settings->warmup : 0);
+    cb_json_count(json, "iterations",
+                  settings->rounds.given ? settings->rounds.otherwise : settings->imb_rounds);
+    cb_json_count(json, "warmup", settings->imb_warmup ? settings->warmup.otherwise : 0);
     cb_json_count(json, "shuffle", settings->shuffle ? settings->shuffle_seed : CB_UNSET);
     cb_json_count(json, "cache_bytes", settings->cache_bytes);
     cb_json_count(json, "multi", settings->multi);
     cb_json_bool(json, "validation", settings->validate);
+    struct cb_call call = cb_table_call(&launch->tables[0], settings, launch->tables[0].points[0], 0);
+    bool one_sided = cb_has(launch->tables[0].benchmark, CB_ONE_SIDED);
+    cb_json_text(json, "window_kind", one_sided ? cb_window_names[call.window_kind] : NULL);
+    cb_json_text(json, "sync", one_sided ? cb_epoch_names[call.epoch] : NULL);
     cb_json_bool(json, "in_place", settings->in_place);
     cb_json_bool(json, "multiple_buffers", settings->multiple_buffers);
 }

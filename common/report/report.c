@@ -168,6 +168,8 @@ void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
     struct cb_sheet *sheet = &report->sheet;
     print_points(report, true);
     report->view->end_table(sheet);
+    if (report->launch->settings->graph)
+        cb_sheet_draw(sheet);
     bool invalid = false;
     for (int i = 0; i < sheet->table->point_count * sheet->rows_per_point; i++) {
         invalid |= sheet->rows[i].defects > 0;

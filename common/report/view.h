@@ -27,12 +27,15 @@ extern const struct cb_view cb_osu_view, cb_imb_view, cb_stats_view;
 
 /* The line that -v prints. */
 void cb_osu_title(FILE *out, const struct cb_program *program);
-void cb_imb_title(FILE *out);
+void cb_imb_title(FILE *out, const struct cb_settings *settings);
 
-/* Adds the columns that -c and -z ask for, as OSU heads them. */
+/* Adds the columns that -c, -z and -D ask for, as OSU heads them. */
 void cb_osu_extra_columns(struct cb_sheet *sheet);
 
 /* Prints the rows of a point in the sheet's columns, each with its ranks' times if there are any. */
 void cb_sheet_print_point(const struct cb_sheet *sheet, int index);
+
+/* Draws the rounds of each row. */
+void cb_sheet_draw(const struct cb_sheet *sheet);
 
 #endif

@@ -18,9 +18,10 @@ static void rule(FILE *out, int columns)
     fputc('\n', out);
 }
 
-void cb_imb_title(FILE *out)
+void cb_imb_title(FILE *out, const struct cb_settings *settings)
 {
-    fprintf(out, "#    cb %s, in the layout of IMB 2021.11, MPI-1 part\n", PACKAGE_VERSION);
+    fprintf(out, "#    cb %s, in the layout of IMB 2021.11, MPI-%s part\n", PACKAGE_VERSION,
+            settings->nbc ? "NBC" : "1");
 }
 
 static void banner(FILE *out, const struct cb_launch *launch)
@@ -34,7 +35,7 @@ static void banner(FILE *out, const struct cb_launch *launch)
     MPI_Get_version(&version, &subversion);
 
     rule(out, BANNER_COLUMNS);
-    cb_imb_title(out);
+    cb_imb_title(out, launch->settings);
     rule(out, BANNER_COLUMNS);
     fprintf(out, "# Date                  : %s\n", date);
     fprintf(out, "# Machine               : %s\n", system.machine);
@@ -46,43 +47,61 @@ static void banner(FILE *out, const struct cb_launch *launch)
     cb_launch_print(out, launch);
 }
 
-static void calling_sequence(FILE *out, char **argv)
+/* IMB-NBC lacks some of IMB-MPI1's trailing spaces: `space` is one or none. */
+static void calling_sequence(FILE *out, char **argv, const char *space)
 {
-    fputs("\n\n# Calling sequence was: \n\n# ", out);
+    fputs("\n\n# Calling sequence was: \n\n#", out);
     for (; *argv; argv++) {
+        fputc(' ', out);
         for (const char *c = *argv; *c; c++)
             fputc(iscntrl((unsigned char)*c) ? '?' : *c, out);
-        fputc(' ', out);
     }
-    fputs("\n\n", out);
+    fprintf(out, "%s\n\n", space);
+}
+
+static void message_lengths(FILE *out, const struct cb_launch *launch)
+{
+    /* The range as it was asked for, also where a reduction's elements or the memory limit change it. */
+    const struct cb_settings *settings = launch->settings;
+    int64_t element = cb_type_bytes(settings->type_count ? settings->types[0] : CB_BYTE);
+    int64_t asked = settings->max_bytes == CB_UNSET ? launch->tables[0].benchmark->family->max_bytes
+                                                    : settings->max_bytes;
+    if (settings->size_count > 0)
+        fputs("# Message lengths were user defined\n", out);
+    else
+        fprintf(out,
+                "# Minimum message length in bytes:   %" PRId64
+                "\n# Maximum message length in bytes:   %" PRId64 "\n",
+                settings->zero_size || settings->min_bytes == 0
+                    ? 0
+                    : cb_round_up(cb_max(settings->min_bytes, 1), element),
+                cb_round_up(asked, element));
 }
 
 static void header(FILE *out, const struct cb_launch *launch)
 {
-    const struct cb_table *first = &launch->tables[0];
+    const struct cb_settings *settings = launch->settings;
+    const char *space = settings->nbc ? "" : " ";
     banner(out, launch);
-    calling_sequence(out, launch->argv);
-    if (launch->settings->size_count > 0) {
-        fputs("# Message lengths were user defined\n", out);
-    } else {
-        int64_t most = first->skipped_bytes ? launch->settings->max_bytes : CB_UNSET;
-        fprintf(out, "# Minimum message length in bytes:   %" PRId64 "\n", first->points[0].bytes);
-        fprintf(out, "# Maximum message length in bytes:   %" PRId64 "\n",
-                cb_max(most, first->points[first->point_count - 1].bytes));
-    }
-    fprintf(out, "#\n# MPI_Datatype                   :   %s \n", cb_type_label(first->type));
-    fputs("# MPI_Datatype for reductions    :   MPI_FLOAT \n"
-          "# MPI_Op                         :   MPI_SUM  \n"
-          "# \n# \n\n# List of Benchmarks to run:\n\n",
-          out);
-    for (int i = 0; i < launch->table_count; i++)
-        if (i == 0 || launch->tables[i].benchmark != launch->tables[i - 1].benchmark)
-            fprintf(out, "# %s\n", launch->tables[i].benchmark->title);
+    calling_sequence(out, launch->argv, space);
+    message_lengths(out, launch);
+    fprintf(out, "#\n# MPI_Datatype                   :   %s \n",
+            cb_type_label(settings->type_count ? settings->types[0] : CB_BYTE));
+    fprintf(out, "# MPI_Datatype for reductions    :   %s%s\n", cb_type_label(settings->reduced_type), space);
+    fprintf(out,
+            "# MPI_Op                         :   MPI_SUM  \n#%s\n#%s\n\n# List of Benchmarks to run:\n\n",
+            space, space);
+    for (int i = 0; i < settings->chosen_count; i++)
+        fprintf(out, "# %s\n", launch->program->benchmarks[settings->chosen[i]].title);
 
     const char *words = launch->settings->unknown_words;
     for (const char *c = words; *c; c++)
         fprintf(out, "%s%c", c == words || c[-1] == '\n' ? "Invalid benchmark name " : "",
                 tolower((unsigned char)*c));
+    for (int i = 0; i < settings->chosen_count && launch->placement->ranks == 1; i++)
+        if (cb_has(&launch->program->benchmarks[settings->chosen[i]], CB_PAIRED))
+            fprintf(out, "\n# !! Benchmark %s invalid for 1 processes !! \n\n",
+                    launch->program->benchmarks[settings->chosen[i]].title);
 }
 
 static void add(struct cb_sheet *sheet, const char *heading, const char *field)
@@ -96,19 +115,27 @@ static void choose_columns(struct cb_sheet *sheet)
     enum cb_figure figure = sheet->table->benchmark->family->figure;
     if (settings->multi == 1)
         add(sheet, "Group", "group");
-    add(sheet, "#bytes", "bytes");
+    const struct cb_benchmark *benchmark = sheet->table->benchmark;
+    if (!cb_has(benchmark, CB_SIZELESS))
+        add(sheet, "#bytes", "bytes");
     add(sheet, "#repetitions", "iterations");
-    if (figure == CB_LATENCY && settings->multi == 0) {
+    if (cb_has(benchmark, CB_OVERLAPS)) {
+        add(sheet, "t_ovrl[usec]", "avg_us");
+        add(sheet, "t_pure[usec]", "pure_us");
+        add(sheet, "t_CPU[usec]", "compute_us");
+        add(sheet, "overlap[%]", "overlap_pct");
+    } else if (figure == CB_LATENCY && (settings->multi == 0 || !cb_has(benchmark, CB_PAIRED))) {
         add(sheet, "t_min[usec]", "min_us");
         add(sheet, "t_max[usec]", "max_us");
         add(sheet, "t_avg[usec]", "avg_us");
     } else if (figure == CB_LATENCY) {
         add(sheet, "t[usec]", "time_us");
     }
-    add(sheet, "Mbytes/sec", "mb_per_s");
+    if (!cb_has(benchmark, CB_COLLECTIVE))
+        add(sheet, "Mbytes/sec", "mb_per_s");
     if (figure == CB_RATE)
         cb_columns_add(&sheet->columns, "Msg/sec", cb_field_named("messages_per_s"), WIDTH, 0);
-    if (settings->validate)
+    if (settings->validate && !cb_has(benchmark, CB_SIZELESS))
         add(sheet, "defects", "defects");
 }
 

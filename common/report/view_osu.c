@@ -1,7 +1,10 @@
 /* OSU 7.5's table. Parsers depend on every space. */
 #include "common/report/view.h"
 
+#include "common/base/numbers.h"
+#include "common/base/text.h"
 #include "common/measure/datatype.h"
+#include "common/measure/neighbours.h"
 
 #include <inttypes.h>
 
@@ -9,22 +12,61 @@ enum { WIDTH = 18 };
 
 void cb_osu_title(FILE *out, const struct cb_program *program)
 {
-    fprintf(out, "# OSU MPI %s Test v7.5-cb%s\n", program->benchmarks[0].title, PACKAGE_VERSION);
+    const char *title = program->tool ? program->tool->title : program->benchmarks[0].title;
+    fprintf(out, "# OSU %s%s Test v7.5-cb%s\n", cb_text_after(title, "MPI_") ? "" : "MPI ", title,
+            PACKAGE_VERSION);
+}
+
+/* What some of OSU's programs print before their title. */
+static void preamble(FILE *out, const struct cb_launch *launch, const struct cb_call *call)
+{
+    const struct cb_table *table = &launch->tables[0];
+    if (cb_has(table->benchmark, CB_THREADED))
+        fprintf(out, "# Number of Sender threads: %d \n# Number of Receiver threads: %d\n", call->senders,
+                call->receivers);
+    if (cb_has(table->benchmark, CB_FORKS))
+        fprintf(out,
+                "# Number of forked processes in sender: %d\n# Number of forked processes in receiver: %d\n",
+                call->senders, call->receivers);
+    if (!cb_has(table->benchmark, CB_NEIGHBOURLY))
+        return;
+    int sides[CB_MAX_DIMENSIONS], dimensions = cb_grid_sides(launch->settings, call->ranks, sides);
+    for (int i = 0; i < dimensions; i++)
+        fprintf(out, "%s%d %s", i == 0 ? "Dimensions size = " : "", sides[i],
+                i == dimensions - 1 ? "\n" : "");
+    fprintf(out, "Time took to create topology graph:%.2f us.\n", (double)table->attach_ns / CB_US);
+}
+
+static void title_block(FILE *out, const struct cb_launch *launch)
+{
+    static const char *const windows[] = {"", "create", "allocate", "create_dynamic"};
+    static const char *const epochs[] = {
+        "",     "flush", "flush_local", "lock/unlock", "lock_all/unlock_all", "post/start/complete/wait",
+        "fence"};
+    const struct cb_table *table = &launch->tables[0];
+    struct cb_call call = cb_table_call(table, launch->settings, table->points[0], 0);
+    preamble(out, launch, &call);
+    if (!cb_has(table->benchmark, CB_PAIR_SWEEP | CB_ONE_SIDED))
+        fputc('\n', out);
+    cb_osu_title(out, launch->program);
+    if (cb_has(table->benchmark, CB_ONE_SIDED))
+        fprintf(out, "# Window creation: MPI_Win_%s\n# Synchronization: MPI_Win_%s\n",
+                windows[call.window_kind], epochs[call.epoch]);
 }
 
 static void header(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_table *table = &launch->tables[0];
     bool sweeps = cb_has(table->benchmark, CB_PAIR_SWEEP);
-    if (!sweeps)
-        fputc('\n', out);
-    cb_osu_title(out, launch->program);
+    title_block(out, launch);
     if (sweeps && launch->settings->vary_window)
         fprintf(out, "# [ pairs: %d ] [ window size: varied ]\n", table->lineup.group_size / 2);
     else if (sweeps)
         fprintf(out, "# [ pairs: %d ] [ window size: %d ]\n", table->lineup.group_size / 2,
                 table->points[0].window);
     cb_launch_print(out, launch);
+    if (cb_has(table->benchmark, CB_OVERLAPS))
+        fputs("# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n", out);
 }
 
 static void add(struct cb_sheet *sheet, const char *heading, const char *field)
@@ -35,7 +77,10 @@ static void add(struct cb_sheet *sheet, const char *heading, const char *field)
 void cb_osu_extra_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
-    if (settings->validate)
+    if (settings->validate && cb_has(sheet->table->benchmark, CB_ONE_SIDED))
+        cb_columns_add(&sheet->columns, "Validation",
+                       (struct cb_field){"", CB_TEXT, offsetof(struct cb_row, atomic_validation)}, WIDTH, 0);
+    else if (settings->validate)
         add(sheet, "Validation", "validation");
     for (int i = 0; i < settings->tail_count; i++) {
         char heading[32];
@@ -43,17 +88,50 @@ void cb_osu_extra_columns(struct cb_sheet *sheet)
                  sheet->table->benchmark->family->figure == CB_LATENCY ? "Lat(us)" : "BW(MB/s)");
         cb_columns_add(&sheet->columns, heading, cb_field_of_tail(i), WIDTH, 2);
     }
+    if (sheet->table->layout)
+        add(sheet, "Transmit Size", "carried_bytes");
+}
+
+/* Without a size, the first figure takes its place, as wide as its heading. */
+static void add_first(struct cb_sheet *sheet, const char *heading, const char *field)
+{
+    if (!cb_has(sheet->table->benchmark, CB_SIZELESS)) {
+        cb_columns_add(&sheet->columns, "# Size", cb_field_named("bytes"), -10, 0);
+        add(sheet, heading, field);
+        return;
+    }
+    char marked[32];
+    cb_columns_add(&sheet->columns, marked, cb_field_named(field),
+                   snprintf(marked, sizeof marked, "# %s", heading), 2);
+}
+
+static void choose_overlap_columns(struct cb_sheet *sheet)
+{
+    bool full = sheet->launch->settings->full;
+    add_first(sheet, "Overall(us)", "avg_us");
+    add(sheet, "Compute(us)", "compute_us");
+    if (full) {
+        add(sheet, "Coll. Init(us)", "init_us");
+        add(sheet, "MPI_Test(us)", "test_us");
+        add(sheet, "MPI_Wait(us)", "wait_us");
+    }
+    add(sheet, "Pure Comm.(us)", "pure_us");
+    if (full) {
+        add(sheet, "Min Comm.(us)", "pure_min_us");
+        add(sheet, "Max Comm.(us)", "pure_max_us");
+    }
+    add(sheet, "Overlap(%)", "overlap_pct");
 }
 
 static void choose_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
     enum cb_figure figure = sheet->table->benchmark->family->figure;
-    cb_columns_add(&sheet->columns, "# Size", cb_field_named("bytes"), -10, 0);
     if (figure == CB_LATENCY)
-        add(sheet, "Avg Latency(us)", "avg_us");
+        add_first(sheet, cb_has(sheet->table->benchmark, CB_ONE_SIDED) ? "Latency (us)" : "Avg Latency(us)",
+                  "avg_us");
     else
-        add(sheet, figure == CB_BANDWIDTH ? "Bandwidth (MB/s)" : "MB/s", "mb_per_s");
+        add_first(sheet, figure == CB_BANDWIDTH ? "Bandwidth (MB/s)" : "MB/s", "mb_per_s");
     if (figure == CB_RATE && settings->print_rate)
         add(sheet, "Messages/s", "messages_per_s");
     if (settings->full) {
@@ -61,7 +139,6 @@ static void choose_columns(struct cb_sheet *sheet)
         add(sheet, "Max Latency(us)", "max_us");
         cb_columns_add(&sheet->columns, "Iterations", cb_field_named("iterations"), 12, 0);
     }
-    cb_osu_extra_columns(sheet);
 }
 
 /* With -V the table is a matrix: a line for each size, a column for each window. */
@@ -92,8 +169,14 @@ static void begin_table(struct cb_sheet *sheet)
     bool matrix = sheet->launch->settings->vary_window;
     if (matrix)
         fputs("\n# Uni-directional Bandwidth (MB/sec)\n", sheet->out);
-    fprintf(sheet->out, "# Datatype: %s.\n", cb_type_label(sheet->table->type));
-    choose_columns(sheet);
+    const struct cb_benchmark *benchmark = sheet->table->benchmark;
+    if (cb_has(benchmark, CB_ONE_SIDED) && sheet->table != sheet->launch->tables)
+        title_block(sheet->out, sheet->launch);
+    /* OSU names no datatype for its MPI_Get_accumulate, which has no -T. */
+    if (!cb_has(benchmark, CB_SIZELESS | CB_UNTYPED) || sheet->launch->settings->type_count > 0)
+        fprintf(sheet->out, "# Datatype: %s.\n", cb_type_label(sheet->table->type));
+    (cb_has(benchmark, CB_OVERLAPS) ? choose_overlap_columns : choose_columns)(sheet);
+    cb_osu_extra_columns(sheet);
     if (matrix)
         matrix_heading(sheet);
     else

@@ -51,6 +51,11 @@ static void choose_columns(struct cb_sheet *sheet)
         add(sheet, "ClockErr", "clock_error_us", 9, 2);
         add(sheet, "Late", "late_rounds", 6, 0);
     }
+    if (cb_has(table->benchmark, CB_OVERLAPS)) {
+        add(sheet, "Pure", "pure_us", 10, 2);
+        add(sheet, "Compute", "compute_us", 10, 2);
+        add(sheet, "Overlap%", "overlap_pct", 9, 0);
+    }
     add(sheet, "Rounds", "iterations", 8, 0);
     cb_osu_extra_columns(sheet);
 }

@@ -20,7 +20,7 @@ static bool needs_survey(const struct cb_plan *plan, int index)
     return true;
 }
 
-static void find_component(struct cb_table *table, struct cb_team *team, const struct cb_job *job)
+static void rehearse(struct cb_table *table, struct cb_team *team, const struct cb_job *job)
 {
     cb_team_form(team, job, table);
     if (team->position < 0)
@@ -29,8 +29,11 @@ static void find_component(struct cb_table *table, struct cb_team *team, const s
     MPI_Comm twin;
     MPI_Comm_dup(team->comm, &twin);
     cb_link_claim(twin);
-    cb_rounds_rehearse(table, team, twin);
-    table->component = cb_open_mpi_component(twin, table->benchmark->operation->collective);
+    table->attach_ns = cb_rounds_rehearse(table, team, twin);
+    char name[48];
+    snprintf(name, sizeof name, "%s%s%s", cb_has(table->benchmark, CB_NONBLOCKING | CB_OVERLAPS) ? "i" : "",
+             table->benchmark->operation->collective, cb_has(table->benchmark, CB_PERSISTENT) ? "_init" : "");
+    table->component = cb_open_mpi_component(twin, name);
     MPI_Comm_free(&twin);
 }
 
@@ -46,8 +49,9 @@ void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *
             cb_survey_lineup(&launch->survey, &job->world, &job->placement, &lineup, job->settings);
             cb_lineup_free(&lineup);
         }
-        if (table->benchmark->operation->collective && cb_is_open_mpi())
-            find_component(table, team, job);
+        if (table->benchmark->operation->collective &&
+            (cb_is_open_mpi() || cb_has(table->benchmark, CB_NEIGHBOURLY)))
+            rehearse(table, team, job);
     }
     cb_hooks_stop();
 }

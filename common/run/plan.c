@@ -2,13 +2,31 @@
 
 #include "common/base/alloc.h"
 #include "common/measure/host_memory.h"
+#include "common/measure/neighbours.h"
 
 #include <inttypes.h>
 
-static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_settings *settings, int ranks,
+static bool check_nodes(const struct cb_placement *placement, struct cb_error *error)
+{
+    int *sizes = cb_alloc(placement->nodes, sizeof *sizes);
+    bool equal = placement->nodes > 1;
+    for (int rank = 0; rank < placement->ranks; rank++)
+        equal &= ++sizes[placement->node_of[rank]] * (int64_t)placement->nodes <= placement->ranks;
+    free(sizes);
+    return equal || cb_fail(error,
+                            "this test requires two nodes or more with as many ranks on each, but the job "
+                            "has %d ranks on %d node(s). Use srun -N and --ntasks-per-node",
+                            placement->ranks, placement->nodes);
+}
+
+static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_job *job,
                         struct cb_error *error)
 {
+    const struct cb_settings *settings = job->settings;
+    int ranks = job->placement.ranks;
     enum cb_ranks rule = benchmark->family->ranks;
+    if (rule == CB_EQUAL_NODES)
+        return check_nodes(&job->placement, error);
     const char *needed = rule == CB_TWO_RANKS && ranks != 2        ? "exactly two"
                          : rule == CB_EVEN_RANKS && ranks % 2 != 0 ? "an even number of"
                          : ranks < 2 && (rule != CB_LADDER || cb_has(benchmark, CB_PAIRED)) ? "at least two"
@@ -43,12 +61,15 @@ static int next_group_size(const struct cb_benchmark *benchmark, const struct cb
     return (int)cb_min(size ? 2 * (int64_t)size : cb_round_up(settings->min_ranks, step), most);
 }
 
-static enum cb_type default_type(const struct cb_benchmark *benchmark)
+static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
+                            int index)
 {
-    bool imb = benchmark->family->dialect == CB_IMB;
-    if (cb_has(benchmark, CB_REDUCES))
-        return imb ? CB_FLOAT : CB_INT;
-    return imb ? CB_BYTE : CB_CHAR;
+    bool imb = benchmark->family->dialect == CB_IMB, reduces = cb_has(benchmark, CB_REDUCES);
+    if (imb && reduces)
+        return settings->reduced_type;
+    if (settings->type_count > 0)
+        return settings->types[index];
+    return imb ? CB_BYTE : reduces && cb_has(benchmark, CB_COLLECTIVE) ? CB_INT : CB_CHAR;
 }
 
 static bool add_table(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
@@ -66,11 +87,21 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
     *table = (struct cb_table){
         .benchmark = benchmark,
         .type = type,
+        .layout = cb_has(benchmark, CB_REDUCES | CB_SIZELESS) ? CB_LAYOUT_PLAIN : settings->layout,
+        .lanes = job->placement.ranks / job->placement.nodes,
         .lineup = {.paired = cb_has(benchmark, CB_PAIRED),
+                   .by_node = benchmark->family->ranks == CB_EQUAL_NODES,
                    .group_size = group_size,
                    .groups = settings->multi == CB_UNSET ? 1 : job->placement.ranks / group_size},
     };
     table->method = cb_method_choose(benchmark, &table->lineup, settings);
+    if (cb_has(benchmark, CB_SYMMETRIC) && cb_has(benchmark, CB_ONE_SIDED) && settings->epoch &&
+        settings->epoch < CB_PSCW)
+        return cb_fail(error, "-s %s: both ranks must take part here, so use pscw or fence",
+                       cb_epoch_names[settings->epoch]);
+    if (cb_has(benchmark, CB_NEIGHBOURLY) &&
+        !cb_neighbours_find(&table->neighbours, settings, job->placement.rank, group_size, error))
+        return false;
     return cb_table_choose_points(table, settings, error);
 }
 
@@ -79,11 +110,10 @@ static bool add_tables(struct cb_plan *plan, const struct cb_job *job, const str
 {
     const struct cb_settings *settings = job->settings;
     int ranks = job->placement.ranks;
-    bool ok = check_ranks(benchmark, settings, ranks, error);
+    bool ok = check_ranks(benchmark, job, error);
     for (int size = 0; ok && (size = next_group_size(benchmark, settings, ranks, size)) > 0;)
         for (int i = 0; ok && i < cb_max(settings->type_count, 1); i++)
-            ok = add_table(plan, job, benchmark,
-                           settings->type_count ? settings->types[i] : default_type(benchmark), size, error);
+            ok = add_table(plan, job, benchmark, type_of(benchmark, settings, i), size, error);
     return ok;
 }
 
@@ -109,9 +139,15 @@ bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const 
                   struct cb_error *error)
 {
     /* Up to the memory check, every rank comes to the same result by itself. */
-    for (int i = 0; i < program->benchmark_count; i++)
-        if (!add_tables(plan, job, &program->benchmarks[i], error))
+    const struct cb_settings *settings = job->settings;
+    for (int i = 0; i < settings->chosen_count; i++) {
+        const struct cb_benchmark *benchmark = &program->benchmarks[settings->chosen[i]];
+        /* As in IMB, one rank passes over the pairs' benchmarks, unless there are no others. */
+        bool passed_over = job->placement.ranks == 1 && cb_has(benchmark, CB_PAIRED) &&
+                           (plan->table_count > 0 || i < settings->chosen_count - 1);
+        if (!passed_over && !add_tables(plan, job, benchmark, error))
             return false;
+    }
     int64_t need_bytes = 0;
     for (int i = 0; i < plan->table_count; i++)
         if (!survey(plan, job, &plan->tables[i], &need_bytes, error))
@@ -122,7 +158,9 @@ bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const 
 
 void cb_plan_free(struct cb_plan *plan)
 {
-    for (int i = 0; i < plan->table_count; i++)
+    for (int i = 0; i < plan->table_count; i++) {
         free(plan->tables[i].points);
+        cb_neighbours_free(&plan->tables[i].neighbours);
+    }
     free(plan->tables);
 }

@@ -6,14 +6,14 @@
 #include "common/base/watchdog.h"
 #include "common/cli/cli.h"
 #include "common/run/inspect.h"
+#include "common/run/join.h"
 #include "common/run/tables.h"
 
-#include <math.h>
 #include <unistd.h>
 
 static bool only_asks(const struct cb_settings *settings)
 {
-    return settings->help || settings->version;
+    return settings->help || settings->version || settings->list;
 }
 
 static void answer(const struct cb_program *program, const struct cb_settings *settings,
@@ -21,10 +21,12 @@ static void answer(const struct cb_program *program, const struct cb_settings *s
 {
     if (settings->help)
         cb_cli_help(stdout, program);
-    else if (program->tool)
+    else if (settings->list)
+        cb_cli_list(stdout, program);
+    else if (program->tool && !program->tool->title)
         printf("%s %s\n", program->name, PACKAGE_VERSION);
     else if (cb_dialect_of(program) == CB_IMB)
-        cb_imb_title(stdout);
+        cb_imb_title(stdout, settings);
     else
         cb_osu_title(stdout, program);
     cb_report_flush(error);
@@ -70,37 +72,6 @@ static void run_job(const struct cb_program *program, char **argv, struct cb_job
     cb_placement_free(&job->placement);
 }
 
-/* Starts MPI and gives every rank the settings, or the error, of rank 0. Returns whether this rank speaks. */
-static bool join(const struct cb_program *program, struct cb_settings *settings, struct cb_link *world,
-                 struct cb_error *error)
-{
-    /* A short --timeout is meant for the measurement; starting a large job takes longer. */
-    double timeout_s = error->status == CB_OK ? settings->timeout_s : CB_DEFAULT_TIMEOUT_S;
-    cb_watchdog_doing("starting MPI");
-    cb_watchdog_arm(program->name, timeout_s > 0 ? fmax(timeout_s, CB_DEFAULT_TIMEOUT_S) : 0,
-                    cb_launcher_rank() <= 0);
-    MPI_Init(NULL, NULL);
-
-    int rank, ranks;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    cb_watchdog_doing("exchanging the first messages");
-    cb_watchdog_arm(program->name, timeout_s, rank == 0);
-    if (program->tool && program->tool->greet)
-        program->tool->greet(settings, timeout_s);
-    MPI_Comm comm;
-    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    cb_link_claim(comm);
-    cb_link_init(world, comm, NULL, ranks, NULL);
-    cb_link_share(world, error, sizeof *error);
-    cb_link_share(world, settings, sizeof *settings);
-    if (error->status == CB_OK)
-        cb_watchdog_arm(program->name, settings->timeout_s, rank == 0);
-
-    /* In many jobs of one, each is rank 0: let the launcher's first task speak for them. */
-    return cb_launcher_check(ranks, error) ? rank == 0 : cb_launcher_rank() <= 0;
-}
-
 static void complain(const struct cb_program *program, const struct cb_error *error)
 {
     if (error->status != CB_OK)
@@ -111,7 +82,7 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
                           struct cb_error *error)
 {
     struct cb_job job = {.settings = settings};
-    bool speaks = join(program, settings, &job.world, error);
+    bool speaks = cb_join(program, settings, &job, error);
     if (error->status == CB_OK && !only_asks(settings))
         run_job(program, argv, &job, error);
     else if (error->status == CB_OK && speaks)
@@ -122,11 +93,10 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
     /* Before MPI_Finalize: after it, the launcher may end this rank as soon as another has left. */
     if (speaks)
         complain(program, error);
-    MPI_Comm_free(&job.world.comm);
-    MPI_Finalize();
+    cb_leave(&job);
 }
 
-int cb_run(const struct cb_program *program, int argc, char **argv)
+int cb_run(const struct cb_program *program, char **argv)
 {
     /* A closed pipe is an error to report, like a full disk. */
     if (CB_OWN_PROCESS)
@@ -135,7 +105,7 @@ int cb_run(const struct cb_program *program, int argc, char **argv)
     /* Every rank parses, to know the time-out before its first message. Only rank 0's result counts. */
     struct cb_error error = {0};
     struct cb_settings *settings = cb_alloc(1, sizeof *settings);
-    bool parsed = cb_cli_parse(program, argv + (argc > 0), environ, settings, &error);
+    bool parsed = cb_cli_parse(program, argv, environ, settings, &error);
 
     bool at_a_prompt = CB_OWN_PROCESS && cb_launcher_rank() < 0;
     if (at_a_prompt && (!parsed || only_asks(settings))) {

@@ -5,6 +5,6 @@
 #include "common/benchmark.h"
 
 /* Returns the exit status, which is the same on all ranks. */
-int cb_run(const struct cb_program *program, int argc, char **argv);
+int cb_run(const struct cb_program *program, char **argv);
 
 #endif

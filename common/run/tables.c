@@ -57,6 +57,17 @@ static int64_t fewest_rounds_below(const struct cb_table *table, struct cb_repor
     return fewest;
 }
 
+/* IMB's -msg_pause. In short naps, so that it is not taken for a hang. */
+static void rest(struct cb_team *team, int64_t after_ns)
+{
+    for (int64_t left = cb_max(after_ns / 10, 100 * CB_MS); left > 0; left -= 10 * CB_MS) {
+        cb_sleep(10 * CB_MS);
+        cb_watchdog_feed();
+        if (team->position == 0)
+            cb_team_reassure(team);
+    }
+}
+
 /* Called by the members of the team. */
 static void measure_table(const struct cb_table *table, struct cb_team *team, struct cb_report *report,
                           struct progress *progress, struct cb_error *error)
@@ -77,6 +88,7 @@ static void measure_table(const struct cb_table *table, struct cb_team *team, st
         cb_report_begin_table(report, table, &team->lineup, cb_row_count(table, job->settings));
     for (int i = 0; i < table->point_count && error->status == CB_OK; i++) {
         int point = job->settings->shuffle ? order[i] : i;
+        int64_t began_ns = cb_timer_ns(&job->timer);
         request.point = table->points[point];
         request.smaller_rounds =
             reports ? fewest_rounds_below(table, report, request.point.bytes) : INT64_MAX;
@@ -86,6 +98,8 @@ static void measure_table(const struct cb_table *table, struct cb_team *team, st
             show_progress(progress, job);
         }
         cb_link_agree(&team->all, error);
+        if (job->settings->pause)
+            rest(team, cb_timer_ns(&job->timer) - began_ns);
     }
     if (reports)
         cb_report_end_table(report, error);

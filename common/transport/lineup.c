@@ -101,6 +101,11 @@ bool cb_lineup_choose(struct cb_lineup *lineup, const struct cb_placement *place
     if (lineup->paired && settings->pairs != CB_PAIRS_BY_RANK)
         return choose_by_node(lineup, placement, settings->pairs, error);
 
+    if (lineup->by_node) {
+        sort_by_node(placement, lineup->members);
+        return true;
+    }
+
     for (int i = 0; i < cb_lineup_size(lineup); i++) {
         /* Fewer pairs keep their partners, or asking for fewer would also change the path. */
         bool follows = settings->pair_count != CB_UNSET && i >= settings->pair_count;

@@ -9,6 +9,7 @@
  * group's first half works with position i of its second half. */
 struct cb_lineup {
     bool paired;
+    bool by_node; /* all ranks, node by node */
     int group_size, groups;
     int *members;
 };

@@ -8,7 +8,7 @@ enum { COUNT = 300 };
 static void sums_are_exact_in_a_char_at_any_scale(void)
 {
     for (int trial = 0; trial < 100; trial++) {
-        struct cb_pattern pattern = {CB_CHAR, true, 1 + (int)random_below(trial % 2 ? 9 : 1100), trial, 0};
+        struct cb_pattern pattern = {CB_CHAR, true, 1 + (int)random_below(trial % 2 ? 9 : 1100), .round = trial};
         signed char input[COUNT], expected[COUNT];
         int sums[COUNT] = {0};
         for (int rank = 0; rank < pattern.ranks; rank++) {

@@ -1,0 +1,26 @@
+#include "collective/collective.h"
+
+static struct cb_shape shape(const struct cb_call *call)
+{
+    return (struct cb_shape){call->count, call->ranks * call->count, call->in_place,
+                             call->rank * call->count};
+}
+
+CB_DEFINE_FORMS(allgather, Allgather, call->send, call->count, call->type, call->recv, call->count,
+                call->type, call->comm)
+CB_DEFINE_FORMS(allgatherv, Allgatherv, call->send, call->count, call->type, call->recv, CB_V_BLOCKS,
+                call->comm)
+
+const struct cb_operation cb_allgather = {CB_COLLECTIVE | CB_IN_PLACE, CB_FORMS(allgather), .shape = shape,
+                                          .origin = cb_from_each};
+const struct cb_operation cb_allgatherv = {
+    CB_COLLECTIVE | CB_IN_PLACE | CB_DISPLACED,
+    CB_FORMS(allgatherv),
+    .shape = shape,
+    .origin = cb_from_each,
+    .attach = cb_blocks_attach,
+    .detach = cb_blocks_detach,
+};
+
+CB_PROGRAMS(allgather, "Allgather");
+CB_PROGRAMS(allgatherv, "Allgatherv");

@@ -1,0 +1,43 @@
+#include "collective/collective.h"
+
+static struct cb_shape shape(const struct cb_call *call)
+{
+    return (struct cb_shape){
+        .send = call->ranks * call->count, .recv = call->ranks * call->count, .in_place = call->in_place};
+}
+
+static struct cb_origin origin(const struct cb_call *call, int part)
+{
+    return cb_from(part, call->rank * call->count, call->count);
+}
+
+CB_DEFINE_FORMS(alltoall, Alltoall, call->send, call->count, call->type, call->recv, call->count, call->type,
+                call->comm)
+CB_DEFINE_FORMS(alltoallv, Alltoallv, call->send, CB_V_BLOCKS, call->recv, CB_V_BLOCKS, call->comm)
+CB_DEFINE_FORMS(alltoallw, Alltoallw, call->send, CB_W_BLOCKS, call->recv, CB_W_BLOCKS, call->comm)
+
+const struct cb_operation cb_alltoall = {CB_COLLECTIVE | CB_IN_PLACE, CB_FORMS(alltoall), .shape = shape,
+                                         .origin = origin};
+const struct cb_operation cb_alltoallv = {
+    CB_COLLECTIVE | CB_IN_PLACE | CB_DISPLACED,
+    CB_FORMS(alltoallv),
+    .shape = shape,
+    .origin = origin,
+    .attach = cb_blocks_attach,
+    .detach = cb_blocks_detach,
+};
+const struct cb_operation cb_alltoallw = {
+    CB_COLLECTIVE | CB_IN_PLACE | CB_BYTE_DISPLACED,
+    CB_FORMS(alltoallw),
+    .shape = shape,
+    .origin = origin,
+    .attach = cb_blocks_attach,
+    .detach = cb_blocks_detach,
+};
+
+CB_PROGRAMS_TITLED(alltoall, "Alltoall", cb_osu_collective, "All-to-All Personalized Exchange",
+                   "Non-blocking All-to-All");
+CB_PROGRAMS_TITLED(alltoallv, "Alltoallv", cb_osu_collective, "All-to-Allv Personalized Exchange",
+                   "Non-blocking All-to-Allv Personalized Exchange");
+CB_PROGRAMS_TITLED(alltoallw, "Alltoallw", cb_osu_collective, "All-to-Allw Personalized Exchange",
+                   "Non-blocking All-to-Allw Personalized Exchange");

@@ -1,0 +1,15 @@
+#include "collective/collective.h"
+
+static struct cb_origin origin(const struct cb_call *call, int part)
+{
+    (void)part;
+    return cb_from(call->rank, 0, call->count);
+}
+
+static void reduce_local(const struct cb_call *call)
+{
+    CB_MPI(call, Reduce_local, call->send, call->recv, call->count, call->type, call->op);
+}
+
+const struct cb_operation cb_reduce_local = {CB_COLLECTIVE | CB_REDUCES | CB_ACCUMULATES,
+                                             .shape = cb_same_size, .origin = origin, .call = reduce_local};

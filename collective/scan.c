@@ -1,0 +1,24 @@
+#include "collective/collective.h"
+
+static struct cb_origin up_to_this_rank(const struct cb_call *call, int part)
+{
+    (void)part;
+    return (struct cb_origin){.count = call->count, .last = call->rank};
+}
+
+static struct cb_origin below_this_rank(const struct cb_call *call, int part)
+{
+    (void)part;
+    return (struct cb_origin){.count = call->count, .last = call->rank - 1, .unused = call->rank == 0};
+}
+
+CB_DEFINE_FORMS(scan, Scan, call->send, call->recv, call->count, call->type, call->op, call->comm)
+CB_DEFINE_FORMS(exscan, Exscan, call->send, call->recv, call->count, call->type, call->op, call->comm)
+
+const struct cb_operation cb_scan = {CB_COLLECTIVE | CB_REDUCES | CB_IN_PLACE, CB_FORMS(scan),
+                                     .shape = cb_same_size, .origin = up_to_this_rank};
+const struct cb_operation cb_exscan = {CB_COLLECTIVE | CB_REDUCES | CB_IN_PLACE, CB_FORMS(exscan),
+                                       .shape = cb_same_size, .origin = below_this_rank};
+
+CB_PROGRAMS(scan, "Scan");
+CB_PROGRAMS(exscan, "Exscan");

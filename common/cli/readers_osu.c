@@ -1,0 +1,127 @@
+/* Readers of the values that only some of OSU's programs take. */
+#include "common/cli/readers.h"
+
+#include "common/base/text.h"
+#include "common/cli/list_file.h"
+#include "common/cli/scan.h"
+
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+
+/* N, CUT:SMALL:LARGE or SIZE:N,SIZE:N,... */
+CB_READER(cb_read_counts)
+{
+    struct cb_counts *counts = (struct cb_counts *)((char *)settings + option->field);
+    int64_t least = (int64_t)option->least;
+    *counts = (struct cb_counts){.otherwise = CB_UNSET, .given = true};
+    if (!strchr(value, ':'))
+        return cb_scan_count(value, least, CB_MAX_ROUNDS, &counts->otherwise);
+    for (struct cb_fields items = cb_fields(value, ','); cb_fields_next(&items);) {
+        if (counts->rule_count == CB_MAX_COUNT_RULES)
+            return cb_fail(error, "there are more than %d sizes", CB_MAX_COUNT_RULES);
+        struct cb_count_rule *rule = &counts->rules[counts->rule_count++];
+        struct cb_fields parts = cb_fields(items.field, ':');
+        if (!cb_fields_next(&parts) || !cb_scan_bytes(parts.field, &rule->to_bytes) ||
+            !cb_fields_next(&parts) || !cb_scan_count(parts.field, least, CB_MAX_ROUNDS, &rule->count))
+            return false;
+        rule->from_bytes = parts.rest ? 0 : rule->to_bytes;
+        if (parts.rest)
+            return !strchr(value, ',') && cb_scan_count(parts.rest, least, CB_MAX_ROUNDS, &counts->otherwise);
+    }
+    return true;
+}
+
+/* RECEIVERS or SENDERS:RECEIVERS */
+CB_READER(cb_read_workers)
+{
+    struct cb_fields fields = cb_fields(value, ':');
+    cb_fields_next(&fields);
+    settings->senders = CB_UNSET;
+    return (!fields.rest || cb_scan_count(fields.field, 1, CB_MAX_WORKERS, &settings->senders)) &&
+           cb_scan_count(fields.rest ? fields.rest : fields.field, 1, CB_MAX_WORKERS, &settings->receivers);
+}
+
+struct pair_list {
+    int32_t (*pairs)[2];
+    int *count, most;
+};
+
+static bool add_pair(const char *line, void *context, struct cb_error *error)
+{
+    const struct pair_list *list = context;
+    if (*list->count == list->most)
+        return cb_fail(error, "there are more than %d lines", list->most);
+    /* Spreadsheets separate by semicolon or tab. */
+    struct cb_fields fields =
+        cb_fields(line, strpbrk(line, ",;") ? *strpbrk(line, ",;") : line[strcspn(line, " \t")]);
+    for (int i = 0; i < 2; i++) {
+        int64_t number;
+        while (i == 1 && fields.rest && strchr(" \t", fields.separator) && *fields.rest == fields.separator)
+            fields.rest++;
+        if (!fields.separator || !cb_fields_next(&fields) ||
+            !cb_scan_count(fields.field, 0, INT_MAX / 2, &number) || (i == 1 && fields.rest))
+            return cb_fail(error, "'%.100s' is not two whole numbers with a comma between them", line);
+        list->pairs[*list->count][i] = (int32_t)number;
+    }
+    ++*list->count;
+    return true;
+}
+
+static bool read_pairs(const char *path, struct pair_list list, struct cb_error *error)
+{
+    *list.count = 0;
+    return cb_list_file_read(path, add_pair, &list, error);
+}
+
+static bool two_counts(const char *text, int64_t most, int64_t *first, int64_t *second)
+{
+    struct cb_fields fields = cb_fields(text, ':');
+    cb_fields_next(&fields);
+    return fields.rest && cb_scan_count(fields.field, 1, most, first) &&
+           cb_scan_count(fields.rest, 1, INT_MAX / 4, second);
+}
+
+CB_READER(cb_read_layout)
+{
+    const char *vector = cb_text_after(value, "vect:"), *path = cb_text_after(value, "indx:");
+    settings->layout = vector ? CB_LAYOUT_STRIDED : path ? CB_LAYOUT_INDEXED : CB_LAYOUT_CONTIGUOUS;
+    if (path)
+        return read_pairs(path, (struct pair_list){settings->listed, &settings->listed_count, CB_MAX_LISTED},
+                          error);
+    if (vector)
+        return two_counts(vector, INT_MAX, &settings->stride, &settings->block) &&
+               settings->block <= settings->stride;
+    return strcmp(value, "cont") == 0;
+}
+
+CB_READER(cb_read_topology)
+{
+    const char *grid = cb_text_after(value, "cart:"), *path = cb_text_after(value, "graph:");
+    settings->dimensions = 0;
+    if (path)
+        return read_pairs(path, (struct pair_list){settings->edges, &settings->edge_count, CB_MAX_EDGES},
+                          error);
+    return grid && two_counts(grid, CB_MAX_DIMENSIONS, &settings->dimensions, &settings->radius);
+}
+
+CB_READER(cb_read_graph)
+{
+    for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
+        if (strcasecmp(fields.field, "png") == 0 || strcasecmp(fields.field, "pdf") == 0)
+            return cb_fail(
+                error, "cb draws only in the terminal: use -G tty, or plot the rounds that --samples writes");
+        if (strcasecmp(fields.field, "tty") != 0)
+            return false;
+    }
+    settings->graph = true;
+    return true;
+}
+
+CB_READER(cb_read_session)
+{
+    if (!cb_scan_switch(value ? value : "on", &settings->session))
+        return false;
+    return !settings->session || MPI_VERSION >= 4 ||
+           cb_fail(error, "sessions need an MPI-4 library, and this program was built with an older one");
+}

@@ -1,0 +1,77 @@
+#include "common/measure/forms.h"
+
+#include "common/base/simulator.h"
+
+static void start_and_wait(const struct cb_call *call)
+{
+    MPI_Start(call->requests);
+    MPI_Wait(call->requests, MPI_STATUS_IGNORE);
+}
+
+static void begin_and_wait(const struct cb_call *call)
+{
+    call->overlap->begin(call);
+    MPI_Wait(call->requests, MPI_STATUS_IGNORE);
+}
+
+/* Works, with no MPI call, from `now` for a time. Returns when it really stopped. */
+static int64_t compute(const struct cb_overlap *overlap, int64_t now, int64_t ns)
+{
+    if (!CB_CAN_SPIN) {
+        cb_sleep(ns);
+        return cb_timer_ns(overlap->timer);
+    }
+    /* A few elements between looks at the clock, so that a short time is kept too. */
+    for (int64_t end = now + ns, at = 0; now < end; now = cb_timer_ns(overlap->timer))
+        for (int i = 0; i < 8; i++, at = at + 1 < overlap->array_length ? at + 1 : 0)
+            overlap->array[at] = overlap->array[at] * 0.5F + 1;
+    return now;
+}
+
+/* The one timed region with clock reads inside: its parts are columns of the table. */
+static void begin_work_and_wait(const struct cb_call *call)
+{
+    struct cb_overlap *overlap = call->overlap;
+    int64_t began = cb_timer_ns(overlap->timer), computed = 0;
+    overlap->begin(call);
+    int64_t posted = cb_timer_ns(overlap->timer), now = posted;
+    for (int64_t slice = 0; slice < cb_max(overlap->test_calls, 1); slice++) {
+        int64_t before = now;
+        now = compute(overlap, now, overlap->compute_ns / cb_max(overlap->test_calls, 1));
+        computed += now - before;
+        if (overlap->test_calls > 0) {
+            MPI_Test(call->requests, &(int){0}, MPI_STATUS_IGNORE);
+            now = cb_timer_ns(overlap->timer);
+        }
+    }
+    MPI_Wait(call->requests, MPI_STATUS_IGNORE);
+    overlap->parts_ns[CB_PART_WAIT] = cb_timer_ns(overlap->timer) - now;
+    overlap->parts_ns[CB_PART_INIT] = posted - began;
+    overlap->parts_ns[CB_PART_COMPUTE] = computed;
+    overlap->parts_ns[CB_PART_TEST] = now - posted - computed;
+}
+
+cb_timed *cb_form_of(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap)
+{
+    if (cb_has(benchmark, CB_PERSISTENT))
+        return start_and_wait;
+    if (cb_has(benchmark, CB_NONBLOCKING | CB_OVERLAPS))
+        return overlap->compute_ns < 0 ? begin_and_wait : begin_work_and_wait;
+    return benchmark->operation->call;
+}
+
+void cb_form_open(const struct cb_benchmark *benchmark, struct cb_call *call)
+{
+    if (benchmark->operation->open)
+        benchmark->operation->open(call);
+    if (cb_has(benchmark, CB_PERSISTENT))
+        benchmark->operation->bind(call);
+}
+
+void cb_form_close(const struct cb_benchmark *benchmark, struct cb_call *call)
+{
+    if (cb_has(benchmark, CB_PERSISTENT))
+        MPI_Request_free(call->requests);
+    if (benchmark->operation->close)
+        benchmark->operation->close(call);
+}

@@ -1,0 +1,30 @@
+/* The forms of a call: blocking, non-blocking, with work beside it, and persistent. */
+#ifndef CB_MEASURE_FORMS_H
+#define CB_MEASURE_FORMS_H
+
+#include "common/benchmark.h"
+#include "common/clock/timer.h"
+
+/* The parts of an overlapped round. */
+enum { CB_PART_INIT, CB_PART_COMPUTE, CB_PART_TEST, CB_PART_WAIT, CB_PARTS };
+
+struct cb_overlap {
+    const struct cb_timer *timer;
+    void (*begin)(const struct cb_call *call);
+    int64_t compute_ns; /* negative: no work, which gives the pure time of the call */
+    int64_t test_calls;
+    float *array; /* what the work is done on */
+    int64_t array_length;
+    int64_t parts_ns[CB_PARTS]; /* of the last round */
+};
+
+typedef void cb_timed(const struct cb_call *call);
+
+/* What a round of the benchmark calls. */
+cb_timed *cb_form_of(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap);
+
+/* The operation's open() and close(), with those of the form. */
+void cb_form_open(const struct cb_benchmark *benchmark, struct cb_call *call);
+void cb_form_close(const struct cb_benchmark *benchmark, struct cb_call *call);
+
+#endif

@@ -1,0 +1,65 @@
+#include "common/measure/layout.h"
+
+#include "common/base/alloc.h"
+#include "common/base/numbers.h"
+
+struct cb_layout cb_layout_of(const struct cb_settings *settings, enum cb_layout_kind kind, int64_t count,
+                              int bytes)
+{
+    int64_t span = count, carried = count;
+    if (kind == CB_LAYOUT_PLAIN || kind == CB_LAYOUT_SPREAD)
+        return (struct cb_layout){count, kind == CB_LAYOUT_SPREAD ? 2 * bytes : bytes, count * bytes};
+    if (kind == CB_LAYOUT_SPREAD_VECTOR)
+        span = 2 * count;
+    if (kind == CB_LAYOUT_STRIDED)
+        carried = count / settings->stride * settings->block;
+    if (kind == CB_LAYOUT_INDEXED) {
+        carried = 0;
+        for (int i = 0; i < settings->listed_count; i++) {
+            span = cb_max(span, (int64_t)settings->listed[i][0] + settings->listed[i][1]);
+            carried += settings->listed[i][1];
+        }
+    }
+    return (struct cb_layout){1, span * bytes, carried * bytes};
+}
+
+static MPI_Datatype indexed(const struct cb_settings *settings, MPI_Datatype base)
+{
+    int count = settings->listed_count, *places = cb_alloc(count, sizeof(int)),
+        *lengths = cb_alloc(count, sizeof(int));
+    for (int i = 0; i < count; i++) {
+        places[i] = settings->listed[i][0];
+        lengths[i] = settings->listed[i][1];
+    }
+    MPI_Datatype type;
+    MPI_Type_indexed(count, lengths, places, base, &type);
+    free(places);
+    free(lengths);
+    return type;
+}
+
+MPI_Datatype cb_layout_type(const struct cb_settings *settings, enum cb_layout_kind kind, int64_t count,
+                            MPI_Datatype base)
+{
+    if (kind == CB_LAYOUT_PLAIN)
+        return base;
+    MPI_Datatype inner = base, type;
+    if (kind == CB_LAYOUT_CONTIGUOUS)
+        MPI_Type_contiguous((int)count, base, &inner);
+    else if (kind == CB_LAYOUT_STRIDED)
+        MPI_Type_vector((int)(count / settings->stride), (int)settings->block, (int)settings->stride, base,
+                        &inner);
+    else if (kind == CB_LAYOUT_INDEXED)
+        inner = indexed(settings, base);
+    else if (kind != CB_LAYOUT_SPREAD)
+        MPI_Type_vector((int)count, 1, kind == CB_LAYOUT_SPREAD_VECTOR ? 2 : 1, base, &inner);
+
+    /* So that the blocks of a collective lie where the buffers have room for them. */
+    int bytes;
+    MPI_Type_size(base, &bytes);
+    MPI_Type_create_resized(inner, 0, cb_layout_of(settings, kind, count, bytes).element_bytes, &type);
+    MPI_Type_commit(&type);
+    if (inner != base)
+        MPI_Type_free(&inner);
+    return type;
+}

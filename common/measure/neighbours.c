@@ -1,0 +1,90 @@
+#include "common/measure/neighbours.h"
+
+#include "common/base/alloc.h"
+
+#include <inttypes.h>
+
+int cb_grid_sides(const struct cb_settings *settings, int ranks, int sides[CB_MAX_DIMENSIONS])
+{
+    for (int i = 0; i < settings->dimensions; i++)
+        sides[i] = 0;
+    if (settings->dimensions > 0)
+        MPI_Dims_create(ranks, (int)settings->dimensions, sides);
+    return (int)settings->dimensions;
+}
+
+static void make_room(struct cb_neighbours *neighbours, int most)
+{
+    *neighbours = (struct cb_neighbours){.sources = cb_alloc(most, sizeof(int)),
+                                         .destinations = cb_alloc(most, sizeof(int)),
+                                         .places = cb_alloc(most, sizeof(int))};
+}
+
+/* Every rank within the radius in each dimension is a neighbour. */
+static bool in_grid(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank, int ranks,
+                    struct cb_error *error)
+{
+    int sides[CB_MAX_DIMENSIONS], dimensions = cb_grid_sides(settings, ranks, sides);
+    int radius = (int)settings->radius, width = 2 * radius + 1, cells = 1;
+    for (int i = 0; i < dimensions; i++) {
+        if (sides[i] < width)
+            return cb_fail(
+                error,
+                "-N cart:%d:%d needs a grid with at least %d ranks each way, but %d ranks make a side of %d. "
+                "Use more ranks, a smaller radius or fewer dimensions",
+                dimensions, radius, width, ranks, sides[i]);
+        cells *= width;
+    }
+    make_room(neighbours, cells);
+    for (int cell = 0; cell < cells; cell++) {
+        if (cell == cells / 2)
+            continue;
+        int other = 0;
+        for (int i = dimensions - 1, steps = cell, position = rank, scale = 1; i >= 0; i--) {
+            other += (position % sides[i] + steps % width - radius + sides[i]) % sides[i] * scale;
+            steps /= width;
+            position /= sides[i];
+            scale *= sides[i];
+        }
+        int edge = neighbours->in_degree++;
+        neighbours->sources[edge] = neighbours->destinations[neighbours->out_degree++] = other;
+        /* Seen from there, this rank lies the opposite way. */
+        neighbours->places[edge] = cells - 2 - edge;
+    }
+    return true;
+}
+
+static bool in_graph(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank,
+                     int ranks, struct cb_error *error)
+{
+    for (int i = 0; i < 2 * settings->edge_count; i++)
+        if (settings->edges[i / 2][i % 2] >= ranks)
+            return cb_fail(error, "-N graph: the file names rank %" PRId32 ", but the ranks are 0 to %d",
+                           settings->edges[i / 2][i % 2], ranks - 1);
+    make_room(neighbours, settings->edge_count);
+    int *sent = cb_alloc(ranks, sizeof *sent);
+    for (int i = 0; i < settings->edge_count; i++) {
+        int from = settings->edges[i][0], to = settings->edges[i][1], place = sent[from]++;
+        if (from == rank)
+            neighbours->destinations[neighbours->out_degree++] = to;
+        if (to == rank) {
+            neighbours->places[neighbours->in_degree] = place;
+            neighbours->sources[neighbours->in_degree++] = from;
+        }
+    }
+    free(sent);
+    return true;
+}
+
+bool cb_neighbours_find(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank,
+                        int ranks, struct cb_error *error)
+{
+    return (settings->dimensions > 0 ? in_grid : in_graph)(neighbours, settings, rank, ranks, error);
+}
+
+void cb_neighbours_free(struct cb_neighbours *neighbours)
+{
+    free(neighbours->sources);
+    free(neighbours->destinations);
+    free(neighbours->places);
+}

@@ -1,0 +1,17 @@
+/* The topology of the neighbourhood collectives: a periodic grid, or a graph from a file. */
+#ifndef CB_MEASURE_NEIGHBOURS_H
+#define CB_MEASURE_NEIGHBOURS_H
+
+#include "common/base/error.h"
+#include "common/call.h"
+#include "common/settings.h"
+
+/* The sides of the grid; returns how many, which is 0 for a graph. */
+int cb_grid_sides(const struct cb_settings *settings, int ranks, int sides[CB_MAX_DIMENSIONS]);
+
+/* Fails, on all ranks alike, if the topology does not suit that many. */
+bool cb_neighbours_find(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank,
+                        int ranks, struct cb_error *error);
+void cb_neighbours_free(struct cb_neighbours *neighbours);
+
+#endif

@@ -1,0 +1,120 @@
+#include "pt2pt/one_sided/window.h"
+
+#include "common/base/alloc.h"
+
+static bool holds_a_lock(const struct cb_call *call)
+{
+    return call->leads && (call->epoch == CB_FLUSH || call->epoch == CB_FLUSH_LOCAL);
+}
+
+void cb_window_attach(struct cb_call *call)
+{
+    struct cb_window *window = cb_alloc(1, sizeof *window);
+    call->state = window;
+    if (call->window_kind == CB_WIN_ALLOCATE) {
+        MPI_Win_allocate(call->exposed_bytes, 1, MPI_INFO_NULL, call->comm, &call->exposed, &window->win);
+    } else if (call->window_kind == CB_WIN_CREATE) {
+        MPI_Win_create(call->exposed, call->exposed_bytes, 1, MPI_INFO_NULL, call->comm, &window->win);
+    } else {
+        MPI_Aint own, both[2];
+        MPI_Win_create_dynamic(MPI_INFO_NULL, call->comm, &window->win);
+        MPI_Win_attach(window->win, call->exposed, call->exposed_bytes);
+        MPI_Get_address(call->exposed, &own);
+        MPI_Allgather(&own, 1, MPI_AINT, both, 1, MPI_AINT, call->comm);
+        window->peers_base = both[call->peer];
+    }
+
+    MPI_Group group;
+    MPI_Comm_group(call->comm, &group);
+    MPI_Group_incl(group, 1, &call->peer, &window->peer);
+    MPI_Group_free(&group);
+    if (holds_a_lock(call))
+        MPI_Win_lock(MPI_LOCK_SHARED, call->peer, 0, window->win);
+}
+
+void cb_window_detach(struct cb_call *call)
+{
+    struct cb_window *window = call->state;
+    if (holds_a_lock(call))
+        MPI_Win_unlock(call->peer, window->win);
+    MPI_Group_free(&window->peer);
+    /* Freeing detaches the memory too, and only once the peer has finished with it. */
+    MPI_Win_free(&window->win);
+    free(window);
+}
+
+void cb_window_complete(const struct cb_call *call)
+{
+    if (call->leads && call->epoch == CB_FLUSH_LOCAL)
+        MPI_Win_flush(call->peer, cb_win(call));
+}
+
+static void passive_epoch(const struct cb_call *call, cb_access *access)
+{
+    MPI_Win win = cb_win(call);
+    if (call->epoch == CB_LOCK)
+        MPI_Win_lock(MPI_LOCK_SHARED, call->peer, 0, win);
+    else if (call->epoch == CB_LOCK_ALL)
+        MPI_Win_lock_all(0, win);
+    access(call);
+    if (call->epoch == CB_FLUSH)
+        MPI_Win_flush(call->peer, win);
+    else if (call->epoch == CB_FLUSH_LOCAL)
+        MPI_Win_flush_local(call->peer, win);
+    else if (call->epoch == CB_LOCK)
+        MPI_Win_unlock(call->peer, win);
+    else
+        MPI_Win_unlock_all(win);
+}
+
+/* Under fences, the epoch must be open already. */
+static void active_epoch(const struct cb_call *call, cb_access *access, bool origin, bool target)
+{
+    const struct cb_window *window = call->state;
+    bool pscw = call->epoch == CB_PSCW;
+    if (pscw && target)
+        MPI_Win_post(window->peer, 0, window->win);
+    if (pscw && origin)
+        MPI_Win_start(window->peer, 0, window->win);
+    if (origin)
+        access(call);
+    if (pscw && origin)
+        MPI_Win_complete(window->win);
+    if (pscw && target)
+        MPI_Win_wait(window->win);
+    if (!pscw)
+        MPI_Win_fence(0, window->win);
+}
+
+static void open_fence(const struct cb_call *call)
+{
+    if (call->epoch == CB_FENCE)
+        MPI_Win_fence(0, cb_win(call));
+}
+
+void cb_access_one_way(const struct cb_call *call, cb_access *access)
+{
+    open_fence(call);
+    if (cb_is_active(call))
+        active_epoch(call, access, call->leads, !call->leads);
+    else if (call->leads)
+        passive_epoch(call, access);
+}
+
+void cb_access_both_ways(const struct cb_call *call, cb_access *access)
+{
+    open_fence(call);
+    active_epoch(call, access, true, true);
+}
+
+void cb_access_in_turns(const struct cb_call *call, cb_access *access)
+{
+    cb_access_one_way(call, access);
+    if (cb_is_active(call))
+        active_epoch(call, access, !call->leads, call->leads);
+}
+
+int cb_turns(const struct cb_call *call)
+{
+    return cb_is_active(call) ? 2 : 1;
+}

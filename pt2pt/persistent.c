@@ -1,0 +1,106 @@
+/* Ping-pong and streams on persistent requests: a window of receives, then a window of sends. */
+#include "pt2pt/pt2pt.h"
+
+static MPI_Request *sends_of(const struct cb_call *call)
+{
+    return call->requests + call->window;
+}
+
+static void bind_requests(struct cb_call *call)
+{
+    for (int i = 0; i < call->window; i++) {
+        CB_MESSAGE(call, Recv_init, call->recvs[i], call->peer, CB_DATA_TAG, &call->requests[i]);
+        CB_MESSAGE(call, Send_init, call->sends[i], call->peer, CB_DATA_TAG, &sends_of(call)[i]);
+    }
+}
+
+static void free_requests(struct cb_call *call)
+{
+    for (int i = 0; i < 2 * call->window; i++)
+        MPI_Request_free(&call->requests[i]);
+}
+
+static void round_trip(const struct cb_call *call)
+{
+    for (int leg = 0; leg < 2; leg++) {
+        MPI_Request *request = (leg == 0) == call->leads ? sends_of(call) : call->requests;
+        MPI_Start(request);
+        MPI_Wait(request, MPI_STATUS_IGNORE);
+    }
+}
+
+static void one_way(const struct cb_call *call)
+{
+    MPI_Request *requests = call->leads ? sends_of(call) : call->requests;
+    MPI_Startall(call->window, requests);
+    cb_wait_for(call->window, requests);
+    cb_acknowledge(call);
+}
+
+static void both_ways(const struct cb_call *call)
+{
+    MPI_Startall(call->window, call->requests);
+    MPI_Startall(call->window, sends_of(call));
+    cb_wait_for(call->window, call->leads ? sends_of(call) : call->requests);
+    cb_wait_for(call->window, call->leads ? call->requests : sends_of(call));
+}
+
+static const struct cb_operation ping_pong = {CB_PAIRED | CB_BOUND | CB_ROUND_TRIP,
+                                              .shape = cb_both_ways,
+                                              .origin = cb_from_peer_or_echo,
+                                              .call = round_trip,
+                                              .open = bind_requests,
+                                              .close = free_requests};
+static const struct cb_operation stream = {CB_PAIRED | CB_BOUND | CB_WINDOWED,
+                                           .shape = cb_one_way,
+                                           .origin = cb_from_peer,
+                                           .call = one_way,
+                                           .open = bind_requests,
+                                           .close = free_requests};
+static const struct cb_operation streams = {CB_PAIRED | CB_BOUND | CB_WINDOWED | CB_SYMMETRIC,
+                                            .shape = cb_both_ways,
+                                            .origin = cb_from_peer,
+                                            .call = both_ways,
+                                            .messages = cb_one_a_rank,
+                                            .open = bind_requests,
+                                            .close = free_requests};
+
+CB_PROGRAM(latency_persistent, "Half the round trip between two ranks, on persistent requests.",
+           "Latency Persistent", &cb_osu_latency, &ping_pong);
+CB_PROGRAM(bw_persistent, "Bandwidth from one rank to another, on persistent requests.",
+           "Bandwidth Persistent", &cb_osu_bandwidth, &stream);
+CB_PROGRAM(bibw_persistent, "Total bandwidth of two ranks that send at once, on persistent requests.",
+           "Bi-Directional Bandwidth Persistent", &cb_osu_bandwidth, &streams);
+
+#if MPI_VERSION >= 4
+static void bind_partitions(struct cb_call *call)
+{
+    MPI_Count each = call->count / call->partitions;
+    MPI_Precv_init(call->recv, call->partitions, each, call->type, call->peer, CB_DATA_TAG, call->comm,
+                   MPI_INFO_NULL, call->requests);
+    MPI_Psend_init(call->send, call->partitions, each, call->type, call->peer, CB_DATA_TAG, call->comm,
+                   MPI_INFO_NULL, sends_of(call));
+}
+
+static void partitioned_round_trip(const struct cb_call *call)
+{
+    for (int leg = 0; leg < 2; leg++) {
+        bool sends = (leg == 0) == call->leads;
+        MPI_Request *request = sends ? sends_of(call) : call->requests;
+        MPI_Start(request);
+        for (int partition = 0; sends && partition < call->partitions; partition++)
+            MPI_Pready(partition, *request);
+        MPI_Wait(request, MPI_STATUS_IGNORE);
+    }
+}
+
+static const struct cb_operation partitioned = {CB_PAIRED | CB_BOUND | CB_ROUND_TRIP | CB_PARTITIONED,
+                                                .shape = cb_both_ways,
+                                                .origin = cb_from_peer_or_echo,
+                                                .call = partitioned_round_trip,
+                                                .open = bind_partitions,
+                                                .close = free_requests};
+
+CB_PROGRAM(partitioned_latency, "Half the round trip of a partitioned message between two ranks.",
+           "Partitioned Latency", &cb_osu_latency, &partitioned);
+#endif

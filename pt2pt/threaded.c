@@ -1,0 +1,131 @@
+/* Ping-pong with several threads in the library.
+ *
+ * In a round every sending thread makes one round trip. Messages are numbered, and the receiving threads take
+ * turns by tag, so all of them are waiting in MPI_Recv at once. Thread 0 of each side is the rank's own. */
+#include "pt2pt/pt2pt.h"
+
+#include "common/base/alloc.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { FIRST_THREAD_TAG = 10 };
+
+struct crew {
+    const struct cb_call *call;
+    _Atomic int64_t begun, finished; /* rounds, and the helpers' round trips */
+    atomic_bool ending;
+    int count;
+    struct helper {
+        struct crew *crew;
+        int index;
+        void *buffer;
+        pthread_t thread;
+    } helpers[];
+};
+
+static int server_of(const struct cb_call *call, int64_t round, int sender)
+{
+    return (int)((round * call->senders + sender) % call->receivers);
+}
+
+/* All senders send the same data, so any reply will do for any of them. */
+static void ask(const struct cb_call *call, int64_t round, int sender, void *reply)
+{
+    CB_SEND(call, call->send, call->peer, FIRST_THREAD_TAG + server_of(call, round, sender));
+    CB_RECV(call, reply, call->peer, CB_REPLY_TAG);
+}
+
+static void *help(void *context)
+{
+    const struct helper *helper = context;
+    struct crew *crew = helper->crew;
+    const struct cb_call *call = crew->call;
+    for (int64_t round = 0;; round++) {
+        if (!call->leads)
+            CB_RECV(call, helper->buffer, call->peer, FIRST_THREAD_TAG + helper->index);
+        while (call->leads && crew->begun == round && !crew->ending)
+            sched_yield();
+        if (crew->ending)
+            return NULL;
+        if (call->leads)
+            ask(call, round, helper->index, helper->buffer);
+        else
+            CB_SEND(call, helper->buffer, call->peer, CB_REPLY_TAG);
+        crew->finished++;
+    }
+}
+
+static void round_trips(const struct cb_call *call)
+{
+    struct crew *crew = call->state;
+    int64_t round = crew->begun++;
+    if (call->leads) {
+        ask(call, round, 0, call->recv);
+        while (crew->finished < (round + 1) * crew->count)
+            sched_yield();
+        return;
+    }
+    for (int sender = 0; sender < call->senders; sender++) {
+        if (server_of(call, round, sender) == 0) {
+            CB_RECV(call, call->recv, call->peer, FIRST_THREAD_TAG);
+            CB_SEND(call, call->recv, call->peer, CB_REPLY_TAG);
+        }
+    }
+}
+
+static void start_threads(struct cb_call *call)
+{
+    int count = (call->leads ? call->senders : call->receivers) - 1;
+    struct crew *crew = cb_alloc(1, sizeof *crew + (size_t)count * sizeof(struct helper));
+    crew->call = call;
+    crew->count = count;
+    call->state = crew;
+    for (int i = 0; i < count; i++) {
+        struct helper *helper = &crew->helpers[i];
+        *helper = (struct helper){crew, i + 1, .buffer = cb_alloc(call->count, (size_t)call->element_bytes)};
+        int problem = pthread_create(&helper->thread, NULL, help, helper);
+        if (problem) {
+            fprintf(stderr, "cb_latency_mt: cannot start a thread: %s; ask for fewer with -t\n",
+                    strerror(problem));
+            MPI_Abort(call->comm, 1);
+        }
+    }
+}
+
+static void end_threads(struct cb_call *call)
+{
+    struct crew *crew = call->state;
+    crew->ending = true;
+    /* Once the receivers know, an empty message wakes each. */
+    cb_acknowledge(call);
+    for (int i = 1; call->leads && i < call->receivers; i++)
+        MPI_Send(NULL, 0, call->type, call->peer, FIRST_THREAD_TAG + i, call->comm);
+    for (int i = 0; i < crew->count; i++) {
+        pthread_join(crew->helpers[i].thread, NULL);
+        free(crew->helpers[i].buffer);
+    }
+    free(crew);
+}
+
+/* What the receivers got is checked in their echo. */
+static struct cb_origin origin(const struct cb_call *call, int part)
+{
+    (void)part;
+    return call->leads ? cb_from(call->rank, 0, call->count) : cb_unused(call->count);
+}
+
+static int legs(const struct cb_call *call)
+{
+    return 2 * call->senders;
+}
+
+static const struct cb_operation threaded = {
+    CB_PAIRED | CB_THREADED, .shape = cb_both_ways, .origin = origin, .call = round_trips, .legs = legs,
+    .attach = start_threads, .detach = end_threads};
+
+CB_PROGRAM(latency_mt, "Half the round trip between two ranks with several threads in MPI.",
+           "Multi-threaded Latency", &cb_osu_latency, &threaded);
