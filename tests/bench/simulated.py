@@ -21,7 +21,7 @@ def simulate(bench, shape, command, barrier=BARRIERS[0], **world):
     return bench.run(["smpirun", "-np", nodes * cores, "-platform", SOURCE / "tests/sim/cluster.xml", "-hostfile", "hosts",
                       "--log=root.threshold:error", "--cfg=smpi/simulate-computation:no",
                       f"--cfg=smpi/barrier:{barrier}", "--cfg=smpi/bcast:binomial_tree", *command],
-                     LD_PRELOAD=f"{bench.build}/tests/sim/world.so", **world)[0]
+                     **world)[0]
 
 
 def truth(bench, shape):
@@ -89,4 +89,4 @@ def memory_over_ranks(bench):
     others, first = (max(heaps[1][1:]) - max(heaps[0][1:])) / added, (heaps[1][0] - heaps[0][0]) / added
     yield row("Heap of a rank at 128 and 1024 ranks",
               f"{max(heaps[0][1:]) / 1024:.0f} and {max(heaps[1][1:]) / 1024:.0f} KiB: {others:.0f} bytes a rank more "
-              f"(rank 0, which records every binding: {first:.0f})", "-", "a few bytes a rank: at most 16", others <= 16)
+              f"(rank 0, which records every binding: {first:.0f})", "-", "a few bytes a rank: at most 16", 0 < others <= 16)

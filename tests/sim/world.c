@@ -1,4 +1,4 @@
-/* Makes the simulator's world less perfect, and watches it. For LD_PRELOAD; the program stays as it is.
+/* Makes the simulator's world less perfect, and watches it. Linked beside a program, whose source stays as it is.
  *
  *   SIM_CLOCKS=1          each node's clock gets an offset of its own, and a drift of up to 100 ppm
  *   SIM_LATE_WAKEUPS=PCT  this share of all sleeps ends 5 us late
@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* The shell that starts the simulator loads this too, so nothing of SimGrid's can be linked. */
+/* Built without smpicc, whose macros would turn these functions on themselves. */
 #define NEXT(result, name, ...)                                                                              \
     static result (*next_##name)(__VA_ARGS__);                                                               \
     if (!next_##name)                                                                                        \
@@ -27,7 +27,8 @@ static int64_t heap_now[MAX_RANKS], heap_peak[MAX_RANKS];
 __attribute__((constructor)) static void read_settings(void)
 {
     const char *late = getenv("SIM_LATE_WAKEUPS");
-    clocks_differ = getenv("SIM_CLOCKS") != NULL;
+    const char *clocks = getenv("SIM_CLOCKS");
+    clocks_differ = clocks && *clocks;
     late_share = late ? strtod(late, NULL) / 100 : 0;
 }
 
