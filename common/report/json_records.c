@@ -87,6 +87,11 @@ static void add_labels(struct cb_json *json, const struct cb_settings *settings)
     cb_json_close(json, '}');
 }
 
+static void add_list(struct cb_json *json, const char *key, const char *list)
+{
+    cb_json_text(json, key, *list ? list : NULL);
+}
+
 static void add_placement(struct cb_json *json, const struct cb_launch *launch)
 {
     const struct cb_placement *placement = launch->placement;
@@ -101,7 +106,9 @@ static void add_placement(struct cb_json *json, const struct cb_launch *launch)
     for (int rank = 0; rank < placement->ranks; rank++) {
         cb_json_open(json, NULL, '{');
         cb_json_count(json, "node", placement->node_of[rank]);
-        cb_json_text(json, "cpus", placement->bindings[rank][0] ? placement->bindings[rank] : NULL);
+        add_list(json, "cpus", placement->bindings[rank]);
+        add_list(json, "cores", placement->topologies[rank].cores);
+        add_list(json, "sockets", placement->topologies[rank].sockets);
         cb_json_close(json, '}');
     }
     cb_json_close(json, ']');

@@ -46,18 +46,30 @@ struct cb_cpu_set cb_own_cpus(void)
     return cpus;
 }
 
-struct cb_cpu_set cb_cores_of(const struct cb_cpu_set *cpus)
+/* Replaces each CPU with the first number in that file of its topology. */
+static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *file, bool own_if_unknown)
 {
-    struct cb_cpu_set cores = {0};
+    struct cb_cpu_set found = {0};
     for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++) {
-        char siblings[32];
+        char text[32];
         if (!holds(cpus, cpu))
             continue;
-        bool known = cb_text_read(siblings, sizeof siblings,
-                                  "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
-        cb_cpu_set_add(&cores, known ? (int)strtol(siblings, NULL, 10) : cpu);
+        if (cb_text_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/topology/%s", cpu, file))
+            cb_cpu_set_add(&found, (int)strtol(text, NULL, 10));
+        else if (own_if_unknown)
+            cb_cpu_set_add(&found, cpu);
     }
-    return cores;
+    return found;
+}
+
+struct cb_cpu_set cb_cores_of(const struct cb_cpu_set *cpus)
+{
+    return by_topology(cpus, "thread_siblings_list", true);
+}
+
+struct cb_cpu_set cb_sockets_of(const struct cb_cpu_set *cpus)
+{
+    return by_topology(cpus, "physical_package_id", false);
 }
 
 static int size_of(const struct cb_cpu_set *set)

@@ -83,17 +83,32 @@ static void find_shared_cores(struct cb_placement *placement, const struct cb_li
     }
 }
 
+static void list_of(struct cb_cpu_set set, char *text, size_t capacity)
+{
+    cb_cpu_set_format(&set, text, capacity);
+    if (strlen(text) == capacity - 1)
+        memcpy(text + capacity - 4, "...", 4);
+}
+
+/* Returns, on rank 0, an array of everyone's item. */
+static void *gather(const struct cb_placement *placement, const struct cb_link *world, const void *item,
+                    int bytes)
+{
+    void *all = placement->rank == 0 ? cb_alloc(placement->ranks, (size_t)bytes) : NULL;
+    MPI_Gather(item, bytes, MPI_UINT8_T, all, bytes, MPI_UINT8_T, 0, world->comm);
+    return all;
+}
+
 static void gather_bindings(struct cb_placement *placement, const struct cb_link *world,
                             const struct cb_cpu_set *cpus)
 {
     char binding[CB_MAX_BINDING] = "";
-    cb_cpu_set_format(cpus, binding, sizeof binding);
-    if (strlen(binding) == sizeof binding - 1)
-        memcpy(binding + sizeof binding - 4, "...", 4);
-    if (placement->rank == 0)
-        placement->bindings = cb_alloc(placement->ranks, sizeof *placement->bindings);
-    MPI_Gather(binding, sizeof binding, MPI_UINT8_T, placement->bindings, sizeof binding, MPI_UINT8_T, 0,
-               world->comm);
+    struct cb_topology topology = {0};
+    list_of(*cpus, binding, sizeof binding);
+    list_of(cb_cores_of(cpus), topology.cores, sizeof topology.cores);
+    list_of(cb_sockets_of(cpus), topology.sockets, sizeof topology.sockets);
+    placement->bindings = gather(placement, world, binding, sizeof binding);
+    placement->topologies = gather(placement, world, &topology, sizeof topology);
 }
 
 void cb_placement_find(struct cb_placement *placement, const struct cb_link *world, bool with_bindings)
@@ -118,4 +133,5 @@ void cb_placement_free(struct cb_placement *placement)
     free(placement->node_of);
     free(placement->hosts);
     free(placement->bindings);
+    free(placement->topologies);
 }

@@ -14,6 +14,9 @@ struct cb_placement {
     /* On rank 0 only */
     char (*hosts)[CB_MAX_HOST];       /* by node */
     char (*bindings)[CB_MAX_BINDING]; /* by rank: the CPUs it may use; NULL unless asked for */
+    struct cb_topology {
+        char cores[CB_MAX_BINDING], sockets[16];
+    } * topologies; /* likewise: where those CPUs are */
     bool core_shared;
     int core_sharers[2];
 };
