@@ -1,0 +1,1 @@
+"""Pictures of results. Only `cli` may be imported without Matplotlib."""

@@ -1,0 +1,81 @@
+"""The command lines of `cb_report plot` and `cb_report html`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import re
+from pathlib import Path
+
+from ..errors import UserError
+
+KINDS = {
+    "size": "time or bandwidth against message size, with intervals",
+    "ranks": "the same against the number of ranks",
+    "change": "each side relative to the first, with intervals and verdicts",
+    "timeline": "when each rank entered and left a round; needs a --samples file",
+    "distribution": "how the rounds' times are spread; needs a --samples file",
+    "matrix": "cb_check's bandwidth and latency for every pair of nodes",
+    "placement": "the ranks on nodes, sockets and cores",
+}
+FORMATS = ("png", "svg", "pdf")
+
+
+def add_commands(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    plot = subparsers.add_parser(
+        "plot", help="draw one picture", description="Draw one picture.",
+        epilog="kinds:\n" + "\n".join(f"  {kind:14}{text}" for kind, text in KINDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter)
+    plot.add_argument("kind", choices=KINDS, metavar="KIND", help="what to draw; see below")
+    _add_shared(plot, "the picture: a .png, .svg or .pdf file")
+    plot.set_defaults(run=_plot)
+
+    html = subparsers.add_parser(
+        "html", help="put the verdicts and all pictures that apply on one page",
+        description="Put the verdicts and all pictures that apply on one self-contained page.")
+    _add_shared(html, "the page")
+    html.add_argument("--title", metavar="TEXT", help="the page's heading")
+    html.set_defaults(run=_html)
+
+
+def _add_shared(parser: argparse.ArgumentParser, output: str) -> None:
+    parser.add_argument("paths", nargs="+", metavar="SIDE",
+                        help="a file or folder of results or samples; the first is the baseline")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=output)
+    parser.add_argument("--benchmark", metavar="NAME", help="only this benchmark, such as bcast")
+    parser.add_argument("--ranks", type=_count, metavar="N", help="only results of this many ranks")
+    parser.add_argument("--size", type=_size, metavar="BYTES",
+                        help="the message size for the kinds ranks, timeline and distribution; takes K, M and G")
+    parser.add_argument("--round", type=_count, metavar="N", help="the timeline's round (default: a typical one)")
+
+
+def _count(word: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", word):
+        raise argparse.ArgumentTypeError(f"'{word}' is not a whole number")
+    return int(word)
+
+
+def _size(word: str) -> int:
+    match = re.fullmatch(r"([0-9]{1,18})(?:([kmg])(?:ib)?)?", word.lower())
+    if not match:
+        raise argparse.ArgumentTypeError(f"'{word}' is not a size, such as 8, 64K or 1M")
+    return int(match[1]) << {None: 0, "k": 10, "m": 20, "g": 30}[match[2]]
+
+
+def _need_matplotlib() -> None:
+    if importlib.util.find_spec("matplotlib") is None:
+        raise UserError("pictures need Matplotlib, which this Python lacks; install it (Debian: python3-matplotlib)")
+
+
+def _plot(args: argparse.Namespace) -> int:
+    if args.output.suffix[1:].lower() not in FORMATS:
+        raise UserError(f"-o {args.output}: the name must end in .png, .svg or .pdf")
+    _need_matplotlib()
+    from .commands import plot
+    return plot(args)
+
+
+def _html(args: argparse.Namespace) -> int:
+    _need_matplotlib()
+    from .commands import html
+    return html(args)
