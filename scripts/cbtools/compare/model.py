@@ -1,0 +1,67 @@
+"""The outcome of a comparison."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from ..results import Metric, Series
+
+
+class Verdict(Enum):
+    BETTER = "better"
+    WORSE = "worse"
+    UNCLEAR = "unclear"  # tested, and within the noise
+    TOO_FEW = "too few launches"
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """One side's figure at one size, in the metric's unit."""
+
+    value: float
+    low: float | None  # the 95% interval over launches, for this size alone
+    high: float | None
+    launches: int
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One size. Percentages are of the metric: 100 * (other / base - 1)."""
+
+    bytes: int
+    base: Estimate
+    other: Estimate
+    percent: float
+    low: float | None  # the interval, widened for all sizes of the table; None with too few launches
+    high: float | None
+    p_value: float | None  # corrected likewise
+    verdict: Verdict
+    words: str  # "han takes 30% less time"
+
+
+@dataclass
+class Table:
+    """One series, on the baseline and one other side."""
+
+    series: Series
+    metric: Metric
+    base: str  # the sides' names
+    other: str
+    changes: list[Change]  # by size
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Difference:
+    """Something that the sides do not share."""
+
+    what: str  # "MPI library"
+    values: list[str]  # by side
+
+
+@dataclass
+class Comparison:
+    sides: list[str]  # the baseline first
+    launches: list[int]  # that count, by side
+    differences: list[Difference]  # the subject of the comparison
+    warnings: list[str]
+    tables: list[Table]

@@ -1,0 +1,8 @@
+"""Reading cb's result files and the logs of OSU and IMB."""
+
+from .files import load
+from .model import BANDWIDTH, COMPLETION, TIME, Launch, Metric, Record, Results, Row, Series, Side
+from .sides import load_sides
+
+__all__ = ["BANDWIDTH", "COMPLETION", "TIME", "Launch", "Metric", "Record", "Results", "Row", "Series", "Side",
+           "load", "load_sides"]

@@ -1,0 +1,117 @@
+"""What result files and logs hold, in one form."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Record = dict[str, Any]
+
+
+class Series(NamedTuple):
+    """One table's worth of sizes. Figures of different series are never pooled."""
+
+    benchmark: str  # as cb's records name it: "bcast", "PingPong"
+    suite: str  # "osu" or "imb"
+    datatype: str  # "" if the source does not say
+    ranks: int | None
+    window: int | None
+    mapping: str  # the launch's label of that name, or ""
+    variant: str = ""  # whatever else makes it another test, such as "2 groups"
+
+    def title(self) -> str:
+        details = [self.datatype, f"{self.ranks} ranks" if self.ranks else "",
+                   f"window {self.window}" if self.window else "", f"by {self.mapping}" if self.mapping else "",
+                   self.variant]
+        return ", ".join(filter(None, [self.benchmark + (" (IMB)" if self.suite == "imb" else ""), *details]))
+
+    def order(self) -> tuple[str, str, str, int, int, str, str]:
+        return self.benchmark, self.suite, self.datatype, self.ranks or 0, self.window or 0, self.mapping, self.variant
+
+
+class Metric(NamedTuple):
+    """The figure by which a series is judged."""
+
+    field: str  # of a row
+    name: str
+    unit: str
+    higher_is_better: bool
+
+
+TIME = Metric("time_us", "time", "us", False)
+BANDWIDTH = Metric("mb_per_s", "bandwidth", "MB/s", True)
+COMPLETION = Metric("completion_us", "completion time", "us", False)
+
+
+@dataclass(slots=True)
+class Row:
+    series: Series
+    bytes: int  # 0 for a barrier
+    fields: Record  # named as in docs/output.md; a log gives those that its table has
+
+    def value(self, name: str) -> float | None:
+        """A figure, or None if it was not measured."""
+        found = self.fields.get(name)
+        return float(found) if type(found) in (int, float) and 0 <= found < 1e300 else None  # type: ignore
+
+    @property
+    def metric(self) -> Metric:
+        """Bandwidth for tests that keep a window of messages in flight, and otherwise time."""
+        streams = self.series.window is not None or self.fields.get("time_us") is None
+        return BANDWIDTH if streams and self.fields.get("mb_per_s") is not None else TIME
+
+
+@dataclass(slots=True)
+class Launch:
+    """One start of one program: the unit of observation."""
+
+    path: str
+    line: int  # where it begins
+    run_id: str
+    run: Record  # cb's run record; from a log, the same keys as far as the log tells
+    rows: list[Row] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)  # of other types: pair, retest, clock, ...
+    status: int | None = None  # None if it was killed, or is a log
+    reason: str = ""
+    from_log: bool = False
+    invalid: bool = False  # failed validation, so none of its figures count
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return self.run.get("labels") or {}
+
+    @property
+    def settings(self) -> Record:
+        return self.run.get("settings") or {}
+
+    @property
+    def transport(self) -> Record:
+        return self.run.get("transport") or {}
+
+    @property
+    def requested(self) -> dict[str, str]:
+        return self.run.get("requested") or {}
+
+    @property
+    def hosts(self) -> list[str]:
+        return self.run.get("hosts") or []
+
+    @property
+    def binding(self) -> list[Record]:
+        return self.run.get("binding") or []
+
+    def of_type(self, *types: str) -> list[Record]:
+        return [record for record in self.records if record["type"] in types]
+
+
+@dataclass
+class Results:
+    launches: list[Launch] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # for the user: "FILE:LINE: what was lost"
+    samples: list[str] = field(default_factory=list)  # paths of the --samples files met on the way; not read
+
+
+@dataclass
+class Side:
+    """The launches of one set-up."""
+
+    name: str
+    launches: list[Launch]
