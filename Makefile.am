@@ -19,6 +19,7 @@ include pt2pt/check/check.am
 include collective/collective.am
 include suite/suite.am
 include packaging/packaging.am
+include scripts/scripts.am
 include tests/unit/unit.am
 include tests/tests.am
 

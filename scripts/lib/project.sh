@@ -16,6 +16,14 @@ die() {
     exit 1
 }
 
+# Debian's packages serve its own Python, which need not be the first on PATH.
+system_python=/usr/bin/python3
+[ -f /etc/debian_version ] || system_python=python3
+
+has_module() {
+    "$system_python" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))' "$1"
+}
+
 # needs GROUP: a line for each need, with its Debian package and a command that shows it is met.
 needs() {
     case $1 in
@@ -34,6 +42,12 @@ needs() {
             echo "python3         command -v python3"
             echo "binutils        command -v readelf"
             ;;
+        analysis)
+            echo "python3-numpy       has_module numpy"
+            echo "python3-scipy       has_module scipy"
+            echo "python3-matplotlib  has_module matplotlib"
+            echo "python3-pytest      has_module pytest"
+            ;;
         simulator)
             echo "libsimgrid-dev  command -v smpicc"
             echo "g++             command -v c++"
@@ -50,6 +64,8 @@ needs() {
             echo "clang-tidy      command -v clang-tidy"
             echo "shellcheck      command -v shellcheck"
             echo "flake8          flake8 --version"
+            echo "mypy            has_module mypy"
+            echo "python3-numpy   has_module numpy"
             ;;
     esac
 }

@@ -1,0 +1,6 @@
+"""Lets pytest find the package wherever it is started."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
