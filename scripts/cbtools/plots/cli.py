@@ -23,7 +23,8 @@ FORMATS = ("png", "svg", "pdf")
 
 def add_commands(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     plot = subparsers.add_parser(
-        "plot", help="draw one picture", description="Draw one picture.",
+        "plot", help="draw one kind of picture",
+        description="Draw one kind of picture. If the results give several, each gets a file named after FILE.",
         epilog="kinds:\n" + "\n".join(f"  {kind:14}{text}" for kind, text in KINDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter)
     plot.add_argument("kind", choices=KINDS, metavar="KIND", help="what to draw; see below")
@@ -42,6 +43,8 @@ def _add_shared(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument("paths", nargs="+", metavar="SIDE",
                         help="a file or folder of results or samples; the first is the baseline")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=output)
+    parser.add_argument("--by", metavar="LABEL", help="make the sides from this label's values")
+    parser.add_argument("--baseline", metavar="NAME", help="the side that the others are compared with")
     parser.add_argument("--benchmark", metavar="NAME", help="only this benchmark, such as bcast")
     parser.add_argument("--ranks", type=_count, metavar="N", help="only results of this many ranks")
     parser.add_argument("--size", type=_size, metavar="BYTES",

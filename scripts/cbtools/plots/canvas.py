@@ -1,0 +1,115 @@
+"""What all pictures share: the look, axes with units, text that stays text, and the file formats."""
+
+from __future__ import annotations
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+matplotlib.rcdefaults()  # A user's matplotlibrc could hand labels to TeX.
+matplotlib.rcParams.update({
+    "text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cb", "pdf.fonttype": 42,
+    "font.size": 9, "font.sans-serif": ["DejaVu Sans", "Verdana"], "axes.titlesize": 10, "figure.titlesize": 11,
+    "axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True,
+    "axes.formatter.useoffset": False, "grid.color": "#e4e4e4", "legend.frameon": False,
+})
+
+WIDTH_INCHES = 8.0
+# Okabe and Ito's colours, which the colour-blind can tell apart. Markers tell sides apart in grey.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MARKERS = "os^Dv<>Ph*X"
+GREY = "#666666"
+NO_DATES = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def plain(text: str, longest: int = 48) -> str:
+    """One printable line, since XML allows no control characters. A long name loses its middle."""
+    text = "".join(letter if letter.isprintable() else "?" for letter in text)
+    half = (longest - 1) // 2
+    return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, without an exponent."""
+    if value == 0 or not math.isfinite(value):
+        return f"{value:g}"
+    text = f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def size_text(size: float) -> str:
+    for unit, shift in (("GiB", 30), ("MiB", 20), ("KiB", 10)):
+        if size >= 1 << shift and size % (1 << shift) == 0:
+            return f"{int(size) >> shift} {unit}"
+    return f"{int(size)} B"
+
+
+def new_figure(title: str, height_inches: float, note: str = "") -> Figure:
+    """The note says how to read the picture, so that it can be passed on alone."""
+    figure = Figure(figsize=(WIDTH_INCHES, height_inches), layout="constrained")
+    figure.suptitle(textwrap.fill(plain(title, 240), 80), fontweight="bold")
+    if note:
+        figure.supxlabel(textwrap.fill(plain(note, 600), 125), fontsize=8, color=GREY)
+    return figure
+
+
+def add_legend(axes: Axes, entries: Sequence[tuple[Any, str]]) -> None:
+    """To the right of the axes, where it hides nothing."""
+    legend = axes.legend([handle for handle, _ in entries], ["-"] * len(entries), loc="upper left",
+                         bbox_to_anchor=(1.01, 1), borderaxespad=0, fontsize=8)
+    # Set afterwards: Matplotlib drops an entry that begins with an underscore.
+    for text, (_, label) in zip(legend.get_texts(), entries):
+        text.set_text(textwrap.fill(plain(label, 80), 26))
+
+
+def doubling_x(axes: Axes, values: Sequence[int], sizes: bool) -> None:
+    """A logarithmic axis of sizes or rank counts that has room for 0, with ticks where there are data."""
+    distinct = sorted(set(values))
+    least = min((value for value in distinct if value > 0), default=1)
+    axes.set_xscale("symlog", base=2, linthresh=least, linscale=0.5)
+    places = [math.log2(value / least) if value else -1.0 for value in distinct]
+    span = places[-1] - places[0]
+    ticks, last = [], -math.inf
+    for value, place in zip(distinct, places):
+        if place - last >= span / (7.5 if sizes else 14):
+            ticks.append(value)
+            last = place
+    axes.set_xticks(ticks, [size_text(tick) if sizes else str(tick) for tick in ticks])
+    margin = 2 ** max(0.3, span * 0.03)
+    axes.set_xlim(distinct[0] / margin if distinct[0] else -least / 2, max(distinct[-1], least) * margin)
+    axes.set_xlabel("Message size (bytes)" if sizes else "Ranks (count)")
+
+
+def log_ticks(axis: Any, low: float, high: float) -> None:
+    """Plain numbers on a logarithmic axis; Matplotlib's own are formulas."""
+    if high < 4 * low:
+        axis.set_major_locator(ticker.MaxNLocator(6))
+    else:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,), numticks=20))
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def render(figure: Figure, file_format: str) -> bytes:
+    """The same data give the same bytes."""
+    out = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(out, format=file_format, dpi=130, metadata=NO_DATES[file_format])
+    return out.getvalue()

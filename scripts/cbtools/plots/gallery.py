@@ -1,0 +1,145 @@
+"""Which pictures of each kind the inputs give. Nothing is drawn until it is asked for."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from ..compare import Estimate, Table
+from ..results import Metric, Series
+from .canvas import size_text
+from .curves import draw_bars, draw_change, draw_curves
+from .distribution import draw_distribution
+from .inputs import Inputs
+from .matrix import draw_matrix, matrix_of
+from .placement import Place, draw_placement, places_of
+from .samples import Rounds
+from .timeline import draw_timeline
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    painter: Callable[[str], Figure]  # Takes the title.
+    series: Series | None = None
+
+    def draw(self) -> Figure:
+        return self.painter(self.title)
+
+
+def _at(series: Series, size: int) -> str:
+    return series.title() + (f", {size_text(size)}" if size or "barrier" not in series.benchmark.lower() else "")
+
+
+def _chosen_size(inputs: Inputs, weights: Mapping[int, int], largest: bool = False) -> int | None:
+    """Without --size: the smallest, or largest, of the sizes that have the most data."""
+    if inputs.choice.size is not None:
+        return inputs.choice.size if inputs.choice.size in weights else None
+    return max(weights, key=lambda size: (weights[size], size if largest else -size), default=None)
+
+
+def _all_series(inputs: Inputs) -> list[tuple[Series, Metric]]:
+    found = {(series, metric) for side in inputs.estimates for series, (metric, points) in side.items() if points}
+    return sorted(found, key=lambda item: (item[0].order(), item[1]))
+
+
+def _points(inputs: Inputs, series: Series, metric: Metric) -> list[dict[int, Estimate]]:
+    return [side[series][1] if series in side and side[series][0] == metric else {} for side in inputs.estimates]
+
+
+def by_size(inputs: Inputs) -> Iterator[Picture]:
+    for series, metric in _all_series(inputs):
+        sides = [(side.name, points) for side, points in zip(inputs.sides, _points(inputs, series, metric))]
+        size, *others = {size for _, points in sides for size in points}
+        if others:
+            yield Picture(series.title(), partial(draw_curves, metric=metric, sides=sides, sizes=True), series)
+        else:
+            bars = [(name, points.get(size)) for name, points in sides]
+            yield Picture(_at(series, size), partial(draw_bars, metric=metric, sides=bars), series)
+
+
+def by_ranks(inputs: Inputs, largest: bool = False) -> Iterator[Picture]:
+    families: dict[tuple[Series, Metric], dict[int, list[dict[int, Estimate]]]] = defaultdict(dict)
+    for series, metric in _all_series(inputs):
+        if series.ranks:
+            families[series._replace(ranks=None), metric][series.ranks] = _points(inputs, series, metric)
+    for (family, metric), counts in families.items():
+        sizes = [{size for points in sides for size in points} for sides in counts.values()]
+        weights = {size: sum(size in have for have in sizes) for size in set().union(*sizes)}
+        size = _chosen_size(inputs, weights, largest)
+        if size is not None and weights[size] > 1:
+            curves = [(side.name, {ranks: at[index][size] for ranks, at in counts.items() if size in at[index]})
+                      for index, side in enumerate(inputs.sides)]
+            yield Picture(_at(family, size), partial(draw_curves, metric=metric, sides=curves, sizes=False))
+
+
+def changes(inputs: Inputs) -> Iterator[Picture]:
+    if inputs.comparison is None:
+        return
+    groups: dict[tuple[Series, Metric], list[Table]] = defaultdict(list)
+    for table in inputs.comparison.tables:
+        if table.changes:
+            groups[table.series, table.metric].append(table)
+    for (series, _), tables in groups.items():
+        yield Picture(f"{series.title()}: change from {tables[0].base}",
+                      partial(draw_change, tables=tables, sides=inputs.comparison.sides), series)
+
+
+def _sampled(inputs: Inputs) -> Iterator[tuple[str, dict[str, list[Rounds]]]]:
+    """For each series: a title, and each side's launches at the chosen size."""
+    found: dict[Series, dict[int, dict[str, list[Rounds]]]] = defaultdict(lambda: defaultdict(dict))
+    for sampled in inputs.samples:
+        rounds = sampled.rounds
+        window = int(rounds.window) if rounds.window.isdecimal() else None
+        series = Series(rounds.benchmark, "", rounds.datatype, rounds.ranks, window, sampled.mapping)
+        found[series][rounds.size].setdefault(sampled.side, []).append(rounds)
+    for series in sorted(found, key=Series.order):
+        size = _chosen_size(inputs, {size: len(sides) for size, sides in found[series].items()})
+        if size is not None:
+            yield _at(series, size), found[series][size]
+
+
+def timelines(inputs: Inputs) -> Iterator[Picture]:
+    for title, sides in _sampled(inputs):
+        last = [(name, launches[-1]) for name, launches in sides.items()]
+        yield Picture(f"{title}: one round", partial(draw_timeline, sides=last, number=inputs.choice.round))
+
+
+def distributions(inputs: Inputs) -> Iterator[Picture]:
+    for title, sides in _sampled(inputs):
+        yield Picture(f"{title}: all rounds", partial(draw_distribution, sides=list(sides.items())))
+
+
+def matrices(inputs: Inputs) -> Iterator[Picture]:
+    last = [(side.name, next(filter(None, map(matrix_of, reversed(side.launches))), None)) for side in inputs.sides]
+    if sides := [(name, matrix) for name, matrix in last if matrix]:
+        yield Picture("cb_check: every pair of nodes", partial(draw_matrix, sides=sides))
+
+
+def placements(inputs: Inputs) -> Iterator[Picture]:
+    """Each side's last launch of every rank count and mapping. Sides that were placed alike share a panel."""
+    last = {(len(launch.binding), launch.labels.get("mapping", ""), side.name): launch
+            for side in inputs.sides for launch in side.launches if launch.binding}
+    groups: dict[tuple[int, str], dict[tuple[Place, ...], list[str]]] = defaultdict(dict)
+    for (ranks, mapping, name), launch in last.items():
+        groups[ranks, mapping].setdefault(places_of(launch), []).append(name)
+    for ranks, mapping in sorted(groups):
+        sides = [(", ".join(names), places) for places, names in groups[ranks, mapping].items()]
+        yield Picture(f"Placement of {ranks} ranks" + (f" by {mapping}" if mapping else ""),
+                      partial(draw_placement, sides=sides))
+
+
+# For each kind: its pictures, and what to say if there are none.
+KINDS: dict[str, tuple[Callable[[Inputs], Iterator[Picture]], str]] = {
+    "size": (by_size, "a benchmark's results"),
+    "ranks": (by_ranks, "one benchmark and size at two or more rank counts"),
+    "change": (changes, "two sides with a benchmark, rank count and size in common"),
+    "timeline": (timelines, "a file that a benchmark wrote with --samples=PATH"),
+    "distribution": (distributions, "a file that a benchmark wrote with --samples=PATH"),
+    "matrix": (matrices, "a file that cb_check wrote with --json=PATH"),
+    "placement": (placements, "a file that one of cb's programs wrote with --json=PATH"),
+}

@@ -1,0 +1,102 @@
+"""What the user's paths hold, narrowed to what was asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ..compare import Comparison, Estimate, compare, estimates
+from ..errors import UserError
+from ..results import Metric, Results, Series, Side, load_sides
+from .samples import Rounds, holds_samples, read_samples
+
+
+@dataclass(frozen=True)
+class Choice:
+    """None leaves it open."""
+
+    benchmark: str | None = None
+    ranks: int | None = None
+    size: int | None = None
+    round: int | None = None
+
+    def admits(self, benchmark: str, ranks: int | None) -> bool:
+        named = self.benchmark is None or _bare(self.benchmark) == _bare(benchmark)
+        return named and self.ranks in (None, ranks)
+
+    def options(self) -> str:
+        return " ".join(f"--{name}={value}" for name, value in vars(self).items() if value is not None)
+
+
+def _bare(benchmark: str) -> str:
+    return re.sub(r"^(cb|osu)_", "", benchmark.lower())
+
+
+@dataclass(frozen=True)
+class Sampled:
+    side: str
+    mapping: str
+    rounds: Rounds
+
+
+class Inputs:
+    def __init__(self, paths: Sequence[str], choice: Choice, by: str | None = None, baseline: str | None = None):
+        self.choice = choice
+        self._paths = paths
+        tables = [path for path in paths if not _only_samples(Path(path))]
+        sides, results = load_sides(tables, by, baseline) if tables else ([], Results())
+        self.warnings = results.warnings
+        self._launches = {launch.run_id: (side.name, launch) for side in sides for launch in side.launches}
+        self.sides = [self._narrowed(side) for side in sides]
+
+    def _narrowed(self, side: Side) -> Side:
+        launches = []
+        for launch in side.launches:
+            rows = [row for row in launch.rows if self.choice.admits(row.series.benchmark, row.series.ranks)]
+            if rows or self.choice.admits(Path(str(launch.run.get("program"))).name, launch.run.get("ranks")):
+                launches.append(replace(launch, rows=rows))
+        return Side(side.name, launches)
+
+    @cached_property
+    def estimates(self) -> list[dict[Series, tuple[Metric, dict[int, Estimate]]]]:
+        """By side."""
+        return [estimates(side.launches) for side in self.sides]
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        return compare(self.sides) if len(self.sides) > 1 and any(self.estimates) else None
+
+    @cached_property
+    def samples(self) -> list[Sampled]:
+        """Samples join the side of their launch's results. Without those, their path is a side."""
+        def wanted(benchmark: str, size: int, ranks: int) -> bool:
+            return self.choice.admits(benchmark, ranks) and self.choice.size in (None, size)
+
+        stems = [Path(path).resolve().stem for path in self._paths]
+        found = []
+        for path, stem in zip(self._paths, stems):
+            for file in filter(holds_samples, _files(Path(path))):
+                for rounds in read_samples(file, wanted):
+                    side, launch = self._launches.get(rounds.run_id, (stem if stems.count(stem) == 1 else path, None))
+                    if not (launch and launch.invalid):
+                        found.append(Sampled(side, launch.labels.get("mapping", "") if launch else "", rounds))
+        order = {side.name: place for place, side in enumerate(self.sides)}
+        return sorted(found, key=lambda sampled: order.get(sampled.side, len(order)))
+
+    def check_chosen(self) -> None:
+        if self.sides and not any(side.launches for side in self.sides):
+            have = sorted({row.series.title() for _, launch in self._launches.values() for row in launch.rows})
+            if not self.samples:
+                raise UserError(f"nothing matches {self.choice.options()}; the results have: "
+                                + ("; ".join(have[:8]) or "no tables") + "; ..." * (len(have) > 8))
+
+
+def _files(path: Path) -> Iterator[Path]:
+    return filter(Path.is_file, sorted(path.rglob("*")) if path.is_dir() else [path])
+
+
+def _only_samples(path: Path) -> bool:
+    return any(True for _ in _files(path)) and all(map(holds_samples, _files(path)))

@@ -1,0 +1,99 @@
+"""Reads the files of --samples: every rank's entry and exit in every round."""
+
+from __future__ import annotations
+
+import csv
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import UserError
+
+HEADING = "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
+NO_ROOT = -1
+
+
+@dataclass(frozen=True)
+class Rounds:
+    """One size of one launch. The matrices have a row for each round and a column for each rank."""
+
+    run_id: str
+    benchmark: str
+    datatype: str
+    size: int
+    ranks: int
+    window: str
+    start: str
+    numbers: NDArray[np.int64]
+    roots: NDArray[np.int64]
+    hosts: dict[int, str]  # By rank, in the order of the columns.
+    entry_us: NDArray[np.float64]  # Since the round's first entry.
+    exit_us: NDArray[np.float64]
+
+    @property
+    def completion_us(self) -> NDArray[np.float64]:
+        return np.asarray(self.exit_us.max(axis=1))
+
+    @property
+    def mean_us(self) -> NDArray[np.float64]:
+        return np.asarray((self.exit_us - self.entry_us).mean(axis=1))
+
+
+@dataclass
+class _Lines:
+    start: str
+    hosts: dict[int, str] = field(default_factory=dict)
+    cells: array[int] = field(default_factory=lambda: array("q"))  # round, root, rank, entry, exit
+
+
+def holds_samples(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(HEADING)) == HEADING.encode()
+    except OSError:
+        return False
+
+
+def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[Rounds]:
+    """`wanted` takes benchmark, size and ranks, and spares the memory of the rest."""
+    found: dict[tuple[str, str, str, int, int, str], _Lines] = {}
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        file.readline()
+        reader = csv.reader(line for line in file if line.endswith("\n"))  # A killed job cuts its last line.
+        try:
+            for cells in filter(None, reader):
+                if cells[0] == "run_id":
+                    continue
+                run, benchmark, datatype, size, ranks, window, start, number, root, rank, host, entry, leave, *_ = cells
+                if not wanted(benchmark, int(size), int(ranks)):
+                    continue
+                key = (run, benchmark, datatype, int(size), int(ranks), window)
+                if key not in found or found[key].start != start:  # Of two attempts, the later counts.
+                    found[key] = _Lines(start)
+                found[key].hosts[int(rank)] = host
+                found[key].cells.extend((int(number), int(root or NO_ROOT), int(rank), int(entry), int(leave)))
+        except (ValueError, OverflowError, csv.Error):
+            raise UserError(f"{path}:{reader.line_num + 1}: damaged sample; remove the line or the file") from None
+    return [rounds for key, lines in found.items() if (rounds := _tabulate(key, lines)).numbers.size]
+
+
+def _tabulate(key: tuple[str, str, str, int, int, str], lines: _Lines) -> Rounds:
+    number, root, rank, entry, leave = np.frombuffer(lines.cells, dtype=np.int64).reshape(-1, 5).T
+    numbers, firsts, rows = np.unique(number, return_index=True, return_inverse=True)
+    ranks, columns = np.unique(rank, return_inverse=True)
+    times = np.full((2, numbers.size, ranks.size), np.nan)
+    times[:, rows, columns] = np.stack((entry, leave)) - entry.min()
+    whole = ~np.isnan(times[0]).any(axis=1)
+    times = times[:, whole]
+    entry_us, exit_us = (times - times[0].min(axis=1, keepdims=True)) / 1000
+    hosts = {rank: _unguarded(lines.hosts[rank]) for rank in sorted(lines.hosts)}
+    return Rounds(*key, lines.start, numbers[whole], root[firsts][whole], hosts, entry_us, exit_us)
+
+
+def _unguarded(text: str) -> str:
+    """Without the quote that keeps a spreadsheet from taking it for a formula."""
+    return text[1:] if len(text) > 1 and text[0] == "'" and text[1] in "=+-@\t\r" else text
