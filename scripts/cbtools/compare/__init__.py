@@ -1,10 +1,10 @@
-"""Is B faster than A?
+"""Is B faster than A?"""
 
-compare(sides) -> Comparison
-estimates(launches) -> {Series: (Metric, {bytes: Estimate})}, for one side on its own
-summary(table) -> a sentence; size_text(bytes) -> "1 MiB"; METHOD is a paragraph on the statistics
-"""
-
+from .comparison import compare
 from .model import Change, Comparison, Difference, Estimate, Table, Verdict
+from .samples import estimates
+from .statistics import METHOD
+from .wording import size_text, summary
 
-__all__ = ["Change", "Comparison", "Difference", "Estimate", "Table", "Verdict"]
+__all__ = ["METHOD", "Change", "Comparison", "Difference", "Estimate", "Table", "Verdict", "compare", "estimates",
+           "size_text", "summary"]

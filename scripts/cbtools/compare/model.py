@@ -36,6 +36,8 @@ class Change:
     p_value: float | None  # corrected likewise
     verdict: Verdict
     words: str  # "han takes 30% less time"
+    error: float | None = None  # the standard error of log(other / base)
+    freedom: float | None = None  # and its degrees of freedom
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Table:
     base: str  # the sides' names
     other: str
     changes: list[Change]  # by size
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # warnings about this table; the comparison's do not repeat them
 
 
 @dataclass
@@ -65,3 +67,4 @@ class Comparison:
     differences: list[Difference]  # the subject of the comparison
     warnings: list[str]
     tables: list[Table]
+    failed: list[int] = field(default_factory=list)  # launches that ended badly, by side

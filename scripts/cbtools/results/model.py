@@ -9,7 +9,7 @@ Record = dict[str, Any]
 class Series(NamedTuple):
     """One table's worth of sizes. Figures of different series are never pooled."""
 
-    benchmark: str  # as cb's records name it: "bcast", "PingPong"
+    benchmark: str  # as cb's records name it: "bcast", "pingpong"
     suite: str  # "osu" or "imb"
     datatype: str  # "" if the source does not say
     ranks: int | None
@@ -45,12 +45,12 @@ COMPLETION = Metric("completion_us", "completion time", "us", False)
 class Row:
     series: Series
     bytes: int  # 0 for a barrier
-    fields: Record  # named as in docs/output.md; a log gives those that its table has
+    fields: Record  # named as in docs/output.md; what was not measured is left out
 
     def value(self, name: str) -> float | None:
         """A figure, or None if it was not measured."""
         found = self.fields.get(name)
-        return float(found) if type(found) in (int, float) and 0 <= found < 1e300 else None  # type: ignore
+        return float(found) if isinstance(found, (float, int)) and 0 <= found < 1e300 else None
 
     @property
     def metric(self) -> Metric:
@@ -97,6 +97,24 @@ class Launch:
     @property
     def binding(self) -> list[Record]:
         return self.run.get("binding") or []
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def add_row(self, fields: Record, suite: str) -> None:
+        variant = ""
+        if fields.get("groups", 1) > 1:
+            variant = f"{fields['groups']} groups"
+        if "group" in fields:
+            variant += f"{', ' if variant else ''}group {fields['group']}"
+        if "pairs" in fields and fields["pairs"] * 2 != fields.get("ranks"):
+            variant += f"{', ' if variant else ''}{fields['pairs']} pair(s)"
+        series = Series(fields["benchmark"], suite, fields.get("datatype", ""), fields.get("ranks"),
+                        fields.get("window"), self.labels.get("mapping", ""), variant)
+        self.rows.append(Row(series, fields.get("bytes", 0), fields))
+        if fields.get("validation") == "Fail" or fields.get("stop") == "invalid" or fields.get("defects"):
+            self.invalid = True
 
     def of_type(self, *types: str) -> list[Record]:
         return [record for record in self.records if record["type"] in types]

@@ -1,0 +1,51 @@
+"""Which of the baseline's series goes with which of another side's."""
+
+from collections.abc import Collection
+
+from ..results import Series
+
+_MAY_BE_UNKNOWN = {"datatype": "datatype", "ranks": "rank count", "window": "window", "mapping": "mapping"}
+
+
+def match(base: Collection[Series], other: Collection[Series]) -> list[tuple[Series, Series]]:
+    """Equal series; then those that differ only where one is silent, as logs are; then a benchmark's only two."""
+    pairs = [(series, series) for series in base if series in other]
+    for fits in _agree, _same_test:
+        left = [series for series in base if all(series != pair[0] for pair in pairs)]
+        right = [series for series in other if all(series != pair[1] for pair in pairs)]
+        # To compare unlike things is a last resort, for when nothing else of that benchmark could be meant.
+        rivals = (left, right) if fits is _agree else (base, other)
+        pairs += [(a, b) for a in left for b in right if fits(a, b)
+                  and sum(fits(x, b) for x in rivals[0]) == sum(fits(a, x) for x in rivals[1]) == 1]
+    return sorted(pairs, key=lambda pair: pair[0].order())
+
+
+def _same_test(a: Series, b: Series) -> bool:
+    return (a.benchmark, a.suite) == (b.benchmark, b.suite)
+
+
+def _agree(a: Series, b: Series) -> bool:
+    return _same_test(a, b) and a.variant == b.variant and all(
+        not getattr(a, key) or not getattr(b, key) or getattr(a, key) == getattr(b, key) for key in _MAY_BE_UNKNOWN)
+
+
+def merged(a: Series, b: Series) -> Series:
+    """The baseline's series, with its gaps filled."""
+    return a._replace(datatype=a.datatype or b.datatype, ranks=a.ranks or b.ranks, window=a.window or b.window,
+                      mapping=a.mapping or b.mapping)
+
+
+def doubts(a: Series, b: Series, names: tuple[str, str]) -> list[str]:
+    found = []
+    for key, what in _MAY_BE_UNKNOWN.items():
+        x, y = getattr(a, key), getattr(b, key)
+        if x and y and x != y:
+            found.append(f"the {what} differs: {x} in {names[0]}, {y} in {names[1]}")
+        elif x != y and key in ("ranks", "window"):
+            found.append(f"{names[bool(x)]} does not record its {what}; make sure that it was {x or y}")
+    if not a.ranks and not b.ranks:
+        found.append("neither side records its rank count; make sure that it was the same")
+    if a.variant != b.variant:
+        found.append(f"the groups or pairs differ: {a.variant or 'plain'} in {names[0]}, "
+                     f"{b.variant or 'plain'} in {names[1]}")
+    return found

@@ -1,0 +1,101 @@
+"""cb's --json files."""
+
+import json
+from typing import Any
+
+from ..errors import UserError
+from .model import Launch, Record
+
+SCHEMA = 1
+_RUN_START = '{"type":"run"'
+_RUN_SHAPE = {"labels": dict, "settings": dict, "transport": dict, "requested": dict, "hosts": list, "binding": list,
+              "warnings": list, "ranks": int, "nodes": int, "schema": int, "program": str, "mpi": str}
+_RUN_ITEMS = {"labels": str, "requested": str, "hosts": str, "warnings": str, "binding": dict}
+ROW_SHAPE = {"benchmark": str, "datatype": str, "bytes": int, "ranks": int, "window": int, "groups": int, "group": int,
+             "pairs": int, "component": str, "algorithm": str, "start": str}
+_FIGURES = ("time_us", "mb_per_s", "completion_us")
+
+
+def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
+    launches: list[Launch] = []
+    by_id: dict[str, Launch] = {}
+    for number, record in _records(path, lines, warnings):
+        try:
+            if type(record) is not dict or not type(record.get("type")) is type(record.get("run_id")) is str:
+                raise ValueError("not a record of cb's")
+            kind, run_id = record["type"], record["run_id"]
+            if kind == "run" or run_id not in by_id:
+                if kind != "run":
+                    warnings.append(f"{path}:{number}: this launch has no run record, so its set-up is unknown")
+                by_id[run_id] = Launch(path, number, run_id, _checked_run(record) if kind == "run" else {})
+                launches.append(by_id[run_id])
+            if kind != "run":
+                _add(by_id[run_id], record)
+        except ValueError as error:
+            raise UserError(f"{path}:{number}: damaged: {error}; mend or delete that line") from None
+    return launches
+
+
+def _records(path: str, lines: list[str], warnings: list[str]) -> list[tuple[int, Any]]:
+    numbered = [(number, line) for number, line in enumerate(lines, 1) if line and not line.isspace()]
+    # Parsed as one array, the records share their keys, which halves the memory.
+    try:
+        whole = json.loads("[" + ",".join(line for _, line in numbered) + "]")
+        if len(whole) == len(numbered):
+            return [(number, record) for (number, _), record in zip(numbered, whole)]
+    except (ValueError, RecursionError):
+        pass
+    records = []
+    for index, (number, line) in enumerate(numbered):
+        try:
+            records.append((number, json.loads(line)))
+        except (ValueError, RecursionError):
+            # A launch was killed in mid-record. Another may have appended since, even to the same line.
+            glued = line.rfind(_RUN_START, 1)
+            last = index + 1 == len(numbered) or numbered[index + 1][1].startswith(_RUN_START)
+            if not line.lstrip().startswith("{") or not (last or glued > 0):
+                raise UserError(f"{path}:{number}: damaged: not valid JSON; mend or delete that line") from None
+            warnings.append(f"{path}:{number}: a record is cut off, and was left out")
+            if glued > 0:
+                records += _records(path, [""] * (number - 1) + [line[glued:]], warnings)
+    return records
+
+
+def _checked_run(run: Record) -> Record:
+    for key, kind in _RUN_SHAPE.items():
+        value = run.get(key)
+        if value is None:
+            continue
+        if type(value) is not kind:
+            raise ValueError(f"'{key}' has the wrong type")
+        items = value.values() if isinstance(value, dict) else value
+        if key in _RUN_ITEMS and any(type(item) is not _RUN_ITEMS[key] for item in items):
+            raise ValueError(f"an item of '{key}' has the wrong type")
+    if (run.get("schema") or SCHEMA) > SCHEMA:
+        raise ValueError(f"schema {run['schema']} needs a newer cb_report")
+    return run
+
+
+def _add(launch: Launch, record: Record) -> None:
+    if record["type"] == "row":
+        fields = {key: value for key, value in record.items() if value is not None}
+        check_row(fields)
+        launch.add_row(fields, "imb" if launch.settings.get("suite") == "imb" else "osu")
+    elif record["type"] == "end":
+        if type(record.get("status")) is not int:
+            raise ValueError("'status' is not a number")
+        launch.status, launch.reason = record["status"], str(record.get("reason") or "")
+        launch.invalid |= launch.status == 1 and "validation failed" in launch.reason.lower()
+    else:
+        launch.records.append(record)
+
+
+def check_row(fields: Record) -> None:
+    if "benchmark" not in fields:
+        raise ValueError("a row lacks 'benchmark'")
+    for key, kind in ROW_SHAPE.items():
+        if key in fields and (type(fields[key]) is not kind or kind is int and not 0 <= fields[key] < 1 << 63):
+            raise ValueError(f"'{key}' cannot be {fields[key]!r:.40}")
+    for key in _FIGURES:
+        if key in fields and (type(fields[key]) not in (int, float) or not 0 <= fields[key] < 1e100):
+            raise ValueError(f"'{key}' cannot be {fields[key]!r:.40}")

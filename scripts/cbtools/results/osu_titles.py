@@ -1,0 +1,36 @@
+"""From the title of an OSU table to the name of its benchmark."""
+
+import re
+
+_NAMES = {
+    "latency": "latency", "bandwidth": "bw", "bi-directional bandwidth": "bibw", "multi latency": "multi_lat",
+    "multi-threaded latency": "latency_mt", "multi-process latency": "latency_mp",
+    "multiple bandwidth / message rate": "mbw_mr", "partitioned latency": "partitioned_latency",
+    "put latency": "put_latency", "get latency": "get_latency", "put bandwidth": "put_bw", "get bandwidth": "get_bw",
+    "put bi-directional bandwidth": "put_bibw", "accumulate latency": "acc_latency",
+    "get_accumulate latency": "get_acc_latency", "fetch_and_op latency": "fop_latency",
+    "compare_and_swap latency": "cas_latency",
+}
+_ANY_RANKS = ("multi_lat", "mbw_mr")
+
+
+def benchmark_of(title: str, has_topology: bool) -> tuple[str, int | None]:
+    """The name, and the number of ranks if it allows only one. `title` is what stands between "OSU" and "Test"."""
+    words = re.sub(r"^(one sided )?mpi[ _]|-(cuda|rocm|openacc|sycl)\b", "",
+                   re.sub(r"^mpi-\w+", "mpi", title.lower()))
+    suffix = "_persistent" if " persistent" in words else ""
+    words = words.replace(" persistent", "")
+    if words in _NAMES:
+        return _NAMES[words] + suffix, None if _NAMES[words] in _ANY_RANKS else 2
+    prefix = "i" if "non-blocking" in words else ""
+    # osu_neighbor_alltoallw has the title of osu_alltoallw.
+    prefix += "neighbor_" if "neighborhood" in words or has_topology else ""
+    words = re.sub(r"non-blocking |neighborhood | personalized exchange| latency", "", words)
+    return prefix + words.replace("all-to-all", "alltoall").replace("broadcast", "bcast").replace(" ", "_") + suffix, None
+
+
+def implied_datatype(benchmark: str) -> str:
+    """Up to 7.0 a table does not name its datatype."""
+    if "reduce" in benchmark:
+        return "MPI_FLOAT"
+    return "" if re.search("barrier|acc_|fop_|cas_", benchmark) else "MPI_CHAR"
