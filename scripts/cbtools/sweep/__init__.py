@@ -1,0 +1,1 @@
+"""cb_sweep: runs an experiment through srun or mpirun. Needs only the standard library."""

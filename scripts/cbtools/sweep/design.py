@@ -1,0 +1,50 @@
+"""Turns a request into an experiment: fills in presets and defaults, and holds a resumed sweep to its first form."""
+
+import random
+from dataclasses import fields, replace
+
+from cbtools.errors import UserError
+from cbtools.sweep.experiment import Benchmark, Configuration, Experiment
+from cbtools.sweep.presets import PRESETS
+from cbtools.sweep.request import Request
+
+LAUNCHES = 10
+TIMEOUT = 900.0
+
+
+def design(request: Request) -> Experiment:
+    for name in request.presets:
+        if name not in PRESETS:
+            raise UserError(f"there is no preset {name!r}; choose from {', '.join(PRESETS)}")
+    if {"algorithms", "barriers"} <= set(request.presets):
+        raise UserError("the presets algorithms and barriers need a sweep each")
+    presets = [PRESETS[name] for name in request.presets]
+    benchmarks = request.benchmarks or tuple(
+        dict.fromkeys(Benchmark(name) for preset in presets for name in preset.benchmarks))
+    if not benchmarks:
+        raise UserError("name the benchmarks to run, as in --benchmarks bcast,allreduce")
+
+    # What a preset sets is the subject of the experiment, so it wins over what is common to all.
+    chosen = {item.name: request.common.extended(item)
+              for preset in presets for item in preset.make(benchmarks, request.common)}
+    for item in request.configurations:
+        chosen[item.name] = chosen.get(item.name, request.common).extended(item)
+    return Experiment(
+        tuple(chosen.values()) or (request.common.extended(Configuration("default")),), benchmarks,
+        request.ranks or next((preset.ranks for preset in presets if preset.ranks), ()),
+        request.mappings or next((preset.mappings for preset in presets if preset.mappings), ()),
+        request.launches or LAUNCHES, request.timeout or TIMEOUT,
+        random.randrange(10**6) if request.seed is None else request.seed)
+
+
+def resume(stored: Experiment, request: Request) -> Experiment:
+    """Only the number of launches and the time limit may change: anything else would mix unlike results."""
+    if not request.only_resumes():
+        asked = replace(design(request), launches=stored.launches, timeout=stored.timeout)
+        if request.seed is None:
+            asked = replace(asked, seed=stored.seed)
+        changed = [item.name for item in fields(asked) if getattr(asked, item.name) != getattr(stored, item.name)]
+        if changed:
+            raise UserError(f"{request.output} holds a sweep that differs in its {' and '.join(changed)}; "
+                            "choose another --output, or give --output alone to resume that one")
+    return replace(stored, launches=request.launches or stored.launches, timeout=request.timeout or stored.timeout)

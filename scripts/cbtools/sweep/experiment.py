@@ -1,0 +1,73 @@
+"""What a sweep measures, once the file, the command line and the presets are put together."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+MAPPINGS = ("core", "socket", "node")
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    arguments: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Its part of a file name, which tells two uses of one program apart."""
+        if not self.arguments:
+            return self.name
+        return f"{self.name}-{hashlib.sha256(repr(self.arguments).encode()).hexdigest()[:6]}"
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """One side of the comparison. An empty launcher, mpi or bin is chosen when the sweep runs."""
+
+    name: str = ""
+    env: dict[str, str] = field(default_factory=dict)
+    launcher: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()
+    mpi: str = ""
+    bin: str = ""
+    # For the configurations of an algorithm sweep.
+    algorithm: int | None = None
+    forces: str = ""
+    only_benchmark: str = ""
+    only_ranks: int | None = None
+
+    def extended(self, other: "Configuration") -> "Configuration":
+        """Options and arguments add up; in all else the other wins where it has a value."""
+        return Configuration(
+            name=other.name or self.name, env=self.env | other.env, launcher=other.launcher or self.launcher,
+            options=self.options + other.options, arguments=self.arguments + other.arguments,
+            mpi=other.mpi or self.mpi, bin=other.bin or self.bin,
+            algorithm=self.algorithm if other.algorithm is None else other.algorithm,
+            forces=other.forces or self.forces, only_benchmark=other.only_benchmark or self.only_benchmark,
+            only_ranks=other.only_ranks or self.only_ranks)
+
+    def suits(self, benchmark: Benchmark, ranks: int | None) -> bool:
+        return self.only_benchmark in ("", benchmark.name) and (ranks is None or self.only_ranks in (None, ranks))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Without ranks or mappings, the launcher chooses."""
+
+    configurations: tuple[Configuration, ...]
+    benchmarks: tuple[Benchmark, ...]
+    ranks: tuple[int, ...]
+    mappings: tuple[str, ...]
+    launches: int
+    timeout: float
+    seed: int
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "Experiment":
+        def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+            return {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
+
+        return Experiment(**with_tuples(data | {
+            "configurations": [Configuration(**with_tuples(item)) for item in data["configurations"]],
+            "benchmarks": [Benchmark(**with_tuples(item)) for item in data["benchmarks"]]}))

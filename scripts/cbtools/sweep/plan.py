@@ -1,0 +1,51 @@
+"""The launches of an experiment, and their order."""
+
+import itertools
+import random
+from dataclasses import dataclass
+
+from cbtools.sweep.experiment import Benchmark, Configuration, Experiment
+
+
+@dataclass(frozen=True)
+class Launch:
+    configuration: Configuration
+    benchmark: Benchmark
+    ranks: int | None
+    mapping: str
+    repeat: int
+
+    @property
+    def case(self) -> str:
+        """What its repeats have in common."""
+        parts = (self.benchmark.key, f"n{self.ranks}" if self.ranks else "", self.mapping)
+        return f"{self.configuration.name}/{'-'.join(filter(None, parts))}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.case}-{self.repeat:03}"
+
+    @property
+    def labels(self) -> dict[str, str]:
+        labels = {"config": self.configuration.name}
+        if self.mapping:
+            labels["mapping"] = self.mapping
+        if self.configuration.algorithm is not None:
+            # A barrier's number on a broadcast must not pass for a broadcast algorithm.
+            own = self.configuration.forces in ("", self.benchmark.name)
+            labels["algorithm" if own else f"{self.configuration.forces}_algorithm"] = str(self.configuration.algorithm)
+        return labels
+
+
+def plan(experiment: Experiment) -> list[Launch]:
+    """Randomised blocks: launches to be compared run next to each other, so that drift falls on all sides alike."""
+    ranks: tuple[int | None, ...] = experiment.ranks or (None,)
+    blocks = list(itertools.product(experiment.benchmarks, ranks, experiment.mappings or ("",)))
+    shuffler = random.Random(experiment.seed)
+    launches = []
+    for repeat in range(1, experiment.launches + 1):
+        for benchmark, count, mapping in shuffler.sample(blocks, len(blocks)):
+            sides = [item for item in experiment.configurations if item.suits(benchmark, count)]
+            shuffler.shuffle(sides)
+            launches += [Launch(side, benchmark, count, mapping, repeat) for side in sides]
+    return launches
