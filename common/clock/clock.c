@@ -21,23 +21,17 @@ struct burst {
 /* Both sides run the same code, so that the two directions cost the same. */
 static struct burst exchange(const struct cb_clock *clock, int peer, bool opens)
 {
-    /* Always the polling kind of message: a slow blocking receive on one rank must delay only the agreement
-     * on a start, which allows for it, and not tilt the offset, where it would go unseen. */
-    struct cb_link link = *clock->link;
-    link.yields = true;
     int64_t now = cb_timer_ns(clock->timer), first = now, theirs;
     struct burst burst = {.gap_ns = INT64_MAX};
-    for (int turn = !opens; turn < 2 * EXCHANGES + !opens; turn++) {
-        if (turn % 2 == 0) {
-            cb_link_send(&link, peer, &now, sizeof now);
-            continue;
-        }
-        cb_link_recv(&link, peer, &theirs, sizeof theirs);
+    for (int turn = 0; turn < EXCHANGES; turn++) {
+        cb_link_swap(clock->link, peer, opens || turn > 0 ? &now : NULL, &theirs);
         now = cb_timer_ns(clock->timer);
         burst.gap_ns = cb_min(burst.gap_ns, now - theirs);
-        if (turn == 1)
+        if (turn == 0)
             first = now;
     }
+    if (!opens)
+        cb_link_swap(clock->link, peer, &now, NULL);
     burst.middle_ns = first + (now - first) / 2;
     return burst;
 }

@@ -112,6 +112,20 @@ void cb_link_doze(const struct cb_link *link, int from, void *data, size_t bytes
     receive(link, from, data, bytes, true);
 }
 
+void cb_link_swap(const struct cb_link *link, int peer, const int64_t *sent, int64_t *received)
+{
+    if (link->yields || !CB_CAN_SPIN) {
+        if (sent)
+            cb_link_send(link, peer, sent, sizeof *sent);
+        if (received)
+            cb_link_recv(link, peer, received, sizeof *received);
+        return;
+    }
+    MPI_Sendrecv(sent, sent ? sizeof *sent : 0, MPI_UINT8_T, sent ? peer : MPI_PROC_NULL, TAG, received,
+                 received ? sizeof *received : 0, MPI_UINT8_T, received ? peer : MPI_PROC_NULL, TAG,
+                 link->comm, MPI_STATUS_IGNORE);
+}
+
 void cb_link_progress(const struct cb_link *link)
 {
     /* A probe that finds a message may return without making progress, so look for one that is never sent. */

@@ -43,6 +43,11 @@ void cb_link_recv(const struct cb_link *link, int from, void *data, size_t bytes
 /* Receives like cb_link_recv, asleep most of the time: for a rank that must not disturb a measurement. */
 void cb_link_doze(const struct cb_link *link, int from, void *data, size_t bytes);
 
+/* Sends one number and receives one; either may be NULL. It uses other MPI calls than a start's agreement
+ * does: if those are slow on one rank, which the agreement allows for, they must not tilt the clock's offset
+ * unseen. */
+void cb_link_swap(const struct cb_link *link, int peer, const int64_t *sent, int64_t *received);
+
 /* Lets the library work on unfinished sends. */
 void cb_link_progress(const struct cb_link *link);
 
