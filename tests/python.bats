@@ -4,10 +4,10 @@
 load helpers/all
 
 @test "the Python tests pass" {
-    local python found=
-    for python in "$PYTHON" /usr/bin/python3; do
-        if "$python" -c 'import matplotlib, numpy, pytest, scipy, tomllib' 2>/dev/null; then
-            found=$python
+    local candidate found=
+    for candidate in "$PYTHON" /usr/bin/python3; do
+        if "$candidate" -c 'import matplotlib, numpy, pytest, scipy, tomllib' 2>/dev/null; then
+            found=$candidate
             break
         fi
     done

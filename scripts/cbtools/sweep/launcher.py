@@ -11,7 +11,7 @@ from cbtools.sweep.experiment import Configuration
 from cbtools.sweep.plan import Launch
 from cbtools.sweep.request import suggestion
 
-MAPPING_OPTIONS = {
+MAPPING_OPTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "slurm": {"core": ("--distribution=block:block",), "socket": ("--distribution=block:cyclic",),
               "node": ("--distribution=cyclic",)},
     "open-mpi": {"core": ("--map-by", "core"), "socket": ("--map-by", "socket"), "node": ("--map-by", "node")},
