@@ -22,7 +22,7 @@ struct crew {
     struct helper {
         struct crew *crew;
         int index;
-        void *buffer;
+        void *buffer; /* a receiver's */
         pthread_t thread;
     } helpers[];
 };
@@ -33,10 +33,10 @@ static int server_of(const struct cb_call *call, int64_t round, int sender)
 }
 
 /* All senders send the same data, so any reply will do for any of them. */
-static void ask(const struct cb_call *call, int64_t round, int sender, void *reply)
+static void ask(const struct cb_call *call, int64_t round, int sender)
 {
     CB_SEND(call, call->send, call->peer, FIRST_THREAD_TAG + server_of(call, round, sender));
-    CB_RECV(call, reply, call->peer, CB_REPLY_TAG);
+    CB_RECV(call, cb_nth(call, call->recv, sender), call->peer, CB_REPLY_TAG);
 }
 
 static void *help(void *context)
@@ -52,7 +52,7 @@ static void *help(void *context)
         if (crew->ending)
             return NULL;
         if (call->leads)
-            ask(call, round, helper->index, helper->buffer);
+            ask(call, round, helper->index);
         else
             CB_SEND(call, helper->buffer, call->peer, CB_REPLY_TAG);
         crew->finished++;
@@ -64,7 +64,7 @@ static void round_trips(const struct cb_call *call)
     struct crew *crew = call->state;
     int64_t round = crew->begun++;
     if (call->leads) {
-        ask(call, round, 0, call->recv);
+        ask(call, round, 0);
         while (crew->finished < (round + 1) * crew->count)
             sched_yield();
         return;
@@ -86,7 +86,8 @@ static void start_threads(struct cb_call *call)
     call->state = crew;
     for (int i = 0; i < count; i++) {
         struct helper *helper = &crew->helpers[i];
-        *helper = (struct helper){crew, i + 1, .buffer = cb_alloc(call->count, (size_t)call->element_bytes)};
+        *helper = (struct helper){
+            crew, i + 1, .buffer = cb_alloc(call->leads ? 0 : call->count, (size_t)call->element_bytes)};
         int problem = pthread_create(&helper->thread, NULL, help, helper);
         if (problem) {
             fprintf(stderr, "cb_latency_mt: cannot start a thread: %s; ask for fewer with -t\n",
@@ -111,6 +112,11 @@ static void end_threads(struct cb_call *call)
     free(crew);
 }
 
+static struct cb_shape shape(const struct cb_call *call)
+{
+    return (struct cb_shape){.send = call->count, .recv = (call->leads ? call->senders : 1) * call->count};
+}
+
 /* What the receivers got is checked in their echo. */
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
@@ -123,9 +129,9 @@ static int legs(const struct cb_call *call)
     return 2 * call->senders;
 }
 
-static const struct cb_operation threaded = {
-    CB_PAIRED | CB_THREADED, .shape = cb_both_ways, .origin = origin, .call = round_trips, .legs = legs,
-    .attach = start_threads, .detach = end_threads};
+static const struct cb_operation threaded = {CB_PAIRED | CB_THREADED, .shape = shape, .origin = origin,
+                                             .call = round_trips,     .legs = legs,   .attach = start_threads,
+                                             .detach = end_threads};
 
 CB_PROGRAM(latency_mt, "Half the round trip between two ranks with several threads in MPI.",
            "Multi-threaded Latency", &cb_osu_latency, &threaded);
