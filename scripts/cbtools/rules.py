@@ -78,8 +78,8 @@ def derive(launches: list[Launch], metric: Metric = TIME) -> Rules:
         for size, at_size in found.items():
             sizes.setdefault(tuned_bytes(series, size), []).append(at_size)
     if not evidence:
-        raise UserError("found no algorithm sweep: that needs launches of a collective under Open MPI's tuned "
-                        "component, labelled algorithm=0 and algorithm=N" + "".join(f"; {x}" for x in rules.warnings[:1]))
+        raise UserError("; ".join(["found no algorithm sweep: that needs launches of a collective under Open MPI's "
+                                   "tuned component, labelled algorithm=0 and algorithm=N", *rules.warnings[:1]]))
     for (name, ranks), sizes in evidence.items():
         steps = _steps(sizes, name in _ONE_CHOICE)
         if any(rule.choice != DEFAULT for rule in steps):
@@ -112,7 +112,7 @@ def _collect(launches: list[Launch], metric: Metric, warnings: list[str]) -> dic
     for series, by_choice in samples.items():
         for choice in [choice for choice in by_choice if choice != DEFAULT]:
             if any((series.benchmark, choice.algorithm, ranks) in failed for ranks in (None, series.ranks)):
-                warnings.append(f"{series.title()}: algorithm {choice.algorithm} is barred, since a launch of it failed")
+                warnings.append(f"{series.title()}: algorithm {choice.algorithm} is barred: a launch of it failed")
                 del by_choice[choice]
     return samples
 

@@ -3,11 +3,13 @@
 from collections import Counter
 
 from ..errors import UserError
-from ..results import Metric, Series, Side
+from ..results import Launch, Metric, Series, Side
 from . import matching, setups, statistics
 from .model import Change, Comparison, Table, Verdict
 from .samples import Sample, collect
 from .wording import change_text
+
+_MOST_NAMED = 6
 
 
 def compare(sides: list[Side], metric: Metric | None = None) -> Comparison:
@@ -26,21 +28,24 @@ def compare(sides: list[Side], metric: Metric | None = None) -> Comparison:
         sides=[side.name for side in sides],
         launches=[len({id(launch) for one in sample.values() for launch in one.launches}) for sample in samples],
         differences=setups.differences(sides), warnings=warnings + _hoist_common_notes(tables), tables=tables,
-        failed=[sum(bool(launch.invalid or launch.status) for launch in side.launches) for side in sides])
+        failed=[sum(bool(_fate(launch)) for launch in side.launches) for side in sides])
+
+
+def _fate(launch: Launch) -> str:
+    """What went wrong, if anything."""
+    if launch.invalid:
+        return "failed validation and do not count"
+    if launch.status == 0 or launch.from_log:
+        return ""
+    fate = "did not finish" if launch.status is None else "timed out" if launch.status == 4 else "failed"
+    return fate + ("; the rows before that count" if launch.rows else "")
 
 
 def _lost_launches(side: Side) -> list[str]:
     fates: dict[str, list[str]] = {}
     for launch in side.launches:
-        if launch.invalid:
-            fate = "failed validation and do not count"
-        elif launch.status:
-            fate = f"ended with status {launch.status}; the rows before that count"
-        elif launch.status is None and not launch.from_log:
-            fate = "did not finish; the rows before that count"
-        else:
-            continue
-        fates.setdefault(fate, []).append(launch.place + (f": {launch.reason}" if launch.reason else ""))
+        if fate := _fate(launch):
+            fates.setdefault(fate, []).append(launch.place + (f": {launch.reason}" if launch.reason else ""))
     return [f"{side.name}: {len(places)} of {len(side.launches)} launches {fate} (first: {places[0]})"
             for fate, places in fates.items()]
 
@@ -52,7 +57,8 @@ def _tables(base: dict[Series, Sample], other: dict[Series, Sample], names: tupl
     for index, samples in enumerate((base, other)):
         alone = [series.title() for series in samples if all(series != pair[index] for pair in pairs)]
         if alone:
-            warnings.append(f"{names[1 - index]} has no clear match for these of {names[index]}: {'; '.join(alone)}")
+            warnings.append(f"{names[1 - index]} has no clear match for these of {names[index]}: "
+                            + "; ".join(alone[:_MOST_NAMED]) + "; ..." * (len(alone) > _MOST_NAMED))
     tables = []
     for a, b in pairs:
         notes = matching.doubts(a, b, names) + setups.doubts(base[a], other[b], names)

@@ -23,7 +23,7 @@ def _percent(value: float) -> str:
 
 
 def _cells(change: Change) -> list[str]:
-    interval = "-" if change.low is None or change.high is None else f"{_percent(change.low)} to {_percent(change.high)}"
+    interval = " to ".join(_percent(end) for end in (change.low, change.high) if end is not None) or "-"
     return [size_text(change.bytes), _figure(change.base.value), _figure(change.other.value),
             f"{change.base.launches}, {change.other.launches}", _percent(change.percent), interval, change.words]
 

@@ -31,4 +31,4 @@ def judge(comparison: Comparison, limit_pct: float) -> tuple[int, str]:
     if failed := sum(comparison.failed[1:]):
         return UNCONFIRMED, f"cannot rule out {limit}: {failed} launch(es) failed"
     return PASSED, f"{limit} is not confirmed" + (
-        f"; {doubtful} size(s) are beyond it but within the noise, which more launches would settle" if doubtful else "")
+        f"; {doubtful} size(s) are beyond it but within the noise; more launches would tell" if doubtful else "")

@@ -24,7 +24,7 @@ class Summary(NamedTuple):
     launches: int
     mean: float
     variance: float  # of the mean
-    rounding: float  # the variance that a log's two decimals add, which more launches need not reduce
+    rounding: float  # the variance that a log's two decimals add
 
 
 class Contrast(NamedTuple):
@@ -43,7 +43,9 @@ def summarise(values: list[float], resolution: float = 0) -> Summary:
     logs = [math.log(value) for value in values]
     count, mean = len(logs), math.fsum(logs) / len(logs)
     variance = math.fsum((log - mean) ** 2 for log in logs) / (count - 1) / count if count > 1 else 0
-    return Summary(count, mean, variance, (resolution / math.exp(mean)) ** 2 / 12)
+    # Rounding averages out only if the launches differ by more than it does.
+    rounding = (resolution / 2 / math.exp(mean)) ** 2 if resolution else 0
+    return Summary(count, mean, variance, rounding if variance * count < rounding else 0)
 
 
 def estimate(summary: Summary) -> Estimate:

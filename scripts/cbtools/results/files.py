@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..errors import UserError
-from . import csv_rows, jsonl, logs
+from . import csv_rows, jsonl, logs, sweeps
 from .model import Launch, Results
 
-_SWEEP_BOOKKEEPING = ("sweep.json", "journal", "logs")
 _NOT_RESULTS = (".png", ".svg", ".pdf", ".html", ".md", ".toml", ".sh", ".rules")
 _ROWS_THAT_IDENTIFY = 8
 
@@ -34,12 +33,13 @@ def load(paths: Iterable[str | os.PathLike[str]]) -> Results:
 
 def _load_path(path: str, results: Results) -> None:
     folder = os.path.isdir(path)
+    before = len(results.launches) + len(results.samples)
     empty = [file for file in (_files_in(path) if folder else [path]) if not _load_file(file, results)]
     if not folder and empty:
         raise UserError(f"{path}: found no result of cb's, and no table of OSU's or IMB's, in UTF-8 text")
-    prefix = os.path.join(path, "")
-    if folder and not any(file.startswith(prefix) for file in [*results.samples, *(x.path for x in results.launches)]):
+    if len(results.launches) + len(results.samples) == before:
         raise UserError(f"{path}: there are no results in this folder")
+    results.launches += sweeps.failed_launches(path) if folder else []
     results.warnings += [f"{file}: holds no results, and was skipped" for file in empty]
 
 
@@ -48,7 +48,7 @@ def _files_in(top: str) -> Iterator[str]:
         raise error
 
     for folder, folders, files in os.walk(top, onerror=refuse):
-        skipped = _SWEEP_BOOKKEEPING if "sweep.json" in files else ()
+        skipped = sweeps.BOOKKEEPING if "sweep.json" in files else ()
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in skipped)
         for name in sorted(files):
             path = os.path.join(folder, name)

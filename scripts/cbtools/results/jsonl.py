@@ -21,7 +21,8 @@ def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
     by_id: dict[str, Launch] = {}
     for number, record in _records(path, lines, warnings):
         try:
-            if type(record) is not dict or not type(record.get("type")) is type(record.get("run_id")) is str:
+            if not (isinstance(record, dict) and isinstance(record.get("type"), str)
+                    and isinstance(record.get("run_id"), str)):
                 raise ValueError("not a record of cb's")
             kind, run_id = record["type"], record["run_id"]
             if kind == "run" or run_id not in by_id:

@@ -16,8 +16,7 @@ _ANY_RANKS = ("multi_lat", "mbw_mr")
 
 def benchmark_of(title: str, has_topology: bool) -> tuple[str, int | None]:
     """The name, and the number of ranks if it allows only one. `title` is what stands between "OSU" and "Test"."""
-    words = re.sub(r"^(one sided )?mpi[ _]|-(cuda|rocm|openacc|sycl)\b", "",
-                   re.sub(r"^mpi-\w+", "mpi", title.lower()))
+    words = re.sub(r"^mpi[ _]", "", re.sub(r"-(cuda|rocm|openacc|sycl)(?![a-z])", "", title.lower()))
     suffix = "_persistent" if " persistent" in words else ""
     words = words.replace(" persistent", "")
     if words in _NAMES:
@@ -26,7 +25,8 @@ def benchmark_of(title: str, has_topology: bool) -> tuple[str, int | None]:
     # osu_neighbor_alltoallw has the title of osu_alltoallw.
     prefix += "neighbor_" if "neighborhood" in words or has_topology else ""
     words = re.sub(r"non-blocking |neighborhood | personalized exchange| latency", "", words)
-    return prefix + words.replace("all-to-all", "alltoall").replace("broadcast", "bcast").replace(" ", "_") + suffix, None
+    name = words.replace("all-to-all", "alltoall").replace("broadcast", "bcast").replace(" ", "_")
+    return prefix + name + suffix, None
 
 
 def implied_datatype(benchmark: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from ..errors import UserError
+from . import sweeps
 from .files import load
 from .model import Launch, Results, Side
 
@@ -73,7 +74,8 @@ def _split_by_label(results: Results, key: str) -> list[Side]:
 
 def _split(path: str, results: Results) -> list[Side]:
     if len({launch.labels["config"] for launch in results.launches if "config" in launch.labels}) > 1:
-        return _split_by_label(results, "config")
+        order = {name: place for place, name in enumerate(sweeps.configurations(path))}
+        return sorted(_split_by_label(results, "config"), key=lambda side: order.get(side.name, len(order)))
     if os.path.isdir(path):
         names = [_entry_name(path, launch) for launch in results.launches]
         if all(names) and len(set(names)) > 1:

@@ -1,0 +1,139 @@
+"""The tables of OSU and IMB, as they turn up in job logs."""
+
+import pytest
+
+from cbtools.results import BANDWIDTH, TIME, load
+from cbtools.results.osu_titles import benchmark_of
+
+OSU = """
+# OSU MPI Allreduce Latency Test v5.9
+# Size       Avg Latency(us)
+4                       7.25
+8                      17.50
+16                    123.75
+"""
+FIGURES = [(4, 7.25), (8, 17.5), (16, 123.75)]
+IMB = """#    Intel(R) MPI Benchmarks 2021.11, MPI-1 part
+# MPI_Datatype                   :   MPI_BYTE
+# MPI_Datatype for reductions    :   MPI_FLOAT
+# Benchmarking PingPong
+# #processes = 2
+       #bytes #repetitions      t[usec]   Mbytes/sec
+            8         1000         2.00         4.00
+
+# Benchmarking Multi-Sendrecv
+# ( 2 groups of 2 processes each running simultaneous )
+# Group  0:     0    2
+       #bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]   Mbytes/sec
+            8         1000         1.00         4.00         2.50         4.00
+
+# Benchmarking Uniband
+# #processes = 4
+       #bytes #repetitions   Mbytes/sec      Msg/sec
+            8         1000        16.00      2000000
+
+# Benchmarking Allreduce
+# #processes = 4
+       #bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]
+            8         1000         1.00         4.00         2.50
+           16 time-out.; Time limit (secs_per_sample * msg_sizes_list_len) is over
+
+# Benchmarking Barrier
+# #processes = 4
+ #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]
+         1000         1.00         2.00         1.50
+
+# All processes entering MPI_Finalize
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "log").write_bytes(text.encode())
+        return load([tmp_path / "log"])
+    return read
+
+
+def figures(launch):
+    return [(row.bytes, row.value(row.metric.field)) for row in launch.rows]
+
+
+@pytest.mark.parametrize("change", [
+    lambda text: text.replace("\n", "\r\n"),
+    lambda text: "\ufeff" + text.strip(),
+    lambda text: text.replace("\n", "\n 0: "),
+    lambda text: text.replace("\n", "\n[1,0]<stdout>:"),
+    lambda text: text.replace("\n", "\n2024-05-01T10:00:00.123Z \x1b[0m"),
+    lambda text: text.replace("\n", "\n[1699999999.123456] [n1:77   :0]  ucp_context.c:1 UCX  WARN  unused env\n"),
+    lambda text: text.replace("17.50", "17.50[1699999999.1] [n1:77:0] UCX  WARN  3 left"),
+    lambda text: text.replace("\n8 ", "\n3 more processes have sent help message\n2024-05-01 10:00 up\n8 "),
+    lambda text: "Warning: Permanently added 'n2'\n1 2.00\n" + text + "-----\nreal 0m1.2s\n"])
+def test_noise_changes_nothing(read, change):
+    results = read(change(OSU))
+    assert [figures(launch) for launch in results.launches] == [FIGURES]
+    assert results.warnings == []
+
+
+def test_a_cut_never_gives_a_wrong_figure(read):
+    for length in range(OSU.index("16 ") + 1, len(OSU) - 1):
+        results = read(OSU[:length])
+        assert figures(results.launches[0]) == FIGURES[:2]
+        assert results.warnings[0].endswith("log:6: the last row is cut off, and was left out")
+
+
+@pytest.mark.parametrize("row", ["8 17,50", "8", "8 nan", "8 17.50 16 3.00", "4 17.50"])
+def test_a_damaged_row_is_named(read, row):
+    results = read(OSU.replace("8                      17.50", row))
+    assert figures(results.launches[0]) == [FIGURES[0], FIGURES[2]]
+    assert len(results.warnings) == 1 and "log:5: " in results.warnings[0]
+
+
+def test_each_title_is_a_launch_and_each_datatype_a_series(read):
+    first, second = read(OSU + "# OSU MPI Latency Test v7.3\n" + "".join(
+        f"# Size          Latency (us)\n# Datatype: {name}.\n4 1.00\n" for name in ("MPI_CHAR", "MPI_INT"))).launches
+    assert first.rows[0].series[:4] == ("allreduce", "osu", "MPI_FLOAT", None)
+    assert [row.series[:4] for row in second.rows] == [("latency", "osu", "MPI_CHAR", 2),
+                                                       ("latency", "osu", "MPI_INT", 2)]
+
+
+def test_more_columns_and_failed_validation(read):
+    results = read("# OSU MPI Allreduce Latency Test v7.4\n# Size Avg Latency(us) Min Latency(us) Max Latency(us) "
+                   "Iterations Validation P50 Tail Lat(us)\n1 1.80 1.60 2.00 10 Pass 1.56\n2 1.9 1.6 2.0 10 Fail 1.5\n")
+    launch, = results.launches
+    assert (launch.rows[0].value("max_us"), launch.invalid) == (2.0, True)
+    assert "failed validation" in results.warnings[0]
+
+
+def test_windows_and_barriers(read):
+    rates, barrier = read(
+        "# OSU MPI Multiple Bandwidth / Message Rate Test v7.4\n# [ pairs: 2 ] [ window size: varied ]\n"
+        "# Uni-directional Bandwidth (MB/sec)\n#    1    2\n8 3.00 5.00\n# Message Rate Profile\n#    1    2\n"
+        "8 9.00 9.00\n# OSU MPI Barrier Latency Test v7.4\n# Avg Latency(us)\n      1.25\n").launches
+    assert [(row.series.ranks, row.series.window, row.value("mb_per_s")) for row in rates.rows] == [
+        (4, 1, 3), (4, 2, 5)]
+    assert figures(barrier) == [(0, 1.25)]
+
+
+def test_imb(read):
+    results = read(IMB + IMB)
+    assert len(results.launches) == 2 and "IMB gave up at 16 bytes" in results.warnings[0]
+    assert [(row.series.title(), row.metric, row.value(row.metric.field)) for row in results.launches[1].rows] == [
+        ("pingpong (IMB), MPI_BYTE, 2 ranks", TIME, 2), ("sendrecv (IMB), MPI_BYTE, 2 ranks, 2 groups", TIME, 4),
+        ("uniband (IMB), MPI_BYTE, 4 ranks", BANDWIDTH, 16), ("allreduce (IMB), MPI_FLOAT, 4 ranks", TIME, 2.5),
+        ("barrier (IMB), MPI_BYTE, 4 ranks", TIME, 1.5)]
+
+
+def test_imb_tables_without_banners(read):
+    table = IMB[IMB.index("# Benchmarking PingPong"):IMB.index("# Benchmarking Multi")]
+    assert [figures(launch) for launch in read(table * 3).launches] == [[(8, 2.0)]] * 3
+
+
+@pytest.mark.parametrize("title, name", [
+    ("MPI-CUDA Latency", "latency"), ("MPI Bi-Directional Bandwidth Persistent", "bibw_persistent"),
+    ("MPI Non-Blocking Broadcast Latency", "ibcast"), ("MPI Non-blocking All-to-All Latency", "ialltoall"),
+    ("MPI All-to-Allv Personalized Exchange Latency", "alltoallv"), ("MPI_Get_accumulate latency", "get_acc_latency"),
+    ("MPI Reduce_scatter Persistent Latency", "reduce_scatter_persistent"), ("MPI_Put-CUDA Bandwidth", "put_bw"),
+    ("MPI Non-blocking Neighborhood Allgather Latency", "ineighbor_allgather")])
+def test_titles(title, name):
+    assert benchmark_of(title, False)[0] == name
