@@ -2,6 +2,7 @@
 # Input that the originals misread, ignore or hang on.
 
 load helpers/all
+load helpers/variant
 
 @test "sizes take suffixes: -m 1k:4M, -M 1G" {
     launch 2 cb_bcast -m 1k:4M -M 1G -i 2 -x 0
@@ -80,7 +81,8 @@ load helpers/all
 }
 
 @test "a wrong rank count is refused" {
-    for case in cb_mbw_mr=3 cb_latency=3 cb_bw=4 cb_latency=1 cb_bcast=1 cb_pingpong=1 cb_uniband=1; do
+    for case in cb_mbw_mr=3 cb_latency=3 cb_bw=4 cb_latency=1 cb_bcast=1 cb_pingpong=1 cb_uniband=1 \
+        cb_multi_lat=3 cb_bibw=3 cb_put_latency=3 cb_latency_mt=3 cb_iscatter=1; do
         LIMIT=20 launch "${case#*=}" "${case%=*}"
         refused 'ranks|processes'
     done
@@ -105,6 +107,35 @@ load helpers/all
     refused '2147483647|2\^31'
     launch 2 cb_bcast -m 2G:2G
     refused '2147483647|2\^31|-M|mem-limit'
+}
+
+@test "a v-collective whose displacements pass 2^31 is refused, naming the limit" {
+    for program in cb_gatherv cb_iallgatherv cb_alltoallw; do
+        LIMIT=20 launch 3 "$program" -m 1G:1G -M 16G
+        refused '2147483647|2\^31'
+    done
+}
+
+@test "bcast at 2 GiB is measured where the library has large counts" {
+    (($(awk '/^MemAvailable/ { print $2 }' /proc/meminfo) > 10 << 20)) || skip "needs 10 GiB of free memory"
+    use_mpich all tests/shims/record.so
+    shim record CALLS=MPI_Bcast
+    LIMIT=180 launch_mpich 2 cb_bcast -m 2G:2G -M 4G -i 1 -x 0 --classic
+    drop_in cb_bcast --sizes=2147483648
+    holds "$(calls)" '.bytes == 2147483648'
+}
+
+@test "a fan on one node is refused" {
+    launch 2 cb_bw_fan_in
+    refused 'node'
+}
+
+@test "non-blocking scatter on many ranks has real figures" {
+    launch 12 cb_iscatter -m 1K:1K -i 4
+    drop_in cb_iscatter --sizes=1024
+    for field in 2 3 4; do
+        between 0.01 "$(column $field)" 1e7
+    done
 }
 
 @test "a message of 1 GiB is measured" {

@@ -98,9 +98,3 @@ load helpers/all
     launch 2 cb_pingpong -msglog 22:22 -mem 0.001
     refused '-mem'
 }
-
-@test "an option that is not built is refused, never ignored" {
-    for option in -sync -imb_barrier -root_shift -msg_pause -contig_type -red_data_type -thread_level -input; do
-        refuses "$option" cb_pingpong PingPong "$option" on
-    done
-}

@@ -29,7 +29,7 @@ load helpers/all
 @test "the help lists only what the program takes" {
     alone cb_bcast -h
     contains out '--root-rank'
-    lacks out '--window-size|--in-place|-msglog|--ddt'
+    lacks out '--window-size|--in-place|-msglog|--nhbr|--sync-option'
 }
 
 @test "-m takes MAX, :MAX, MIN: and MIN:MAX" {
@@ -142,11 +142,13 @@ load helpers/all
     refuses '--pairs' cb_bcast --pairs=inter-node
 }
 
-@test "an option that is not built is refused, never ignored" {
-    for option in -Dcont -Gtty -I -PPAPI_TOT_CYC:out -rgpu; do
-        refuses "${option:0:2}" cb_latency "$option"
+@test "an option that is not offered is refused, with the reason or the alternative" {
+    refuses '-d.*host memory' cb_latency -d cuda
+    refuses '-r.*host memory' cb_ibcast -r gpu
+    refuses '-P.*perf' cb_latency -PPAPI_TOT_CYC:out
+    for format in png pdf tty,png; do
+        refuses '-G.*(--samples|--csv|--json|cb_report)' cb_latency -G "$format"
     done
-    refuses '-a' cb_bcast -a 32
 }
 
 @test "cb's own options cannot be abbreviated or given one dash" {

@@ -98,17 +98,20 @@ def record(case, path, words, variables, folder, options):
         launch(case.ranks, path, words, variables + shim, folder)
         found = (json.loads(line) for file in Path(calls).iterdir() for line in file.read_text().splitlines())
         return Counter("rank {rank}: {call} {bytes} bytes {type} root={root} peer={peer} in_place={in_place}"
-                       .format(**call) for call in found)
+                       .format(**{**call, "type": call["type"] if call["type"].startswith("MPI_") else "-"})
+                       for call in found)
 
 
 def observe_calls(case, path, words, variables, folder, options):
-    count, base = ["-x2", "-i"], 0
+    count, passes = ["-x2", "-i"], 1
     if case.program.startswith("IMB"):
-        # IMB's untimed trial grows with the count, up to 1000.
-        count, base = ["-time", "1000", "-warm_up", "off", "-iter"], 1000
-    few, many = (record(case, path, [*words, *count, str(base + n)], variables, folder, options) for n in ROUNDS)
+        count = ["-iter_policy", "off", "-warm_up", "off", "-iter"]
+        # IMB makes an untimed trial, which under this policy is exactly as long as the timed loop.
+        passes = 1 if path.resolve().name == "cb_imb" else 2
+    few, many = (record(case, path, [*words, *count, str(n)], variables, folder, options) for n in ROUNDS)
     many.subtract(few)
-    lines = [f"{call}: {added / (ROUNDS[1] - ROUNDS[0]):.3g} a round" for call, added in sorted(many.items()) if added]
+    rounds = passes * (ROUNDS[1] - ROUNDS[0])
+    lines = [f"{call}: {added / rounds:.3g} a round" for call, added in sorted(many.items()) if added]
     if not lines:
         raise LaunchFailed("no call was recorded")
     return lines

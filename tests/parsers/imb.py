@@ -80,7 +80,7 @@ def parse_table(lines, layout, ranks, options):
     sizes = sizes_of(layout.name, options)
     names = ["#bytes"] * (sizes != [None]) + ["#repetitions"]
     names += layout.merged_columns if options.multi == 0 else layout.columns
-    names = ["Group"] * by_group + names + ["defects"] * options.validation
+    names = ["Group"] * by_group + names + ["defects"] * (options.validation and sizes != [None])
     rule = "#".ljust(WIDTH * len(names), "-")
 
     lines.literal("", "a blank line precedes each table")

@@ -11,7 +11,6 @@ BANDWIDTH = ["Bandwidth (MB/s)"]
 OVERLAP = ["Overall(us)", "Compute(us)", "Pure Comm.(us)", "Overlap(%)"]
 FULL_OVERLAP = ["Overall(us)", "Compute(us)", "Coll. Init(us)", "MPI_Test(us)", "MPI_Wait(us)", "Pure Comm.(us)",
                 "Min Comm.(us)", "Max Comm.(us)", "Overlap(%)"]
-ATOMICS = ("acc_latency", "fop_latency", "cas_latency")
 SYNCS = {"flush": "flush", "flush_local": "flush_local", "lock": "lock/unlock", "lock_all": "lock_all/unlock_all",
          "pscw": "post/start/complete/wait", "fence": "fence"}
 WINDOWS = {"allocate": "allocate", "create": "create", "dynamic": "create_dynamic"}
@@ -129,7 +128,7 @@ def columns_of(layout, options):
         columns += [("Min Latency(us)", 18, TWO_DECIMALS), ("Max Latency(us)", 18, TWO_DECIMALS),
                     ("Iterations", 12, WHOLE)]
     if options.validation:
-        columns.append(("Validation", 18, " +passed" if options.program in ATOMICS else " +Pass"))
+        columns.append(("Validation", 18, " +passed" if layout.title.startswith("MPI_") else " +Pass"))
     tail = "BW(MB/s)" if "MB/s" in layout.columns[0] else "Lat(us)"
     columns += [(f"P{percentile} Tail {tail}", 18, TWO_DECIMALS) for percentile in options.tails]
     return columns + [("Transmit Size", 18, WHOLE)] * options.ddt
