@@ -103,6 +103,7 @@ static bool fit_to_type(const struct cb_table *table, const struct cb_settings *
     int element = cb_type_bytes(table->type), kept = 0;
     bool listed = settings->size_count > 0;
     int64_t least = element * (cb_has(table->benchmark, CB_PARTITIONED) ? settings->partitions : 1);
+    int64_t last = sizes[*count - 1];
     for (int i = 0; i < *count; i++) {
         int64_t bytes =
             table->benchmark->family->dialect == CB_IMB ? cb_round_up(sizes[i], element) : sizes[i];
@@ -111,6 +112,9 @@ static bool fit_to_type(const struct cb_table *table, const struct cb_settings *
             return cb_fail(error, "%s: %" PRId64 " byte(s) hold no whole %s%s; ask for sizes from %" PRId64,
                            listed ? "--sizes" : "-m", bytes, cb_type_label(table->type),
                            least > element ? " for each partition" : "", least);
+        /* Rounding up does not extend a range, unless nothing would be left of it. */
+        if (!listed && kept > 0 && bytes > last)
+            break;
         if (!empty && (listed || kept == 0 || bytes != sizes[kept - 1]))
             sizes[kept++] = bytes;
     }
@@ -139,6 +143,13 @@ static int64_t need_beyond_limit(const struct cb_table *table, const struct cb_s
                : 0;
 }
 
+bool cb_table_refuse_limit(const struct cb_table *table, struct cb_error *error)
+{
+    return cb_fail(error, "size %" PRId64 " needs %" PRId64 " bytes of buffer, beyond the limit: raise %s",
+                   table->skipped_bytes, table->skipped_need_bytes,
+                   table->benchmark->family->dialect == CB_IMB ? "-mem" : "-M (--mem-limit)");
+}
+
 static bool apply_limit(struct cb_table *table, const struct cb_settings *settings, int64_t *sizes,
                         int *count, struct cb_error *error)
 {
@@ -155,19 +166,17 @@ static bool apply_limit(struct cb_table *table, const struct cb_settings *settin
         }
     }
     *count = kept;
-    /* The originals cut a range short by rule. But a size named in a list is a requested one. */
-    if (table->skipped_bytes && (largest == 0 || settings->size_count > 0))
-        return cb_fail(error,
-                       "size %" PRId64 " needs %" PRId64 " bytes of buffer, beyond the limit: raise %s",
-                       table->skipped_bytes, table->skipped_need_bytes,
-                       table->benchmark->family->dialect == CB_IMB ? "-mem" : "-M (--mem-limit)");
+    table->gutted = table->skipped_bytes && largest == 0;
+    /* OSU has no lists, so no rule of its own excuses leaving out a listed size. */
+    if (table->skipped_bytes && settings->size_count > 0 && table->benchmark->family->dialect == CB_OSU)
+        return cb_table_refuse_limit(table, error);
     if (table->layout != CB_LAYOUT_PLAIN && largest / cb_type_bytes(table->type) > INT_MAX / 2)
         return cb_fail(error, "size %" PRId64 " is beyond the limit of %d elements in a derived datatype",
                        largest, INT_MAX / 2);
     if (!CB_LARGE_COUNTS && largest_argument(table, layout_at(table, settings, largest)) > INT_MAX)
         return cb_fail(error,
                        "size %" PRId64 " needs a count or displacement beyond MPI-3's limit of %d: ask for "
-                                       "less or for a wider datatype, or use an MPI-4 library",
+                       "less or for a wider datatype, or use an MPI-4 library",
                        largest, INT_MAX);
     return true;
 }

@@ -24,13 +24,18 @@ struct cb_table {
     struct cb_point *points; /* in the order in which they are printed */
     int point_count;
     int64_t skipped_bytes, skipped_need_bytes; /* the first size that -M or -mem leaves out, or 0 */
+    bool gutted;                               /* it leaves out all but size 0 */
     struct cb_component component;             /* of a collective */
     int64_t attach_ns;                         /* what its set-up took in the rehearsal */
 };
 
-/* Fills in the points, given the fields before them. Fails if there are none, or MPI cannot send one. */
+/* Fills in the points, given the fields before them. Fails if the user's sizes make none, or MPI cannot send
+ * one. */
 bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *settings,
                             struct cb_error *error);
+
+/* Fails, naming the first size that the memory limit leaves out. */
+bool cb_table_refuse_limit(const struct cb_table *table, struct cb_error *error);
 
 /* The part of a call that follows from the point and from a rank's position in its group. */
 struct cb_call cb_table_call(const struct cb_table *table, const struct cb_settings *settings,

@@ -148,6 +148,13 @@ bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const 
         if (!passed_over && !add_tables(plan, job, benchmark, error))
             return false;
     }
+    /* The originals leave sizes out by rule, but a run that measures nothing is a failure. */
+    bool gutted = true;
+    for (int i = 0; i < plan->table_count; i++)
+        gutted &= plan->tables[i].gutted;
+    if (gutted)
+        return cb_table_refuse_limit(&plan->tables[0], error);
+
     int64_t need_bytes = 0;
     for (int i = 0; i < plan->table_count; i++)
         if (!survey(plan, job, &plan->tables[i], &need_bytes, error))
