@@ -21,7 +21,7 @@ void cb_csv_text(FILE *out, const char *text)
 
 void cb_csv_heading(char heading[CB_MAX_HEADING])
 {
-    snprintf(heading, CB_MAX_HEADING, "run_id,nodes,mpi,path,labels");
+    snprintf(heading, CB_MAX_HEADING, "run_id,nodes,mpi,labels,path");
     for (int i = 0; i < cb_field_count; i++)
         cb_text_append(heading, CB_MAX_HEADING, ",%s", cb_fields_of_row[i].name);
     cb_text_append(heading, CB_MAX_HEADING, "\n");
@@ -35,7 +35,7 @@ static void print_field(FILE *out, struct cb_field field, const struct cb_row *r
     fprintf(out, ",%s", cell);
 }
 
-void cb_csv_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
+void cb_csv_begin_line(FILE *out, const struct cb_launch *launch)
 {
     char labels[CB_MAX_LABELS * CB_MAX_LABEL] = "";
     for (int i = 0; i < launch->settings->label_count; i++)
@@ -43,9 +43,14 @@ void cb_csv_row(FILE *out, const struct cb_launch *launch, const struct cb_row *
     fprintf(out, "%s,%d,", launch->run_id, launch->placement->nodes);
     cb_csv_text(out, launch->mpi);
     fputc(',', out);
-    cb_csv_text(out, launch->facts[0].value);
-    fputc(',', out);
     cb_csv_text(out, labels);
+}
+
+void cb_csv_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
+{
+    cb_csv_begin_line(out, launch);
+    fputc(',', out);
+    cb_csv_text(out, launch->facts[0].value);
     for (int i = 0; i < cb_field_count; i++)
         print_field(out, cb_fields_of_row[i], row);
     fputc('\n', out);

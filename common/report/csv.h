@@ -15,6 +15,9 @@ void cb_csv_heading(char heading[CB_MAX_HEADING]);
 /* A cell that stays text: quoted where needed, and never taken for a formula by a spreadsheet. */
 void cb_csv_text(FILE *out, const char *text);
 
+/* The cells that every line starts with: run_id, nodes, mpi and labels. */
+void cb_csv_begin_line(FILE *out, const struct cb_launch *launch);
+
 void cb_csv_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row);
 void cb_csv_sample(FILE *out, const struct cb_launch *launch, const struct cb_sample *sample);
 

@@ -84,18 +84,18 @@ static void describe_doubts(struct cb_launch *launch)
     const struct cb_reach *pairs = &launch->pairs;
     struct cb_notes *warnings = &launch->warnings;
     if (placement->nodes > 1 && pairs->within > 0 && launch->settings->pairs != CB_PAIRS_INTRA_NODE)
-        cb_notes_add(
-            warnings,
-            "NOT THE NETWORK: the pair of ranks (%d,%d) shares a node (%s), so it measures shared memory. "
-            "Add --pairs=inter-node to cross nodes",
-            pairs->within_example[0], pairs->within_example[1],
-            cb_host_of(placement, pairs->within_example[0]));
+        cb_notes_add(warnings,
+                     "NOT THE NETWORK: the pair of ranks (%d,%d) shares a node (%s), so it most likely "
+                     "measures shared memory. "
+                     "Add --pairs=inter-node to cross nodes",
+                     pairs->within_example[0], pairs->within_example[1],
+                     cb_host_of(placement, pairs->within_example[0]));
     if (placement->nodes == 1 && cb_launcher_nodes() > 1)
-        cb_notes_add(
-            warnings,
-            "NOT THE NETWORK: the job has several nodes, but all ranks share a node (%s), so they measure "
-            "shared memory. Start one task per node to cross nodes",
-            placement->hosts[0]);
+        cb_notes_add(warnings,
+                     "NOT THE NETWORK: the job has several nodes, but all ranks share a node (%s), so they "
+                     "most likely measure "
+                     "shared memory. Start one task per node to cross nodes",
+                     placement->hosts[0]);
     if (placement->core_shared)
         cb_notes_add(warnings,
                      "ranks share a core: (%d,%d) on (%s), for one. Times may include waiting for it",

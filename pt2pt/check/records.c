@@ -47,17 +47,6 @@ static void json_hosts(struct cb_json *json, const struct cb_launch *launch, str
     cb_json_text(json, "host_b", launch->placement->hosts[pair.b]);
 }
 
-static void begin_csv_line(FILE *out, const struct cb_launch *launch)
-{
-    char labels[CB_MAX_LABELS * CB_MAX_LABEL] = "";
-    for (int i = 0; i < launch->settings->label_count; i++)
-        cb_text_append(labels, sizeof labels, "%s%s", i ? ";" : "", launch->settings->labels[i]);
-    fprintf(out, "%s,%d,", launch->run_id, launch->placement->nodes);
-    cb_csv_text(out, launch->mpi);
-    fputc(',', out);
-    cb_csv_text(out, labels);
-}
-
 void cb_records_test(struct cb_report *report, struct cb_pair pair, enum cb_company company, int round,
                      const struct cb_outcome *outcome)
 {
@@ -103,7 +92,7 @@ void cb_records_test(struct cb_report *report, struct cb_pair pair, enum cb_comp
     }
     FILE *csv = report->csv.text;
     if (csv) {
-        begin_csv_line(csv, launch);
+        cb_csv_begin_line(csv, launch);
         fprintf(csv, ",%s,%d,%s", type, round, company == CB_ALONE ? "true" : "false");
         for (int i = 0; i < CB_LENGTH(words); i++) {
             fputc(',', csv);
