@@ -4,10 +4,28 @@
 #include "common/base/text.h"
 
 #include <errno.h>
+#include <iconv.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { MAX_FILE_BYTES = 1 << 20 };
+
+/* Windows' editors and shells write UTF-16 with a byte-order mark. Returns the length in UTF-8, or -1. */
+static ptrdiff_t from_utf16(char *text, size_t length)
+{
+    size_t room = MAX_FILE_BYTES;
+    char *converted = cb_alloc(MAX_FILE_BYTES + 2, 1), *in = text, *out = converted;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool opened = (intptr_t)converter != -1,
+         ok = opened && iconv(converter, &in, &length, &out, &room) != (size_t)-1;
+    if (opened)
+        iconv_close(converter);
+    memcpy(text, converted, MAX_FILE_BYTES + 2);
+    ptrdiff_t written = out - converted;
+    free(converted);
+    return ok ? written : -1;
+}
 
 static bool load(const char *path, char *text, struct cb_error *error)
 {
@@ -21,8 +39,10 @@ static bool load(const char *path, char *text, struct cb_error *error)
         return cb_fail(error, "cannot read the file: %s", strerror(problem));
     if (length > MAX_FILE_BYTES)
         return cb_fail(error, "the file is larger than %d bytes", MAX_FILE_BYTES);
-    if (memchr(text, '\0', length))
-        return cb_fail(error, "line 1: the file is UTF-16 or binary: save it as UTF-8");
+    bool utf16 = cb_text_after(text, "\xFF\xFE") || cb_text_after(text, "\xFE\xFF");
+    ptrdiff_t text_length = utf16 ? from_utf16(text, length) : (ptrdiff_t)length;
+    if (text_length != (ptrdiff_t)strlen(text))
+        return cb_fail(error, "line 1: the file is not text: save it as UTF-8");
     return true;
 }
 

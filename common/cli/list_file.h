@@ -6,8 +6,9 @@
 
 typedef bool cb_item_reader(const char *item, void *context, struct cb_error *error);
 
-/* Hands each item to `read`, trimmed. A byte-order mark, any kind of line end, blank lines and # comments
- * make no difference. A file without items is an error. Errors name the line; the caller names the file. */
+/* Hands each item to `read`, trimmed. UTF-16, a byte-order mark, any kind of line end, blank lines and #
+ * comments make no difference. A file without items is an error. Errors name the line; the caller names the
+ * file. */
 bool cb_list_file_read(const char *path, cb_item_reader *read, void *context, struct cb_error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void *symbol(const char *name)
@@ -15,14 +16,15 @@ static void *symbol(const char *name)
     return CB_OWN_PROCESS ? dlsym(RTLD_DEFAULT, name) : NULL;
 }
 
-/* Copies memory that may not exist: the kernel refuses a bad address where the process would crash. */
+/* Copies memory that may not exist: the kernel refuses a bad address where the process would crash. By the
+ * bare system call, since a sanitizer would stop the looking. */
 static bool peek(const void *address, void *into, size_t bytes)
 {
     int ends[2];
     if (!address || pipe(ends) != 0)
         return false;
-    bool ok =
-        write(ends[1], address, bytes) == (ssize_t)bytes && read(ends[0], into, bytes) == (ssize_t)bytes;
+    bool ok = syscall(SYS_write, ends[1], address, bytes) == (ssize_t)bytes &&
+              read(ends[0], into, bytes) == (ssize_t)bytes;
     close(ends[0]);
     close(ends[1]);
     return ok;
