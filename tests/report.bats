@@ -20,7 +20,7 @@ forced() {
 # messages_of_broadcasts SIZE: how many messages rank 0 sends for 100 of them, by Open MPI's own count.
 messages_of_broadcasts() {
     OMPI_MCA_pml_monitoring_enable=2 OMPI_MCA_pml_monitoring_enable_output=3 OMPI_MCA_pml_monitoring_filename=sent \
-        launch 2 cb_bcast --classic --start=none -m "$1:$1" -i 100 -x 0
+        launch 2 env OMPI_MCA_pml=ob1,monitoring cb_bcast --classic --start=none -m "$1:$1" -i 100 -x 0
     exited 0
     awk '$1 == "I" && $2 == 0 && $3 == 1 { print $6 }' sent.0.prof
 }
@@ -92,6 +92,6 @@ messages_of_broadcasts() {
     export OMPI_MCA_coll_tuned_dynamic_rules_filename=$PWD/tuned.rules
     between 1400 $(($(messages_of_broadcasts 4096) - plain)) 1700
     for size in 2048 8192; do
-        between -100 $(($(messages_of_broadcasts "$size") - plain)) 100
+        between -50 $(($(messages_of_broadcasts "$size") - plain)) 50
     done
 }

@@ -69,7 +69,7 @@ def _checked_run(run: Record) -> Record:
             continue
         if type(value) is not kind:
             raise ValueError(f"'{key}' has the wrong type")
-        items = value.values() if isinstance(value, dict) else value
+        items: Any = value.values() if isinstance(value, dict) else value
         if key in _RUN_ITEMS and any(type(item) is not _RUN_ITEMS[key] for item in items):
             raise ValueError(f"an item of '{key}' has the wrong type")
     if (run.get("schema") or SCHEMA) > SCHEMA:

@@ -26,7 +26,7 @@ _COLUMNS = {
     "defects": "defects",
 }
 _HEADING = re.compile("|".join([r"P\d+ Tail \w+\([^)]*\)",
-                                *map(re.escape, sorted(_COLUMNS, key=len, reverse=True)), r"\S+"]))
+                                *(re.escape(name) for name in sorted(_COLUMNS, key=len, reverse=True)), r"\S+"]))
 _WHOLE = ("bytes", "iterations", "group", "carried_bytes")
 _TRANSPORT = ("path", "local_path", "pml", "mtl", "provider", "ucx", "coll", "algorithm")
 
@@ -102,7 +102,7 @@ class _Log:
                 run.setdefault("warnings", []).append(value)
             elif key in _TRANSPORT:
                 run.setdefault("transport", {})[key] = value
-            elif key in ("start", "root", "touch", "policy", "timer"):
+            elif key in ("start", "root", "touch", "policy", "timer", "classic"):
                 run["settings"][key] = value
         if self.suite == "osu":
             self.table["ranks"] = run.get("ranks")

@@ -46,7 +46,7 @@ def failed_launches(folder: str) -> list[Launch]:
 
 def _launch(journal: str, number: int, entry: Record) -> Launch:
     words = [str(word) for word in entry["command"]]
-    programs = [name for name in map(os.path.basename, words) if re.fullmatch(r"cb_\w+", name)]
+    programs = [found[1] for word in words if (found := re.search(r"(?:^|/)(cb_\w+)$", word))]
     ranks = re.search(r"-n(\d+)(-[a-z]+)?$", entry["case"])
     run = {"labels": dict(word.split("=", 2)[1:] for word in words if re.match("--label=.*=", word)),
            "program": programs[0] if programs else "", "ranks": int(ranks[1]) if ranks else None}
