@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from .compare import METHOD, Change, Comparison, Estimate, Table, Verdict, summary
+from .compare import METHOD, Change, Comparison, Estimate, Table, Verdict, size_text, summary
 from .errors import UserError
 from .plots import canvas, gallery
 from .plots.curves import unit_of
@@ -96,9 +96,21 @@ def _verdicts(comparison: Comparison) -> Iterator[Html]:
     if not comparison.tables:
         yield _tag("p", "The sides have no benchmark, rank count and size in common.")
         return
-    yield _table(["Benchmark", f"Against {comparison.sides[0]}"],
-                 (_row(_tag("a", table.series.title(), href=f"#table-{place}"), summary(table))
+    yield _table(["Benchmark", "Side", "Verdict", "Largest changes"],
+                 (_row(_tag("a", table.series.title(), href=f"#table-{place}"), table.other,
+                       summary(table) + " See the warnings in its section." * bool(table.notes), _extremes(table))
                   for place, table in enumerate(comparison.tables)))
+
+
+def _extremes(table: Table) -> Html:
+    """The largest each way among the confirmed changes; or among all, if none could be tested."""
+    changes = [change for change in table.changes if change.verdict in (Verdict.BETTER, Verdict.WORSE)]
+    if all(change.verdict is Verdict.TOO_FEW for change in table.changes):
+        changes = table.changes
+    changes = sorted(changes, key=lambda change: change.percent)
+    ends = [change for change in changes[:1] if change.percent < 0]
+    ends += [change for change in changes[-1:] if change.percent > 0]
+    return _tag("div", *(_tag("div", f"{size_text(change.bytes)}: {change.words}") for change in ends))
 
 
 def _warnings(inputs: Inputs) -> Iterator[Html]:
@@ -136,7 +148,10 @@ def _benchmarks(inputs: Inputs) -> Iterator[Html]:
     for series in sorted({picture.series for picture in pictures if picture.series}, key=lambda item: item.order()):
         yield _tag("h2", series.title())
         own = [(place, table) for place, table in enumerate(tables) if table.series == series]
-        yield from (_tag("p", summary(table), id=f"table-{place}") for place, table in own)
+        for place, table in own:
+            yield _tag("p", _tag("strong", f"{table.other}:"), summary(table), id=f"table-{place}")
+            if table.notes:
+                yield _tag("ul", *(_tag("li", note) for note in table.notes), class_="warnings")
         yield from (_image(picture) for picture in pictures if picture.series == series)
         yield from (_changes(table) for _, table in own)
         for side, found in zip(inputs.sides, inputs.estimates):
@@ -150,7 +165,7 @@ def _benchmarks(inputs: Inputs) -> Iterator[Html]:
 def _estimate(size: int, point: Estimate) -> Html:
     interval = "" if point.low is None or point.high is None else (
         f"{canvas.number(point.low)} to {canvas.number(point.high)}")
-    return _row(canvas.size_text(size), canvas.number(point.value), interval, str(point.launches))
+    return _row(size_text(size), canvas.number(point.value), interval, str(point.launches))
 
 
 def _changes(table: Table) -> Html:
@@ -158,12 +173,12 @@ def _changes(table: Table) -> Html:
     headings = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches",
                 f"Change in {table.metric.name}", "95% interval", "Verdict"]
     return _tag("details", _tag("summary", f"Figures: {table.other} against {table.base}"),
-                _table(headings, map(_change, table.changes), "figures"), *(_tag("p", note) for note in table.notes))
+                _table(headings, map(_change, table.changes), "figures"))
 
 
 def _change(change: Change) -> Html:
     interval = "" if change.low is None or change.high is None else f"{change.low:+.1f}% to {change.high:+.1f}%"
-    return _row(canvas.size_text(change.bytes), canvas.number(change.base.value), canvas.number(change.other.value),
+    return _row(size_text(change.bytes), canvas.number(change.base.value), canvas.number(change.other.value),
                 f"{change.base.launches}, {change.other.launches}", f"{change.percent:+.1f}%", interval, change.words,
                 style={Verdict.BETTER: "better", Verdict.WORSE: "worse"}.get(change.verdict, ""))
 

@@ -14,6 +14,9 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..compare import size_text
+from ..results.text import printable
+
 matplotlib.rcdefaults()  # A user's matplotlibrc could hand labels to TeX.
 matplotlib.rcParams.update({
     "text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "cb", "pdf.fonttype": 42,
@@ -40,7 +43,7 @@ def marker(index: int) -> str:
 
 def plain(text: str, longest: int = 48) -> str:
     """One printable line, since XML allows no control characters. A long name loses its middle."""
-    text = "".join(letter if letter.isprintable() else "?" for letter in text)
+    text = printable(text)
     half = (longest - 1) // 2
     return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
 
@@ -51,13 +54,6 @@ def number(value: float) -> str:
         return f"{value:g}"
     text = f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
-
-
-def size_text(size: float) -> str:
-    for unit, shift in (("GiB", 30), ("MiB", 20), ("KiB", 10)):
-        if size >= 1 << shift and size % (1 << shift) == 0:
-            return f"{int(size) >> shift} {unit}"
-    return f"{int(size)} B"
 
 
 def new_figure(title: str, height_inches: float, note: str = "") -> Figure:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..page import build_page
+from ..results.text import printable
 from . import canvas
 from .gallery import KINDS, Picture
 from .inputs import Choice, Inputs
@@ -36,8 +37,8 @@ def html(args: argparse.Namespace) -> int:
 
 def _read(args: argparse.Namespace) -> Inputs:
     inputs = Inputs(args.paths, Choice(args.benchmark, args.ranks, args.size, args.round), args.by, args.baseline)
-    for warning in inputs.warnings:
-        print(f"cb_report: warning: {warning}", file=sys.stderr)
+    for warning in dict.fromkeys(inputs.warnings):
+        print(f"cb_report: warning: {printable(warning)}", file=sys.stderr)
     inputs.check_chosen()
     return inputs
 

@@ -144,8 +144,10 @@ def _ratio(percent: float) -> float:
 
 def _ratio_ticks(limit: float) -> list[float]:
     if limit < 1.8:
-        percents = ticker.MaxNLocator(8, steps=(1, 2, 5)).tick_values(100 / limit - 100, 100 * limit - 100)
+        percents = ticker.MaxNLocator(10, steps=(1, 2, 5)).tick_values(100 / limit - 100, 100 * limit - 100)
         return [1 + round(percent) / 100 for percent in percents]
+    if limit < 2.5:
+        return [0.4, 0.5, 0.6, 0.7, 0.8, 1, 1.25, 1.5, 2]
     if limit < 4:
         return [0.25, 0.33, 0.5, 0.75, 1, 1.5, 2, 3, 4]
     if limit < 30:

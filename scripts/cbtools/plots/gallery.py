@@ -9,9 +9,8 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from ..compare import Estimate, Table
+from ..compare import Estimate, Table, size_text
 from ..results import Metric, Series
-from .canvas import size_text
 from .curves import draw_bars, draw_change, draw_curves
 from .distribution import draw_distribution
 from .inputs import Inputs

@@ -62,12 +62,25 @@ class Inputs:
 
     @cached_property
     def estimates(self) -> list[dict[Series, tuple[Metric, dict[int, Estimate]]]]:
-        """By side."""
-        return [estimates(side.launches) for side in self.sides]
+        """By side. Series that the comparison matched share its name, though a log may say less than a record."""
+        own = {side.name: estimates(side.launches) for side in self.sides}
+        named = {name: dict(found) for name, found in own.items()}
+        tables = self.comparison.tables if self.comparison else []
+        compared = {table.series for table in tables}
+        for table in tables:
+            first = table.changes[0]
+            for name, point in (table.base, first.base), (table.other, first.other):
+                for series, (metric, points) in own[name].items() if table.series not in own[name] else ():
+                    if series.benchmark == table.series.benchmark and points.get(first.bytes) == point:
+                        named[name][table.series] = metric, points
+                        if series not in compared:
+                            named[name].pop(series, None)
+        return list(named.values())
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        return compare(self.sides) if len(self.sides) > 1 and any(self.estimates) else None
+        has_rows = any(launch.rows for side in self.sides for launch in side.launches)
+        return compare(self.sides) if len(self.sides) > 1 and has_rows else None
 
     @cached_property
     def samples(self) -> list[Sampled]:
@@ -81,8 +94,9 @@ class Inputs:
             for file in filter(holds_samples, _files(Path(path))):
                 for rounds in read_samples(file, wanted):
                     side, launch = self._launches.get(rounds.run_id, (stem if stems.count(stem) == 1 else path, None))
+                    mapping = launch.rows[0].series.mapping if launch and launch.rows else ""
                     if not (launch and launch.invalid):
-                        found.append(Sampled(side, launch.labels.get("mapping", "") if launch else "", rounds))
+                        found.append(Sampled(side, mapping, rounds))
         order = {side.name: place for place, side in enumerate(self.sides)}
         return sorted(found, key=lambda sampled: order.get(sampled.side, len(order)))
 

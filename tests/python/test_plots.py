@@ -1,0 +1,138 @@
+"""cb_report plot."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from matplotlib.figure import Figure
+from test_plots_data import HOSTS, SIDES, report, write_check, write_launch, write_samples, write_sides
+
+import cbtools
+from cbtools.errors import UserError
+from cbtools.plots import canvas, cli, gallery
+from cbtools.plots.inputs import Choice, Inputs
+
+
+def draw(kind: str, paths: list[Path], choice: Choice = Choice()) -> Figure:
+    picture, = gallery.KINDS[kind][0](Inputs([str(path) for path in paths], choice))
+    return picture.draw()
+
+
+def paths_for(kind: str, folder: Path) -> list[Path]:
+    if kind in ("timeline", "distribution"):
+        return [write_samples(folder / f"{name}.csv", run_id=name) for name in SIDES]
+    if kind == "matrix":
+        return [write_check(folder / "check.jsonl")]
+    return write_sides(folder, counts=(2, 4) if kind == "ranks" else (4,))
+
+
+@pytest.mark.parametrize("kind", cli.KINDS)
+def test_axes_have_units_and_names_stay_text(kind: str, tmp_path: Path) -> None:
+    figure = draw(kind, paths_for(kind, tmp_path))
+    for axes in figure.axes:
+        labels = [axes.get_xlabel()] + [axes.get_ylabel()] * (axes.get_label() != "<colorbar>")
+        assert all(re.match(r"\w.* \(.+\)", label) for label in labels), labels
+    texts = "\n".join(ElementTree.fromstring(canvas.render(figure, "svg")).itertext())
+    for name in HOSTS if kind in ("timeline", "matrix", "placement") else SIDES:
+        assert name in texts
+    assert "mathdefault" not in texts
+
+
+@pytest.mark.parametrize("suffix, magic", [("png", b"\x89PNG"), ("SVG", b"<?xml"), ("pdf", b"%PDF")])
+def test_formats(suffix: str, magic: bytes, tmp_path: Path) -> None:
+    output = tmp_path / f"out.{suffix}"
+    assert report("plot", "size", *write_sides(tmp_path), "-o", output) == 0
+    assert output.read_bytes().startswith(magic)
+
+
+@pytest.mark.parametrize("bandwidth", [False, True])
+def test_a_gain_lies_on_the_side_that_is_labelled_better(bandwidth: bool, tmp_path: Path) -> None:
+    axes, = draw("change", write_sides(tmp_path, sizes=[8, 1024], bandwidth=bandwidth)).axes
+    filled, = [line for line in axes.lines if line.get_marker() == "s" and line.get_markerfacecolor() != "white"]
+    assert filled.get_xydata()[0].tolist() == pytest.approx([1024, 1 / 0.7 if bandwidth else 0.7])
+    label, = [text for text in axes.texts if f"{SIDES[1]} is better" in text.get_text()]
+    assert (label.get_position()[1] > 0.5) == bandwidth
+
+
+@pytest.mark.parametrize("kind", ["size", "change"])
+@pytest.mark.parametrize("launches", [1, 6])
+def test_intervals_need_several_launches(kind: str, launches: int, tmp_path: Path) -> None:
+    axes, = draw(kind, write_sides(tmp_path, launches)).axes
+    assert bool(axes.collections) == (launches > 1)
+
+
+def test_ranks_takes_the_chosen_size(tmp_path: Path) -> None:
+    axes, = draw("ranks", write_sides(tmp_path, 1, (2, 4)), Choice(size=1024)).axes
+    assert axes.lines[0].get_xydata().ravel().tolist() == pytest.approx([2, 4.048, 4, 8.096])
+
+
+def test_one_size_gives_bars(tmp_path: Path) -> None:
+    axes, = draw("size", write_sides(tmp_path, 1, sizes=[0])).axes
+    assert [bar.get_width() for bar in axes.patches] == pytest.approx([4, 2.8])
+
+
+def test_the_timeline_shows_the_median_round_or_the_chosen_one(tmp_path: Path) -> None:
+    paths = [write_samples(tmp_path / "s.csv")]
+    assert "round 2, start=clock, skew 1 µs, completion 21 µs" in draw("timeline", paths).axes[0].get_title("left")
+    assert "completion 31 µs" in draw("timeline", paths, Choice(round=1)).axes[0].get_title("left")
+    with pytest.raises(UserError, match="--round=9"):
+        draw("timeline", paths, Choice(round=9))
+
+
+@pytest.mark.parametrize("binding, lanes, legend, label", [
+    ([{"cores": "0", "sockets": "0"}, {"cores": "8", "sockets": "1"}], [0, 0], ["socket 0", "socket 1"], "Core"),
+    ([{"cores": "0-8", "sockets": "0-1"}] * 2, [0, 1], ["several sockets"], "Core"),
+    ([{"cpus": "0-3"}, {"cpus": "3,1..."}], [0, 1], ["socket not recorded"], "CPU"),
+    ([{"cpus": None}] * 2, [0, 1], ["binding not recorded"], "CPU"),
+])
+def test_placement(binding: list[dict[str, object]], lanes: list[int], legend: list[str], label: str,
+                   tmp_path: Path) -> None:
+    path = write_launch(tmp_path / "a.jsonl", [], 2, binding=[{"node": 0, **entry} for entry in binding])
+    axes, = draw("placement", [path]).axes
+    assert [text.get_position()[1] for text in axes.texts] == lanes
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == legend
+    assert axes.get_xlabel().startswith(label)
+
+
+def test_several_pictures_get_a_file_each(tmp_path: Path) -> None:
+    report("plot", "size", *write_sides(tmp_path, 1, (2, 4)), "-o", tmp_path / "p.svg")
+    assert sorted(path.name for path in tmp_path.glob("*.svg")) == ["p-bcast-2-ranks.svg", "p-bcast-4-ranks.svg"]
+
+
+@pytest.mark.parametrize("words, output, message", [
+    (["size"], "p.jpg", "must end in .png"),
+    (["size"], "missing/p.svg", "cannot write"),
+    (["size", "--benchmark=gather"], "p.svg", "the results have: bcast, 4 ranks"),
+    (["ranks"], "p.svg", "two or more rank counts"),
+    (["timeline"], "p.svg", "--samples"),
+    (["matrix"], "p.svg", "cb_check"),
+])
+def test_what_cannot_be_drawn_is_explained(words: list[str], output: str, message: str, tmp_path: Path) -> None:
+    with pytest.raises(UserError, match=message):
+        report("plot", words[0], *write_sides(tmp_path, 1), *words[1:], "-o", tmp_path / output)
+    assert not (tmp_path / output).exists()
+
+
+def test_a_missing_matplotlib_is_explained() -> None:
+    code = """
+import argparse, sys
+sys.modules["matplotlib"] = None
+from cbtools.plots.cli import add_commands
+parser = argparse.ArgumentParser()
+add_commands(parser.add_subparsers())
+args = parser.parse_args(["html", "a", "-o", "a.html"])
+args.run(args)
+"""
+    done = subprocess.run([sys.executable, "-B", "-c", code], cwd=Path(cbtools.__file__).parents[1], text=True,
+                          capture_output=True)
+    assert "UserError: pictures need Matplotlib" in done.stderr
+
+
+def test_an_old_log_shares_the_picture_with_new_results(tmp_path: Path) -> None:
+    log = tmp_path / "old.txt"
+    log.write_text("# OSU MPI Broadcast Latency Test v5.9\n# Size       Avg Latency(us)\n8    5.00\n1024    9.00\n")
+    axes, = draw("size", [log, write_sides(tmp_path, 1)[0]]).axes
+    assert [len(line.get_xdata()) for line in axes.lines] == [2, 4]
