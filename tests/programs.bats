@@ -211,6 +211,11 @@ needs_persistent_collectives() {
 }
 
 @test "MPICH: persistent collectives" {
+    use_library mpich
+    # MPICH 4.0 delivers wrong data from these three, to any program.
+    if mpichversion | grep -qE '^MPICH Version:\s+4\.0'; then
+        mapfile -t PERSISTENT < <(printf '%s\n' "${PERSISTENT[@]}" | grep -vE '^(allgather|gather|scatter)_p')
+    fi
     family mpich "2 3 4" "${PERSISTENT[@]}"
 }
 
