@@ -38,7 +38,7 @@ messages_of_broadcasts() {
     report compare before.jsonl after.jsonl --max-slowdown=100
     exited 2
     contains out '^4 KiB .* 6, 6 .* after takes [0-9]+% more time$'
-    contains err 'is confirmed at .* the worst is bcast, .* at 4 KiB'
+    contains err 'is confirmed at 1 size.* the worst is bcast, .* at 4 KiB'
     report compare before.jsonl before.jsonl --max-slowdown=0
     exited 0
 }

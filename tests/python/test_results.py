@@ -90,6 +90,15 @@ def test_csv(tmp_path):
     assert results.warnings[0] == f"{path}:4: a record is cut off, and was left out"
 
 
+def test_csv_that_has_been_through_a_spreadsheet(tmp_path):
+    path = tmp_path / "r.csv"
+    path.write_text("Remarks, time_us, bytes, benchmark, nodes, run_id\nchecked, 1.5, 8, bcast, 2, 01\n")
+    assert load([path]).launches[0].rows[0].value("time_us") == 1.5
+    path.write_text("run_id;nodes;benchmark;time_us\n01;2;bcast;1,5\n")
+    with pytest.raises(UserError, match="r.csv:1: .* commas"):
+        load([path])
+
+
 def test_sides_get_short_distinct_names(tmp_path):
     paths = [write(tmp_path / folder / "out" / "r.jsonl", records(TIMES)) for folder in ("x", "y")]
     assert names(*paths) == ["x/out/r", "y/out/r"]

@@ -7,23 +7,23 @@ from ..errors import UserError
 from .jsonl import ROW_SHAPE, check_row
 from .model import Launch, Record
 
-_TEXT = {"run_id", "mpi", "path", "labels", "stop", "validation", "type", "host_a", "host_b", "path_known", "alone",
-         *(key for key, kind in ROW_SHAPE.items() if kind is str)}
+_NUMERIC = re.compile(r".*_(us|pct|per_s|bytes|errors|rounds)|nodes|iterations|warmup|roots|seconds|defects|round")
 _IMB_ONLY = re.compile(r"pingp[io]ng.*|sendrecv|exchange|uniband|biband|reduce_local|.*_pure")
 
 
 def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
     launches: dict[str, Launch] = {}
     heading: list[str] = []
-    reader = csv.reader(line + "\n" for line in lines)
+    reader = csv.reader((line + "\n" for line in lines), skipinitialspace=True)
     try:
         for cells in reader:
-            if not any(cell.strip() for cell in cells) or cells == heading:
+            cells = [cell.strip() for cell in cells]
+            if not any(cells) or cells == heading:
                 continue
             if not heading:
                 heading = cells
-                if "nodes" not in heading:
-                    raise ValueError("the heading is not cb's, whose columns are separated by commas")
+                if not {"run_id", "nodes"} <= set(heading):
+                    raise ValueError("the heading is not cb's, which is in lower case and separated by commas")
             elif len(cells) == len(heading):
                 _add(launches, path, reader.line_num, dict(zip(heading, cells)))
             elif len(cells) < len(heading) and not any(lines[reader.line_num:]):
@@ -36,7 +36,7 @@ def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
 
 
 def _cell(name: str, text: str) -> str | float:
-    if name in _TEXT:
+    if not (ROW_SHAPE.get(name) is int or _NUMERIC.fullmatch(name)):
         return re.sub(r"^'(?=[-=+@\t\r])", "", text)
     try:
         return int(text) if text.isdigit() else float(text)
@@ -45,7 +45,7 @@ def _cell(name: str, text: str) -> str | float:
 
 
 def _add(launches: dict[str, Launch], path: str, line: int, cells: dict[str, str]) -> None:
-    fields: Record = {name: _cell(name, text.strip()) for name, text in cells.items() if text.strip()}
+    fields: Record = {name: _cell(name, text) for name, text in cells.items() if text}
     if "run_id" not in fields:
         raise ValueError("'run_id' is empty")
     if fields["run_id"] not in launches:

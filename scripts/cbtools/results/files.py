@@ -64,7 +64,7 @@ def _load_file(path: str, results: Results) -> bool:
             results.samples.append(path)
             return True
         text = first + file.read()
-    if re.match(r'\s*"?run_id\b', text):
+    if re.match(r'(?i)\s*([\w" ]+[,;\t])*[" ]*run_id[" ]*[,;\t\n]', text[:4096]):
         reader = csv_rows.read
     elif path.endswith(".jsonl") or re.search(r'^\s*\{.*"run_id"', text[:65536], re.MULTILINE):
         reader = jsonl.read
