@@ -115,9 +115,11 @@ def _extremes(table: Table) -> Html:
 
 def _warnings(inputs: Inputs) -> Iterator[Html]:
     warnings = [*(inputs.comparison.warnings if inputs.comparison else []), *inputs.warnings]
-    if not inputs.comparison:  # Which otherwise speaks for the launches.
-        warnings += [str(text) for side in inputs.sides for launch in side.launches
-                     for text in launch.run.get("warnings") or []]
+    said: dict[str, dict[str, None]] = {}
+    for side in inputs.sides:
+        for text in (text for launch in side.launches for text in launch.run.get("warnings") or []):
+            said.setdefault(str(text), {})[side.name] = None
+    warnings += [f"{', '.join(names)}: {text}" for text, names in said.items()]
     items = [_tag("li", text) for text in dict.fromkeys(warnings)]
     if items:
         yield _tag("ul", *items[:MOST_WARNINGS], class_="warnings")

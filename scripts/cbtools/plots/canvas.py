@@ -71,7 +71,7 @@ def add_legend(axes: Axes, entries: Sequence[tuple[Any, str]]) -> None:
                          bbox_to_anchor=(1.01, 1), borderaxespad=0, fontsize=8)
     # Set afterwards: Matplotlib drops an entry that begins with an underscore.
     for text, (_, label) in zip(legend.get_texts(), entries):
-        text.set_text(textwrap.fill(plain(label, 80), 26))
+        text.set_text("\n".join(textwrap.fill(plain(line, 80), 26) for line in label.split("\n")))
 
 
 def doubling_x(axes: Axes, values: Sequence[int], sizes: bool) -> None:

@@ -19,8 +19,8 @@ def draw_distribution(title: str, sides: Sequence[tuple[str, Sequence[Rounds]]])
     times = [np.sort(np.concatenate([rounds.mean_us for rounds in launches])).clip(TICK_US) for _, launches in sides]
     low, high = min(side[0] for side in times) / 1.05, max(side[-1] for side in times) * 1.05
     edges = np.geomspace(low, high, BINS + 1)
-    figure = canvas.new_figure(title, 5.2, "A round's time is the mean over ranks from entry to exit, of all launches. "
-                               "It covers a whole round trip or window, which a table divides.")
+    figure = canvas.new_figure(title, 5.2, "Rounds of all launches. A round's time is the mean over ranks, "
+                               "for a whole call, round trip or window.")
     bulk, tail = figure.subplots(2, sharex=True)
     legend = []
     for index, ((name, _), side) in enumerate(zip(sides, times)):
@@ -31,8 +31,8 @@ def draw_distribution(title: str, sides: Sequence[tuple[str, Sequence[Rounds]]])
         slower = np.unique(np.geomspace(1, side.size, 600).round().astype(int))
         tail.step(side[-slower], 100 * slower / side.size, where="post", color=canvas.colour(index))
         median, p99 = np.percentile(side, (50, 99))
-        legend.append((line, f"{canvas.plain(name, 26)}: median {canvas.number(median)} µs, "
-                             f"P99 {canvas.number(p99)} µs, n={side.size}"))
+        legend.append((line, f"{canvas.plain(name, 26)}\n{side.size} rounds\nmedian {canvas.number(median)} µs\n"
+                             f"P99 {canvas.number(p99)} µs"))
     tail.set(xscale="log", yscale="log", xlim=(low, high), ylabel="Rounds at least this slow (%)")
     bulk.set_ylabel("Rounds in the bin (%)")
     canvas.log_ticks(tail.xaxis, low, high)

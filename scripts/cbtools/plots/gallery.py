@@ -38,7 +38,7 @@ def _chosen_size(inputs: Inputs, weights: Mapping[int, int], largest: bool = Fal
     """Without --size: the smallest, or largest, of the sizes that have the most data."""
     if inputs.choice.size is not None:
         return inputs.choice.size if inputs.choice.size in weights else None
-    return max(weights, key=lambda size: (weights[size], size if largest else -size), default=None)
+    return max(sorted(weights, reverse=largest), key=weights.__getitem__) if weights else None
 
 
 def _all_series(inputs: Inputs) -> list[tuple[Series, Metric]]:
