@@ -58,7 +58,8 @@ static double clock_read_ns(const struct cb_timer *timer)
         batches[i] = last - first;
     }
     cb_sort(batches, CB_LENGTH(batches));
-    return (double)batches[CB_LENGTH(batches) / 2] / READS;
+    int64_t median = batches[CB_LENGTH(batches) / 2];
+    return (double)median / READS;
 }
 
 static void set_up_clock(struct session *session)

@@ -18,8 +18,8 @@ def built(bench, name):
 def simulate(bench, shape, command, barrier=BARRIERS[0], **world):
     nodes, cores = shape
     (bench.scratch / "hosts").write_text("".join(f"n{node}:{cores}\n" for node in range(nodes)))
-    return bench.run(["smpirun", "-np", nodes * cores, "-platform", SOURCE / "tests/sim/cluster.xml", "-hostfile", "hosts",
-                      "--log=root.threshold:error", "--cfg=smpi/simulate-computation:no",
+    return bench.run(["smpirun", "-np", nodes * cores, "-platform", SOURCE / "tests/sim/cluster.xml",
+                      "-hostfile", "hosts", "--log=root.threshold:error", "--cfg=smpi/simulate-computation:no",
                       f"--cfg=smpi/barrier:{barrier}", "--cfg=smpi/bcast:binomial_tree", *command],
                      **world)[0]
 
@@ -59,15 +59,16 @@ def error_against_truth(bench):
                  for field, true in (("avg_us", average), ("completion_us", completion))]
         peers = ", ".join(f"{theirs(bench, shape, barrier) / average - 1:+.0%}" for barrier in BARRIERS)
         yield row(f"Error at {shape[0]} x {shape[1]} ranks (truth {average:.2f}, {completion:.2f} us), three barriers",
-                  f"worst: average {worst[0]:+.2f}%, completion {worst[1]:+.2f}%", f"{peer_name(bench)}: average {peers}",
-                  "within 1%", max(map(abs, worst)) <= 1)
+                  f"worst: average {worst[0]:+.2f}%, completion {worst[1]:+.2f}%",
+                  f"{peer_name(bench)}: average {peers}", "within 1%", max(map(abs, worst)) <= 1)
 
 
 def late_wakeups(bench):
     for shape in ((4, 32), (8, 128)):
         found = ours(bench, shape, options=["-m", "8:8", "-i", "100", "-x", "2"], SIM_LATE_WAKEUPS="1")
         share = found["late_rounds"] / found["iterations"]
-        yield row(f"{shape[0] * shape[1]} ranks, 1% of wake-ups 5 us late", f"start={found['start']}; {share:.0%} repeated",
+        yield row(f"{shape[0] * shape[1]} ranks, 1% of wake-ups 5 us late",
+                  f"start={found['start']}; {share:.0%} repeated",
                   "-", "clock; under 5%", found["start"] == "clock" and share < 0.05)
 
 
@@ -89,4 +90,5 @@ def memory_over_ranks(bench):
     others, first = (max(heaps[1][1:]) - max(heaps[0][1:])) / added, (heaps[1][0] - heaps[0][0]) / added
     yield row("Heap of a rank at 128 and 1024 ranks",
               f"{max(heaps[0][1:]) / 1024:.0f} and {max(heaps[1][1:]) / 1024:.0f} KiB: {others:.0f} bytes a rank more "
-              f"(rank 0, which records every binding: {first:.0f})", "-", "a few bytes a rank: at most 16", 0 < others <= 16)
+              f"(rank 0, which records every binding: {first:.0f})",
+              "-", "a few bytes a rank: at most 16", 0 < others <= 16)

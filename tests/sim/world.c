@@ -1,4 +1,5 @@
-/* Makes the simulator's world less perfect, and watches it. Linked beside a program, whose source stays as it is.
+/* Makes the simulator's world less perfect, and watches it. Linked beside a program, whose source stays as it
+ * is.
  *
  *   SIM_CLOCKS=1          each node's clock gets an offset of its own, and a drift of up to 100 ppm
  *   SIM_LATE_WAKEUPS=PCT  this share of all sleeps ends 5 us late

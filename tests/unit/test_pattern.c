@@ -8,15 +8,16 @@ enum { COUNT = 300 };
 static void sums_are_exact_in_a_char_at_any_scale(void)
 {
     for (int trial = 0; trial < 100; trial++) {
-        struct cb_pattern pattern = {CB_CHAR, true, 1 + (int)random_below(trial % 2 ? 9 : 1100), .round = trial};
+        struct cb_pattern pattern = {CB_CHAR, true, 1 + (int)random_below(trial % 2 ? 9 : 1100),
+                                     .round = trial};
         signed char input[COUNT], expected[COUNT];
         int sums[COUNT] = {0};
         for (int rank = 0; rank < pattern.ranks; rank++) {
-            cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, rank, rank}, input);
+            cb_pattern_write(&pattern, cb_from(rank, 0, COUNT), input);
             for (int i = 0; i < COUNT; i++)
                 sums[i] += input[i];
         }
-        cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, 0, pattern.ranks - 1}, expected);
+        cb_pattern_write(&pattern, (struct cb_origin){COUNT, .last = pattern.ranks - 1}, expected);
         for (int i = 0; i < COUNT; i++)
             CHECK(sums[i] == expected[i] && sums[i] > 0);
     }
@@ -26,13 +27,13 @@ static void data_depends_on_rank_round_and_position(void)
 {
     struct cb_pattern pattern = {.type = CB_CHAR, .ranks = 2};
     char whole[COUNT], other[COUNT];
-    cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, 0, 0}, whole);
-    cb_pattern_write(&pattern, (struct cb_origin){50, 13, 0, 0}, other);
+    cb_pattern_write(&pattern, cb_from(0, 0, COUNT), whole);
+    cb_pattern_write(&pattern, cb_from(0, 13, 50), other);
     CHECK(memcmp(whole + 13, other, 50) == 0 && memcmp(whole, other, 50) != 0);
-    cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, 1, 1}, other);
+    cb_pattern_write(&pattern, cb_from(1, 0, COUNT), other);
     CHECK(memcmp(whole, other, 8) != 0);
     pattern.round++;
-    cb_pattern_write(&pattern, (struct cb_origin){COUNT, 0, 0, 0}, other);
+    cb_pattern_write(&pattern, cb_from(0, 0, COUNT), other);
     for (int i = 0; i < COUNT; i++)
         CHECK(whole[i] != other[i]);
 }
