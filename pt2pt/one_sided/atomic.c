@@ -36,7 +36,7 @@ static void fetch_and_op(const struct cb_call *call)
 
 static void compare_and_swap(const struct cb_call *call)
 {
-    static const int64_t zero;
+    static int64_t zero; /* not const: some libraries' prototypes lack it */
     /* MPI compares only integers, so a real number goes as its bits. */
     MPI_Datatype type = call->type == MPI_FLOAT    ? MPI_INT32_T
                         : call->type == MPI_DOUBLE ? MPI_INT64_T
