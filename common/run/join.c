@@ -89,10 +89,11 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
 
 void cb_leave(struct cb_job *job)
 {
+    /* Leave together: MPICH over UCX's TCP can hang in a rank that comes to MPI_Finalize after the others. */
+    MPI_Barrier(job->world.comm);
     MPI_Comm_free(&job->world.comm);
 #if MPI_VERSION >= 4
     if (session != MPI_SESSION_NULL) {
-        MPI_Barrier(job->comm);
         MPI_Comm_free(&job->comm);
         MPI_Session_finalize(&session);
         return;
