@@ -104,11 +104,13 @@ imb_family() {
 }
 
 fans() {
-    local name
+    local name nodes=3
     use_library "$1"
+    # With more ranks than cores, MPICH over UCX's TCP may hang in MPI_Finalize.
+    [[ $1 != mpich || -n ${FULL_MATRIX:-} ]] || nodes=2
     for name in cb_bw_fan_in cb_bw_fan_out; do
         no_shims
-        CLUSTER_NODES=3 on_cluster "$2 -np 3" "$name" -m 1200:1200 -i 2 -W 2 -c
+        CLUSTER_NODES=$nodes on_cluster "$2 -np $nodes" "$name" -m 1200:1200 -i 2 -W 2 -c
         drop_in "$name" --sizes=1200 --validation
         if [ -n "${FULL_MATRIX:-}" ]; then
             on_cluster "$2 -np 4" "$name" -m 1200:1200 -i 2 -W 2 -c

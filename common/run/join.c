@@ -2,8 +2,10 @@
 
 #include "common/base/launcher.h"
 #include "common/base/watchdog.h"
+#include "common/transport/hooks.h"
 
 #include <math.h>
+#include <string.h>
 
 static const int thread_levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED,
                                     MPI_THREAD_MULTIPLE};
@@ -89,8 +91,13 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
 
 void cb_leave(struct cb_job *job)
 {
-    /* Leave together: MPICH over UCX's TCP can hang in a rank that comes to MPI_Finalize after the others. */
+    /* MPICH over UCX's TCP closes connections with a handshake, and stops answering once its own are done. So
+     * a rank hangs if it answers others, from an MPI call, before it has sent its own: let all leave the last
+     * call first. */
     MPI_Barrier(job->world.comm);
+    struct cb_hooked hooked = cb_hooks_seen();
+    if (!cb_is_open_mpi() && strstr(hooked.lanes, "tcp/"))
+        cb_sleep(100 * CB_MS);
     MPI_Comm_free(&job->world.comm);
 #if MPI_VERSION >= 4
     if (session != MPI_SESSION_NULL) {
