@@ -36,7 +36,7 @@ def compare_skew(bench, launch):
 def skew_between_nodes(bench):
     medians, ours, peers = compare_skew(bench, bench.on_two_nodes)
     times = medians["barrier"] / medians["cb"]
-    yield row("True start skew, two TCP nodes", f"{ours}: 1/{times:.0f} of the barrier's", peers,
+    yield row("True start skew, two TCP nodes", f"{ours}: 1/{times:.1f} of the barrier's", peers,
               "1/8 of the barrier's; no worse than ReproMPI",
               times >= 8 and medians["cb"] <= medians.get("ReproMPI", medians["cb"]))
 
