@@ -56,8 +56,10 @@ enum cb_trait {
     CB_NONBLOCKING = 1 << 21, /* these three choose among a collective's forms */
     CB_OVERLAPS = 1 << 22,    /* non-blocking, with work beside it */
     CB_PERSISTENT = 1 << 23,
-    CB_UNTYPED = 1 << 25,    /* its table names no datatype unless one is chosen */
-    CB_ON_REQUEST = 1 << 24, /* not in its program's default set */
+    CB_ON_REQUEST = 1 << 24,     /* not in its program's default set */
+    CB_UNTYPED = 1 << 25,        /* its table names no datatype unless one is chosen */
+    CB_SWAPS = 1 << 26,          /* treats data as a reduction does, but has no operator */
+    CB_SIZED_BY_SHARE = 1 << 27, /* reduce-scatter: the size is a rank's share, as it always is in IMB */
 };
 
 /* A pattern of communication. Every program that measures it shares the one description. */
@@ -152,6 +154,10 @@ struct cb_tool {
     const char *options;     /* the names of those it takes, separated by spaces */
     const char *csv_heading; /* a whole line; NULL if it writes rows like a benchmark's */
 
+    /* The names that it takes as words, ending with NULL; or NULL. The settings say which were chosen. */
+    const char *const *operands;
+    bool one_method; /* its tables are measured as a benchmark's are, so header and run record say how */
+
     /* Optional. Called on all ranks before any other message, each with its own reading of the options. */
     void (*greet)(const struct cb_settings *settings, double timeout_s);
 
@@ -176,6 +182,16 @@ struct cb_program {
 static inline bool cb_has(const struct cb_benchmark *benchmark, unsigned traits)
 {
     return ((benchmark->traits | benchmark->operation->traits | benchmark->family->traits) & traits) != 0;
+}
+
+static inline bool cb_sized_by_share(const struct cb_benchmark *benchmark)
+{
+    return benchmark->family->dialect == CB_IMB || cb_has(benchmark, CB_SIZED_BY_SHARE);
+}
+
+static inline bool cb_has_one_method(const struct cb_program *program)
+{
+    return !program->tool || program->tool->one_method;
 }
 
 static inline enum cb_dialect cb_dialect_of(const struct cb_program *program)

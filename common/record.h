@@ -16,6 +16,7 @@ struct cb_trace {
 struct cb_figures {
     double time_us; /* the one that the table's figure is made from; interval and percentiles are its own */
     double ci95_pct, p50_us, p90_us, p99_us;
+    double median_us, round_min_us, round_max_us, variance_us2, deviation_us;
     double tails[CB_MAX_TAILS]; /* for -z, in the unit of the table's figure */
     double avg_us, min_us, max_us;
     double mb_per_s, messages_per_s;
@@ -33,6 +34,7 @@ struct cb_figures {
 /* Counts are CB_UNSET, and texts NULL, where they do not apply. */
 struct cb_row {
     const char *benchmark, *datatype;
+    const char *reduction, *run_time;
     const char *component, *algorithm; /* what served a collective, and an algorithm forced on it */
     int64_t bytes, ranks;              /* ranks in one group */
     int64_t carried_bytes;             /* by a derived datatype, without its gaps */

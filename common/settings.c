@@ -15,6 +15,12 @@ const char *const cb_expected_names[] = {"inter-node", "intra-node", "shm", "tcp
                                          "opa",        "ib",         "cxi", "ucx", "ofi",  "coll", NULL};
 const char *const cb_type_names[] = {"byte", "char", "int", "float", "double", NULL};
 
+const char *const cb_reduction_names[] = {"",     "sum", "prod", "min", "max",
+                                          "band", "bor", "land", "lor", NULL};
+const char *const cb_run_time_names[] = {"", "average", "local", "global", NULL};
+const char *const cb_summary_names[] = {"mean", "median", "min", "max", "variance", "deviation", NULL};
+const char *const cb_test_names[] = {"mann-whitney", "welch", NULL};
+
 const char *const cb_layout_names[] = {"base", "base_vec", "resize", "resize_vec", NULL};
 const char *const cb_window_names[] = {"", "create", "allocate", "dynamic", NULL};
 const char *const cb_epoch_names[] = {"", "flush", "flush_local", "lock", "lock_all", "pscw", "fence", NULL};
@@ -69,5 +75,8 @@ void cb_settings_init(struct cb_settings *settings)
         .imb_seconds = CB_UNSET,
         .imb_warmup = true,
         .print_rate = true,
+        .relevance_pct = 10,
+        .alpha = 0.05,
+        .blocks = CB_UNSET,
     };
 }

@@ -56,7 +56,12 @@ enum cb_policy_kind {
     CB_POLICY_MULTIPLE_NP,
     CB_POLICY_AUTO,
 };
+enum cb_reduction { CB_OP_DEFAULT, CB_SUM, CB_PROD, CB_MIN, CB_MAX, CB_BAND, CB_BOR, CB_LAND, CB_LOR };
+enum cb_run_time { CB_RUN_TIME_DEFAULT, CB_RUN_TIME_AVERAGE, CB_RUN_TIME_LOCAL, CB_RUN_TIME_GLOBAL };
+
 enum cb_type { CB_BYTE, CB_CHAR, CB_INT, CB_FLOAT, CB_DOUBLE };
+enum cb_summary { CB_MEAN, CB_MEDIAN, CB_LEAST, CB_MOST, CB_VARIANCE, CB_DEVIATION, CB_SUMMARIES };
+enum cb_test { CB_MANN_WHITNEY, CB_WELCH };
 
 enum cb_layout_kind {
     CB_LAYOUT_PLAIN, /* IMB's -contig_type */
@@ -86,6 +91,9 @@ extern const char *const cb_start_names[], *const cb_touch_names[], *const cb_ti
 extern const char *const cb_pairs_names[], *const cb_policy_names[], *const cb_type_names[];
 extern const char *const cb_layout_names[], *const cb_window_names[], *const cb_epoch_names[],
                                                                           *const cb_thread_names[];
+
+extern const char *const cb_reduction_names[], *const cb_run_time_names[], *const cb_summary_names[];
+extern const char *const cb_test_names[];
 
 enum cb_expected {
     CB_EXPECT_INTER_NODE,
@@ -121,7 +129,7 @@ struct cb_settings {
 
     /* What to measure */
     bool nbc;                                /* the program was called as IMB-NBC */
-    int chosen_count, chosen[CB_MAX_CHOSEN]; /* of the program's benchmarks */
+    int chosen_count, chosen[CB_MAX_CHOSEN]; /* of the program's benchmarks, or of a tool's operands */
     int64_t min_bytes, max_bytes, size_factor;
     bool zero_size;
     int size_count;
@@ -129,6 +137,7 @@ struct cb_settings {
     int type_count;
     enum cb_type types[CB_MAX_TYPES];
     int reduced_type; /* IMB's, for reductions */
+    int reduction;    /* enum cb_reduction */
     int layout;       /* enum cb_layout_kind */
     int64_t stride, block;
     int listed_count;
@@ -176,6 +185,18 @@ struct cb_settings {
     /* cb_check's; a limit of 0 is none */
     bool quick;
     double min_mb_per_s, max_latency_us;
+
+    /* cb_run's */
+    char job_file[CB_MAX_PATH];
+    int run_time; /* enum cb_run_time */
+    int summary_count, summaries[CB_SUMMARIES];
+    double pilot_pct; /* 0 for no pilot */
+
+    /* cb_guidelines' */
+    int test; /* enum cb_test */
+    double relevance_pct, alpha;
+    int64_t blocks;
+    bool fail_on_violation, detail, against_itself;
 
     /* What to report */
     bool full, print_rate, stats, per_rank, progress, graph;

@@ -1,7 +1,9 @@
-/* OSU's grammar: GNU getopt's, with up to two words that say where the buffers are. */
+/* OSU's grammar: GNU getopt's, with up to two words that say where the buffers are, or a tool's operands. */
 #include "common/cli/parser.h"
 
 #include "common/base/text.h"
+#include "common/cli/scan.h"
+#include "common/cli/selection.h"
 
 #include <string.h>
 
@@ -44,15 +46,29 @@ static bool buffer_place(struct cb_parser *parser, const char *word, int *places
     return true;
 }
 
+static bool operands(struct cb_parser *parser, const char *word)
+{
+    struct cb_settings *settings = parser->settings;
+    for (struct cb_fields fields = cb_fields(word, ','); cb_fields_next(&fields);) {
+        if (settings->chosen_count == CB_MAX_CHOSEN)
+            return cb_fail(parser->error, "more than %d operations are named", CB_MAX_CHOSEN);
+        if (!cb_operand_find(parser->program->tool->operands, fields.field[0] ? fields.field : word,
+                             &settings->chosen[settings->chosen_count++], parser->error))
+            return false;
+    }
+    return true;
+}
+
 bool cb_parse_osu(struct cb_parser *parser)
 {
     bool ok = true, options_ended = false;
     int places = 0;
+    const struct cb_tool *tool = parser->program->tool;
     parser->settings->chosen_count = parser->program->benchmark_count;
     while (ok && *parser->words) {
         const char *word = *parser->words++;
         if (options_ended || word[0] != '-' || word[1] == '\0')
-            ok = buffer_place(parser, word, &places);
+            ok = tool && tool->operands ? operands(parser, word) : buffer_place(parser, word, &places);
         else if (strcmp(word, "--") == 0)
             options_ended = true;
         else if (word[1] == '-')

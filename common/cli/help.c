@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { HELP_COLUMN = 32 };
+enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
 
 static void print_option(FILE *out, const struct cb_option *option)
 {
@@ -44,9 +44,24 @@ static void print_section(FILE *out, const struct cb_program *program, enum cb_o
     }
 }
 
+static void print_operands(FILE *out, const char *const *operands)
+{
+    fputs("\nOperations, in any case, with or without MPI_:", out);
+    for (int width = LINE_WIDTH; *operands; operands++) {
+        if (width + (int)strlen(*operands) >= LINE_WIDTH)
+            width = fprintf(out, "\n ");
+        width += fprintf(out, " %s", *operands);
+    }
+    fputc('\n', out);
+}
+
 void cb_cli_help(FILE *out, const struct cb_program *program)
 {
-    fprintf(out, "Usage: srun|mpirun ... %s [OPTION...]\n%s\n", program->name, program->summary);
+    const char *const *operands = program->tool ? program->tool->operands : NULL;
+    fprintf(out, "Usage: srun|mpirun ... %s [OPTION...]%s\n%s\n", program->name,
+            operands ? " [OPERATION...]" : "", program->summary);
+    if (operands)
+        print_operands(out, operands);
     print_section(out, program, CB_IMBS, "Options as in IMB:");
     print_section(out, program, CB_OSUS, program->tool ? "General options:" : "Options as in OSU:");
     print_section(out, program, CB_OURS, "cb's own options:");

@@ -134,8 +134,7 @@ CB_READER(cb_read_osu_type)
         if (strcasecmp(fields.field, "all") == 0) {
             for (type = CB_CHAR; type <= CB_FLOAT; type++)
                 add_type(settings, type);
-        } else if (strncasecmp(fields.field, "mpi_", 4) == 0 &&
-                   cb_scan_choice(fields.field + 4, cb_type_names, &type)) {
+        } else if (cb_scan_mpi_name(fields.field, cb_type_names, &type)) {
             add_type(settings, type);
         } else {
             return false;
@@ -157,6 +156,28 @@ CB_READER(cb_read_imb_type)
 CB_READER(cb_read_reduced_type)
 {
     return cb_scan_choice(value, cb_type_names, &settings->reduced_type) && settings->reduced_type != CB_BYTE;
+}
+
+CB_READER(cb_read_reduction)
+{
+    return cb_scan_mpi_name(value, cb_reduction_names, &settings->reduction);
+}
+
+CB_READER(cb_read_summaries)
+{
+    static const char *const short_names[] = {"", "", "", "", "var", "stddev", NULL};
+    settings->summary_count = 0;
+    unsigned seen = 0;
+    for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
+        int summary;
+        if (!cb_scan_choice(fields.field, cb_summary_names, &summary) &&
+            !cb_scan_choice(fields.field, short_names, &summary))
+            return false;
+        if (!(seen >> summary & 1))
+            settings->summaries[settings->summary_count++] = summary;
+        seen |= 1U << summary;
+    }
+    return true;
 }
 
 CB_READER(cb_read_root_shift)

@@ -15,14 +15,14 @@ cb_reader cb_read_switch, cb_read_count, cb_read_bytes, cb_read_real, cb_read_ch
 
 /* Sizes and types */
 cb_reader cb_read_size_range, cb_read_size_list, cb_read_size_powers, cb_read_size_file;
-cb_reader cb_read_osu_type, cb_read_imb_type, cb_read_buffers;
+cb_reader cb_read_osu_type, cb_read_imb_type, cb_read_reduction, cb_read_buffers;
 
 /* The method */
 cb_reader cb_read_start, cb_read_root, cb_read_policy, cb_read_imb_policy, cb_read_imb_rounds;
 cb_reader cb_read_off_cache, cb_read_shuffle, cb_read_validation, cb_read_timeout;
 
 /* Ranks and results */
-cb_reader cb_read_map, cb_read_expect, cb_read_tails, cb_read_label;
+cb_reader cb_read_map, cb_read_expect, cb_read_tails, cb_read_summaries, cb_read_label;
 
 /* Of some of OSU's programs */
 cb_reader cb_read_counts, cb_read_workers, cb_read_layout, cb_read_topology, cb_read_graph, cb_read_session;

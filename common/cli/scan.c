@@ -85,6 +85,12 @@ bool cb_scan_choice(const char *text, const char *const *names, int *index)
     return false;
 }
 
+bool cb_scan_mpi_name(const char *text, const char *const *names, int *index)
+{
+    return cb_scan_choice(text, names, index) ||
+           (strncasecmp(text, "mpi_", 4) == 0 && cb_scan_choice(text + 4, names, index));
+}
+
 struct cb_fields cb_fields(const char *text, char separator)
 {
     return (struct cb_fields){.rest = text, .separator = separator};

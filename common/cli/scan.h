@@ -20,6 +20,9 @@ bool cb_scan_switch(const char *text, bool *value);
 /* The index of text, in any case, in a list that ends with NULL. Empty names never match. */
 bool cb_scan_choice(const char *text, const char *const *names, int *index);
 
+/* The same, with or without MPI_ before it. A name that has the prefix itself comes first. */
+bool cb_scan_mpi_name(const char *text, const char *const *names, int *index);
+
 /* Walks through the fields of a list: for (f = cb_fields(text, ','); cb_fields_next(&f);) use(f.field).
  * Fields are trimmed. One too long to be a valid value comes out empty, which no reader accepts. */
 struct cb_fields {

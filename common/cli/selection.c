@@ -84,3 +84,14 @@ bool cb_selection_finish(const struct cb_selection *selection, struct cb_error *
             choose(selection, i);
     return selection->settings->chosen_count > 0 || cb_fail(error, "-exclude leaves no benchmark to run");
 }
+
+bool cb_operand_find(const char *const *operands, const char *word, int *index, struct cb_error *error)
+{
+    if (cb_scan_mpi_name(word, operands, index))
+        return true;
+    const char *bare = word + (strncasecmp(word, "mpi_", 4) == 0 ? 4 : 0);
+    for (const char *const *name = operands; *name; name++)
+        if (cb_text_resembles(bare, *name))
+            return cb_fail(error, "unknown operation '%.100s': did you mean %s?", word, *name);
+    return cb_fail(error, "unknown operation '%.100s'; --help lists them", word);
+}

@@ -1,4 +1,4 @@
-/* Which of a program's benchmarks run, by IMB's rules. */
+/* Which of a program's benchmarks run: by IMB's rules, or as a tool's operands. */
 #ifndef CB_CLI_SELECTION_H
 #define CB_CLI_SELECTION_H
 
@@ -26,5 +26,8 @@ bool cb_selection_note(struct cb_selection *selection, const char *word, struct 
 
 /* Puts the result in the settings. A stray is an error unless a real benchmark is named too. */
 bool cb_selection_finish(const struct cb_selection *selection, struct cb_error *error);
+
+/* The index of a word among a tool's operands. */
+bool cb_operand_find(const char *const *operands, const char *word, int *index, struct cb_error *error);
 
 #endif

@@ -23,7 +23,7 @@ void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
         .roots = cb_roots_choose(table, settings, lineup->members + (position - within), node_of),
         .cache_bytes = settings->cache_bytes,
         .pattern = {.type = table->type,
-                    .reduced = cb_has(table->benchmark, CB_REDUCES),
+                    .reduction = table->reduction,
                     .ranks = table->lineup.group_size,
                     .accumulated = cb_has(table->benchmark, CB_ACCUMULATES)},
     };
@@ -94,7 +94,7 @@ int64_t cb_buffers_need(const struct cb_buffers *buffers)
 static void first_touch(const struct cb_buffers *buffers, const struct cb_region *region)
 {
     for (int64_t at = 0; at < region->capacity; at += 16 * CB_MIB) {
-        memset(region->base + at, buffers->pattern.reduced ? 0 : 'c',
+        memset(region->base + at, buffers->pattern.reduction ? 0 : 'c',
                (size_t)cb_min(region->capacity - at, 16 * CB_MIB));
         cb_watchdog_feed();
     }

@@ -34,6 +34,27 @@ MPI_Datatype cb_type_handle(enum cb_type type, bool reduced)
     return handles[type];
 }
 
+const char *cb_reduction_label(enum cb_reduction reduction)
+{
+    static const char *const labels[] = {"MPI_SUM",  "MPI_SUM", "MPI_PROD", "MPI_MIN", "MPI_MAX",
+                                         "MPI_BAND", "MPI_BOR", "MPI_LAND", "MPI_LOR"};
+    return labels[reduction];
+}
+
+MPI_Op cb_reduction_handle(enum cb_reduction reduction)
+{
+    const MPI_Op handles[] = {MPI_SUM,  MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX,
+                              MPI_BAND, MPI_BOR, MPI_LAND, MPI_LOR};
+    return handles[reduction];
+}
+
+bool cb_reduction_suits(enum cb_reduction reduction, enum cb_type type)
+{
+    if (type == CB_BYTE)
+        return reduction == CB_BAND || reduction == CB_BOR;
+    return type == CB_CHAR || type == CB_INT || reduction <= CB_MAX;
+}
+
 void cb_type_store(enum cb_type type, void *element, int value)
 {
     if (type == CB_INT)

@@ -35,11 +35,14 @@ static enum cb_policy_kind choose_policy(const struct cb_family *family, const s
     return settings->classic || settings->tail_count > 0 ? CB_POLICY_FIXED : CB_POLICY_ADAPTIVE;
 }
 
-static enum cb_basis choose_basis(const struct cb_benchmark *benchmark, bool aligned, bool classic)
+static enum cb_basis choose_basis(const struct cb_benchmark *benchmark, bool aligned,
+                                  const struct cb_settings *settings)
 {
     const struct cb_family *family = benchmark->family;
+    if (settings->run_time > CB_RUN_TIME_AVERAGE)
+        return settings->run_time == CB_RUN_TIME_LOCAL ? CB_SLOWEST_TIME : CB_COMPLETION_TIME;
     /* Pairs that take turns must not add up to more than the link carries. */
-    if (family->figure != CB_LATENCY && !classic)
+    if (family->figure != CB_LATENCY && !settings->classic)
         return aligned ? CB_COMPLETION_TIME : CB_SLOWEST_TIME;
     return family->dialect == CB_IMB && !cb_has(benchmark, CB_COLLECTIVE) ? CB_SLOWEST_TIME : CB_MEAN_TIME;
 }
@@ -64,7 +67,7 @@ struct cb_method cb_method_choose(const struct cb_benchmark *benchmark, const st
     bool group_barrier = method.start == CB_START_BARRIER || method.start == CB_START_DOUBLE_BARRIER;
     method.aligned = method.start != CB_START_NONE && !(group_barrier && lineup->groups > 1);
     method.needs_clock = method.aligned || settings->samples[0];
-    method.basis = choose_basis(benchmark, method.aligned, classic);
+    method.basis = choose_basis(benchmark, method.aligned, settings);
     method.whole_loop = classic && benchmark->family->classic_whole_loop && method.start == CB_START_NONE &&
                         method.touch != CB_TOUCH_WRITE && !settings->validate && !settings->samples[0];
     if (settings->validate)

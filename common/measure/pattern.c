@@ -24,26 +24,59 @@ static void write_bytes(const struct cb_pattern *pattern, int rank, int64_t offs
     }
 }
 
-static void write_sums(const struct cb_pattern *pattern, struct cb_origin origin, char *out)
+static int neutral(enum cb_reduction reduction)
+{
+    static const int values[] = {
+        [CB_PROD] = 1, [CB_MIN] = INT8_MAX, [CB_BAND] = -1, [CB_LAND] = 1, [CB_LOR] = 0};
+    return values[reduction];
+}
+
+/* Combines the result so far with a rank's value, which `draw` chooses. */
+static int combine(enum cb_reduction reduction, int result, uint64_t draw)
+{
+    static const int factors[] = {2, -3, -2, 3};
+    int term = 1 + (int)(draw % LARGEST_TERM), bit = 1 << draw % 7;
+    switch (reduction) {
+    case CB_PROD:
+        return result * factors[draw % CB_LENGTH(factors)];
+    case CB_MIN:
+        return (int)cb_min(result, term);
+    case CB_MAX:
+        return (int)cb_max(result, term);
+    case CB_BAND:
+        return result & ~bit;
+    case CB_BOR:
+        return result | bit;
+    /* Seldom, or the result would be the same nearly everywhere. */
+    case CB_LAND:
+        return result && draw % CONTRIBUTORS != 0;
+    case CB_LOR:
+        return result || draw % CONTRIBUTORS == 0;
+    default:
+        return result + term;
+    }
+}
+
+static void write_reduced(const struct cb_pattern *pattern, struct cb_origin origin, char *out)
 {
     int64_t spacing = (pattern->ranks + CONTRIBUTORS - 1) / CONTRIBUTORS;
     int bytes = cb_type_bytes(pattern->type);
     for (int64_t at = origin.offset; at < origin.offset + origin.count; at++, out += bytes) {
-        int sum = 0;
+        int result = neutral(pattern->reduction);
         int64_t turn = (at + pattern->round) % spacing;
         for (int64_t rank = origin.first + (turn - origin.first % spacing + spacing) % spacing;
              rank <= origin.last; rank += spacing)
-            sum += 1 + (int)((cb_mix((uint64_t)(at * pattern->ranks + rank)) / 2 + (uint64_t)pattern->round) %
-                             LARGEST_TERM);
-        cb_type_store(pattern->type, out, sum);
+            result = combine(pattern->reduction, result,
+                             cb_mix((uint64_t)(at * pattern->ranks + rank)) / 2 + (uint64_t)pattern->round);
+        cb_type_store(pattern->type, out, result);
     }
 }
 
 void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin, void *out)
 {
     int bytes = cb_type_bytes(pattern->type);
-    if (pattern->reduced)
-        write_sums(pattern, origin, out);
+    if (pattern->reduction)
+        write_reduced(pattern, origin, out);
     else
         write_bytes(pattern, origin.first, origin.offset * bytes, origin.count * bytes, out);
 }
@@ -51,12 +84,15 @@ void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin,
 void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, int64_t bytes)
 {
     uint64_t stamp = (uint64_t)pattern->round * EVERY_BYTE;
-    if (pattern->reduced) {
+    if (pattern->reduction) {
         bool narrow = cb_type_bytes(pattern->type) == 1;
         int value = 1 + (int)(pattern->round % (narrow ? LARGEST_TERM : 1021));
         /* Each round takes away what the one before added. */
         if (pattern->accumulated)
             value = (pattern->round % 2 ? -1 : 1) * (1 + (int)(pattern->round / 2 % LARGEST_TERM));
+        /* A product of many ranks must not overflow. */
+        if (pattern->reduction == CB_PROD)
+            value = pattern->round % 2 ? -1 : 1;
         stamp = 0;
         cb_type_store(pattern->type, &stamp, narrow && rank >= CONTRIBUTORS ? 0 : value);
     }

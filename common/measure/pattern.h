@@ -7,7 +7,7 @@
 
 struct cb_pattern {
     enum cb_type type;
-    bool reduced;
+    enum cb_reduction reduction; /* CB_OP_DEFAULT if the data is only moved */
     int ranks;
     int64_t round;
     int message;      /* within the window */
@@ -16,8 +16,9 @@ struct cb_pattern {
 
 /* Writes what a stretch must hold under validation: a function of rank, round and position.
  *
- * In a reduction at most four ranks add to any one element, and which they are moves with position and round.
- * So no sum overflows or is rounded, even in a char, and checking takes the same time at any scale. */
+ * In a reduction at most four ranks change any one element, and which they are moves with position and round;
+ * the others give the operator's neutral value. So no result overflows or is rounded, even in a char, and
+ * checking takes the same time at any scale. */
 void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin, void *out);
 
 /* Makes every cache line of the data differ from the round before, as cheaply as can be. The rest of

@@ -52,12 +52,13 @@ static int64_t original_rounds(const struct cb_family *family, const struct cb_s
 static struct cb_quota timed_part(const struct cb_table *table, const struct cb_settings *settings,
                                   struct cb_point point, int64_t smaller_rounds)
 {
-    int64_t original = original_rounds(table->benchmark->family, settings, point.bytes);
-    bool counted =
-        cb_count_for(&settings->rounds, point.bytes) != CB_UNSET || settings->imb_rounds != CB_UNSET;
+    int64_t original =
+        point.rounds ? point.rounds : original_rounds(table->benchmark->family, settings, point.bytes);
+    bool counted = point.rounds || cb_count_for(&settings->rounds, point.bytes) != CB_UNSET ||
+                   settings->imb_rounds != CB_UNSET;
     int64_t most = counted ? original : CB_MAX_ROUNDS;
     double value = settings->policy_value;
-    enum cb_policy_kind policy = table->method.policy;
+    enum cb_policy_kind policy = point.rounds && !settings->policy ? CB_POLICY_FIXED : table->method.policy;
     if (policy == CB_POLICY_AUTO)
         policy = cb_has(table->benchmark, CB_ROOTED) ? CB_POLICY_MULTIPLE_NP : CB_POLICY_DYNAMIC;
 

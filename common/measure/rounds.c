@@ -30,7 +30,7 @@ bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, str
     call->comm = comm;
     call->type = cb_layout_type(job->settings, table->layout, point.bytes / cb_type_bytes(table->type),
                                 cb_type_handle(table->type, cb_has(table->benchmark, CB_REDUCES)));
-    call->op = MPI_SUM;
+    call->op = cb_reduction_handle(table->reduction);
     call->overlap = &rounds->overlap;
     rounds->overlap = (struct cb_overlap){.timer = &job->timer,
                                           .begin = table->benchmark->operation->begin,
@@ -80,7 +80,7 @@ static cb_timed *timed(const struct cb_rounds *rounds)
 
 int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
 {
-    struct cb_point point = {cb_type_bytes(table->type), 1};
+    struct cb_point point = {cb_type_bytes(table->type), .window = 1};
     struct cb_table small = *table;
     small.points = &point;
     small.point_count = 1;

@@ -49,9 +49,14 @@ static struct cb_row describe(const struct cb_row_request *request)
     const struct cb_table *table = request->table;
     const struct cb_lineup *lineup = &table->lineup;
     enum cb_rooting rooting = table->method.rooting;
+    int run_time = request->team->job->settings->run_time;
     return (struct cb_row){
         .benchmark = table->benchmark->name,
         .datatype = cb_type_label(table->type),
+        .reduction = table->reduction && !cb_has(table->benchmark, CB_SWAPS)
+                         ? cb_reduction_names[table->reduction]
+                         : NULL,
+        .run_time = run_time ? cb_run_time_names[run_time] : NULL,
         .component = table->component.name[0] ? table->component.name : NULL,
         .algorithm = table->component.algorithm[0] ? table->component.algorithm : NULL,
         .bytes = request->point.bytes,

@@ -72,6 +72,21 @@ double cb_batches_precision(const struct cb_batches *batches)
     return (t + fabs(skewness) * (2 * t * t + 1) / (6 * sqrt(count))) * sqrt(variance) / mean;
 }
 
+void cb_spread_add(struct cb_spread *spread, double value)
+{
+    spread->least = spread->count ? fmin(spread->least, value) : value;
+    spread->most = spread->count ? fmax(spread->most, value) : value;
+    /* Welford's way: a sum of squares would lose a small scatter around a large mean. */
+    double step = value - spread->mean;
+    spread->mean += step / (double)++spread->count;
+    spread->squares += step * (value - spread->mean);
+}
+
+double cb_spread_variance(const struct cb_spread *spread)
+{
+    return spread->count > 1 ? spread->squares / (double)(spread->count - 1) : NAN;
+}
+
 void cb_histogram_add(struct cb_histogram *histogram, int64_t ns)
 {
     ns = cb_clamp(ns, 0, ((int64_t)CB_HISTOGRAM_STEPS << (CB_HISTOGRAM_OCTAVES - 1)) - 1);
@@ -103,6 +118,12 @@ double cb_histogram_kth(const struct cb_histogram *histogram, int64_t k)
         }
     }
     return NAN;
+}
+
+double cb_histogram_median(const struct cb_histogram *histogram)
+{
+    int64_t total = histogram->total;
+    return (cb_histogram_kth(histogram, (total + 1) / 2) + cb_histogram_kth(histogram, total / 2 + 1)) / 2;
 }
 
 int64_t cb_percentile_index(int64_t total, int percentile)

@@ -1,4 +1,4 @@
-/* Statistics in constant memory. Makes no MPI call. Both structures start zeroed. */
+/* Statistics in constant memory. Makes no MPI call. All structures start zeroed. */
 #ifndef CB_MEASURE_STATS_H
 #define CB_MEASURE_STATS_H
 
@@ -27,6 +27,17 @@ double cb_batches_mean(const struct cb_batches *batches);
 /* Half the width of the 95% interval, as a fraction of the mean. NaN with fewer than five batches. */
 double cb_batches_precision(const struct cb_batches *batches);
 
+/* How single values scatter. */
+struct cb_spread {
+    int64_t count;
+    double mean, squares, least, most;
+};
+
+void cb_spread_add(struct cb_spread *spread, double value);
+
+/* The sample variance. NaN with fewer than two values. */
+double cb_spread_variance(const struct cb_spread *spread);
+
 /* Order statistics of times: exact below 2048 ns and within 0.05% above, in 0.3 MiB at most. */
 enum { CB_HISTOGRAM_STEPS = 1024, CB_HISTOGRAM_OCTAVES = 38 };
 struct cb_histogram {
@@ -39,6 +50,9 @@ void cb_histogram_free(struct cb_histogram *histogram);
 
 /* The k-th smallest value, counted from 1. NaN if there is none. */
 double cb_histogram_kth(const struct cb_histogram *histogram, int64_t k);
+
+/* The middle value, or the mean of the two in the middle. */
+double cb_histogram_median(const struct cb_histogram *histogram);
 
 /* OSU's definition: of `total` values, percentile p is number floor(total * p / 100), or the first. */
 int64_t cb_percentile_index(int64_t total, int percentile);

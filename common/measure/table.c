@@ -32,7 +32,7 @@ static double largest_argument(const struct cb_table *table, struct cb_layout la
     if (cb_has(table->benchmark, CB_BYTE_DISPLACED))
         return fmax(count, (all - count) * (double)layout.element_bytes);
     if (cb_has(table->benchmark, CB_DISPLACED) && cb_has(table->benchmark, CB_REDUCES))
-        return table->benchmark->family->dialect == CB_IMB ? all : count;
+        return cb_sized_by_share(table->benchmark) ? all : count;
     return cb_has(table->benchmark, CB_DISPLACED) ? fmax(count, all - count) : count;
 }
 
@@ -53,7 +53,7 @@ struct cb_call cb_table_call(const struct cb_table *table, const struct cb_setti
         .element_bytes = layout.element_bytes,
         .large = largest_argument(table, layout) > INT_MAX,
         .window = point.window,
-        .size_is_share = benchmark->family->dialect == CB_IMB,
+        .size_is_share = cb_sized_by_share(benchmark),
         .lanes = table->lanes,
         .senders = settings->senders != CB_UNSET ? (int)settings->senders
                    : cb_has(benchmark, CB_FORKS) ? 2
@@ -127,7 +127,8 @@ static int64_t need_beyond_limit(const struct cb_table *table, const struct cb_s
                                  int64_t bytes)
 {
     /* Shapes grow in proportion to the count, so one element shows the factor without overflowing. */
-    struct cb_call call = cb_table_call(table, settings, (struct cb_point){cb_type_bytes(table->type), 1}, 0);
+    struct cb_call call =
+        cb_table_call(table, settings, (struct cb_point){cb_type_bytes(table->type), .window = 1}, 0);
     call.in_place = false;
     /* Neighbours differ from rank to rank, and all must come to the same sizes: OSU allows for every rank. */
     struct cb_shape shape =
@@ -190,8 +191,8 @@ static void make_points(struct cb_table *table, const struct cb_settings *settin
     table->point_count = count * windows;
     table->points = cb_alloc(table->point_count, sizeof *table->points);
     for (int i = 0; i < table->point_count; i++)
-        table->points[i] =
-            (struct cb_point){sizes[i / windows], settings->vary_window ? 1 << i % windows : window};
+        table->points[i] = (struct cb_point){sizes[i / windows],
+                                             .window = settings->vary_window ? 1 << i % windows : window};
 }
 
 bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *settings,

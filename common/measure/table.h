@@ -9,6 +9,7 @@
 struct cb_point {
     int64_t bytes;
     int window;
+    int64_t rounds; /* as -i would give them; 0 leaves that to the settings */
 };
 
 enum { CB_SWEPT_WINDOWS = 8 };
@@ -16,6 +17,7 @@ enum { CB_SWEPT_WINDOWS = 8 };
 struct cb_table {
     const struct cb_benchmark *benchmark;
     enum cb_type type;
+    enum cb_reduction reduction; /* CB_OP_DEFAULT if it has none */
     enum cb_layout_kind layout;
     int lanes;                       /* ranks a node */
     struct cb_neighbours neighbours; /* this rank's */

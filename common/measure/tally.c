@@ -65,6 +65,7 @@ static void add_round(struct cb_tally *tally, const int64_t round[QUANTITIES])
     if (tally->table->method.whole_loop)
         return;
     add_to_trace(&tally->trace, tally->figures.total, figure_ns / ns_per_us(tally));
+    cb_spread_add(&tally->spread, figure_ns);
     cb_histogram_add(&tally->figures, llround(figure_ns));
     if (tally->table->method.aligned || counted_ranks(tally) == 1) {
         cb_batches_add(&tally->completion, (double)completion_ns);
@@ -154,6 +155,18 @@ static void add_rates(const struct cb_tally *tally, struct cb_point point, struc
     }
 }
 
+static void add_spread(const struct cb_tally *tally, struct cb_figures *figures)
+{
+    const struct cb_spread *spread = &tally->spread;
+    double unit = spread->count ? ns_per_us(tally) : NAN;
+    figures->round_min_us = spread->least / unit;
+    figures->round_max_us = spread->most / unit;
+    /* The histogram rounds, but not to beyond the extremes. */
+    figures->median_us = fmin(fmax(cb_histogram_median(&tally->figures), spread->least), spread->most) / unit;
+    figures->variance_us2 = cb_spread_variance(spread) / (unit * unit);
+    figures->deviation_us = sqrt(figures->variance_us2);
+}
+
 struct cb_figures cb_tally_figures(const struct cb_tally *tally, struct cb_point point)
 {
     const struct cb_method *method = &tally->table->method;
@@ -186,6 +199,7 @@ struct cb_figures cb_tally_figures(const struct cb_tally *tally, struct cb_point
         if (method->basis == CB_SLOWEST_TIME)
             figures.time_us = figures.max_us;
     }
+    add_spread(tally, &figures);
     add_rates(tally, point, &figures);
     return figures;
 }

@@ -20,6 +20,7 @@ struct cb_tally {
     struct cb_trace trace;
     double mean_ns, fastest_ns, slowest_ns;
     struct cb_batches figure, completion;
+    struct cb_spread spread;
     struct cb_histogram figures, completions, skews;
 };
 

@@ -56,12 +56,16 @@ static void visit_all(const struct cb_buffers *buffers, const struct cb_call *ca
         visit_message(buffers, call, message, visit, context);
 }
 
-/* The context says whether the first stretch is added to, and so must start from zero instead. */
+/* The context is the pattern, which says whether the first stretch is combined with, and so must start from
+ * the neutral value instead. */
 static void spoil(const struct chunk *chunk, void *context)
 {
     unsigned char *actual = chunk->actual;
-    if (*(const bool *)context && chunk->part == 0) {
-        memset(actual, 0, (size_t)chunk->bytes);
+    const struct cb_pattern *pattern = context;
+    if (pattern->accumulated && chunk->part == 0) {
+        cb_pattern_write(pattern,
+                         (struct cb_origin){.count = chunk->bytes / cb_type_bytes(pattern->type), .last = -1},
+                         actual);
         return;
     }
     int64_t at = 0;
@@ -76,10 +80,10 @@ static void spoil(const struct chunk *chunk, void *context)
 
 void cb_validate_prepare(const struct cb_buffers *buffers, const struct cb_call *call)
 {
-    visit_all(buffers, call, spoil, &(bool){buffers->pattern.accumulated});
+    struct cb_pattern pattern = buffers->pattern;
+    visit_all(buffers, call, spoil, &pattern);
     if (call->echoes && !call->leads)
         return;
-    struct cb_pattern pattern = buffers->pattern;
     struct cb_origin own = {.count = buffers->shape.send, .first = call->rank, .last = call->rank};
     for (pattern.message = 0; pattern.message < call->window; pattern.message++) {
         cb_pattern_write(&pattern, own, cb_buffers_input(buffers, call, pattern.message));

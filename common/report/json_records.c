@@ -61,7 +61,7 @@ static void add_settings(struct cb_json *json, const struct cb_launch *launch)
 {
     const struct cb_settings *settings = launch->settings;
     cb_json_open(json, "settings", '{');
-    if (!launch->program->tool)
+    if (cb_has_one_method(launch->program))
         add_method(json, launch);
     cb_json_open(json, "expect", '[');
     for (int i = 0; i < settings->expectation_count; i++) {

@@ -121,7 +121,7 @@ void cb_launch_describe(struct cb_launch *launch)
                             : launch->pairs.across ? "mixed"
                                                    : "intra-node";
     describe_library(launch);
-    if (!launch->program->tool)
+    if (cb_has_one_method(launch->program) && launch->table_count > 0)
         describe_method(launch);
     describe_doubts(launch);
     cb_transport_describe(launch);
@@ -155,10 +155,14 @@ static void print_method(FILE *out, const struct cb_launch *launch)
     print_fact(out, "touch", "%s", launch->touch);
     print_fact(out, "policy", "%s", launch->policy);
     print_fact(out, "timer", "%s", launch->timer);
+    if (settings->reduction)
+        print_fact(out, "op", "%s", cb_reduction_names[settings->reduction]);
     if (settings->classic)
         print_fact(out, "classic", "on");
     if (settings->shuffle)
         print_fact(out, "shuffle", "%" PRId64, settings->shuffle_seed);
+    if (launch->program->tool)
+        return;
     fputs("\n# cb:", out);
     print_fact(out, "figures", "cb's own, not %s",
                cb_dialect_of(launch->program) == CB_IMB ? "Intel's" : "OSU's");
@@ -174,7 +178,7 @@ void cb_launch_print(FILE *out, const struct cb_launch *launch)
     print_fact(out, "mpi", "%s", launch->mpi);
     for (int i = 0; i < launch->fact_count; i++)
         print_fact(out, launch->facts[i].key, "%s", launch->facts[i].value);
-    if (!launch->program->tool)
+    if (cb_has_one_method(launch->program))
         print_method(out, launch);
     for (int i = 0; i < launch->warnings.count; i++) {
         fputs("\n# cb:", out);

@@ -88,9 +88,8 @@ static void header(FILE *out, const struct cb_launch *launch)
     fprintf(out, "#\n# MPI_Datatype                   :   %s \n",
             cb_type_label(settings->type_count ? settings->types[0] : CB_BYTE));
     fprintf(out, "# MPI_Datatype for reductions    :   %s%s\n", cb_type_label(settings->reduced_type), space);
-    fprintf(out,
-            "# MPI_Op                         :   MPI_SUM  \n#%s\n#%s\n\n# List of Benchmarks to run:\n\n",
-            space, space);
+    fprintf(out, "# MPI_Op                         :   %s  \n#%s\n#%s\n\n# List of Benchmarks to run:\n\n",
+            cb_reduction_label(settings->reduction), space, space);
     for (int i = 0; i < settings->chosen_count; i++)
         fprintf(out, "# %s\n", launch->program->benchmarks[settings->chosen[i]].title);
 

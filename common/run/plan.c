@@ -1,6 +1,7 @@
 #include "common/run/plan.h"
 
 #include "common/base/alloc.h"
+#include "common/measure/datatype.h"
 #include "common/measure/host_memory.h"
 #include "common/measure/neighbours.h"
 
@@ -72,12 +73,25 @@ static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct c
     return imb ? CB_BYTE : reduces && cb_has(benchmark, CB_COLLECTIVE) ? CB_INT : CB_CHAR;
 }
 
+static bool refuse_reduction(const struct cb_benchmark *benchmark, enum cb_reduction reduction,
+                             enum cb_type type, struct cb_error *error)
+{
+    if (type == CB_BYTE)
+        return cb_fail(error, "-T mpi_byte: MPI cannot %s bytes; use mpi_char, or --op=bor or band",
+                       reduction == CB_SUM ? "sum" : "apply that --op to");
+    return cb_fail(error, "--op=%s: MPI does not define it on %s; use %s int", cb_reduction_names[reduction],
+                   cb_type_label(type), benchmark->family->dialect == CB_IMB ? "-red_data_type" : "-T");
+}
+
 static bool add_table(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
                       enum cb_type type, int group_size, struct cb_error *error)
 {
     const struct cb_settings *settings = job->settings;
-    if (cb_has(benchmark, CB_REDUCES) && type == CB_BYTE)
-        return cb_fail(error, "-T mpi_byte: MPI cannot sum bytes; use mpi_char");
+    enum cb_reduction reduction = settings->reduction ? settings->reduction : CB_SUM;
+    if (!cb_has(benchmark, CB_REDUCES))
+        reduction = CB_OP_DEFAULT;
+    else if (!cb_reduction_suits(reduction, type))
+        return refuse_reduction(benchmark, reduction, type, error);
     if (cb_has(benchmark, CB_ROOTED) && settings->root_rank >= group_size)
         return cb_fail(error, "-k (--root-rank) fixed:%" PRId64 ": the ranks are 0 to %d",
                        settings->root_rank, group_size - 1);
@@ -87,6 +101,7 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
     *table = (struct cb_table){
         .benchmark = benchmark,
         .type = type,
+        .reduction = reduction,
         .layout = cb_has(benchmark, CB_REDUCES | CB_SIZELESS) ? CB_LAYOUT_PLAIN : settings->layout,
         .lanes = job->placement.ranks / job->placement.nodes,
         .lineup = {.paired = cb_has(benchmark, CB_PAIRED),

@@ -7,7 +7,8 @@ static struct cb_shape with_result(const struct cb_call *call)
     return (struct cb_shape){.send = call->count, .recv = 2 * call->count};
 }
 
-/* The target starts from zero, so it ends with the origin's data, and zero is what the origin fetches. */
+/* The target starts from the operator's neutral value, so it ends with the origin's data, and that value is
+ * what the origin fetches. */
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
     if (!cb_is_active(call) && call->leads == (part == 0))
@@ -61,7 +62,7 @@ static void compare_and_swap(const struct cb_call *call)
 ATOMIC(accumulate, cb_both_ways, 0);
 ATOMIC(get_accumulate, with_result, 0);
 ATOMIC(fetch_and_op, with_result, CB_ONE_ELEMENT);
-ATOMIC(compare_and_swap, with_result, CB_ONE_ELEMENT);
+ATOMIC(compare_and_swap, with_result, CB_ONE_ELEMENT | CB_SWAPS);
 
 CB_PROGRAM(acc_latency, "The time of an MPI_Accumulate with its synchronisation.", "MPI_Accumulate latency",
            &cb_osu_latency, &accumulate_operation);

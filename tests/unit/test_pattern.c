@@ -5,21 +5,30 @@
 
 enum { COUNT = 300 };
 
-static void sums_are_exact_in_a_char_at_any_scale(void)
+static int64_t apply(enum cb_reduction reduction, int64_t a, int64_t b)
 {
-    for (int trial = 0; trial < 100; trial++) {
-        struct cb_pattern pattern = {CB_CHAR, true, 1 + (int)random_below(trial % 2 ? 9 : 1100),
-                                     .round = trial};
+    const int64_t results[] = {
+        [CB_SUM] = a + b,  [CB_PROD] = a * b, [CB_MIN] = a < b ? a : b, [CB_MAX] = a > b ? a : b,
+        [CB_BAND] = a & b, [CB_BOR] = a | b,  [CB_LAND] = a && b,       [CB_LOR] = a || b};
+    return results[reduction];
+}
+
+static void reductions_are_exact_in_a_char_at_any_scale(void)
+{
+    for (int trial = 0; trial < 200; trial++) {
+        struct cb_pattern pattern = {CB_CHAR, CB_SUM + trial / 2 % CB_LOR,
+                                     1 + (int)random_below(trial % 2 ? 9 : 1100), .round = trial};
         signed char input[COUNT], expected[COUNT];
-        int sums[COUNT] = {0};
+        int64_t results[COUNT] = {0};
         for (int rank = 0; rank < pattern.ranks; rank++) {
             cb_pattern_write(&pattern, cb_from(rank, 0, COUNT), input);
             for (int i = 0; i < COUNT; i++)
-                sums[i] += input[i];
+                results[i] = rank ? apply(pattern.reduction, results[i], input[i]) : input[i];
         }
         cb_pattern_write(&pattern, (struct cb_origin){COUNT, .last = pattern.ranks - 1}, expected);
         for (int i = 0; i < COUNT; i++)
-            CHECK(sums[i] == expected[i] && sums[i] > 0);
+            CHECK(results[i] == expected[i] && (pattern.reduction != CB_SUM || results[i] > 0));
+        CHECK(memcmp(expected, expected + 1, COUNT - 1) != 0);
     }
 }
 
@@ -52,7 +61,7 @@ static void touching_changes_every_line_and_no_more(void)
 
 int main(void)
 {
-    RUN(sums_are_exact_in_a_char_at_any_scale);
+    RUN(reductions_are_exact_in_a_char_at_any_scale);
     RUN(data_depends_on_rank_round_and_position);
     RUN(touching_changes_every_line_and_no_more);
     return failures > 0;
