@@ -39,6 +39,26 @@ static void crossing_from_any(const struct cb_call *call)
     crossing_from(call, MPI_ANY_SOURCE);
 }
 
+static void crossing_in_one_call(const struct cb_call *call)
+{
+    CB_MPI(call, Sendrecv, call->send, call->count, call->type, call->peer, CB_DATA_TAG, call->recv,
+           call->count, call->type, call->peer, CB_DATA_TAG, call->comm, MPI_STATUS_IGNORE);
+}
+
+static void crossing_nonblocking(const struct cb_call *call)
+{
+    CB_MESSAGE(call, Isend, call->send, call->peer, CB_DATA_TAG, &call->requests[0]);
+    CB_MESSAGE(call, Irecv, call->recv, call->peer, CB_DATA_TAG, &call->requests[1]);
+    cb_wait_for(2, call->requests);
+}
+
+static void crossing_posted(const struct cb_call *call)
+{
+    CB_MESSAGE(call, Irecv, call->recv, call->peer, CB_DATA_TAG, call->requests);
+    CB_SEND(call, call->send, call->peer, CB_DATA_TAG);
+    MPI_Wait(call->requests, MPI_STATUS_IGNORE);
+}
+
 #define THERE_AND_BACK CB_PAIRED | CB_ROUND_TRIP, .shape = cb_both_ways, .origin = cb_from_peer_or_echo
 #define AT_ONCE CB_PAIRED | CB_SYMMETRIC, .shape = cb_both_ways, .origin = cb_from_peer
 
@@ -46,6 +66,9 @@ const struct cb_operation cb_ping_pong = {THERE_AND_BACK, .call = cb_round_trip}
 const struct cb_operation cb_ping_pong_any_source = {THERE_AND_BACK, .call = round_trip_from_any};
 const struct cb_operation cb_ping_ping = {AT_ONCE, .call = crossing};
 const struct cb_operation cb_ping_ping_any_source = {AT_ONCE, .call = crossing_from_any};
+const struct cb_operation cb_ping_ping_in_one_call = {AT_ONCE, .call = crossing_in_one_call};
+const struct cb_operation cb_ping_ping_nonblocking = {AT_ONCE, .call = crossing_nonblocking};
+const struct cb_operation cb_ping_ping_posted = {AT_ONCE, .call = crossing_posted};
 
 CB_PROGRAM(latency, "Half the round trip of a message between two ranks.", "Latency", &cb_osu_latency,
            &cb_ping_pong);

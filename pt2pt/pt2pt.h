@@ -5,6 +5,7 @@
 #include "common/benchmark.h"
 
 extern const struct cb_operation cb_ping_pong, cb_ping_pong_any_source, cb_ping_ping, cb_ping_ping_any_source;
+extern const struct cb_operation cb_ping_ping_in_one_call, cb_ping_ping_nonblocking, cb_ping_ping_posted;
 extern const struct cb_operation cb_stream, cb_acknowledged_streams, cb_sendrecv, cb_exchange;
 
 enum { CB_DATA_TAG = 1, CB_REPLY_TAG = 2 };

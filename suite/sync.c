@@ -7,28 +7,16 @@
 #include "common/report/json_records.h"
 #include "common/report/report.h"
 #include "common/run/inspect.h"
+#include "common/run/tables.h"
+#include "suite/empty.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum { BYTES = 8 };
 
-static struct cb_shape no_data(const struct cb_call *call)
-{
-    (void)call;
-    return (struct cb_shape){0};
-}
-
-static void nothing(const struct cb_call *call)
-{
-    (void)call;
-}
-
-static const struct cb_operation empty = {.traits = CB_COLLECTIVE, .shape = no_data, .call = nothing};
-
 enum { EMPTY, BCAST, ALLREDUCE, BENCHMARKS };
 static const struct cb_benchmark benchmarks[BENCHMARKS] = {
-    {"empty", "", &cb_osu_collective, .operation = &empty},
+    {"empty", "", &cb_osu_collective, .operation = &cb_empty},
     {"bcast", "", &cb_osu_collective, .operation = &cb_bcast},
     {"allreduce", "", &cb_osu_collective, .operation = &cb_allreduce}};
 
@@ -163,10 +151,7 @@ static void compare_starts(struct session *session, struct cb_launch *launch, st
             ok = measure(session, start, benchmark, error);
     if (ok && reports)
         print_results(session, launch, error);
-    if (reports)
-        cb_report_close(&session->report, error);
-    cb_team_disband(&session->team);
-    cb_survey_free(&launch->survey);
+    cb_tables_finish(launch, &session->team, &session->report, error);
 }
 
 static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)

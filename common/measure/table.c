@@ -55,6 +55,7 @@ struct cb_call cb_table_call(const struct cb_table *table, const struct cb_setti
         .window = point.window,
         .size_is_share = cb_sized_by_share(benchmark),
         .lanes = table->lanes,
+        .state = table->state,
         .senders = settings->senders != CB_UNSET ? (int)settings->senders
                    : cb_has(benchmark, CB_FORKS) ? 2
                                                  : 1,

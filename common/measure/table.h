@@ -27,8 +27,9 @@ struct cb_table {
     int point_count;
     int64_t skipped_bytes, skipped_need_bytes; /* the first size that -M or -mem leaves out, or 0 */
     bool gutted;                               /* it leaves out all but size 0 */
-    struct cb_component component;             /* of a collective */
-    int64_t attach_ns;                         /* what its set-up took in the rehearsal */
+    void *state;                   /* what a call's state starts as, for a tool's own operations */
+    struct cb_component component; /* of a collective */
+    int64_t attach_ns;             /* what its set-up took in the rehearsal */
 };
 
 /* Fills in the points, given the fields before them. Fails if the user's sizes make none, or MPI cannot send

@@ -108,6 +108,7 @@ static void add_placement(struct cb_json *json, const struct cb_launch *launch)
         cb_json_count(json, "node", placement->node_of[rank]);
         add_list(json, "cpus", placement->bindings[rank]);
         add_list(json, "cores", placement->topologies[rank].cores);
+        add_list(json, "caches", placement->topologies[rank].caches);
         add_list(json, "sockets", placement->topologies[rank].sockets);
         cb_json_close(json, '}');
     }

@@ -120,8 +120,8 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
     return cb_table_choose_points(table, settings, error);
 }
 
-static bool add_tables(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
-                       struct cb_error *error)
+bool cb_plan_add(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
+                 struct cb_error *error)
 {
     const struct cb_settings *settings = job->settings;
     int ranks = job->placement.ranks;
@@ -160,9 +160,14 @@ bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const 
         /* As in IMB, one rank passes over the pairs' benchmarks, unless there are no others. */
         bool passed_over = job->placement.ranks == 1 && cb_has(benchmark, CB_PAIRED) &&
                            (plan->table_count > 0 || i < settings->chosen_count - 1);
-        if (!passed_over && !add_tables(plan, job, benchmark, error))
+        if (!passed_over && !cb_plan_add(plan, job, benchmark, error))
             return false;
     }
+    return cb_plan_check(plan, job, error);
+}
+
+bool cb_plan_check(struct cb_plan *plan, const struct cb_job *job, struct cb_error *error)
+{
     /* The originals leave sizes out by rule, but a run that measures nothing is a failure. */
     bool gutted = true;
     for (int i = 0; i < plan->table_count; i++)

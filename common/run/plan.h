@@ -15,6 +15,13 @@ struct cb_plan {
 /* Called by all ranks; they get the same plan or the same error. */
 bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const struct cb_job *job,
                   struct cb_error *error);
+
+/* The same in steps, where each benchmark has settings of its own: add each one's tables, then check the
+ * whole. */
+bool cb_plan_add(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
+                 struct cb_error *error);
+bool cb_plan_check(struct cb_plan *plan, const struct cb_job *job, struct cb_error *error);
+
 void cb_plan_free(struct cb_plan *plan);
 
 #endif

@@ -5,7 +5,6 @@
 #include "common/base/simulator.h"
 #include "common/base/watchdog.h"
 #include "common/cli/cli.h"
-#include "common/run/inspect.h"
 #include "common/run/join.h"
 #include "common/run/tables.h"
 
@@ -37,17 +36,10 @@ static void measure_and_report(struct cb_launch *launch, struct cb_plan *plan, c
 {
     struct cb_team team = {0};
     struct cb_report *report = cb_alloc(1, sizeof *report);
-    bool reports = job->world.rank == 0;
-    cb_inspect(launch, plan, &team, job);
-    if (cb_tables_try_start(plan, &team, job, error) && reports)
-        cb_inspect_report(launch, plan, report, error);
-    if (cb_link_agree(&job->world, error))
+    if (cb_tables_prepare(launch, plan, &team, job, report, error))
         cb_tables_measure(plan, &team, job, report, error);
-    cb_team_disband(&team);
-    if (reports)
-        cb_report_close(report, error);
+    cb_tables_finish(launch, &team, report, error);
     free(report);
-    cb_survey_free(&launch->survey);
 }
 
 static void run_job(const struct cb_program *program, char **argv, struct cb_job *job, struct cb_error *error)

@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "common/measure/row.h"
+#include "common/run/inspect.h"
 
 #include <inttypes.h>
 
@@ -31,12 +32,25 @@ bool cb_tables_try_start(struct cb_plan *plan, struct cb_team *team, const struc
     return cb_link_agree(&job->world, error);
 }
 
-struct progress {
-    int done, total;
-    int64_t began_ns;
-};
+bool cb_tables_prepare(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
+                       const struct cb_job *job, struct cb_report *report, struct cb_error *error)
+{
+    cb_inspect(launch, plan, team, job);
+    if (cb_tables_try_start(plan, team, job, error) && job->world.rank == 0)
+        cb_inspect_report(launch, plan, report, error);
+    return cb_link_agree(&job->world, error);
+}
 
-static void show_progress(struct progress *progress, const struct cb_job *job)
+void cb_tables_finish(struct cb_launch *launch, struct cb_team *team, struct cb_report *report,
+                      struct cb_error *error)
+{
+    cb_team_disband(team);
+    if (launch->placement->rank == 0)
+        cb_report_close(report, error);
+    cb_survey_free(&launch->survey);
+}
+
+void cb_progress_step(struct cb_progress *progress, const struct cb_job *job)
 {
     double spent_s = (double)(cb_timer_ns(&job->timer) - progress->began_ns) / CB_SECOND;
     progress->done++;
@@ -70,7 +84,7 @@ static void rest(struct cb_team *team, int64_t after_ns)
 
 /* Called by the members of the team. */
 static void measure_table(const struct cb_table *table, struct cb_team *team, struct cb_report *report,
-                          struct progress *progress, struct cb_error *error)
+                          struct cb_progress *progress, struct cb_error *error)
 {
     const struct cb_job *job = team->job;
     bool reports = team->position == 0;
@@ -95,7 +109,7 @@ static void measure_table(const struct cb_table *table, struct cb_team *team, st
         cb_watchdog_doing("measuring %s at %" PRId64 " bytes", table->benchmark->name, request.point.bytes);
         if (cb_row_measure(&request, reports ? cb_report_rows(report, point) : NULL, error) && reports) {
             cb_report_point(report, point, error);
-            show_progress(progress, job);
+            cb_progress_step(progress, job);
         }
         cb_link_agree(&team->all, error);
         if (job->settings->pause)
@@ -110,7 +124,7 @@ static void measure_table(const struct cb_table *table, struct cb_team *team, st
 bool cb_tables_measure(const struct cb_plan *plan, struct cb_team *team, const struct cb_job *job,
                        struct cb_report *report, struct cb_error *error)
 {
-    struct progress progress = {.began_ns = cb_timer_ns(&job->timer)};
+    struct cb_progress progress = {.began_ns = cb_timer_ns(&job->timer)};
     for (int i = 0; i < plan->table_count; i++)
         progress.total += plan->tables[i].point_count;
     for (int i = 0; i < plan->table_count; i++) {

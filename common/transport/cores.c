@@ -5,7 +5,11 @@
 #include "common/base/text.h"
 
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+/* Level 3, after two of level 1 and one of level 2. */
+enum { LAST_CACHE_INDEX = 3 };
 
 void cb_cpu_set_add(struct cb_cpu_set *set, int cpu)
 {
@@ -46,7 +50,7 @@ struct cb_cpu_set cb_own_cpus(void)
     return cpus;
 }
 
-/* Replaces each CPU with the first number in that file of its topology. */
+/* Replaces each CPU with the first number in that file of its folder. */
 static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *file, bool own_if_unknown)
 {
     struct cb_cpu_set found = {0};
@@ -54,7 +58,7 @@ static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *
         char text[32];
         if (!holds(cpus, cpu))
             continue;
-        if (cb_text_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/topology/%s", cpu, file))
+        if (cb_text_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", cpu, file))
             cb_cpu_set_add(&found, (int)strtol(text, NULL, 10));
         else if (own_if_unknown)
             cb_cpu_set_add(&found, cpu);
@@ -64,12 +68,12 @@ static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *
 
 struct cb_cpu_set cb_cores_of(const struct cb_cpu_set *cpus)
 {
-    return by_topology(cpus, "thread_siblings_list", true);
+    return by_topology(cpus, "topology/thread_siblings_list", true);
 }
 
 struct cb_cpu_set cb_sockets_of(const struct cb_cpu_set *cpus)
 {
-    return by_topology(cpus, "physical_package_id", false);
+    return by_topology(cpus, "topology/physical_package_id", false);
 }
 
 static int size_of(const struct cb_cpu_set *set)
@@ -78,6 +82,17 @@ static int size_of(const struct cb_cpu_set *set)
     for (int i = 0; i < CB_LENGTH(set->bits); i++)
         size += __builtin_popcountll(set->bits[i]);
     return size;
+}
+
+struct cb_cpu_set cb_caches_of(const struct cb_cpu_set *cpus)
+{
+    struct cb_cpu_set found = {0};
+    for (int index = LAST_CACHE_INDEX; index >= 0 && size_of(&found) == 0; index--) {
+        char file[64];
+        snprintf(file, sizeof file, "cache/index%d/shared_cpu_list", index);
+        found = by_topology(cpus, file, false);
+    }
+    return found;
 }
 
 static bool within(const struct cb_cpu_set *part, const struct cb_cpu_set *whole)

@@ -26,6 +26,9 @@ struct cb_cpu_set cb_cores_of(const struct cb_cpu_set *cpus);
 /* The sockets that they are on; empty if unknown. */
 struct cb_cpu_set cb_sockets_of(const struct cb_cpu_set *cpus);
 
+/* Their last-level caches, each by the first CPU that shares it; empty if unknown. */
+struct cb_cpu_set cb_caches_of(const struct cb_cpu_set *cpus);
+
 /* Given the cores of each rank of a node, finds two ranks among several that are confined to fewer cores than
  * they number. False if there are none. */
 bool cb_cores_find_sharing(const struct cb_cpu_set *cores, int count, int sharers[2]);

@@ -106,6 +106,7 @@ static void gather_bindings(struct cb_placement *placement, const struct cb_link
     struct cb_topology topology = {0};
     list_of(*cpus, binding, sizeof binding);
     list_of(cb_cores_of(cpus), topology.cores, sizeof topology.cores);
+    list_of(cb_caches_of(cpus), topology.caches, sizeof topology.caches);
     list_of(cb_sockets_of(cpus), topology.sockets, sizeof topology.sockets);
     placement->bindings = gather(placement, world, binding, sizeof binding);
     placement->topologies = gather(placement, world, &topology, sizeof topology);

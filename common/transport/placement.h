@@ -15,7 +15,7 @@ struct cb_placement {
     char (*hosts)[CB_MAX_HOST];       /* by node */
     char (*bindings)[CB_MAX_BINDING]; /* by rank: the CPUs it may use; NULL unless asked for */
     struct cb_topology {
-        char cores[CB_MAX_BINDING], sockets[16];
+        char cores[CB_MAX_BINDING], caches[CB_MAX_BINDING], sockets[16];
     } * topologies; /* likewise: where those CPUs are */
     bool core_shared;
     int core_sharers[2];

@@ -1,0 +1,104 @@
+#include "suite/run/job_file.h"
+
+#include "common/base/alloc.h"
+#include "common/base/text.h"
+#include "common/cli/list_file.h"
+#include "common/cli/scan.h"
+#include "common/cli/selection.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+/* As in ReproMPI, line ends mean no more than spaces do: a name begins a job, and its numbers follow. */
+struct reading {
+    const char *const *names;
+    struct cb_job_list *list;
+    int numbers; /* that the last job has */
+};
+
+static bool last_is_whole(const struct reading *reading, struct cb_error *error)
+{
+    const struct cb_job_list *list = reading->list;
+    if (list->count == 0 || reading->numbers > 0)
+        return true;
+    return cb_fail(error, "job %d, %s, has no size: write operation, size and, if wanted, rounds",
+                   list->count, reading->names[list->jobs[list->count - 1].operation]);
+}
+
+static bool read_name(struct reading *reading, const char *word, struct cb_error *error)
+{
+    struct cb_job_list *list = reading->list;
+    int operation;
+    if (!cb_operand_find(reading->names, word, &operation, error) || !last_is_whole(reading, error))
+        return false;
+    if (list->count == CB_MAX_JOBS)
+        return cb_fail(error, "there are more than %d jobs", CB_MAX_JOBS);
+    list->jobs[list->count++] = (struct cb_listed_job){.operation = operation};
+    reading->numbers = 0;
+    return true;
+}
+
+static bool read_number(struct reading *reading, const char *word, struct cb_error *error)
+{
+    if (reading->list->count == 0 || reading->numbers == 2)
+        return cb_fail(error,
+                       "'%s' stands where an operation should: write operation, size and, if wanted, rounds",
+                       word);
+    struct cb_listed_job *job = &reading->list->jobs[reading->list->count - 1];
+    if (reading->numbers++ == 0)
+        return cb_scan_bytes(word, &job->bytes) ||
+               cb_fail(error, "'%s' is not a size: write whole bytes, such as 512, 64K or 4M", word);
+    return cb_scan_count(word, 1, CB_MAX_ROUNDS, &job->rounds) ||
+           cb_fail(error, "'%s' is not a number of rounds from 1 to %" PRId64, word, CB_MAX_ROUNDS);
+}
+
+static char *unquoted(char *word)
+{
+    size_t length = strlen(word);
+    if (length < 2 || word[0] != '"' || word[length - 1] != '"')
+        return word;
+    word[length - 1] = '\0';
+    return cb_text_trim(word + 1);
+}
+
+static bool read_line(const char *line, void *context, struct cb_error *error)
+{
+    struct reading *reading = context;
+    /* A spreadsheet's line has one separator throughout, so "bcast 1,024" is not taken for two numbers. */
+    const char *separators = strchr(line, ';') ? ";" : strchr(line, ',') ? "," : " \t";
+    bool gap = false, first = true;
+    for (size_t length; *line; line += length + (line[length] != '\0'), first = false) {
+        char field[100];
+        length = strcspn(line, separators);
+        if (length >= sizeof field)
+            return cb_fail(error, "'%.40s...' is too long for a name or a number", line);
+        memcpy(field, line, length);
+        field[length] = '\0';
+        const char *word = unquoted(cb_text_trim(field));
+        if (first && reading->list->count == 0 && strcasecmp(word, "operation") == 0)
+            return true;
+        if (!*word) {
+            gap = !first && separators[0] != ' ';
+            continue;
+        }
+        if (gap)
+            return cb_fail(error, "the field before '%s' is empty", word);
+        if (!(isalpha((unsigned char)*word) ? read_name : read_number)(reading, word, error))
+            return false;
+    }
+    return true;
+}
+
+bool cb_job_file_read(const char *path, const char *const *names, struct cb_job_list *list,
+                      struct cb_error *error)
+{
+    list->jobs = cb_alloc(CB_MAX_JOBS, sizeof *list->jobs);
+    struct reading reading = {.names = names, .list = list};
+    struct cb_error why = {0};
+    if (cb_list_file_read(path, read_line, &reading, &why) && last_is_whole(&reading, &why) &&
+        list->count == 0)
+        cb_fail(&why, "the file lists no job");
+    return why.status == CB_OK || cb_fail(error, "--jobs '%.300s': %s", path, why.text);
+}

@@ -1,0 +1,116 @@
+#include "suite/run/view.h"
+
+#include "common/base/numbers.h"
+#include "common/measure/policy.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { NAME_WIDTH = 27 };
+
+static void add(struct cb_sheet *sheet, const char *heading, const char *field, int width, int decimals)
+{
+    cb_columns_add(&sheet->columns, heading, cb_field_named(field), width, decimals);
+}
+
+static void choose_columns(struct cb_sheet *sheet)
+{
+    static const struct {
+        const char *heading, *field;
+    } summaries[] = {[CB_MEAN] = {"Mean", "time_us"},
+                     [CB_MEDIAN] = {"Median", "median_us"},
+                     [CB_LEAST] = {"Min", "round_min_us"},
+                     [CB_MOST] = {"Max", "round_max_us"},
+                     [CB_VARIANCE] = {"Variance", "variance_us2"},
+                     [CB_DEVIATION] = {"Deviation", "deviation_us"}};
+    const struct cb_settings *settings = sheet->launch->settings;
+    add(sheet, "# Operation", "benchmark", -NAME_WIDTH, 0);
+    add(sheet, "Size", "bytes", 10, 0);
+    add(sheet, "Type", "datatype", 11, 0);
+    add(sheet, "Op", "reduction", 5, 0);
+    add(sheet, "Rounds", "iterations", 9, 0);
+    for (int i = 0; i < (settings->summary_count ? settings->summary_count : CB_MOST + 1); i++) {
+        int summary = settings->summary_count ? settings->summaries[i] : i;
+        add(sheet, summaries[summary].heading, summaries[summary].field, summary == CB_VARIANCE ? 14 : 12,
+            summary == CB_VARIANCE ? 6 : 3);
+        if (summary == CB_MEAN)
+            add(sheet, "+-%", "ci95_pct", 6, 1);
+    }
+    if (settings->validate)
+        add(sheet, "Validation", "validation", 12, 0);
+}
+
+void cb_jobs_begin(struct cb_sheet *sheet)
+{
+    static const char *const meanings[] = {[CB_RUN_TIME_AVERAGE] = "the mean of the ranks' own times",
+                                           [CB_RUN_TIME_LOCAL] = "the longest of the ranks' own times",
+                                           [CB_RUN_TIME_GLOBAL] =
+                                               "from the first rank's entry to the last rank's exit"};
+    const struct cb_settings *settings = sheet->launch->settings;
+    fprintf(sheet->out, "# cb_run %s\n", PACKAGE_VERSION);
+    cb_launch_print(sheet->out, sheet->launch);
+    fprintf(sheet->out, "# cb: run_time=%s;\n# A round's time is %s, in microseconds.\n",
+            cb_run_time_names[settings->run_time], meanings[settings->run_time]);
+    if (settings->pilot_pct > 0) {
+        fprintf(sheet->out,
+                "# The rounds that should give a mean within %g%%, at 95%% confidence. This is a file for "
+                "--jobs.\n%-*s%10s%11s\n",
+                settings->pilot_pct, NAME_WIDTH, "# Operation", "Size", "Rounds");
+        return;
+    }
+    fputs("# Summaries are over rounds. +-% is the 95% interval of the mean, within this launch. -: not "
+          "measured.\n",
+          sheet->out);
+    choose_columns(sheet);
+    cb_columns_print_headings(sheet->out, &sheet->columns);
+}
+
+double cb_rounds_needed(const struct cb_row *row, double precision_pct)
+{
+    /* An interval narrows with the root of the count. The row's allows for correlated and skewed times. */
+    double excess = row->figures.ci95_pct / precision_pct, roots = (double)cb_max(row->roots, 1);
+    double cycles = ceil((double)row->iterations * excess * excess / roots);
+    return isnan(cycles) ? NAN : fmax(cycles, CB_FEWEST_ROUNDS) * roots;
+}
+
+static void print_need(FILE *out, const struct cb_row *row, double precision_pct)
+{
+    double rounds = cb_rounds_needed(row, precision_pct);
+    fprintf(out, "%-*s %9" PRId64, NAME_WIDTH, row->benchmark, row->bytes);
+    if (isnan(rounds))
+        fputs("            # too few rounds to tell: raise -i\n", out);
+    else if (rounds > CB_MAX_ROUNDS)
+        fprintf(out, "            # out of reach: about %.1e rounds\n", rounds);
+    else
+        fprintf(out, " %10.0f # takes %.2g s; %" PRId64 " rounds gave %.3f us +-%.1f%%\n", rounds,
+                row->seconds * rounds / (double)row->iterations, row->iterations, row->figures.time_us,
+                row->figures.ci95_pct);
+}
+
+void cb_jobs_print(const struct cb_sheet *sheet, int index)
+{
+    double pilot_pct = sheet->launch->settings->pilot_pct;
+    if (pilot_pct > 0)
+        print_need(sheet->out, &sheet->rows[index], pilot_pct);
+    else
+        cb_sheet_print_point(sheet, index);
+}
+
+void cb_jobs_end(const struct cb_sheet *sheet, int count)
+{
+    for (const struct cb_row *row = sheet->rows; row < sheet->rows + count; row++) {
+        struct cb_notes doubts = {0};
+        if (row->benchmark)
+            cb_row_doubts(row, &doubts);
+        for (int i = 0; i < doubts.count; i++)
+            fprintf(sheet->out, "# warning: %s, size %" PRId64 ": %s\n", row->benchmark, row->bytes,
+                    doubts.text[i]);
+    }
+    const struct cb_launch *launch = sheet->launch;
+    for (const struct cb_table *table = launch->tables; table < launch->tables + launch->table_count; table++)
+        if (table->skipped_bytes)
+            fprintf(sheet->out,
+                    "# warning: %s: sizes from %" PRId64
+                    " on exceed the memory limit (-M) and were left out\n",
+                    table->benchmark->name, table->skipped_bytes);
+}
