@@ -1,0 +1,23 @@
+/* Measures a contest in blocks. In each block every entrant has one turn, in a new random order, with the
+ * same root and the same buffers. So whatever drifts during the launch meets all entrants alike. */
+#ifndef CB_GUIDELINES_RACE_H
+#define CB_GUIDELINES_RACE_H
+
+#include "collective/guidelines/contest.h"
+
+/* What the contests of a launch share. */
+struct cb_race {
+    struct cb_team *team;
+    int blocks;
+    uint64_t seed;        /* of the next order; the same on all ranks */
+    bool start_abandoned; /* the ranks could not keep to the clock start */
+
+    /* Called on rank 0 after each block. */
+    void (*progress)(void *context, int blocks_done);
+    void *context;
+};
+
+/* Called by all ranks; they have the same error. */
+bool cb_race_run(struct cb_race *race, struct cb_contest *contest, struct cb_error *error);
+
+#endif
