@@ -6,7 +6,6 @@
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "common/measure/datatype.h"
-#include "common/run/inspect.h"
 #include "common/run/tables.h"
 
 #include <inttypes.h>
@@ -38,8 +37,6 @@ struct session {
     struct cb_contest *contests; /* one for each table */
     struct cb_verdicts verdicts;
     struct cb_report report;
-    int contests_done;
-    int64_t began_ns;
 };
 
 /* Each operation once, in the order named; all if none is. */
@@ -140,31 +137,19 @@ static void leave_contests(struct session *session)
     free(session->kit.counts);
     free(session->kit.displacements);
     cb_nodes_close(&session->kit.nodes);
-    cb_team_disband(&session->team);
-}
-
-static void show_progress(void *context, int blocks_done)
-{
-    const struct session *session = context;
-    int blocks = session->verdicts.blocks;
-    int done = session->contests_done * blocks + blocks_done, total = session->plan.table_count * blocks;
-    double spent_s = (double)(cb_timer_ns(&session->job.timer) - session->began_ns) / CB_SECOND;
-    if (session->settings.progress)
-        fprintf(stderr, "# cb: progress=%d/%d; elapsed=%.1fs; left=%.1fs;\n", done, total, spent_s,
-                spent_s / done * (total - done));
 }
 
 static bool measure(struct session *session, struct cb_error *error)
 {
-    session->began_ns = cb_timer_ns(&session->job.timer);
-    struct cb_race race = {&session->team, session->verdicts.blocks, cb_mix((uint64_t)session->began_ns),
-                           .progress = show_progress, .context = session};
+    int64_t now_ns = cb_timer_ns(&session->job.timer);
+    int blocks = session->verdicts.blocks, count = session->plan.table_count;
+    struct cb_race race = {&session->team, blocks, cb_mix((uint64_t)now_ns),
+                           .progress = {.total = count * blocks, .began_ns = now_ns}};
     cb_link_share(&session->team.all, &race.seed, sizeof race.seed);
-    for (; session->contests_done < session->plan.table_count; session->contests_done++) {
-        struct cb_contest *contest = &session->contests[session->contests_done];
+    for (struct cb_contest *contest = session->contests; contest < session->contests + count; contest++) {
         if (cb_race_run(&race, contest, error) && session->team.position == 0) {
             session->report.abandoned_rows += race.start_abandoned ? contest->table->point_count : 0;
-            cb_guidelines_store_contest(&session->report, contest, race.blocks, error);
+            cb_guidelines_store_contest(&session->report, contest, blocks, error);
         }
         if (!cb_link_agree(&session->team.all, error))
             return false;
@@ -185,19 +170,16 @@ static void judge(struct session *session, struct cb_error *error)
                    verdicts->count);
 }
 
-static void inspect_and_measure(struct session *session, struct cb_launch *launch, struct cb_error *error)
+static void hold_contests(struct session *session, struct cb_launch *launch, struct cb_error *error)
 {
-    const struct cb_job *job = &session->job;
-    bool reports = job->world.rank == 0;
-    cb_inspect(launch, &session->plan, &session->team, job);
-    if (cb_tables_try_start(&session->plan, &session->team, job, error) && reports &&
-        cb_inspect_report(launch, &session->plan, &session->report, error))
-        cb_findings_begin(launch, session->contests, session->plan.table_count, &session->verdicts);
-    if (cb_link_agree(&job->world, error) && measure(session, error) && reports)
-        judge(session, error);
+    bool reports = session->job.world.rank == 0;
+    if (!cb_verdicts_choose_blocks(&session->verdicts, &session->settings, error) ||
+        !cb_tables_prepare(launch, &session->plan, &session->team, &session->job, &session->report, error))
+        return;
     if (reports)
-        cb_report_close(&session->report, error);
-    cb_survey_free(&launch->survey);
+        cb_findings_begin(launch, session->contests, session->plan.table_count, &session->verdicts);
+    if (measure(session, error) && reports)
+        judge(session, error);
 }
 
 static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)
@@ -208,8 +190,8 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
     session->job.settings = &session->settings;
     if (make_plan(session, error)) {
         enter_contests(session);
-        if (cb_verdicts_choose_blocks(&session->verdicts, &session->settings, error))
-            inspect_and_measure(session, launch, error);
+        hold_contests(session, launch, error);
+        cb_tables_finish(launch, &session->team, &session->report, error);
         leave_contests(session);
     }
     cb_plan_free(&session->plan);

@@ -154,7 +154,7 @@ static bool run_blocks(struct track *track, struct cb_error *error)
         if (!run_block(track, block, error))
             return false;
         if (race->team->position == 0)
-            race->progress(race->context, block + 1);
+            cb_progress_step(&race->progress, race->team->job);
     }
     return true;
 }
@@ -164,8 +164,10 @@ bool cb_race_run(struct cb_race *race, struct cb_contest *contest, struct cb_err
     for (int i = 0; i < contest->entrant_count; i++)
         contest->entrants[i].block_us = cb_alloc(race->blocks, sizeof(double));
     struct track track;
+    int done_before = race->progress.done;
     /* Times that are compared must have had the same start: after a fall-back the contest begins again. */
     do {
+        race->progress.done = done_before;
         lay_track(&track, race, contest);
         run_blocks(&track, error);
         race->start_abandoned |= track.spoiled;

@@ -4,17 +4,15 @@
 #define CB_GUIDELINES_RACE_H
 
 #include "collective/guidelines/contest.h"
+#include "common/run/tables.h"
 
 /* What the contests of a launch share. */
 struct cb_race {
     struct cb_team *team;
     int blocks;
-    uint64_t seed;        /* of the next order; the same on all ranks */
-    bool start_abandoned; /* the ranks could not keep to the clock start */
-
-    /* Called on rank 0 after each block. */
-    void (*progress)(void *context, int blocks_done);
-    void *context;
+    uint64_t seed;               /* of the next order; the same on all ranks */
+    bool start_abandoned;        /* the ranks could not keep to the clock start */
+    struct cb_progress progress; /* in blocks */
 };
 
 /* Called by all ranks; they have the same error. */
