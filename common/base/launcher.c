@@ -4,7 +4,14 @@
 #include "common/base/simulator.h"
 
 #include <limits.h>
+#include <poll.h>
+#include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WAKE_PATIENCE_MS = 2000 };
 
 static int number_in(const char *variable)
 {
@@ -54,4 +61,25 @@ bool cb_launcher_check(int world_size, struct cb_error *error)
                        "mpirun of the MPI library that this program was built with",
                        tasks);
     return true;
+}
+
+void cb_launcher_wake_tasks(void)
+{
+    /* Not every task, which would flood the controller; but any one, or its node, may be the one that is
+     * stopped. */
+    int task = number_in("SLURM_PROCID"), tasks = number_in("SLURM_STEP_NUM_TASKS");
+    const char *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
+    char name[64] = "";
+    if (tasks < 2 || task != cb_launcher_rank() || (task > 1 && task < tasks - 1) ||
+        number_in("SLURM_JOB_ID") < 0 || number_in("SLURM_STEP_ID") < 0 || !job || !step ||
+        strlen(job) + strlen(step) + 2 > sizeof name)
+        return;
+    stpcpy(stpcpy(stpcpy(name, job), "."), step);
+    pid_t child;
+    if (posix_spawnp(&child, "scancel", NULL, NULL,
+                     (char *[]){"scancel", "--quiet", "--signal=CONT", name, NULL}, environ) != 0)
+        return;
+    for (int waited_ms = 0; waited_ms < WAKE_PATIENCE_MS && waitpid(child, NULL, WNOHANG) == 0;
+         waited_ms += 10)
+        poll(NULL, 0, 10);
 }

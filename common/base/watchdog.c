@@ -1,5 +1,6 @@
 #include "common/base/watchdog.h"
 
+#include "common/base/launcher.h"
 #include "common/base/numbers.h"
 #include "common/base/simulator.h"
 
@@ -14,53 +15,88 @@
 enum { TICKS = 4 };
 
 /* A launcher ends the whole job when one rank leaves: give the speaker time to finish first. */
-enum { SPEAKER_HEAD_START_MS = 300 };
+enum { SPEAKER_HEAD_START_MS = 300, LAST_WORDS_S = 5 };
 
 volatile sig_atomic_t cb_watchdog_fed;
 
 static struct {
-    const char *program, *before, *after;
+    const char *program, *record;
     char limit[32], doing[400];
     int fd, idle_ticks;
-    bool speaks;
+    pid_t speaker; /* a forked child is not it */
+    volatile sig_atomic_t spoken, announces;
 } dog = {.fd = -1};
 
-/* No stdio here: this runs in the signal handler. One write keeps the line whole. */
-static void say(int fd, const char *first, const char *second, const char *last)
+/* No stdio here: this runs in signal handlers. One write keeps the line whole. */
+static void say(int fd, const char *const *parts, int count)
 {
-    const char *parts[] = {first,
-                           second,
-                           "timed out: no progress for ",
-                           dog.limit,
-                           " s while ",
-                           dog.doing,
-                           ". Check that all ranks are alive and can reach each other, or raise --timeout",
-                           last};
     char line[1024];
     size_t used = 0;
-    for (int i = 0; i < CB_LENGTH(parts); i++)
+    for (int i = 0; i < count; i++)
         for (const char *c = parts[i]; *c && used < sizeof line; c++)
             line[used++] = *c;
     ssize_t written = write(fd, line, used);
     (void)written;
 }
 
+static void last_words(const char *status, const char *cause, const char *limit, const char *unit,
+                       const char *advice)
+{
+    if (dog.spoken || dog.speaker != getpid())
+        return;
+    dog.spoken = 1;
+    const char *record[] = {dog.record, "\"status\":", status,    ",\"reason\":\"", cause,  limit,
+                            unit,       " while ",     dog.doing, advice,           "\"}\n"};
+    const char *message[] = {dog.program, ": ", cause, limit, unit, " while ", dog.doing, advice, "\n"};
+    if (dog.fd >= 0)
+        say(dog.fd, record, CB_LENGTH(record));
+    say(STDERR_FILENO, message, CB_LENGTH(message));
+}
+
 static void on_tick(int signal_number)
 {
-    (void)signal_number;
+    bool speaks = dog.speaker == getpid();
     dog.idle_ticks = cb_watchdog_fed ? 0 : dog.idle_ticks + 1;
     cb_watchdog_fed = 0;
     /* Ranks tick out of step, so the others wait one tick more than the speaker. */
-    if (dog.idle_ticks < TICKS + !dog.speaks)
+    if (dog.idle_ticks < TICKS + !speaks)
         return;
-    if (dog.speaks) {
-        if (dog.fd >= 0)
-            say(dog.fd, dog.before, "", dog.after);
-        say(STDERR_FILENO, dog.program, ": ", "\n");
+    if (speaks) {
+        /* If nobody reads stderr, a later alarm ends the write and the rank. */
+        sigset_t alarms;
+        sigemptyset(&alarms);
+        sigaddset(&alarms, signal_number);
+        alarm(LAST_WORDS_S);
+        signal(signal_number, SIG_IGN); /* drops a tick that is pending */
+        signal(signal_number, SIG_DFL);
+        pthread_sigmask(SIG_UNBLOCK, &alarms, NULL);
+        last_words("4", "timed out: no progress for ", dog.limit, " s",
+                   ". Check that all ranks are alive and can reach each other, or raise --timeout");
     } else {
         poll(NULL, 0, SPEAKER_HEAD_START_MS);
     }
+    cb_launcher_wake_tasks();
     _exit(CB_TIMED_OUT);
+}
+
+/* The signal is blocked until this returns, and then has its usual effect. */
+static void on_end(int signal_number)
+{
+    if (dog.announces && signal_number == SIGTERM)
+        last_words("143", "ended by SIGTERM", "", "",
+                   ". The job was cancelled, ran out of time or lost a rank");
+    else if (dog.announces)
+        last_words("130", "ended by SIGINT", "", "", "");
+    signal(signal_number, SIG_DFL);
+    raise(signal_number);
+}
+
+/* Leaves alone what the user ignores or the library handles. */
+static void catch_end(int signal_number)
+{
+    struct sigaction before;
+    if (sigaction(signal_number, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+        sigaction(signal_number, &(struct sigaction){.sa_handler = on_end}, NULL);
 }
 
 void cb_watchdog_arm(const char *program, double seconds, bool speaks)
@@ -68,7 +104,7 @@ void cb_watchdog_arm(const char *program, double seconds, bool speaks)
     if (!CB_OWN_PROCESS)
         return;
     dog.program = program;
-    dog.speaks = speaks;
+    dog.speaker = speaks ? getpid() : 0;
     dog.idle_ticks = 0;
     snprintf(dog.limit, sizeof dog.limit, "%g", seconds);
 
@@ -77,6 +113,17 @@ void cb_watchdog_arm(const char *program, double seconds, bool speaks)
     int64_t tick_us = (int64_t)(seconds * 1e6 / TICKS);
     struct timeval tick = {.tv_sec = tick_us / 1000000, .tv_usec = tick_us % 1000000};
     setitimer(ITIMER_REAL, &(struct itimerval){.it_interval = tick, .it_value = tick}, NULL);
+}
+
+void cb_watchdog_announce_signals(bool on)
+{
+    if (!CB_OWN_PROCESS)
+        return;
+    dog.announces = on;
+    if (on) {
+        catch_end(SIGTERM);
+        catch_end(SIGINT);
+    }
 }
 
 void cb_watchdog_doing(const char *format, ...)
@@ -93,9 +140,9 @@ void cb_watchdog_doing(const char *format, ...)
             *c = '?';
 }
 
-void cb_watchdog_last_words(int fd, const char *before, const char *after)
+void cb_watchdog_last_words(int fd, const char *record)
 {
-    dog.before = before;
-    dog.after = after;
+    dog.fd = -1;
+    dog.record = record ? record : "";
     dog.fd = fd;
 }

@@ -1,4 +1,5 @@
-/* Ends a rank that makes no progress, with status 4, even from inside an MPI call. One per process. */
+/* Ends a rank that makes no progress, with status 4, even from inside an MPI call, and says why a launch
+ * ended early. One per process. */
 #ifndef CB_BASE_WATCHDOG_H
 #define CB_BASE_WATCHDOG_H
 
@@ -14,8 +15,13 @@ void cb_watchdog_arm(const char *program, double seconds, bool speaks);
 /* Says what the job is doing, to complete "no progress while ...". Counts as progress. */
 void cb_watchdog_doing(const char *format, ...) CB_PRINTF(1, 2);
 
-/* On a time-out, also writes before, the message and after to fd; -1 cancels. The strings must stay valid. */
-void cb_watchdog_last_words(int fd, const char *before, const char *after);
+/* Whether the speaker says so when SIGTERM or SIGINT ends it. Turn that off once the outcome is known: a
+ * launcher sends SIGTERM as soon as any rank has left with an error. */
+void cb_watchdog_announce_signals(bool on);
+
+/* With its last message the speaker completes a JSON record on fd, adding status and reason; -1 cancels. The
+ * string must stay valid. */
+void cb_watchdog_last_words(int fd, const char *record);
 
 static inline void cb_watchdog_feed(void)
 {

@@ -195,10 +195,9 @@ void cb_json_end(FILE *out, const struct cb_launch *launch, const struct cb_erro
     cb_json_finish(&json);
 }
 
-void cb_json_end_on_timeout(int fd, const struct cb_launch *launch)
+void cb_json_end_if_cut_short(int fd, const struct cb_launch *launch)
 {
-    static char before[100];
-    snprintf(before, sizeof before, "{\"type\":\"end\",\"run_id\":\"%s\",\"status\":%d,\"reason\":\"",
-             launch->run_id, CB_TIMED_OUT);
-    cb_watchdog_last_words(fd, before, "\"}\n");
+    static char record[100];
+    snprintf(record, sizeof record, "{\"type\":\"end\",\"run_id\":\"%s\",", launch->run_id);
+    cb_watchdog_last_words(fd, record);
 }

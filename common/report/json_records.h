@@ -16,7 +16,7 @@ void cb_json_run(FILE *out, const struct cb_launch *launch);
 void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row);
 void cb_json_end(FILE *out, const struct cb_launch *launch, const struct cb_error *error);
 
-/* Has the watchdog write the end record to fd if it ends the job. */
-void cb_json_end_on_timeout(int fd, const struct cb_launch *launch);
+/* Has the watchdog write the end record to fd on a time-out or a signal. */
+void cb_json_end_if_cut_short(int fd, const struct cb_launch *launch);
 
 #endif

@@ -20,15 +20,10 @@ static bool open_file(const struct cb_launch *launch, struct cb_result_file *fil
     char date[32], name[120];
     strftime(date, sizeof date, "%Y%m%dT%H%M%S", gmtime_r(&launch->date, &utc));
     snprintf(name, sizeof name, "%s-%s-%s.%s", launch->program->name, date, launch->run_id, extension);
-    bool is_new;
-    if (!cb_result_file_open(file, option, path, name, beginning, &is_new, error)) {
-        cb_result_file_close(file, error);
-        return false;
-    }
-    /* A beginning that is a whole line is a heading. */
-    if (is_new && strchr(beginning, '\n'))
-        fputs(beginning, file->text);
-    return true;
+    if (cb_result_file_open(file, option, path, name, beginning, error))
+        return true;
+    cb_result_file_close(file, error);
+    return false;
 }
 
 bool cb_report_commit(struct cb_report *report, struct cb_error *error)
@@ -41,7 +36,7 @@ bool cb_report_commit(struct cb_report *report, struct cb_error *error)
 
 static void close_files(struct cb_report *report, struct cb_error *error)
 {
-    cb_watchdog_last_words(-1, NULL, NULL);
+    cb_watchdog_last_words(-1, NULL);
     cb_result_file_close(&report->csv, error);
     cb_result_file_close(&report->samples, error);
     cb_result_file_close(&report->json, error);
@@ -74,7 +69,7 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
     }
     if (report->json.text) {
         cb_json_run(report->json.text, launch);
-        cb_json_end_on_timeout(report->json.fd, launch);
+        cb_json_end_if_cut_short(report->json.fd, launch);
     }
     return cb_report_commit(report, error);
 }

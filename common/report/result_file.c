@@ -1,16 +1,67 @@
 #include "common/report/result_file.h"
 
 #include "common/base/alloc.h"
+#include "common/base/watchdog.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { LOCK_PATIENCE_MS = 2000 };
 
 static bool complain(const struct cb_result_file *file, const char *action, struct cb_error *error)
 {
     return cb_fail(error, "%s: cannot %s '%.700s': %s", file->option, action, file->path, strerror(errno));
+}
+
+/* Network file systems append safely only under a lock. Without locks, or behind a job that is stopped, go on
+ * without. */
+static void lock(struct cb_result_file *file)
+{
+    for (int waited_ms = 0; file->locks && flock(file->fd, LOCK_EX | LOCK_NB) != 0; waited_ms++) {
+        file->locks = errno == EWOULDBLOCK && waited_ms < LOCK_PATIENCE_MS;
+        cb_watchdog_feed();
+        poll(NULL, 0, 1);
+    }
+}
+
+static void unlock(const struct cb_result_file *file)
+{
+    if (file->locks)
+        flock(file->fd, LOCK_UN);
+}
+
+/* Cuts off the part of a record that a failed write left, unless another job has written since. */
+static void take_back(const struct cb_result_file *file, size_t written)
+{
+    const char *line_end = memrchr(file->pending, '\n', written);
+    off_t part = (off_t)written - (line_end ? line_end + 1 - file->pending : 0);
+    struct stat status;
+    if (part > 0 && fstat(file->fd, &status) == 0 && status.st_size == lseek(file->fd, 0, SEEK_CUR)) {
+        int failed = ftruncate(file->fd, status.st_size - part);
+        (void)failed;
+    }
+}
+
+static bool write_pending(struct cb_result_file *file, struct cb_error *error)
+{
+    bool ok = fflush(file->text) == 0 && !ferror(file->text);
+    size_t done = 0;
+    while (ok && done < file->pending_bytes) {
+        ssize_t written = write(file->fd, file->pending + done, file->pending_bytes - done);
+        ok = written > 0 || (written < 0 && errno == EINTR);
+        done += written > 0 ? (size_t)written : 0;
+    }
+    if (!ok) {
+        complain(file, "write", error);
+        take_back(file, done);
+    }
+    rewind(file->text);
+    return ok;
 }
 
 static bool check_contents(struct cb_result_file *file, off_t size, const char *beginning,
@@ -35,8 +86,18 @@ static bool check_contents(struct cb_result_file *file, off_t size, const char *
                    file->option, file->path);
 }
 
+static bool begin(struct cb_result_file *file, const char *beginning, struct cb_error *error)
+{
+    struct stat status;
+    if (fstat(file->fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
+        return check_contents(file, status.st_size, beginning, error);
+    if (strchr(beginning, '\n'))
+        fputs(beginning, file->text);
+    return true;
+}
+
 bool cb_result_file_open(struct cb_result_file *file, const char *option, const char *path, const char *name,
-                         const char *beginning, bool *is_new, struct cb_error *error)
+                         const char *beginning, struct cb_error *error)
 {
     struct stat status;
     bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -54,23 +115,21 @@ bool cb_result_file_open(struct cb_result_file *file, const char *option, const 
         close(file->fd);
         return false;
     }
-    *is_new = !S_ISREG(status.st_mode) || status.st_size == 0;
-    return *is_new || check_contents(file, status.st_size, beginning, error);
+    /* Of two jobs that start together, one writes the heading. */
+    file->locks = S_ISREG(status.st_mode);
+    lock(file);
+    bool ok = begin(file, beginning, error) && write_pending(file, error);
+    unlock(file);
+    return ok;
 }
 
 bool cb_result_file_commit(struct cb_result_file *file, struct cb_error *error)
 {
-    if (!file->text)
+    if (!file->text || (ftell(file->text) == 0 && !ferror(file->text)))
         return true;
-    bool ok = fflush(file->text) == 0 && !ferror(file->text);
-    for (size_t done = 0; ok && done < file->pending_bytes;) {
-        ssize_t written = write(file->fd, file->pending + done, file->pending_bytes - done);
-        ok = written > 0 || (written < 0 && errno == EINTR);
-        done += written > 0 ? (size_t)written : 0;
-    }
-    if (!ok)
-        complain(file, "write", error);
-    rewind(file->text);
+    lock(file);
+    bool ok = write_pending(file, error);
+    unlock(file);
     return ok;
 }
 

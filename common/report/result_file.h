@@ -16,14 +16,16 @@ struct cb_result_file {
     const char *option;
     char path[CB_MAX_PATH + 128];
     int fd;
+    bool locks;
     char *pending;
     size_t pending_bytes;
 };
 
 /* Opens `path`, or the file `name` in it if it is a folder. A file that is not empty must begin with
- * `beginning`: appending to anything else would spoil it. Says in `is_new` whether it was empty. */
+ * `beginning`: appending to anything else would spoil it. A beginning that is a whole line is a heading,
+ * which an empty file is given. */
 bool cb_result_file_open(struct cb_result_file *file, const char *option, const char *path, const char *name,
-                         const char *beginning, bool *is_new, struct cb_error *error);
+                         const char *beginning, struct cb_error *error);
 
 /* Writes what has been printed since the last commit. Both do nothing to a closed file. */
 bool cb_result_file_commit(struct cb_result_file *file, struct cb_error *error);

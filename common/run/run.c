@@ -8,6 +8,7 @@
 #include "common/run/join.h"
 #include "common/run/tables.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 static bool only_asks(const struct cb_settings *settings)
@@ -75,10 +76,12 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
 {
     struct cb_job job = {.settings = settings};
     bool speaks = cb_join(program, settings, &job, error);
+    cb_watchdog_announce_signals(error->status == CB_OK);
     if (error->status == CB_OK && !only_asks(settings))
         run_job(program, argv, &job, error);
     else if (error->status == CB_OK && speaks)
         answer(program, settings, error);
+    cb_watchdog_announce_signals(false);
 
     cb_watchdog_doing("ending MPI");
     cb_link_agree(&job.world, error);
@@ -88,11 +91,21 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
     cb_leave(&job);
 }
 
+static void guard_output(void)
+{
+    /* A closed pipe or a limit on file size is an error to report, like a full disk. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* Otherwise the next file or socket would take a closed descriptor's place, and get the table. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+            return;
+}
+
 int cb_run(const struct cb_program *program, char **argv)
 {
-    /* A closed pipe is an error to report, like a full disk. */
     if (CB_OWN_PROCESS)
-        signal(SIGPIPE, SIG_IGN);
+        guard_output();
 
     /* Every rank parses, to know the time-out before its first message. Only rank 0's result counts. */
     struct cb_error error = {0};
