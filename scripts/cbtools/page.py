@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
+from . import guidelines
 from .compare import METHOD, Change, Comparison, Estimate, Table, Verdict, size_text, summary
 from .errors import UserError
 from .plots import canvas, gallery
@@ -25,6 +26,7 @@ table { border-collapse: collapse; margin: .6em 0; font-variant-numeric: tabular
 th, td { padding: .25em .7em; border-bottom: 1px solid #e4e4e4; text-align: left; vertical-align: top; }
 th { background: #f4f4f4; }
 .figures :is(th, td):not(:last-child), .figures.only :is(th, td) { text-align: right; white-space: nowrap; }
+.rivals :is(th, td):nth-child(n+2):nth-child(-n+6) { text-align: right; white-space: nowrap; }
 .better { background: #e0f1fa; }
 .worse { background: #fde9dc; }
 .warnings { background: #fff7dc; border-left: 4px solid #e69f00; padding: .6em 1em .6em 2em; }
@@ -71,6 +73,7 @@ def build_page(inputs: Inputs, title: str | None = None) -> str:
     by_ranks = {picture.title: picture for largest in (False, True) for picture in gallery.by_ranks(inputs, largest)}
     findings = [
         *_section("cb_check", [*_checks(inputs.sides), *map(_image, gallery.matrices(inputs))]),
+        *_section("cb_guidelines", _guidelines(inputs.sides)),
         *_benchmarks(inputs),
         *_section("Against the number of ranks", map(_image, by_ranks.values())),
         *_section("Single rounds", map(_image, [*gallery.timelines(inputs), *gallery.distributions(inputs)])),
@@ -142,6 +145,24 @@ def _checks(sides: Sequence[Side]) -> Iterator[Html]:
             yield _tag("p", _tag("strong", f"{side.name}: {results[-1] if results else 'no verdict; it ended early'}"))
             if texts := [str(record["text"]) for record in launch.of_type("finding", "ladder") if record.get("text")]:
                 yield _tag("ul", *(_tag("li", text) for text in texts))
+
+
+def _guidelines(sides: Sequence[Side]) -> Iterator[Html]:
+    launches = [(side, found) for side in sides for found in guidelines.findings(side.launches)]
+    for side, found in launches:
+        yield _tag("h3", f"{side.name}: {found.title}")
+        yield _tag("p", _tag("strong", found.summary))
+        if found.ranked:
+            yield _table([*guidelines.HEADINGS[:-1], "Fastest rival"],
+                         (_row(*each.cells) for each in found.ranked), "rivals")
+        if found.comparisons:
+            rows = (_row(*each.cells, each.verdict, style="worse" * each.violation) for each in found.comparisons)
+            yield _tag("details", _tag("summary", "Every comparison"),
+                       _table([*guidelines.HEADINGS, "Verdict"], rows, "rivals"))
+        if found.skipped:
+            yield _tag("details", _tag("summary", "Skipped"), _tag("ul", *(_tag("li", text) for text in found.skipped)))
+    if launches:
+        yield _tag("p", guidelines.LEGEND)
 
 
 def _benchmarks(inputs: Inputs) -> Iterator[Html]:

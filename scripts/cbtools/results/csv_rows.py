@@ -7,7 +7,7 @@ from ..errors import UserError
 from .jsonl import ROW_SHAPE, check_row
 from .model import Launch, Record
 
-_NUMERIC = re.compile(r".*_(us|pct|per_s|bytes|errors|rounds)|nodes|iterations|warmup|roots|seconds|defects|round")
+_NUMERIC = re.compile(r".*_(us2?|pct|per_s|bytes|errors|rounds)|nodes|iterations|warmup|roots|seconds|defects|round")
 _IMB_ONLY = re.compile(r"pingp[io]ng.*|sendrecv|exchange|uniband|biband|reduce_local|.*_pure")
 
 
@@ -58,9 +58,11 @@ def _add(launches: dict[str, Launch], path: str, line: int, cells: dict[str, str
         launch.records.append(fields)
         return
     check_row(fields)
-    # The file does not name the suite. The first row decides: only IMB has these names, types and sizes.
-    imb = (_IMB_ONLY.fullmatch(fields["benchmark"]) or fields.get("datatype") == "MPI_BYTE"
-           or "reduce" in fields["benchmark"] and fields.get("bytes") == 0)
+    # The file does not name the suite. The first row decides: only IMB has these names, types and sizes,
+    # apart from cb_run, which gives a run time.
+    imb = "run_time" not in fields and (
+        _IMB_ONLY.fullmatch(fields["benchmark"]) or fields.get("datatype") == "MPI_BYTE"
+        or "reduce" in fields["benchmark"] and fields.get("bytes") == 0)
     if not launch.rows:
         launch.run["settings"] = {"suite": "imb" if imb else "osu"}
     launch.add_row(fields, launch.settings["suite"])

@@ -12,7 +12,7 @@ _RUN_SHAPE = {"labels": dict, "settings": dict, "transport": dict, "requested": 
               "warnings": list, "ranks": int, "nodes": int, "schema": int, "program": str, "mpi": str}
 _RUN_ITEMS = {"labels": str, "requested": str, "hosts": str, "warnings": str, "binding": dict}
 ROW_SHAPE = {"benchmark": str, "datatype": str, "bytes": int, "ranks": int, "window": int, "groups": int, "group": int,
-             "pairs": int, "component": str, "algorithm": str, "start": str}
+             "pairs": int, "component": str, "algorithm": str, "start": str, "reduction": str, "run_time": str}
 _FIGURES = ("time_us", "mb_per_s", "completion_us")
 
 

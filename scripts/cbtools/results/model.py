@@ -103,15 +103,19 @@ class Launch:
         return f"{self.path}:{self.line}"
 
     def add_row(self, fields: Record, suite: str) -> None:
-        variant = ""
+        details = []
         if fields.get("groups", 1) > 1:
-            variant = f"{fields['groups']} groups"
+            details.append(f"{fields['groups']} groups")
         if "group" in fields:
-            variant += f"{', ' if variant else ''}group {fields['group']}"
+            details.append(f"group {fields['group']}")
         if "pairs" in fields and fields["pairs"] * 2 != fields.get("ranks"):
-            variant += f"{', ' if variant else ''}{fields['pairs']} pair(s)"
+            details.append(f"{fields['pairs']} pair(s)")
+        if fields.get("reduction", "sum") != "sum":
+            details.append(fields["reduction"])
+        if fields.get("run_time", "average") != "average":
+            details.append(f"{fields['run_time']} time")
         series = Series(fields["benchmark"], suite, fields.get("datatype", ""), fields.get("ranks"),
-                        fields.get("window"), self.labels.get("mapping", ""), variant)
+                        fields.get("window"), self.labels.get("mapping", ""), ", ".join(details))
         self.rows.append(Row(series, fields.get("bytes", 0), fields))
         if fields.get("validation") == "Fail" or fields.get("stop") == "invalid" or fields.get("defects"):
             self.invalid = True
