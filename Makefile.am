@@ -11,7 +11,7 @@ check_PROGRAMS =
 check_DATA =
 CLEANFILES =
 dist_doc_DATA = README.md LICENSE
-EXTRA_DIST = .clang-format docs scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore .shellcheckrc docs examples packaging scripts tests
 
 include common/common.am
 include pt2pt/pt2pt.am
@@ -19,9 +19,20 @@ include pt2pt/check/check.am
 include collective/collective.am
 include suite/suite.am
 include packaging/packaging.am
+include packaging/manual/manual.am
 include scripts/scripts.am
 include tests/unit/unit.am
 include tests/tests.am
 
 .PHONY: check-programs
 check-programs: $(check_PROGRAMS) $(check_DATA)
+
+install-data-local: install-documents install-manual install-modulefile
+uninstall-local: uninstall-aliases uninstall-documents uninstall-manual uninstall-modulefile
+
+# Whole folders are distributed, with whatever a build in the source tree has left in them.
+dist-hook: dist-descriptions
+	chmod -R u+w $(distdir)
+	find $(distdir) \( -name __pycache__ -o -name '.*_cache' -o -name .deps -o -name .dirstamp -o -name '*.o' \
+	  -o -name '*.so' -o -name '*~' \) -prune -exec rm -rf {} +
+	cd $(distdir) && rm -f $(check_PROGRAMS) $(EXTRA_PROGRAMS)

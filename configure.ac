@@ -12,6 +12,8 @@ AC_PROG_CC([$MPICC mpicc mpiicx mpiicc cc gcc])
 AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_ARG_VAR([EMULATOR], [when cross-compiling, a command that runs the programs built, to make the man pages])
+AC_SUBST([cross_compiling])
 
 AC_DEFUN([CB_LINK_MPI], [AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]],
     [[MPI_Comm node; return MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);]])],

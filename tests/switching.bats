@@ -1,17 +1,14 @@
 #!/usr/bin/env bats
 # make install-aliases and the module file.
+# shellcheck disable=SC2154
 
 load helpers/all
-
-stage() {
-    capture make -C "$BUILD_DIR" "$1" DESTDIR="$PWD/a root" prefix=/opt/cb
-    prefix="$PWD/a root/opt/cb"
-    tree=$prefix/libexec/osu-micro-benchmarks/mpi
-}
+load helpers/install
 
 @test "each of OSU's names is in bin and once in OSU's tree, and runs after a move" {
     stage install-aliases
     exited 0
+    tree=$prefix/libexec/osu-micro-benchmarks/mpi
     equal "$(find "$tree" -type l -printf '%f\n' | sort)" "$(find "$prefix/bin" -name 'osu_*' -printf '%f\n' | sort)"
     equal "$(find "$prefix" -xtype l)" ""
     for path in pt2pt/osu_{latency_mt,multi_lat} pt2pt/persistent/osu_bw_persistent one-sided/osu_get_acc_latency \
@@ -43,7 +40,7 @@ stage() {
         exited 0
     done
     equal "$(find "$prefix" ! -type d)" ""
-    [ ! -e "$tree" ]
+    [ ! -e "$prefix/libexec/osu-micro-benchmarks" ]
 }
 
 @test "a file or link that is not cb's is neither replaced nor removed" {
@@ -64,7 +61,7 @@ stage() {
 @test "the module file puts the installed bin on PATH" {
     stage install
     exited 0
-    equal "$(find "$prefix" -type l)" ""
+    equal "$(find "$prefix/bin" -type l)" ""
     module=$(echo "$prefix"/share/modulefiles/cb/*)
     equal "$(head -n 1 "$module")" '#%Module1.0'
     command -v tclsh >/dev/null || skip "needs tclsh"

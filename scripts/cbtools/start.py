@@ -1,4 +1,5 @@
-"""Entry point of both programs, run by start.sh as: start.py PROGRAM FOLDER ARGUMENT..."""
+"""Entry point of both programs, and of their description for the man pages,
+run by start.sh as: start.py PROGRAM FOLDER ARGUMENT..."""
 
 import importlib.util
 import sys
@@ -11,6 +12,9 @@ def run(program: str, folder: str, arguments: list[str]) -> int:
     if program == "cb_sweep":
         from cbtools.sweep.cli import main as sweep
         return sweep(arguments, Path(folder))
+    if program == "describe":
+        from cbtools.describe import main as describe
+        return describe()
     from cbtools.report_cli import main as report
     return report(arguments)
 

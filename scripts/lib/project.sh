@@ -41,6 +41,7 @@ needs() {
             echo "jq              command -v jq"
             echo "python3         command -v python3"
             echo "binutils        command -v readelf"
+            echo "git             command -v git"
             ;;
         analysis)
             echo "python3-numpy       has_module numpy"
@@ -58,6 +59,12 @@ needs() {
             echo "slurm-wlm       command -v slurmctld"
             echo "mpich           command -v mpirun.mpich"
             echo "libmpich-dev    mpicc.mpich -E -include mpi.h -x c /dev/null"
+            ;;
+        release)
+            echo "clang                  command -v clang"
+            echo "libc6-dev-arm64-cross  test -f /usr/aarch64-linux-gnu/include/stdio.h"
+            echo "mandoc                 command -v mandoc"
+            echo "zsh                    command -v zsh"
             ;;
         lint)
             echo "clang-format    command -v clang-format"

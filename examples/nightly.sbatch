@@ -1,0 +1,35 @@
+#!/bin/bash
+#SBATCH --job-name=cb-nightly
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=60
+#SBATCH --output=cb-nightly-%j.out
+#
+# Measures, and fails if the cluster is confirmed slower than on the first night. See docs/bring-up.md.
+#
+#   sbatch nightly.sbatch FOLDER [BENCHMARK_OPTION...]
+#
+# All nodes must see FOLDER. FOLDER/baseline links to the first complete night; remove it to begin again.
+# Status: 0 no regression, 1 a launch failed, 2 a confirmed regression, 3 too little to tell.
+#
+#   MPI_TYPE=pmix                            for srun --mpi=; pmi2 for MPICH
+#   BENCHMARKS=latency,bw,allreduce,bcast    latency and bw need exactly two ranks
+#   LAUNCHES=10                              of each benchmark
+#   MAX_SLOWDOWN=10                          in per cent
+set -euo pipefail
+folder=${1:?usage: sbatch nightly.sbatch FOLDER [BENCHMARK_OPTION...]}
+night=$(date +%F)-$SLURM_JOB_ID
+mkdir -p "$folder"
+cd "$folder"
+
+cb_sweep --output "$night" --config cb --no-report --launcher "srun --mpi=${MPI_TYPE:-pmix}" \
+    --benchmarks "${BENCHMARKS:-latency,bw,allreduce,bcast}" --launches "${LAUNCHES:-10}" -- "${@:2}"
+
+# A link to a night that was deleted is an error below, not a new start.
+if [ ! -L baseline ] && [ ! -e baseline ]; then
+    ln -s "$night" baseline
+    echo "Nothing to compare with yet: $night is now the baseline"
+    exit
+fi
+cb_report compare baseline/cb "$night/cb" --max-slowdown="${MAX_SLOWDOWN:-10}"

@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# Installing from a clone and with DESTDIR, and what the tarball holds. scripts/check-release builds the tarball.
+# shellcheck disable=SC2154
+
+load helpers/all
+load helpers/install
+
+# Of the working tree, so that uncommitted work is tested, and so is a tree that came as a tarball.
+make_repository() {
+    command -v git >/dev/null || skip "needs git"
+    git init -q --bare origin.git
+    local git=(git -C "$SOURCE_DIR" --git-dir="$PWD/origin.git" --work-tree=. -c user.name=test -c user.email=test@localhost)
+    "${git[@]}" add --all
+    "${git[@]}" commit -q --no-gpg-sign --no-verify -m test
+}
+
+@test "make install honours DESTDIR, its programs stand alone, and make uninstall leaves no file" {
+    stage install
+    exited 0
+    equal "$(ls "a root")" opt
+    for file in "${PROGRAMS[@]/#/bin/}" share/man/man1/{cb,cb_check,cb_report}.1 share/zsh/site-functions/_cb \
+        share/bash-completion/completions/cb_bw share/doc/cb/{README.md,docs/install.md,examples/nightly.sbatch}; do
+        [ -s "$prefix/$file" ] || fail "$file is missing"
+    done
+    contains "$prefix/share/man/man1/cb_bw.1" '"/opt/cb/share/doc/cb"'
+    equal "$(grep -rlF "a root" "$prefix")" ""
+    cp "$prefix/bin/cb_bcast" copy
+    stage uninstall
+    exited 0
+    equal "$(find "a root" ! -type d)" ""
+    launch 2 ./copy -m 1
+    drop_in cb_bcast --sizes=1
+    readelf -d copy | grep NEEDED | grep -vE '\[(libc|libm|libmpi[a-z]*|ld-[^.]*)\.so' >others || true
+    lacks others .
+}
+
+@test "quickstart builds a clone out of tree and runs on one core; its installation outlives both trees" {
+    make_repository
+    git clone -q "file://$PWD/origin.git" source
+    LIMIT=300 capture env -u CC BUILD_DIR="$PWD/elsewhere" CFLAGS="-O0 -pipe" sh -c \
+        "source/scripts/quickstart -v && taskset -c $(first_cores 1) source/scripts/quickstart -m 4"
+    exited 0
+    equal "$(sizes)" "1 2 4"
+    contains elsewhere/Makefile '^CFLAGS = -O0 -pipe$'
+    equal "$(find source -name '*.o' -o -name 'cb_bcast')$(git -C source status --short)" ""
+    capture make -C elsewhere install prefix="$PWD/prefix"
+    exited 0
+    rm -rf source elsewhere origin.git
+    capture "$SOURCE_DIR/tests/installed" prefix
+    exited 0
+    ! grep '# skip' out >skipped || skip "only in part: $(<skipped)"
+}
+
+@test "the tarball holds every source file, and nothing that was built but the descriptions" {
+    make_repository
+    capture make -C "$BUILD_DIR" distdir distdir="$PWD/dist"
+    exited 0
+    equal "$(diff <(git -C origin.git ls-files | sort) <(find dist -type f -printf '%P\n' | sort) | grep '^[<>]' |
+        grep -vE '^> (build-aux/.*|aclocal.m4|configure|Makefile.in|packaging/manual/.*\.tsv)$')" ""
+    contains dist/packaging/manual/benchmarks.tsv '^program.cb_check'
+    contains dist/packaging/manual/scripts.tsv '^program.cb_report'
+}
