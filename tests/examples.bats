@@ -14,7 +14,7 @@ submit() {
         while [ -n "$(squeue -h -j "$job" -t PENDING,CONFIGURING,RUNNING)" ]; do sleep 0.2; done
         cat ./cb-*-"$job".out
         [[ $(scontrol show job "$job") =~ \ ExitCode=([0-9]+):0 ]] || exit 125
-        exit "${BASH_REMATCH[1]}"' bash "$SOURCE_DIR/examples/$1" "${@:2}"
+        exit "${BASH_REMATCH[1]}"' bash "${placement[@]}" "$SOURCE_DIR/examples/$1" "${@:2}"
 }
 
 @test "bring-up goes through its steps, up to the link that is below the limit" {
@@ -25,19 +25,28 @@ submit() {
     equal "$(cd cb-bring-up-1 && echo *)" "step1.jsonl step2.jsonl step3.jsonl step4.jsonl"
 }
 
-@test "the nightly gate stores a baseline, passes an equal night, and fails a slower one" {
+# Each cluster numbers its jobs from 1, so the night's folder must be moved before the next.
+night() {
+    BENCHMARKS=latency LAUNCHES=3 CLUSTER_NODES=1 submit nightly.sbatch "all nights" --sizes=8 -i 100 --classic
+}
+
+@test "the nightly gate stores a baseline, passes a night within the limit, and fails one beyond it" {
     needs_analysis
-    export BENCHMARKS=latency LAUNCHES=3 MAX_SLOWDOWN=100
-    CLUSTER_RATES="100mbit 100mbit" submit nightly.sbatch "all nights" --sizes=64K -i 2 -x 1 --classic
+    placement=(--nodes=1 --ntasks-per-node=2)
+    night
     exited 0
     contains out 'is now the baseline'
-    # Each cluster numbers its jobs from 1.
-    mv "all nights"/*-1 "all nights/first" && ln -sfn first "all nights/baseline"
-    CLUSTER_RATES="100mbit 100mbit" submit nightly.sbatch "all nights" --sizes=64K -i 2 -x 1 --classic
+    mv "$(readlink -f "all nights/baseline")" "all nights/first"
+    ln -sfn first "all nights/baseline"
+
+    MAX_SLOWDOWN=10000000 night
     exited 0
-    contains out '^64 KiB .* 3, 3 '
+    contains out '^ *8 B .* 3, 3 '
     rm -r "all nights"/*-1
-    CLUSTER_RATES="4mbit 4mbit" submit nightly.sbatch "all nights" --sizes=64K -i 2 -x 1 --classic
+
+    # No noise can hide a change from this.
+    sed -i -E '/"type": *"row"/ s/("(avg|time)_us": *)[^,]*/\10.000001/g' "all nights"/first/cb/*.jsonl
+    night
     exited 2
-    contains out '^64 KiB .* slower'
+    contains out '^cb_report: a slowdown of more than 10% is confirmed'
 }

@@ -21,6 +21,7 @@ function is_path(value) {
 # The literal words in an option's VALUE or TAKES, separated by spaces. "window:US" gives "window:".
 function choices(value, takes,    items, count, i, found) {
     sub(/^a list of /, "", takes)
+    sub(/^a [^,]*/, "", takes)
     count = value ~ /\|/ ? split(value, items, "|") : split(takes, items, /,? or |,? and |, /)
     for (i = 1; i <= count; i++) {
         sub(/:[A-Z].*/, ":", items[i])
