@@ -42,6 +42,9 @@ needs() {
             echo "python3         command -v python3"
             echo "binutils        command -v readelf"
             echo "git             command -v git"
+            echo "locales         test -f /usr/share/i18n/locales/de_DE"
+            echo "mandoc          command -v mandoc"
+            echo "zsh             command -v zsh"
             ;;
         analysis)
             echo "python3-numpy       has_module numpy"
@@ -63,8 +66,6 @@ needs() {
         release)
             echo "clang                  command -v clang"
             echo "libc6-dev-arm64-cross  test -f /usr/aarch64-linux-gnu/include/stdio.h"
-            echo "mandoc                 command -v mandoc"
-            echo "zsh                    command -v zsh"
             ;;
         lint)
             echo "clang-format    command -v clang-format"

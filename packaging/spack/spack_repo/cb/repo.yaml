@@ -1,0 +1,3 @@
+repo:
+  namespace: cb
+  api: v2.2
