@@ -22,6 +22,10 @@ setup() {
     scratch=$(mktemp -d)
     cd "$scratch" || return
     no_shims
+    # Shims load before the sanitizer does, and MPI libraries leak: see leaks.bats. Reports go to files, since a launch
+    # that is meant to fail would hide them.
+    export ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:allocator_may_return_null=1:log_path=$scratch/sanitizer
+    export UBSAN_OPTIONS=print_stacktrace=1:log_path=$scratch/sanitizer
 }
 
 # Bats shows this only when the test has failed.
@@ -30,7 +34,10 @@ teardown() {
         echo "last launch, status $status: $(<"$scratch/launched")"
         head -n 60 "$scratch/out" "$scratch/err"
     fi
+    local reports
+    reports=$(cat "$scratch"/sanitizer.* 2>/dev/null | grep -A 30 -E 'ERROR|runtime error' | head -n 60)
     rm -rf "$scratch"
+    [ -z "$reports" ] || fail "$reports"
 }
 
 # IMB's default sets, in running order.
