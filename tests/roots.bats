@@ -17,6 +17,15 @@ load helpers/all
     equal "$(csv samples.csv 'group_by(.root) | map(length) | [length, max - min <= 1] | words')" "3 true"
 }
 
+@test "a row counts only the roots that its rounds reached" {
+    for method in --start=barrier --classic; do
+        rm -f results.json samples.csv
+        launch 3 cb_bcast -m 8:8 -i 2 -k rotate "$method" --json=results.json --samples=samples.csv
+        succeeded
+        equal "$(records row 'map(.roots) | words') $(csv samples.csv 'map(.root) | unique | length')" "2 2"
+    done
+}
+
 @test "the calls just after a change of root are not timed" {
     shim record CALLS=MPI_Bcast RANK=0
     launch 3 cb_bcast -m 8:8 -i 600 -x 0 --start=barrier --samples=samples.csv

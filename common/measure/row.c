@@ -204,6 +204,7 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     struct cb_row *row = &attempt->row;
     row->stop = stop_names[stop];
     row->iterations = director->done;
+    row->roots = cb_min(row->roots, director->done);
     row->warmup = director->warmed;
     row->late_rounds = director->late;
     row->seconds = (double)(director->ordered_ns - director->began_ns) / CB_SECOND;
