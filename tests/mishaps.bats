@@ -82,6 +82,17 @@ END
     holds "$(csv samples.csv)" '.exit_ns >= .entry_ns'
 }
 
+@test "a file that fails does not cost the others their last row" {
+    # The limit is on each file's size, and would stop shared memory's too. The CSV is the last to reach it.
+    for trial in "--samples=samples.csv 600" "--json=results.json 2"; do
+        rm -f results.csv
+        launch 2 env OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo bash -c 'ulimit -f 64 && exec "$@"' - \
+            cb_bcast --sizes="$(seq -s, 100)" -i "${trial#* }" --start=none "${trial% *}" --csv=results.csv
+        failed 1 "${trial%=*}: cannot write"
+        equal "$(csv results.csv 'map(.bytes) | words')" "$(sizes)"
+    done
+}
+
 @test "a closed standard output is an error, and the table goes nowhere else" {
     for redirection in '>&-' '>/dev/full' '> >(head -n 1 >/dev/null)'; do
         rm -f results.json

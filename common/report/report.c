@@ -28,10 +28,12 @@ static bool open_file(const struct cb_launch *launch, struct cb_result_file *fil
 
 bool cb_report_commit(struct cb_report *report, struct cb_error *error)
 {
+    /* One file's failure must not cost the others their record. */
+    bool ok = cb_result_file_commit(&report->json, error);
+    ok &= cb_result_file_commit(&report->csv, error);
     if (report->samples_error.status != CB_OK)
         return cb_fail(error, "%s", report->samples_error.text);
-    return cb_result_file_commit(&report->json, error) && cb_result_file_commit(&report->csv, error) &&
-           cb_result_file_commit(&report->samples, error);
+    return cb_result_file_commit(&report->samples, error) && ok;
 }
 
 static void close_files(struct cb_report *report, struct cb_error *error)
