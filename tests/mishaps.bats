@@ -93,6 +93,14 @@ END
     done
 }
 
+@test "a result file that blocks ends the job with a time-out that says so" {
+    mkfifo results.json
+    exec 4<>results.json
+    LIMIT=30 launch 2 cb_bcast --sizes="$(seq -s, 2000)" -i 2 --start=none --timeout=1.5 --json=results.json
+    exec 4>&-
+    failed 4 'timed out.*while writing a result file. Check the file system'
+}
+
 @test "a closed standard output is an error, and the table goes nowhere else" {
     for redirection in '>&-' '>/dev/full' '> >(head -n 1 >/dev/null)'; do
         rm -f results.json

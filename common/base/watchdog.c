@@ -15,7 +15,7 @@
 enum { TICKS = 4 };
 
 /* A launcher ends the whole job when one rank leaves: give the speaker time to finish first. */
-enum { SPEAKER_HEAD_START_MS = 300, LAST_WORDS_S = 5 };
+enum { SPEAKER_HEAD_START_MS = 300, LAST_WORDS_S = 5, READER_PATIENCE_MS = 200 };
 
 volatile sig_atomic_t cb_watchdog_fed;
 
@@ -24,10 +24,10 @@ static struct {
     char limit[32], doing[400];
     int fd, idle_ticks;
     pid_t speaker; /* a forked child is not it */
-    volatile sig_atomic_t spoken, announces;
+    volatile sig_atomic_t spoken, announces, writing;
 } dog = {.fd = -1};
 
-/* No stdio here: this runs in signal handlers. One write keeps the line whole. */
+/* No stdio here: this runs in signal handlers. One write keeps the line whole. A full pipe is passed over. */
 static void say(int fd, const char *const *parts, int count)
 {
     char line[1024];
@@ -35,6 +35,8 @@ static void say(int fd, const char *const *parts, int count)
     for (int i = 0; i < count; i++)
         for (const char *c = parts[i]; *c && used < sizeof line; c++)
             line[used++] = *c;
+    if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, READER_PATIENCE_MS) == 0)
+        return;
     ssize_t written = write(fd, line, used);
     (void)written;
 }
@@ -45,12 +47,14 @@ static void last_words(const char *status, const char *cause, const char *limit,
     if (dog.spoken || dog.speaker != getpid())
         return;
     dog.spoken = 1;
-    const char *record[] = {dog.record, "\"status\":", status,    ",\"reason\":\"", cause,  limit,
-                            unit,       " while ",     dog.doing, advice,           "\"}\n"};
-    const char *message[] = {dog.program, ": ", cause, limit, unit, " while ", dog.doing, advice, "\n"};
+    const char *doing = dog.writing ? "writing a result file" : dog.doing;
+    const char *record[] = {dog.record, "\"status\":", status, ",\"reason\":\"", cause,  limit,
+                            unit,       " while ",     doing,  advice,           "\"}\n"};
+    const char *message[] = {dog.program, ": ", cause, limit, unit, " while ", doing, advice, "\n"};
+    /* The message first, since the file may be what hangs. */
+    say(STDERR_FILENO, message, CB_LENGTH(message));
     if (dog.fd >= 0)
         say(dog.fd, record, CB_LENGTH(record));
-    say(STDERR_FILENO, message, CB_LENGTH(message));
 }
 
 static void on_tick(int signal_number)
@@ -62,7 +66,7 @@ static void on_tick(int signal_number)
     if (dog.idle_ticks < TICKS + !speaks)
         return;
     if (speaks) {
-        /* If nobody reads stderr, a later alarm ends the write and the rank. */
+        /* If a file system does not answer, a later alarm ends the write and the rank. */
         sigset_t alarms;
         sigemptyset(&alarms);
         sigaddset(&alarms, signal_number);
@@ -71,7 +75,9 @@ static void on_tick(int signal_number)
         signal(signal_number, SIG_DFL);
         pthread_sigmask(SIG_UNBLOCK, &alarms, NULL);
         last_words("4", "timed out: no progress for ", dog.limit, " s",
-                   ". Check that all ranks are alive and can reach each other, or raise --timeout");
+                   dog.writing
+                       ? ". Check the file system or the pipe's reader, or raise --timeout"
+                       : ". Check that all ranks are alive and can reach each other, or raise --timeout");
     } else {
         poll(NULL, 0, SPEAKER_HEAD_START_MS);
     }
@@ -138,6 +144,12 @@ void cb_watchdog_doing(const char *format, ...)
     for (char *c = dog.doing; *c; c++)
         if (*c < ' ' || *c > '~' || strchr("\"\\", *c))
             *c = '?';
+}
+
+void cb_watchdog_writing(bool on)
+{
+    if (CB_OWN_PROCESS)
+        dog.writing = on;
 }
 
 void cb_watchdog_last_words(int fd, const char *record)

@@ -15,6 +15,9 @@ void cb_watchdog_arm(const char *program, double seconds, bool speaks);
 /* Says what the job is doing, to complete "no progress while ...". Counts as progress. */
 void cb_watchdog_doing(const char *format, ...) CB_PRINTF(1, 2);
 
+/* Encloses a write to a result file, so that a hang there is not laid at the ranks' door. */
+void cb_watchdog_writing(bool on);
+
 /* Whether the speaker says so when SIGTERM or SIGINT ends it. Turn that off once the outcome is known: a
  * launcher sends SIGTERM as soon as any rank has left with an error. */
 void cb_watchdog_announce_signals(bool on);

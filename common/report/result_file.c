@@ -51,11 +51,13 @@ static bool write_pending(struct cb_result_file *file, struct cb_error *error)
 {
     bool ok = fflush(file->text) == 0 && !ferror(file->text);
     size_t done = 0;
+    cb_watchdog_writing(true);
     while (ok && done < file->pending_bytes) {
         ssize_t written = write(file->fd, file->pending + done, file->pending_bytes - done);
         ok = written > 0 || (written < 0 && errno == EINTR);
         done += written > 0 ? (size_t)written : 0;
     }
+    cb_watchdog_writing(false);
     if (!ok) {
         complain(file, "write", error);
         take_back(file, done);
