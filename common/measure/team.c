@@ -41,8 +41,7 @@ static MPI_Comm group_comm(const struct cb_team *team)
 void cb_team_form(struct cb_team *team, const struct cb_job *job, const struct cb_table *table)
 {
     const struct cb_lineup *wanted = &table->lineup;
-    if (team->job && team->lineup.paired == wanted->paired && team->lineup.by_node == wanted->by_node &&
-        team->lineup.group_size == wanted->group_size && team->lineup.groups == wanted->groups)
+    if (team->job && cb_lineups_alike(&team->lineup, wanted))
         return;
     cb_team_disband(team);
     *team = (struct cb_team){.job = job, .lineup = *wanted};

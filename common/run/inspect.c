@@ -37,21 +37,38 @@ static void rehearse(struct cb_table *table, struct cb_team *team, const struct 
     MPI_Comm_free(&twin);
 }
 
+static bool is_first_with_lineup(const struct cb_plan *plan, const struct cb_table *table)
+{
+    const struct cb_table *first = plan->tables;
+    while (!cb_lineups_alike(&first->lineup, &table->lineup))
+        first++;
+    return first == table;
+}
+
+/* The tables of a lineup follow each other, so that its team is formed once. */
+static void rehearse_lineup(struct cb_plan *plan, const struct cb_lineup *lineup, struct cb_team *team,
+                            const struct cb_job *job)
+{
+    for (struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
+        if (cb_lineups_alike(&table->lineup, lineup) && table->benchmark->operation->collective &&
+            (cb_is_open_mpi() || cb_has(table->benchmark, CB_NEIGHBOURLY)))
+            rehearse(table, team, job);
+}
+
 void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
                 const struct cb_job *job)
 {
     cb_watchdog_doing("probing the path between the ranks");
     for (int i = 0; i < plan->table_count; i++) {
-        struct cb_table *table = &plan->tables[i];
+        const struct cb_table *table = &plan->tables[i];
         if (needs_survey(plan, i)) {
             struct cb_lineup lineup = table->lineup;
             cb_lineup_choose(&lineup, &job->placement, job->settings, &(struct cb_error){0});
             cb_survey_lineup(&launch->survey, &job->world, &job->placement, &lineup, job->settings);
             cb_lineup_free(&lineup);
         }
-        if (table->benchmark->operation->collective &&
-            (cb_is_open_mpi() || cb_has(table->benchmark, CB_NEIGHBOURLY)))
-            rehearse(table, team, job);
+        if (is_first_with_lineup(plan, table))
+            rehearse_lineup(plan, &table->lineup, team, job);
     }
     cb_hooks_stop();
 }

@@ -19,6 +19,13 @@ static inline int cb_lineup_size(const struct cb_lineup *lineup)
     return lineup->group_size * lineup->groups;
 }
 
+/* Whether both get the same members. */
+static inline bool cb_lineups_alike(const struct cb_lineup *one, const struct cb_lineup *other)
+{
+    return one->paired == other->paired && one->by_node == other->by_node &&
+           one->group_size == other->group_size && one->groups == other->groups;
+}
+
 /* Fills in members[], given the other fields. Fails if --pairs cannot be met; the lineup must be freed
  * anyway. */
 bool cb_lineup_choose(struct cb_lineup *lineup, const struct cb_placement *placement,
