@@ -32,8 +32,7 @@ static void warn_of_route(struct cb_launch *launch, const struct cb_route *route
 {
     const struct cb_evidence *example = &route->example;
     enum cb_path_kind kind = route->path.kind;
-    if (example->same_node ? kind != CB_PATH_TCP
-                           : kind != CB_PATH_TCP && kind != CB_PATH_MIXED && kind != CB_PATH_IP)
+    if (example->same_node ? kind != CB_PATH_TCP : !cb_path_crosses_kernel(kind))
         return;
     const char *what = kind == CB_PATH_IP    ? "the kernel's IP stack carried"
                        : kind == CB_PATH_TCP ? "TCP carried"

@@ -23,7 +23,16 @@ struct cb_devices {
     struct cb_device device[CB_MAX_DEVICES];
 };
 
-/* Both list by name. Some drivers cache their counters for 10 ms. */
+/* Some drivers cache their counters for 10 ms: wait this long for a fresh reading. */
+enum { CB_COUNTER_CACHE_MS = 20 };
+
+/* -1 if a reading is missing, or the counter was reset between the two. */
+static inline int64_t cb_counter_growth(int64_t before, int64_t after)
+{
+    return before < 0 || after < before ? -1 : after - before;
+}
+
+/* Both list by name. */
 void cb_devices_read_rdma(struct cb_devices *devices);
 void cb_devices_read_interfaces(struct cb_devices *devices); /* all but loopback */
 

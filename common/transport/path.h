@@ -64,6 +64,11 @@ void cb_path_name(struct cb_path path, char name[CB_MAX_PATH_NAME]);
 /* What was seen, in words, such as "TCP carried the data (100% of the bytes; pml ob1)". */
 void cb_path_explain(const struct cb_evidence *evidence, char *text, size_t capacity);
 
+static inline bool cb_path_crosses_kernel(enum cb_path_kind kind)
+{
+    return kind == CB_PATH_TCP || kind == CB_PATH_MIXED || kind == CB_PATH_IP;
+}
+
 static inline bool cb_path_is_rdma(enum cb_path_kind kind)
 {
     return kind >= CB_PATH_EFA;

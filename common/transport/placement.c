@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void own_host(char host[CB_MAX_HOST])
+void cb_own_host(char host[CB_MAX_HOST])
 {
     char name[MPI_MAX_PROCESSOR_NAME + 1] = "";
     int length;
@@ -46,7 +46,7 @@ static void find_nodes(struct cb_placement *placement, const struct cb_link *wor
     MPI_Gather(&leader, 1, MPI_INT32_T, placement->node_of, 1, MPI_INT32_T, 0, world->comm);
 
     char host[CB_MAX_HOST] = "";
-    own_host(host);
+    cb_own_host(host);
     if (placement->rank == 0)
         number_nodes(placement, world, host);
     else if (placement->rank == leader)

@@ -25,6 +25,9 @@ struct cb_placement {
 void cb_placement_find(struct cb_placement *placement, const struct cb_link *world, bool with_bindings);
 void cb_placement_free(struct cb_placement *placement);
 
+/* The caller's name for its host. Sends nothing. */
+void cb_own_host(char host[CB_MAX_HOST]);
+
 /* On rank 0 only. */
 static inline const char *cb_host_of(const struct cb_placement *placement, int rank)
 {

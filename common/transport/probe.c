@@ -15,7 +15,7 @@
 enum { SMALL_BYTES = 128, SMALL_COUNT = 128, LARGE_COUNT = 2 };
 #define LARGE_BYTES CB_MIB
 /* Device counters are the whole host's, so the payload must stand out from other traffic. */
-enum { DEVICE_COUNT = 64, COUNTER_CACHE_MS = 20 };
+enum { DEVICE_COUNT = 64 };
 
 struct pair {
     const struct cb_link *link;
@@ -44,26 +44,22 @@ static int64_t carry(const struct pair *pair, int64_t bytes, int count)
     return bytes * count;
 }
 
-static int64_t growth(int64_t before, int64_t after)
-{
-    return before < 0 || after < before ? -1 : after - before;
-}
-
 static void watch_sockets(const struct pair *pair, struct cb_evidence *evidence)
 {
     int64_t first = cb_tcp_received_bytes();
     evidence->small_bytes = carry(pair, SMALL_BYTES, SMALL_COUNT);
     int64_t second = cb_tcp_received_bytes(), interfaces = cb_interfaces_received_bytes(evidence->same_node);
     evidence->large_bytes = carry(pair, LARGE_BYTES, LARGE_COUNT);
-    evidence->small_tcp_bytes = growth(first, second);
-    evidence->large_tcp_bytes = growth(second, cb_tcp_received_bytes());
-    evidence->interface_bytes = growth(interfaces, cb_interfaces_received_bytes(evidence->same_node));
+    evidence->small_tcp_bytes = cb_counter_growth(first, second);
+    evidence->large_tcp_bytes = cb_counter_growth(second, cb_tcp_received_bytes());
+    evidence->interface_bytes =
+        cb_counter_growth(interfaces, cb_interfaces_received_bytes(evidence->same_node));
 }
 
 /* Sums over rails. */
 static void read_device_bytes(struct cb_devices *devices, int64_t bytes[CB_PATH_KINDS])
 {
-    poll(NULL, 0, COUNTER_CACHE_MS);
+    poll(NULL, 0, CB_COUNTER_CACHE_MS);
     cb_devices_read_rdma(devices);
     for (int kind = 0; kind < CB_PATH_KINDS; kind++)
         bytes[kind] = -1;
@@ -105,7 +101,7 @@ static void watch_devices(const struct pair *pair, int count, struct cb_evidence
     evidence->device_payload_bytes = carry(pair, LARGE_BYTES, count);
     read_device_bytes(&devices, after);
     for (int kind = 0; kind < CB_PATH_KINDS; kind++)
-        evidence->devices[kind].bytes = growth(before[kind], after[kind]);
+        evidence->devices[kind].bytes = cb_counter_growth(before[kind], after[kind]);
 }
 
 void cb_probe(const struct cb_link *link, int peer, bool same_node, int at_once, struct cb_evidence *evidence)

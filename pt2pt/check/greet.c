@@ -5,7 +5,6 @@
 #include "common/base/watchdog.h"
 #include "pt2pt/check/crew.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { NOBODY = -1 };
@@ -81,13 +80,12 @@ void cb_greet(const struct cb_settings *settings, double timeout_s)
     /* The simulator has no watchdog to speak. */
     if (!CB_OWN_PROCESS)
         return;
-    int ranks, length;
+    int ranks;
     struct cb_link world;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     cb_link_init(&world, MPI_COMM_WORLD, NULL, ranks, NULL);
-    char name[MPI_MAX_PROCESSOR_NAME + 1] = "", own[CB_MAX_HOST] = "";
-    MPI_Get_processor_name(name, &length);
-    snprintf(own, sizeof own, "%.*s", CB_MAX_HOST - 1, name);
+    char own[CB_MAX_HOST] = "";
+    cb_own_host(own);
 
     if (world.rank != 0) {
         cb_watchdog_arm("cb_check", cb_crew_timeout_s(timeout_s), false);

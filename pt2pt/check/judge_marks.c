@@ -13,11 +13,6 @@ struct inquiry {
     } * nodes;
 };
 
-static bool through_kernel(enum cb_path_kind kind)
-{
-    return kind == CB_PATH_TCP || kind == CB_PATH_MIXED || kind == CB_PATH_IP;
-}
-
 static bool is_marked(const struct inquiry *inquiry, int one, int other)
 {
     const struct cb_cell *cell = cb_cell_of(inquiry->matrix, one, other);
@@ -30,7 +25,7 @@ static bool is_marked(const struct inquiry *inquiry, int one, int other)
         return cell->erring_tests == cell->tests;
     case CB_WRONG_PATH:
         return cell->best.expectation == CB_UNEXPECTED ||
-               (inquiry->has_rdma && through_kernel(cell->best.path.kind));
+               (inquiry->has_rdma && cb_path_crosses_kernel(cell->best.path.kind));
     default:
         return cell->best.expectation == CB_UNCONFIRMED;
     }

@@ -9,8 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-#define COUNTER_CACHE_NS (20 * CB_MS)
-
 static void find_path(const struct cb_traffic *traffic, struct cb_end *end)
 {
     struct cb_evidence evidence;
@@ -37,14 +35,9 @@ static void read_devices(struct cb_devices *devices, enum cb_path_kind path)
     }
     cb_devices_read_rdma(devices);
     if (devices->count > 0) {
-        cb_sleep(COUNTER_CACHE_NS);
+        cb_sleep(CB_COUNTER_CACHE_MS * CB_MS);
         cb_devices_read_rdma(devices);
     }
-}
-
-static int64_t growth(int64_t before, int64_t after)
-{
-    return before < 0 || after < before ? -1 : after - before;
 }
 
 /* Only devices on the path count: all rails of an RDMA fabric, or the interface that received the most.
@@ -58,8 +51,8 @@ static void compare_devices(const struct cb_devices *before, const struct cb_dev
         const struct cb_device *old = &before->device[i], *device = &after->device[i];
         if (strcmp(old->name, device->name) != 0)
             continue;
-        int64_t errors = growth(old->errors, device->errors);
-        int64_t bytes = growth(old->received_bytes, device->received_bytes);
+        int64_t errors = cb_counter_growth(old->errors, device->errors);
+        int64_t bytes = cb_counter_growth(old->received_bytes, device->received_bytes);
         if (device->kind == CB_PATH_IP) {
             if (bytes <= most_bytes)
                 continue;
