@@ -5,6 +5,7 @@
 #include "pt2pt/check/greet.h"
 #include "pt2pt/check/records.h"
 #include "pt2pt/check/summary.h"
+#include "pt2pt/check/wording.h"
 
 #include <math.h>
 
@@ -153,7 +154,7 @@ static void conclude(struct check *check)
     if (!cb_report_commit(&check->report, check->error) || dossier->verdict.finding_count == 0)
         return;
     char text[CB_MAX_SENTENCE], more[40] = "";
-    cb_summary_finding(dossier, &dossier->verdict.findings[0], text);
+    cb_wording_finding(dossier, &dossier->verdict.findings[0], text);
     if (dossier->verdict.finding_count > 1)
         snprintf(more, sizeof more, "%d findings, the first: ", dossier->verdict.finding_count);
     cb_fail_as(check->error, cb_verdict_status(&dossier->verdict), "%s%s", more, text);

@@ -3,7 +3,7 @@
 #include "common/base/text.h"
 #include "common/report/csv.h"
 #include "common/report/json_records.h"
-#include "pt2pt/check/summary.h"
+#include "pt2pt/check/wording.h"
 
 #include <math.h>
 
@@ -116,14 +116,14 @@ static void json_ladder(FILE *out, const struct cb_dossier *dossier)
     cb_json_real(&json, "window_mb_per_s", ladder->mb_per_s[CB_ONE_WINDOW]);
     cb_json_real(&json, "every_rank_mb_per_s", ladder->mb_per_s[CB_EVERY_RANK]);
     cb_json_real(&json, "link_mb_per_s", ladder->link_mb_per_s);
-    cb_json_text(&json, "text", cb_summary_reading(ladder));
+    cb_json_text(&json, "text", cb_wording_ladder(ladder));
     cb_json_finish(&json);
 }
 
 static void json_finding(FILE *out, const struct cb_dossier *dossier, const struct cb_finding *finding)
 {
     char text[CB_MAX_SENTENCE];
-    cb_summary_finding(dossier, finding, text);
+    cb_wording_finding(dossier, finding, text);
     struct cb_json json = cb_json_record(out, "finding", dossier->launch);
     cb_json_text(&json, "fault", cb_fault_names[finding->fault]);
     cb_json_text(&json, "scope", cb_scope_names[finding->scope]);

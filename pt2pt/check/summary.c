@@ -1,34 +1,19 @@
 #include "pt2pt/check/summary.h"
 
 #include "common/base/alloc.h"
-#include "common/base/text.h"
+#include "pt2pt/check/wording.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 enum { MOST_FINDINGS_SHOWN = 8 };
 
-/* Headers and encoding take the rest of a link's rate. */
-#define FULL_SHARE 0.8
-
-/* Three digits at least, and no exponent. */
-static int decimals(double value)
-{
-    return value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3;
-}
-#define FIGURE(value) decimals(value), (value)
-
-static const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void print_spread(FILE *out, const char *name, const char *unit, int64_t *thousandths, int count)
 {
     cb_sort(thousandths, count);
     int64_t median = thousandths[count / 2];
-    fprintf(out, "  %-9s least %.*f, median %.*f, most %.*f %s\n", name, FIGURE(thousandths[0] / 1e3),
-            FIGURE(median / 1e3), FIGURE(thousandths[count - 1] / 1e3), unit);
+    fprintf(out, "  %-9s least %.*f, median %.*f, most %.*f %s\n", name, CB_FIGURE(thousandths[0] / 1e3),
+            CB_FIGURE(median / 1e3), CB_FIGURE(thousandths[count - 1] / 1e3), unit);
 }
 
 static void print_speeds(FILE *out, const struct cb_matrix *matrix)
@@ -73,8 +58,8 @@ void cb_summary_pairs(FILE *out, const struct cb_dossier *dossier)
 {
     struct totals totals = add_up(&dossier->matrix);
     fprintf(out, "\nPairs: %d of %" PRId64 " in %d round%s, then %d retest%s\n  path     ", dossier->pairs,
-            cb_matrix_size(&dossier->matrix), dossier->rounds, plural(dossier->rounds), dossier->retests,
-            plural(dossier->retests));
+            cb_matrix_size(&dossier->matrix), dossier->rounds, cb_plural(dossier->rounds), dossier->retests,
+            cb_plural(dossier->retests));
     const char *comma = "";
     for (enum cb_path_kind kind = 0; kind < CB_PATH_KINDS; kind++) {
         for (enum cb_known known = 0; known <= CB_BY_MEASUREMENT; known++) {
@@ -95,30 +80,6 @@ void cb_summary_pairs(FILE *out, const struct cb_dossier *dossier)
         fprintf(out, "  errors    counters grew on %d, unreadable on %d\n", totals.erring, totals.uncounted);
 }
 
-const char *cb_summary_reading(const struct cb_ladder *ladder)
-{
-    const double *rungs = ladder->mb_per_s;
-    double best = fmax(rungs[CB_ONE_MESSAGE], fmax(rungs[CB_ONE_WINDOW], rungs[CB_EVERY_RANK]));
-    bool climbs = rungs[CB_ONE_MESSAGE] < FULL_SHARE * best;
-    if (isnan(ladder->link_mb_per_s))
-        return climbs
-                   ? "One message in flight does not fill this link, so a low PingPong figure is no fault. "
-                     "The link's rate is unknown: hold the highest rung against its specification."
-                   : "More in flight gains little. The link's rate is unknown: hold the highest rung against "
-                     "its specification.";
-    if (best >= FULL_SHARE * ladder->link_mb_per_s)
-        return climbs
-                   ? "The link delivers its rate. One message in flight does not fill it, so a low PingPong "
-                     "figure is no fault."
-                   : "The link delivers its rate, even with one message in flight.";
-    if (ladder->ranks == 1)
-        return "One rank does not reach the link's rate, which need not be a fault. Run several ranks on "
-               "each "
-               "node to tell.";
-    return "Not even all ranks together reach the link's rate. Try more ranks; then look at the path, the "
-           "adapter's PCIe width, the binding and any rate limit.";
-}
-
 void cb_summary_ladder(FILE *out, const struct cb_dossier *dossier)
 {
     const struct cb_ladder *ladder = &dossier->ladder;
@@ -133,83 +94,14 @@ void cb_summary_ladder(FILE *out, const struct cb_dossier *dossier)
             fprintf(out, "  %-22s not run: it needs several ranks on each node\n", "every rank");
             continue;
         }
-        fprintf(out, "  %-22s %7.*f MB/s", names[rung], FIGURE(figure));
+        fprintf(out, "  %-22s %7.*f MB/s", names[rung], CB_FIGURE(figure));
         if (!isnan(ladder->link_mb_per_s))
             fprintf(out, " %4.0f%%", 100 * figure / ladder->link_mb_per_s);
         fputc('\n', out);
     }
     if (!isnan(ladder->link_mb_per_s))
-        fprintf(out, "  %-22s %7.*f MB/s\n", "the link's rate", FIGURE(ladder->link_mb_per_s));
-    fprintf(out, "  %s\n", cb_summary_reading(ladder));
-}
-
-#define SAY(...) cb_text_append(text, CB_MAX_SENTENCE, __VA_ARGS__)
-
-static void say_speed(const struct cb_dossier *dossier, const struct cb_finding *finding, char *text)
-{
-    bool bandwidth = finding->fault == CB_LOW_BANDWIDTH, sending = finding->way == CB_SENDING;
-    SAY("%s %.*f %s", cb_fault_names[finding->fault], FIGURE(finding->figure), bandwidth ? "MB/s" : "us");
-    if (bandwidth && finding->way == CB_BOTH_WAYS)
-        SAY(" both ways");
-    else if (bandwidth && finding->scope == CB_OF_NODE)
-        SAY(" %s", cb_way_names[finding->way]);
-    else if (bandwidth)
-        SAY(" from %s", cb_dossier_host(dossier, sending ? finding->pair.a : finding->pair.b));
-    if (finding->scope != CB_OF_LINK)
-        SAY(" at best");
-    if (finding->limit > 0)
-        SAY(", %s=%.10g", bandwidth ? "below --min-bw" : "above --max-latency", finding->limit);
-    if (finding->peers > 0)
-        SAY("; its peers have %.*f", FIGURE(finding->peers));
-}
-
-static void say_path(const struct cb_dossier *dossier, const struct cb_finding *finding, char *text)
-{
-    /* The accused node's own account has the remedy, unless only its partner saw anything amiss. */
-    int first = finding->scope == CB_OF_NODE ? finding->node : finding->pair.a;
-    const struct cb_end *own = &dossier->worst_ends[first];
-    const struct cb_end *other = &dossier->worst_ends[finding->pair.a + finding->pair.b - first];
-    const struct cb_end *end = cb_end_is_worse(other, own) ? other : own;
-    SAY("%s%s", end->expectation == CB_OK ? "other pairs use RDMA, but here " : "", end->why);
-}
-
-static void say_counts(const struct cb_dossier *dossier, const struct cb_finding *finding, char *text)
-{
-    const struct cb_cell *cell = cb_cell_of(&dossier->matrix, finding->pair.a, finding->pair.b);
-    bool corrupts = finding->fault == CB_CORRUPTS;
-    const int64_t *counts = corrupts ? cell->best.wrong_bytes : cell->best.errors;
-    int end = counts[1] > counts[0];
-    SAY("%s", corrupts ? "corrupt data" : "error counters grow");
-    if (finding->scope != CB_OF_LINK)
-        SAY(" on %d links", finding->links);
-    SAY(": %s counted %" PRId64 " %s%s with %s, in %d of %d tests",
-        cb_dossier_host(dossier, end ? finding->pair.b : finding->pair.a), counts[end],
-        corrupts ? "wrong byte" : "error", plural(counts[end]),
-        cb_dossier_host(dossier, end ? finding->pair.a : finding->pair.b),
-        corrupts ? cell->corrupt_tests : cell->erring_tests, cell->tests);
-}
-
-void cb_summary_finding(const struct cb_dossier *dossier, const struct cb_finding *finding,
-                        char text[CB_MAX_SENTENCE])
-{
-    text[0] = '\0';
-    if (finding->scope == CB_OF_NODE)
-        SAY("node %s: ", cb_dossier_host(dossier, finding->node));
-    else if (finding->scope == CB_OF_LINK)
-        SAY("link %s - %s: ", cb_dossier_host(dossier, finding->pair.a),
-            cb_dossier_host(dossier, finding->pair.b));
-    else
-        SAY("all %d links: ", finding->links);
-
-    if (finding->fault == CB_WRONG_PATH || finding->fault == CB_UNCONFIRMED_PATH) {
-        say_path(dossier, finding, text);
-    } else if (finding->fault == CB_CORRUPTS || finding->fault == CB_COUNTS_ERRORS) {
-        say_counts(dossier, finding, text);
-    } else {
-        say_speed(dossier, finding, text);
-        SAY(" (retested alone %d times)", finding->retests);
-    }
-    cb_text_one_line(text);
+        fprintf(out, "  %-22s %7.*f MB/s\n", "the link's rate", CB_FIGURE(ladder->link_mb_per_s));
+    fprintf(out, "  %s\n", cb_wording_ladder(ladder));
 }
 
 static void print_step(FILE *out, const struct cb_dossier *dossier, const struct cb_step *step,
@@ -219,9 +111,9 @@ static void print_step(FILE *out, const struct cb_dossier *dossier, const struct
         fprintf(out,
                 "note: a step, as of a switch level, on %d link%s between groups of nodes: %.*f %s "
                 "(%s - %s), against %.*f within a group\n",
-                step->links, plural(step->links), FIGURE(step->figure), unit,
+                step->links, cb_plural(step->links), CB_FIGURE(step->figure), unit,
                 cb_dossier_host(dossier, step->example.a), cb_dossier_host(dossier, step->example.b),
-                FIGURE(step->within));
+                CB_FIGURE(step->within));
 }
 
 /* What the verdict does not cover. */
@@ -240,7 +132,7 @@ static void print_notes(FILE *out, const struct cb_dossier *dossier)
                 totals.by_tcp ? "TCP carried data between nodes" : "the path is unknown");
     if (dossier->differing_nodes)
         fprintf(out, "note: the set-up differs on %d node%s, named above\n", dossier->differing_nodes,
-                plural(dossier->differing_nodes));
+                cb_plural(dossier->differing_nodes));
     if (totals.erring)
         fprintf(out, "note: error counters grew on %d of %d links\n", totals.erring, totals.pairs);
     print_step(out, dossier, &dossier->verdict.bandwidth_step, "MB/s");
@@ -256,7 +148,7 @@ void cb_summary_verdict(FILE *out, const struct cb_dossier *dossier)
                 dossier->matrix.nodes > 2 ? "no node or link stands out" : "no fault found");
     for (int i = 0; i < verdict->finding_count && i < MOST_FINDINGS_SHOWN; i++) {
         char text[CB_MAX_SENTENCE];
-        cb_summary_finding(dossier, &verdict->findings[i], text);
+        cb_wording_finding(dossier, &verdict->findings[i], text);
         fprintf(out, "%s: %s\n", verdict->findings[i].fault == CB_UNCONFIRMED_PATH ? "UNCONFIRMED" : "FAIL",
                 text);
     }
