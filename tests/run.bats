@@ -68,6 +68,9 @@ END
     refuses 'it takes a list of mean' cb_run bcast --summary=mean,mode
     launch 2 cb_run bcast --sizes=6 -T int
     refused '6 bytes are no whole number of MPI_INT'
+    echo bcast 2 >jobs
+    launch 2 cb_run --jobs=jobs -T int
+    refused 'jobs: 2 byte.s. hold no whole MPI_INT'
     launch 2 cb_run bcast --run-time=global --start=none
     refused 'global needs rounds that begin together'
 }

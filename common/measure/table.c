@@ -103,6 +103,7 @@ static bool fit_to_type(const struct cb_table *table, const struct cb_settings *
 {
     int element = cb_type_bytes(table->type), kept = 0;
     bool listed = settings->size_count > 0;
+    const char *option = settings->job_file[0] ? "--jobs" : listed ? "--sizes" : "-m";
     int64_t least = element * (cb_has(table->benchmark, CB_PARTITIONED) ? settings->partitions : 1);
     int64_t last = sizes[*count - 1];
     for (int i = 0; i < *count; i++) {
@@ -111,7 +112,7 @@ static bool fit_to_type(const struct cb_table *table, const struct cb_settings *
         bool empty = bytes > 0 && bytes < least;
         if (empty && (listed || i == *count - 1))
             return cb_fail(error, "%s: %" PRId64 " byte(s) hold no whole %s%s; ask for sizes from %" PRId64,
-                           listed ? "--sizes" : "-m", bytes, cb_type_label(table->type),
+                           option, bytes, cb_type_label(table->type),
                            least > element ? " for each partition" : "", least);
         /* Rounding up does not extend a range, unless nothing would be left of it. */
         if (!listed && kept > 0 && bytes > last)
