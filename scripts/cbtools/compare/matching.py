@@ -46,6 +46,6 @@ def doubts(a: Series, b: Series, names: tuple[str, str]) -> list[str]:
     if not a.ranks and not b.ranks:
         found.append("neither side records its rank count; make sure that it was the same")
     if a.variant != b.variant:
-        found.append(f"the groups or pairs differ: {a.variant or 'plain'} in {names[0]}, "
+        found.append(f"the test differs: {a.variant or 'plain'} in {names[0]}, "
                      f"{b.variant or 'plain'} in {names[1]}")
     return found
