@@ -51,6 +51,7 @@ wait $!
 END
     capture "$SOURCE_DIR/tests/cluster/run" check
     [ "$status" = 0 ] || skip "$(<err)"
+    # shellcheck disable=SC2154
     capture "$SOURCE_DIR/tests/cluster/run" slurm bash cancel env "${preload[@]}" cb_allreduce -i 10 "${FILES[@]}"
     failed 143 'ended by SIGTERM while measuring allreduce at 16 bytes'
     equal "$(records end 'map(.status) | words')" 143

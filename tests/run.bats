@@ -30,7 +30,7 @@ cells() {
 }
 
 @test "a ReproMPI input file runs as it stands" {
-    printf 'MPI_Bcast 8 3\r\nMPI_Allreduce 1 4 MPI_Barrier 64 5\nMPI_Reduce_scatter\n12\n6\nMPI_Bcast 8 2\nIsend_Irecv 32 2\nEmpty 1 1' >jobs
+    printf 'MPI_Bcast 8 3\r\nMPI_Allreduce 1 4 MPI_Barrier 64 5\nMPI_Reduce_scatter\n12\n6\nMPI_Bcast 8 2\nIsend_Irecv 32 2\nEmpty 1 1' >./jobs
     shim record CALLS=MPI_Reduce_scatter
     launch 2 cb_run --jobs=jobs -T MPI_BYTE --start=barrier --run-time=local
     succeeded
@@ -40,7 +40,7 @@ cells() {
 }
 
 @test "a job file may come from a spreadsheet, and leave out the rounds" {
-    printf '\xef\xbb\xbf"Operation";"Size";"Rounds"\r\n"allreduce";1K;3\r\n\r\n# mine\r\nreduce, 2,\r\n;;\r\n' >jobs
+    printf '\xef\xbb\xbf"Operation";"Size";"Rounds"\r\n"allreduce";1K;3\r\n\r\n# mine\r\nreduce, 2,\r\n;;\r\n' >./jobs
     launch 2 cb_run --jobs=jobs -i 9
     succeeded
     equal "$(cells 1 2 3 5)" "allreduce 1024 MPI_INT 3,reduce 2 MPI_CHAR 9"
@@ -48,7 +48,7 @@ cells() {
 
 @test "a bad job file is refused, with the line" {
     while IFS='|' read -r text message; do
-        printf '%b' "$text" >jobs
+        printf '%b' "$text" >./jobs
         refuses "$message" cb_run --jobs=jobs
     done <<'END'
 bcast 8\nbcats 8\n|line 2: unknown operation 'bcats': did you mean bcast
@@ -68,7 +68,7 @@ END
     refuses 'it takes a list of mean' cb_run bcast --summary=mean,mode
     launch 2 cb_run bcast --sizes=6 -T int
     refused '6 bytes are no whole number of MPI_INT'
-    echo bcast 2 >jobs
+    echo bcast 2 >./jobs
     launch 2 cb_run --jobs=jobs -T int
     refused 'jobs: 2 byte.s. hold no whole MPI_INT'
     launch 2 cb_run bcast --run-time=global --start=none
@@ -114,6 +114,7 @@ END
     launch 2 cb_run bcast allreduce --sizes=8 -i 200 --pilot=50 --json=results.json
     succeeded
     mv out jobs
+    # shellcheck disable=SC2016
     holds "$(jq -cs '[.[1:3], .[3:5]]' results.json)" \
         '([.[0].iterations * pow(.[0].ci95_pct / 50; 2), 10 * (.[0].roots // 1)] | max) as $need |
          .[1].rounds >= $need - 0.01 and .[1].rounds < $need + 2'
