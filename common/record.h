@@ -34,6 +34,7 @@ struct cb_figures {
 /* Counts are CB_UNSET, and texts NULL, where they do not apply. */
 struct cb_row {
     const char *benchmark, *datatype;
+    const char *suite; /* whose definition of the benchmark it is */
     const char *reduction, *run_time;
     const char *component, *algorithm; /* what served a collective, and an algorithm forced on it */
     int64_t bytes, ranks;              /* ranks in one group */

@@ -53,6 +53,7 @@ static struct cb_row describe(const struct cb_row_request *request)
     return (struct cb_row){
         .benchmark = table->benchmark->name,
         .datatype = cb_type_label(table->type),
+        .suite = table->benchmark->family->dialect == CB_IMB ? "imb" : "osu",
         .reduction = table->reduction && !cb_has(table->benchmark, CB_SWAPS)
                          ? cb_reduction_names[table->reduction]
                          : NULL,

@@ -25,7 +25,7 @@ const struct cb_field cb_fields_of_row[] = {
     FIELD(component, CB_TEXT), FIELD(algorithm, CB_TEXT), FIELD(carried_bytes, CB_WHOLE),
     FIGURE(pure_us), FIGURE(pure_min_us), FIGURE(pure_max_us), FIGURE(init_us), FIGURE(compute_us), FIGURE(test_us),
     FIGURE(wait_us), FIGURE(overlap_pct),
-    FIELD(reduction, CB_TEXT), FIELD(run_time, CB_TEXT),
+    FIELD(suite, CB_TEXT), FIELD(reduction, CB_TEXT), FIELD(run_time, CB_TEXT),
     FIGURE(median_us), FIGURE(round_min_us), FIGURE(round_max_us), FIGURE(variance_us2), FIGURE(deviation_us),
 };
 /* clang-format on */
