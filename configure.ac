@@ -52,6 +52,15 @@ AC_SUBST([C11_FLAG])
 LIBS="$LIBS -lm"
 AC_SEARCH_LIBS([dlsym], [dl])
 
+dnl An MPI library's prefix may hold GNU libiconv, whose header then hides the C library's.
+AC_DEFUN([CB_LINK_ICONV], [AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]],
+    [[return iconv_close(iconv_open("UTF-8", "UTF-16"));]])], [$1], [$2])])
+AC_MSG_CHECKING([for the library of iconv])
+CB_LINK_ICONV([AC_MSG_RESULT([libc])], [
+    LIBS="$LIBS -liconv"
+    CB_LINK_ICONV([AC_MSG_RESULT([-liconv])], [AC_MSG_ERROR([iconv.h is missing, or its library is])])
+])
+
 dnl The hooks are found by the MPI library's plug-ins only if the executable exports them.
 AC_ARG_ENABLE([fabric-hooks],
     [AS_HELP_STRING([--disable-fabric-hooks], [do not ask libfabric and UCX for their names; for static links])])
