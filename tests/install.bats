@@ -30,7 +30,8 @@ make_repository() {
     equal "$(find "a root" ! -type d)" ""
     launch 2 ./copy -m 1
     drop_in cb_bcast --sizes=1
-    readelf -d copy | grep NEEDED | grep -vE '\[(libc|libm|libmpi[a-z]*|ld-[^.]*)\.so' >others || true
+    readelf -d copy | grep NEEDED |
+        grep -vE "\[(libc|libm|libmpi[a-z]*|ld-[^.]*${SANITIZED:+|lib[a-z]*san})\.so" >others || true
     lacks others .
 }
 
