@@ -14,6 +14,7 @@ import cbtools
 from cbtools.errors import UserError
 from cbtools.plots import canvas, cli, gallery
 from cbtools.plots.inputs import Choice, Inputs
+from cbtools.results import COMPLETION
 
 
 def draw(kind: str, paths: list[Path], choice: Choice = Choice()) -> Figure:
@@ -136,3 +137,17 @@ def test_an_old_log_shares_the_picture_with_new_results(tmp_path: Path) -> None:
     log.write_text("# OSU MPI Broadcast Latency Test v5.9\n# Size       Avg Latency(us)\n8    5.00\n1024    9.00\n")
     axes, = draw("size", [log, write_sides(tmp_path, 1)[0]]).axes
     assert [len(line.get_xdata()) for line in axes.lines] == [2, 4]
+
+
+def test_completion_replaces_the_tables_figure(tmp_path: Path) -> None:
+    for name, completion in ("a", 70), ("b", 35):
+        write_launch(tmp_path / f"{name}.jsonl", [{"type": "row", "benchmark": "bcast", "bytes": size, "ranks": 4,
+                                                   "time_us": 1, "completion_us": completion} for size in (8, 16)])
+    paths = [str(tmp_path / f"{name}.jsonl") for name in "ab"]
+    for kind, values in ("size", [70, 70]), ("change", [0.5, 0.5]):
+        picture, = gallery.KINDS[kind][0](Inputs(paths, Choice(), metric=COMPLETION))
+        assert list(picture.draw().axes[0].lines[0].get_ydata()) == pytest.approx(values)
+    assert report("plot", "size", *paths, "--completion", "-o", tmp_path / "p.svg") == 0
+    assert "Completion time" in (tmp_path / "p.svg").read_text()
+    with pytest.raises(UserError, match="with --completion"):
+        report("plot", "size", *write_sides(tmp_path, 1), "--completion", "-o", tmp_path / "p.svg")

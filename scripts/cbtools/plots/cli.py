@@ -45,20 +45,22 @@ def _add_shared(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=output)
     parser.add_argument("--by", metavar="LABEL", help="make the sides from this label's values")
     parser.add_argument("--baseline", metavar="NAME", help="the side that the others are compared with")
+    parser.add_argument("--completion", action="store_true",
+                        help="use the time from first entry to last exit, not the table's figure")
     parser.add_argument("--benchmark", metavar="NAME", help="only this benchmark, such as bcast")
-    parser.add_argument("--ranks", type=_count, metavar="N", help="only results of this many ranks")
-    parser.add_argument("--size", type=_size, metavar="BYTES",
+    parser.add_argument("--ranks", type=count_of, metavar="N", help="only results of this many ranks")
+    parser.add_argument("--size", type=size_of, metavar="BYTES",
                         help="the message size for the kinds ranks, timeline and distribution; takes K, M and G")
-    parser.add_argument("--round", type=_count, metavar="N", help="the timeline's round (default: a typical one)")
+    parser.add_argument("--round", type=count_of, metavar="N", help="the timeline's round (default: a typical one)")
 
 
-def _count(word: str) -> int:
+def count_of(word: str) -> int:
     if not re.fullmatch(r"[0-9]{1,18}", word):
         raise argparse.ArgumentTypeError(f"'{word}' is not a whole number")
     return int(word)
 
 
-def _size(word: str) -> int:
+def size_of(word: str) -> int:
     match = re.fullmatch(r"([0-9]{1,18})(?:([kmg])(?:ib)?)?", word.lower())
     if not match:
         raise argparse.ArgumentTypeError(f"'{word}' is not a size, such as 8, 64K or 1M")
@@ -70,10 +72,14 @@ def _need_matplotlib() -> None:
         raise UserError("pictures need Matplotlib, which this Python lacks; install it (Debian: python3-matplotlib)")
 
 
-def _plot(args: argparse.Namespace) -> int:
-    if args.output.suffix[1:].lower() not in FORMATS:
-        raise UserError(f"-o {args.output}: the name must end in .png, .svg or .pdf")
+def check_picture(option: str, path: Path) -> None:
+    if path.suffix[1:].lower() not in FORMATS:
+        raise UserError(f"{option} {path}: the name must end in .png, .svg or .pdf")
     _need_matplotlib()
+
+
+def _plot(args: argparse.Namespace) -> int:
+    check_picture("-o", args.output)
     from .commands import plot
     return plot(args)
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ..compare import Comparison, Estimate, compare, estimates
+from ..compare import Comparison, Estimate, compare, estimates, statistics
+from ..compare.samples import collect
 from ..errors import UserError
 from ..results import Metric, Results, Series, Side, load_sides
 from .samples import Rounds, holds_samples, read_samples
@@ -43,8 +44,11 @@ class Sampled:
 
 
 class Inputs:
-    def __init__(self, paths: Sequence[str], choice: Choice, by: str | None = None, baseline: str | None = None):
+    def __init__(self, paths: Sequence[str], choice: Choice, by: str | None = None, baseline: str | None = None,
+                 metric: Metric | None = None):
+        """Without `metric`, each table is judged by its own figure."""
         self.choice = choice
+        self.metric = metric
         self._paths = paths
         tables = [path for path in paths if not _only_samples(Path(path))]
         sides, results = load_sides(tables, by, baseline) if tables else ([], Results())
@@ -63,7 +67,7 @@ class Inputs:
     @cached_property
     def estimates(self) -> list[dict[Series, tuple[Metric, dict[int, Estimate]]]]:
         """By side. Series that the comparison matched share its name, though a log may say less than a record."""
-        own = {side.name: estimates(side.launches) for side in self.sides}
+        own = {side.name: self._alone(side) for side in self.sides}
         named = {name: dict(found) for name, found in own.items()}
         tables = self.comparison.tables if self.comparison else []
         compared = {table.series for table in tables}
@@ -77,10 +81,16 @@ class Inputs:
                             named[name].pop(series, None)
         return list(named.values())
 
+    def _alone(self, side: Side) -> dict[Series, tuple[Metric, dict[int, Estimate]]]:
+        if self.metric is None:
+            return estimates(side.launches)
+        return {series: (self.metric, {size: statistics.estimate(found.summary(size)) for size in sorted(found.values)})
+                for series, found in collect(side.launches, self.metric).items()}
+
     @cached_property
     def comparison(self) -> Comparison | None:
         has_rows = any(launch.rows for side in self.sides for launch in side.launches)
-        return compare(self.sides) if len(self.sides) > 1 and has_rows else None
+        return compare(self.sides, self.metric) if len(self.sides) > 1 and has_rows else None
 
     @cached_property
     def samples(self) -> list[Sampled]:
