@@ -4,15 +4,15 @@ import argparse
 import math
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
+from .console import say, warn, write
 from .errors import UserError
+from .guidelines import add_command as add_guidelines
+from .model.cli import add_command as add_model
 from .plots.cli import add_commands
 from .results import COMPLETION, TIME, load, load_sides
-from .results.text import printable
-
-_MOST_WARNINGS = 20
 
 
 class _Parser(argparse.ArgumentParser):
@@ -51,6 +51,8 @@ def _parser() -> argparse.ArgumentParser:
     compare.set_defaults(run=_compare)
 
     add_commands(commands)
+    add_guidelines(commands)
+    add_model(commands)
 
     rules = commands.add_parser(
         "rules", help="make a rules file for Open MPI from an algorithm sweep",
@@ -67,44 +69,23 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _say(text: str) -> None:
-    print(f"cb_report: {printable(text)}", file=sys.stderr)
-
-
-def _warn(warnings: Iterable[str]) -> None:
-    unique = list(dict.fromkeys(warnings))
-    for text in unique[:_MOST_WARNINGS]:
-        _say(f"warning: {text}")
-    if len(unique) > _MOST_WARNINGS:
-        _say(f"warning: and {len(unique) - _MOST_WARNINGS} more")
-
-
-def _write(path: str | None, text: str) -> None:
-    if path is None:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-        return
-    with open(path, "w", encoding="utf-8") as file:
-        file.write(text)
-
-
 def _compare(args: argparse.Namespace) -> int:
     from .compare import compare, formats, gate
 
     sides, results = load_sides(args.paths, args.by, args.baseline)
-    _warn(results.warnings)
+    warn(results.warnings)
     comparison = compare(sides, COMPLETION if args.completion else None)
     if not comparison.tables:
         wanted = "completion time" if args.completion else "benchmark and size"
         raise UserError("; ".join([f"the sides have no {wanted} in common", *comparison.warnings[:2]]))
-    _write(args.output, formats.FORMATS[args.format](comparison))
+    write(args.output, formats.FORMATS[args.format](comparison))
     if args.format == "csv":
-        _warn([*comparison.warnings,
-               *(f"{table.series.title()}: {note}" for table in comparison.tables for note in table.notes)])
+        warn([*comparison.warnings,
+              *(f"{table.series.title()}: {note}" for table in comparison.tables for note in table.notes)])
     if args.max_slowdown is None:
         return 0
     status, why = gate.judge(comparison, args.max_slowdown)
-    _say(why)
+    say(why)
     return status
 
 
@@ -112,15 +93,15 @@ def _rules(args: argparse.Namespace) -> int:
     from . import rules
 
     results = load(args.paths)
-    _warn(results.warnings)
+    warn(results.warnings)
     launches = [launch for launch in results.launches if args.mapping in (None, launch.labels.get("mapping"))]
     if not launches and args.mapping is not None:
         raise UserError(f"--mapping={args.mapping}: no launch has that mapping")
     found = rules.derive(launches, COMPLETION if args.completion else TIME)
-    _warn(found.warnings)
-    _write(args.output, rules.as_file(found))
+    warn(found.warnings)
+    write(args.output, rules.as_file(found))
     if not found.by_collective:
-        _say("no algorithm is confirmed better than the default, so the file has no rules")
+        say("no algorithm is confirmed better than the default, so the file has no rules")
     return 0
 
 
@@ -130,17 +111,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parser().parse_args(argv)
         return int(args.run(args))
     except UserError as error:
-        _say(str(error))
+        say(str(error))
     except ModuleNotFoundError as error:
         library = (error.name or "").partition(".")[0]
         if library not in ("numpy", "scipy", "matplotlib"):
             raise
-        _say(f"{sys.executable} lacks {library}; install it (Debian: python3-{library})")
+        say(f"{sys.executable} lacks {library}; install it (Debian: python3-{library})")
     except BrokenPipeError:
         # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        _say(f"{error.filename or 'output'}: {error.strerror}")
+        say(f"{error.filename or 'output'}: {error.strerror}")
+    except MemoryError:
+        say("out of memory")
     except KeyboardInterrupt:
         return 130
     return 1

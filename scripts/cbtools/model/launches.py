@@ -1,0 +1,128 @@
+"""Measurements from cb's result files."""
+
+import re
+from collections.abc import Sequence
+
+from ..results import Launch, Record, Row
+from .machine import CORE, Spot, distance, named
+from .measurements import Figures, Measurements
+from .trees import ALGORITHMS, CHAIN, DEFAULT_CHAINS, MOST_CHAINS, OPERATIONS, Case, algorithm_of
+
+_PING_PONGS = ("latency", "pingpong")
+_MOST_ROOTS = 8
+
+
+class _Unusable(Exception):
+    """Says why."""
+
+
+def read_launches(launches: Sequence[Launch], cores_per_cache: int | None, found: Measurements) -> None:
+    left_out: dict[str, list[str]] = {}  # by reason, each row's file
+    set_ups: dict[str, set[str]] = {}
+    for launch in launches:
+        spots = tuple(_spot(entry, cores_per_cache) for entry in launch.binding)
+        for row in launch.rows if not launch.invalid else ():
+            try:
+                _check(launch, row)
+                if row.series.benchmark in _PING_PONGS:
+                    set_ups.setdefault(_add_message(launch, row, spots, found), set()).add(_set_up(launch))
+                else:
+                    _add_collective(launch, row, spots, found)
+            except _Unusable as reason:
+                left_out.setdefault(str(reason), []).append(launch.path)
+                continue
+            if any("share a core" in text for text in launch.run.get("warnings") or ()):
+                found.warnings.append("in some launches ranks shared a core, which the model knows nothing of")
+    found.warnings += [f"{paths[0]}{' and others' * (len(set(paths)) > 1)}: {len(paths)} row(s) were left out: {reason}"
+                       for reason, paths in left_out.items()]
+    found.warnings += [f"the distance {named(name)} mixes unlike launches: {'; '.join(sorted(kinds))}"
+                       for name, kinds in set_ups.items() if len(kinds) > 1]
+
+
+def _set_up(launch: Launch) -> str:
+    return f"{launch.run.get('mpi')} over {str(launch.transport.get('path')).partition('(')[0]}"
+
+
+def _only(text: object) -> int | None:
+    return int(text) if isinstance(text, str) and re.fullmatch("[0-9]{1,9}", text) else None
+
+
+def _spot(entry: Record, cores_per_cache: int | None) -> Spot:
+    core, cache = _only(entry.get("cores")), _only(entry.get("caches"))
+    if entry.get("caches") is None and core is not None and cores_per_cache:
+        cache = core // cores_per_cache
+    return Spot(entry["node"] if type(entry.get("node")) is int else -1, _only(entry.get("sockets")), cache, core)
+
+
+def _check(launch: Launch, row: Row) -> None:
+    if row.series.benchmark not in (*_PING_PONGS, *OPERATIONS):
+        raise _Unusable("the model uses only latency, pingpong, bcast and reduce")
+    if not launch.binding or any(type(entry.get("node")) is not int for entry in launch.binding):
+        raise _Unusable("only a file written by --json says where the ranks ran")
+    if row.series.ranks != len(launch.binding) or row.fields.get("groups", 1) > 1:
+        raise _Unusable("not all ranks of the launch took part, so it is not known which did")
+    if row.series.ranks < 2:
+        raise _Unusable("one rank sends no message")
+    if "carried_bytes" in row.fields:
+        raise _Unusable("the datatype is a derived one")
+    if row.fields.get("reduction", "sum") != "sum":
+        raise _Unusable("the reduction is not a sum")
+    if not row.value("time_us"):
+        raise _Unusable("there is no time")
+
+
+def _add_message(launch: Launch, row: Row, spots: tuple[Spot, ...], found: Measurements) -> str:
+    if len(spots) != 2:
+        raise _Unusable("a ping-pong must be launched on two ranks")
+    name = distance(*spots)
+    if name == CORE and None in (spots[0].cache, spots[1].cache):
+        found.warnings.append(f"{launch.path}: it is not known whether the two ranks shared a cache; they count as "
+                              f"{named(CORE)}. Bind them to cores, and give --cores-per-cache if this remains")
+    found.messages[name][row.bytes].append(row.fields["time_us"])
+    return name
+
+
+def _add_collective(launch: Launch, row: Row, spots: tuple[Spot, ...], found: Measurements) -> None:
+    operation = row.series.benchmark
+    algorithm = algorithm_of(operation, row.fields.get("algorithm", ""))
+    # Only where cb cannot see the library's choice does the user's word count.
+    if "component" not in row.fields and launch.labels.get("algorithm") in ALGORITHMS:
+        algorithm = launch.labels["algorithm"]
+    if algorithm is None:
+        raise _Unusable(f"the algorithm was not forced to one of {', '.join(ALGORITHMS)}")
+    prefix = f"OMPI_MCA_coll_tuned_{operation}_algorithm"
+    segment = _only(launch.requested.get(f"{prefix}_segmentsize", "0"))
+    if segment is None or 0 < segment < row.bytes:
+        raise _Unusable("the message was cut into segments")
+    chains = _only(launch.requested.get(f"{prefix}_chain_fanout", str(DEFAULT_CHAINS)))
+    if algorithm != CHAIN:
+        chains = DEFAULT_CHAINS
+    if not chains or chains > MOST_CHAINS:
+        raise _Unusable(f"the chains' fan-out is not from 1 to {MOST_CHAINS}")
+    case = Case(operation, algorithm, row.series.mapping, spots, _roots(launch, row, spots), chains)
+    if row.fields.get("start") != "clock" and not str(row.fields.get("start")).startswith("window"):
+        found.warnings.append("some collectives did not start on the clock, so their short times are biased")
+    figures = Figures(row.value("completion_us") or row.value("max_us") or None, row.value("avg_us") or None,
+                      row.value("min_us"))
+    found.collectives[case][row.bytes].append(figures)
+
+
+def _roots(launch: Launch, row: Row, spots: tuple[Spot, ...]) -> tuple[int, ...]:
+    setting, ranks = str(launch.settings.get("root")), len(spots)
+    if setting != "rotate":
+        root = _only(setting.removeprefix("fixed:"))
+        if root is None or root >= ranks:
+            raise _Unusable("the root is not known")
+        return (root,)
+    if launch.settings.get("classic"):
+        raise _Unusable("the root moved with every call")
+    # The choice of cb_roots_spread, in common/measure/roots.c.
+    by_node = sorted(range(ranks), key=lambda rank: spots[rank].node)
+    count, roots = min(ranks, _MOST_ROOTS), []
+    for index in range(count):
+        begin = index * ranks // count
+        width = (index + 1) * ranks // count - begin
+        roots.append(by_node[begin + (index * width // count if width >= count else index % width)])
+    if row.value("roots") != count:
+        raise _Unusable("there were too few rounds for every root")
+    return tuple(roots)
