@@ -3,6 +3,7 @@
 #include "common/base/numbers.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 const char *const cb_start_names[] = {"",     "auto",   "clock", "barrier", "double-barrier", "dissemination",
                                       "none", "window", NULL};
@@ -79,4 +80,11 @@ void cb_settings_init(struct cb_settings *settings)
         .alpha = 0.05,
         .blocks = CB_UNSET,
     };
+}
+
+void cb_settings_free(struct cb_settings *settings)
+{
+    free(settings->listed);
+    free(settings->edges);
+    settings->listed = settings->edges = NULL;
 }

@@ -1,5 +1,5 @@
-/* What the user asked for, in whichever grammar. Plain data, so rank 0 can send it; read-only after parsing.
- */
+/* What the user asked for, in whichever grammar; read-only after parsing. Plain data that rank 0 can send,
+ * but for the two lists at the end. docs/limits.md states the limits. */
 #ifndef CB_SETTINGS_H
 #define CB_SETTINGS_H
 
@@ -18,10 +18,10 @@ enum {
     CB_MAX_PATH = 4096,
     CB_MAX_CHOSEN = 256,
     CB_MAX_COUNT_RULES = 64,
-    CB_MAX_WORKERS = 128,
+    CB_MAX_WORKERS = 1024,
     CB_MAX_DIMENSIONS = 8,
-    CB_MAX_LISTED = 2048,
-    CB_MAX_EDGES = 65536,
+    CB_MAX_LISTED = 1 << 20,
+    CB_MAX_EDGES = 1 << 22,
     CB_MAX_WINDOW = 1 << 20,
     CB_DEFAULT_TIMEOUT_S = 300,
 };
@@ -140,9 +140,7 @@ struct cb_settings {
     int reduction;    /* enum cb_reduction */
     int layout;       /* enum cb_layout_kind */
     int64_t stride, block;
-    int listed_count;
-    int32_t listed[CB_MAX_LISTED][2]; /* the place and length of each block of an indexed type */
-    int window_kind, epoch;           /* one-sided; see call.h */
+    int window_kind, epoch; /* one-sided; see call.h */
     int64_t senders, receivers, partitions, test_calls, array_length;
     int64_t dimensions, radius; /* of a neighbourhood's grid; no dimensions for a graph */
     int64_t window;
@@ -207,11 +205,15 @@ struct cb_settings {
     char labels[CB_MAX_LABELS][CB_MAX_LABEL]; /* KEY=VALUE */
     char unknown_words[CB_MAX_PATH];          /* those that IMB's grammar lets pass, one a line */
 
-    /* Last, so that only what is used need be sent. */
-    int edge_count;
-    int32_t edges[CB_MAX_EDGES][2];
+    /* From files, and on the heap: a copy of the settings shares them. */
+    int listed_count, edge_count;
+    int32_t (*listed)[2]; /* the place and length of each block of an indexed type */
+    int32_t (*edges)[2];  /* from which rank, to which */
 };
 
 void cb_settings_init(struct cb_settings *settings);
+
+/* Frees the lists, which a failed parse may leave too. */
+void cb_settings_free(struct cb_settings *settings);
 
 #endif

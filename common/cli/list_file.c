@@ -1,47 +1,80 @@
 #include "common/cli/list_file.h"
 
 #include "common/base/alloc.h"
+#include "common/base/launcher.h"
+#include "common/base/numbers.h"
 #include "common/base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <iconv.h>
-#include <stddef.h>
-#include <stdio.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
-enum { MAX_FILE_BYTES = 1 << 20 };
+/* Files are read before the watchdog is armed, so a pipe has time limits of its own. */
+enum { MAX_FILE_MIB = 64, WRITER_WAIT_MS = 1000, MAX_READING_S = 60 };
 
-/* Windows' editors and shells write UTF-16 with a byte-order mark. Returns the length in UTF-8, or -1. */
-static ptrdiff_t from_utf16(char *text, size_t length)
+struct text {
+    char *bytes; /* with a zero after them */
+    size_t length;
+};
+
+static bool read_all(int file, struct text *text, struct cb_error *error)
 {
-    size_t room = MAX_FILE_BYTES;
-    char *converted = cb_alloc(MAX_FILE_BYTES + 2, 1), *in = text, *out = converted;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    bool opened = (intptr_t)converter != -1,
-         ok = opened && iconv(converter, &in, &length, &out, &room) != (size_t)-1;
-    if (opened)
-        iconv_close(converter);
-    memcpy(text, converted, MAX_FILE_BYTES + 2);
-    ptrdiff_t written = out - converted;
-    free(converted);
-    return ok ? written : -1;
+    const size_t most = MAX_FILE_MIB * CB_MIB;
+    time_t began = time(NULL);
+    for (size_t room = 0; text->length <= most;) {
+        if (text->length == room) {
+            room = (size_t)cb_clamp(2 * (int64_t)room, 4 * CB_KIB, (int64_t)most + 1);
+            text->bytes = cb_resize(text->bytes, (int64_t)room + 1, 1);
+        }
+        int ready = poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, WRITER_WAIT_MS);
+        ssize_t got = ready < 0 ? -1 : read(file, text->bytes + text->length, room - text->length);
+        if (got < 0 && errno != EAGAIN && errno != EINTR)
+            return cb_fail(error, "cannot read the file: %s", strerror(errno));
+        text->length += (size_t)cb_max(got, 0);
+        text->bytes[text->length] = '\0';
+        if (got == 0)
+            return ready || text->length > 0 || cb_fail(error, "nothing writes to this pipe");
+        if (difftime(time(NULL), began) > MAX_READING_S)
+            return cb_fail(error, "the file has not ended after %d s", MAX_READING_S);
+    }
+    return cb_fail(error, "the file is larger than %d MiB", MAX_FILE_MIB);
 }
 
-static bool load(const char *path, char *text, struct cb_error *error)
+/* Windows' editors and shells write UTF-16 with a byte-order mark. */
+static bool from_utf16(struct text *text)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
+    size_t room = text->length / 2 * 3;
+    char *converted = cb_alloc((int64_t)room + 1, 1), *in = text->bytes, *out = converted;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool opened = (intptr_t)converter != -1,
+         ok = opened && iconv(converter, &in, &text->length, &out, &room) != (size_t)-1;
+    if (opened)
+        iconv_close(converter);
+    free(text->bytes);
+    *text = (struct text){converted, (size_t)(out - converted)};
+    return ok;
+}
+
+static bool load(const char *path, struct text *text, struct cb_error *error)
+{
+    /* Only rank 0's reading counts, and another rank would take lines away from it. */
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISFIFO(about.st_mode) && cb_launcher_rank() > 0)
+        return cb_fail(error, "only the job's first task can read a pipe");
+    int file = open(path, O_RDONLY | O_NONBLOCK);
+    if (file < 0)
         return cb_fail(error, "cannot open the file: %s", strerror(errno));
-    size_t length = fread(text, 1, MAX_FILE_BYTES + 1, file);
-    int problem = ferror(file) ? errno : 0;
-    fclose(file);
-    if (problem)
-        return cb_fail(error, "cannot read the file: %s", strerror(problem));
-    if (length > MAX_FILE_BYTES)
-        return cb_fail(error, "the file is larger than %d bytes", MAX_FILE_BYTES);
-    bool utf16 = cb_text_after(text, "\xFF\xFE") || cb_text_after(text, "\xFE\xFF");
-    ptrdiff_t text_length = utf16 ? from_utf16(text, length) : (ptrdiff_t)length;
-    if (text_length != (ptrdiff_t)strlen(text))
+    bool whole = read_all(file, text, error);
+    close(file);
+    if (!whole)
+        return false;
+    bool utf16 = cb_text_after(text->bytes, "\xFF\xFE") || cb_text_after(text->bytes, "\xFE\xFF");
+    if ((utf16 && !from_utf16(text)) || text->length != strlen(text->bytes))
         return cb_fail(error, "line 1: the file is not text: save it as UTF-8");
     return true;
 }
@@ -71,8 +104,8 @@ static bool read_lines(char *text, cb_item_reader *read, void *context, struct c
 
 bool cb_list_file_read(const char *path, cb_item_reader *read, void *context, struct cb_error *error)
 {
-    char *text = cb_alloc(MAX_FILE_BYTES + 2, 1);
-    bool ok = load(path, text, error) && read_lines(text, read, context, error);
-    free(text);
+    struct text text = {.bytes = cb_alloc(1, 1)};
+    bool ok = load(path, &text, error) && read_lines(text.bytes, read, context, error);
+    free(text.bytes);
     return ok;
 }

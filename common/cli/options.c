@@ -67,7 +67,7 @@ const struct cb_option cb_options[] = {
      .takes = "cart:DIMENSIONS:RADIUS with up to 8 dimensions, or graph:FILE",
      .help = "cart:DIMENSIONS:RADIUS (cart:1:1) or graph:FILE"},
     {"num-test-calls", 't', CB_OSUS, .needs = CB_THREADED | CB_FORKS, .value = "[SEND:]RECV", .read = cb_read_workers,
-     .takes = "RECV or SEND:RECV, from 1 to 128", .help = "threads (1:2) or processes (2:2) on each side"},
+     .takes = "RECV or SEND:RECV, from 1 to 1024", .help = "threads (1:2) or processes (2:2) on each side"},
     {"num-test-calls", 't', CB_OSUS, .needs = CB_OVERLAPS | CB_WINDOWED, .lacks = CB_ONE_SIDED, .value = "N",
      COUNT(test_calls, 0, 1000000), .help = "calls of MPI_Test during the computation, if there is one (0)"},
     {"array-size", 'a', CB_OSUS, .needs = CB_COLLECTIVE, .value = "N", COUNT(array_length, 1, 1 << 24),

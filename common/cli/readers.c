@@ -215,6 +215,7 @@ CB_READER(cb_read_root)
     if (!scan_word(value, names, &root, &rest))
         return false;
     settings->root = root;
+    settings->root_rank = 0;
     if (root == CB_ROOT_FIXED)
         return rest && cb_scan_count(rest, 0, INT_MAX, &settings->root_rank);
     return !rest;

@@ -1,10 +1,12 @@
 /* Readers of the values that only some of OSU's programs take. */
 #include "common/cli/readers.h"
 
+#include "common/base/alloc.h"
 #include "common/base/text.h"
 #include "common/cli/list_file.h"
 #include "common/cli/scan.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 #include <strings.h>
@@ -26,6 +28,9 @@ CB_READER(cb_read_counts)
             !cb_fields_next(&parts) || !cb_scan_count(parts.field, least, CB_MAX_ROUNDS, &rule->count))
             return false;
         rule->from_bytes = parts.rest ? 0 : rule->to_bytes;
+        for (const struct cb_count_rule *earlier = counts->rules; earlier < rule; earlier++)
+            if (earlier->to_bytes == rule->to_bytes && earlier->count != rule->count)
+                return cb_fail(error, "size %" PRId64 " has two different counts", rule->to_bytes);
         if (parts.rest)
             return !strchr(value, ',') && cb_scan_count(parts.rest, least, CB_MAX_ROUNDS, &counts->otherwise);
     }
@@ -43,15 +48,19 @@ CB_READER(cb_read_workers)
 }
 
 struct pair_list {
-    int32_t (*pairs)[2];
-    int *count, most;
+    int32_t (**pairs)[2];
+    int *count, most, room;
 };
 
 static bool add_pair(const char *line, void *context, struct cb_error *error)
 {
-    const struct pair_list *list = context;
+    struct pair_list *list = context;
     if (*list->count == list->most)
         return cb_fail(error, "there are more than %d lines", list->most);
+    if (*list->count == list->room) {
+        list->room = list->room ? 2 * list->room : 64;
+        *list->pairs = cb_resize(*list->pairs, list->room, sizeof **list->pairs);
+    }
     /* Spreadsheets separate by semicolon or tab. */
     struct cb_fields fields =
         cb_fields(line, strpbrk(line, ",;") ? *strpbrk(line, ",;") : line[strcspn(line, " \t")]);
@@ -62,15 +71,16 @@ static bool add_pair(const char *line, void *context, struct cb_error *error)
         if (!fields.separator || !cb_fields_next(&fields) ||
             !cb_scan_count(fields.field, 0, INT_MAX / 2, &number) || (i == 1 && fields.rest))
             return cb_fail(error, "'%.100s' is not two whole numbers with a comma between them", line);
-        list->pairs[*list->count][i] = (int32_t)number;
+        (*list->pairs)[*list->count][i] = (int32_t)number;
     }
     ++*list->count;
     return true;
 }
 
-static bool read_pairs(const char *path, struct pair_list list, struct cb_error *error)
+static bool read_pairs(const char *path, int32_t (**pairs)[2], int *count, int most, struct cb_error *error)
 {
-    *list.count = 0;
+    struct pair_list list = {.pairs = pairs, .count = count, .most = most};
+    *count = 0;
     return cb_list_file_read(path, add_pair, &list, error);
 }
 
@@ -87,8 +97,7 @@ CB_READER(cb_read_layout)
     const char *vector = cb_text_after(value, "vect:"), *path = cb_text_after(value, "indx:");
     settings->layout = vector ? CB_LAYOUT_STRIDED : path ? CB_LAYOUT_INDEXED : CB_LAYOUT_CONTIGUOUS;
     if (path)
-        return read_pairs(path, (struct pair_list){settings->listed, &settings->listed_count, CB_MAX_LISTED},
-                          error);
+        return read_pairs(path, &settings->listed, &settings->listed_count, CB_MAX_LISTED, error);
     if (vector)
         return two_counts(vector, INT_MAX, &settings->stride, &settings->block) &&
                settings->block <= settings->stride;
@@ -100,8 +109,7 @@ CB_READER(cb_read_topology)
     const char *grid = cb_text_after(value, "cart:"), *path = cb_text_after(value, "graph:");
     settings->dimensions = 0;
     if (path)
-        return read_pairs(path, (struct pair_list){settings->edges, &settings->edge_count, CB_MAX_EDGES},
-                          error);
+        return read_pairs(path, &settings->edges, &settings->edge_count, CB_MAX_EDGES, error);
     return grid && two_counts(grid, CB_MAX_DIMENSIONS, &settings->dimensions, &settings->radius);
 }
 

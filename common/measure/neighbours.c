@@ -57,11 +57,15 @@ static bool in_grid(struct cb_neighbours *neighbours, const struct cb_settings *
 static bool in_graph(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank,
                      int ranks, struct cb_error *error)
 {
-    for (int i = 0; i < 2 * settings->edge_count; i++)
-        if (settings->edges[i / 2][i % 2] >= ranks)
-            return cb_fail(error, "-N graph: the file names rank %" PRId32 ", but the ranks are 0 to %d",
-                           settings->edges[i / 2][i % 2], ranks - 1);
-    make_room(neighbours, settings->edge_count);
+    int own_ends = 0;
+    for (int i = 0; i < 2 * settings->edge_count; i++) {
+        int32_t end = settings->edges[i / 2][i % 2];
+        if (end >= ranks)
+            return cb_fail(error, "-N graph: the file names rank %" PRId32 ", but the ranks are 0 to %d", end,
+                           ranks - 1);
+        own_ends += end == rank;
+    }
+    make_room(neighbours, own_ends);
     int *sent = cb_alloc(ranks, sizeof *sent);
     for (int i = 0; i < settings->edge_count; i++) {
         int from = settings->edges[i][0], to = settings->edges[i][1], place = sent[from]++;

@@ -1,5 +1,6 @@
 #include "common/run/join.h"
 
+#include "common/base/alloc.h"
 #include "common/base/launcher.h"
 #include "common/base/watchdog.h"
 #include "common/transport/hooks.h"
@@ -55,6 +56,21 @@ static int start_mpi(int level, bool in_session, struct cb_job *job)
     return given;
 }
 
+static void share_pairs(const struct cb_link *world, int32_t (**pairs)[2], int count)
+{
+    if (count == 0)
+        return;
+    *pairs = cb_resize(*pairs, count, sizeof **pairs);
+    cb_link_share(world, *pairs, (size_t)count * sizeof **pairs);
+}
+
+static void share_settings(const struct cb_link *world, struct cb_settings *settings)
+{
+    cb_link_share(world, settings, offsetof(struct cb_settings, listed));
+    share_pairs(world, &settings->listed, settings->listed_count);
+    share_pairs(world, &settings->edges, settings->edge_count);
+}
+
 bool cb_join(const struct cb_program *program, struct cb_settings *settings, struct cb_job *job,
              struct cb_error *error)
 {
@@ -77,8 +93,7 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
     cb_link_claim(comm);
     cb_link_init(&job->world, comm, NULL, ranks, NULL);
     cb_link_share(&job->world, error, sizeof *error);
-    cb_link_share(&job->world, settings, offsetof(struct cb_settings, edges));
-    cb_link_share(&job->world, settings->edges, (size_t)settings->edge_count * sizeof *settings->edges);
+    share_settings(&job->world, settings);
     if (error->status == CB_OK)
         cb_watchdog_arm(program->name, settings->timeout_s, rank == 0);
     if (level < wanted_level(program, settings))

@@ -9,6 +9,7 @@
 #include "common/run/tables.h"
 
 #include <fcntl.h>
+#include <locale.h>
 #include <unistd.h>
 
 static bool only_asks(const struct cb_settings *settings)
@@ -104,6 +105,8 @@ static void guard_output(void)
 
 int cb_run(const struct cb_program *program, char **argv)
 {
+    /* For this thread, so that a library's setlocale() changes no number that cb reads or prints. */
+    uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
     if (CB_OWN_PROCESS)
         guard_output();
 
@@ -121,6 +124,7 @@ int cb_run(const struct cb_program *program, char **argv)
     } else {
         run_under_mpi(program, argv, settings, &error);
     }
+    cb_settings_free(settings);
     free(settings);
     return (int)error.status;
 }

@@ -16,6 +16,7 @@ struct reading {
     const char *const *names;
     struct cb_job_list *list;
     int numbers; /* that the last job has */
+    int room;
 };
 
 static bool last_is_whole(const struct reading *reading, struct cb_error *error)
@@ -35,6 +36,10 @@ static bool read_name(struct reading *reading, const char *word, struct cb_error
         return false;
     if (list->count == CB_MAX_JOBS)
         return cb_fail(error, "there are more than %d jobs", CB_MAX_JOBS);
+    if (list->count == reading->room) {
+        reading->room = reading->room ? 2 * reading->room : 64;
+        list->jobs = cb_resize(list->jobs, reading->room, sizeof *list->jobs);
+    }
     list->jobs[list->count++] = (struct cb_listed_job){.operation = operation};
     reading->numbers = 0;
     return true;
@@ -68,7 +73,7 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
     struct reading *reading = context;
     /* A spreadsheet's line has one separator throughout, so "bcast 1,024" is not taken for two numbers. */
     const char *separators = strchr(line, ';') ? ";" : strchr(line, ',') ? "," : " \t";
-    bool gap = false, first = true;
+    bool gap = false, first = true, heading = false;
     for (size_t length; *line; line += length + (line[length] != '\0'), first = false) {
         char field[100];
         length = strcspn(line, separators);
@@ -77,8 +82,14 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
         memcpy(field, line, length);
         field[length] = '\0';
         const char *word = unquoted(cb_text_trim(field));
-        if (first && reading->list->count == 0 && strcasecmp(word, "operation") == 0)
-            return true;
+        if (first && reading->list->count == 0 && strcasecmp(word, "operation") == 0) {
+            heading = true;
+            continue;
+        }
+        if (heading && *word)
+            return strcasestr(word, "size") || strcasestr(word, "bytes") ||
+                   cb_fail(error, "the second column is '%s': put them in the order operation, size, rounds",
+                           word);
         if (!*word) {
             gap = !first && separators[0] != ' ';
             continue;
@@ -94,7 +105,6 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
 bool cb_job_file_read(const char *path, const char *const *names, struct cb_job_list *list,
                       struct cb_error *error)
 {
-    list->jobs = cb_alloc(CB_MAX_JOBS, sizeof *list->jobs);
     struct reading reading = {.names = names, .list = list};
     struct cb_error why = {0};
     if (cb_list_file_read(path, read_line, &reading, &why) && last_is_whole(&reading, &why) &&

@@ -4,7 +4,10 @@ import itertools
 import random
 from dataclasses import dataclass
 
+from cbtools.errors import UserError
 from cbtools.sweep.experiment import Benchmark, Configuration, Experiment
+
+MOST_LAUNCHES = 10**6
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,13 @@ class Launch:
 def plan(experiment: Experiment) -> list[Launch]:
     """Randomised blocks: launches to be compared run next to each other, so that drift falls on all sides alike."""
     ranks: tuple[int | None, ...] = experiment.ranks or (None,)
-    blocks = list(itertools.product(experiment.benchmarks, ranks, experiment.mappings or ("",)))
+    mappings = experiment.mappings or ("",)
+    cases = (None for benchmark in experiment.benchmarks for count in ranks for item in experiment.configurations
+             if item.suits(benchmark, count))
+    most_cases = MOST_LAUNCHES // (experiment.launches * len(mappings))
+    if len(list(itertools.islice(cases, most_cases + 1))) > most_cases:
+        raise UserError(f"this sweep has more than {MOST_LAUNCHES} launches; ask for fewer, or split it")
+    blocks = list(itertools.product(experiment.benchmarks, ranks, mappings))
     shuffler = random.Random(experiment.seed)
     launches = []
     for repeat in range(1, experiment.launches + 1):

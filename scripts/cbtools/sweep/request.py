@@ -4,6 +4,7 @@ import difflib
 import math
 import os
 import re
+import select
 import shlex
 import tomllib
 from collections.abc import Callable, Iterable
@@ -19,6 +20,8 @@ T = TypeVar("T")
 CONFIGURATION_KEYS = ("env", "launcher", "options", "arguments", "mpi", "bin")
 SWEEP_KEYS = ("presets", "benchmarks", "ranks", "mappings", "launches", "timeout", "seed", "output", "config")
 RESERVED_NAMES = ("logs", "journal", "sweep.json", "sweep.json.new", "report.html")
+MOST_FILE_BYTES = 1 << 20
+WRITER_WAIT_S = 1
 
 
 @dataclass(frozen=True)
@@ -175,13 +178,26 @@ def read_request(data: dict[str, Any], where: str, base: Path) -> Request:
         table.get("output", table.path, ""))
 
 
+def contents(path: Path) -> bytes:
+    # A plain open() would wait for ever at a pipe that has no writer.
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+        select.select([file], [], [], WRITER_WAIT_S)
+        os.set_blocking(file.fileno(), True)
+        data = file.read(MOST_FILE_BYTES + 1)
+    if not data and path.is_fifo():
+        raise UserError(f"{path}: nothing writes to this pipe")
+    if len(data) > MOST_FILE_BYTES:
+        raise UserError(f"{path}: larger than 1 MiB, so not an experiment")
+    return data
+
+
 def read_file(path: Path) -> Request:
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        data = tomllib.loads(contents(path).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UserError(f"{path}: not UTF-8, which TOML requires; save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: not valid TOML: {error}") from None
     return read_request(data, f"{path}: ", path.parent)
