@@ -33,6 +33,33 @@ load helpers/variant
     done
 }
 
+@test "two different counts for one size are refused" {
+    refuses '-i.*size 8 has two' cb_bcast -i 8:5,16:6,8:7
+    refuses '-x.*size 1024 has two' cb_bcast -x 1K:5,1024:6
+}
+
+@test "-k rotate after -k fixed:R forgets the rank" {
+    launch 2 cb_bcast -m 8:8 -i 2 -k fixed:5 -k rotate
+    drop_in cb_bcast --sizes=8
+}
+
+@test "a job file whose heading has the rounds before the size is refused" {
+    printf 'operation,rounds,size\nbcast,10,8\n' >listed
+    launch 2 cb_run --jobs=listed
+    refused "line 1: the second column is 'rounds'"
+    printf 'Operation  Size  Rounds\nbcast 8 10\n' >listed
+    launch 2 cb_run --jobs=listed --json=results.json
+    exited 0
+    holds "$(records row)" '.bytes == 8 and .iterations == 10'
+}
+
+@test "the seeds of make fuzz keep the parsers' promises" {
+    for target in options files; do
+        capture "$BUILD_DIR/tests/fuzz/replay_$target" "$SOURCE_DIR/tests/fuzz/seeds/$target"/*
+        succeeded
+    done
+}
+
 @test "a refusal is one message on every rank count and under srun" {
     for ranks in 1 2 5; do
         LIMIT=20 launch "$ranks" cb_bcast -m 8:1

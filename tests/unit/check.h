@@ -4,9 +4,11 @@
 
 #include "common/base/numbers.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static int failures;
 static uint64_t random_state = 1;
@@ -18,18 +20,37 @@ static inline bool check(bool holds, const char *what, const char *file, int lin
     return holds;
 }
 
+/* 1, unless the variable TEST_SEED chooses another. */
+static inline uint64_t test_seed(void)
+{
+    const char *text = getenv("TEST_SEED");
+    if (!text || !*text)
+        return 1;
+    char *end;
+    uint64_t seed = strtoull(text, &end, 10);
+    if (*end != '\0' || seed > UINT32_MAX) {
+        fprintf(stderr, "TEST_SEED '%s' is not a whole number from 0 to 4294967295\n", text);
+        exit(2);
+    }
+    return seed;
+}
+
 static inline void run(void (*test)(void), const char *name)
 {
     int before = failures;
-    random_state = 1;
+    /* Far apart, so that two seeds share no numbers. */
+    random_state = 1 + ((test_seed() - 1) << 32);
     test();
-    printf("%s - %s\n", failures == before ? "ok" : "not ok", name);
+    if (failures == before)
+        printf("ok - %s\n", name);
+    else
+        printf("not ok - %s, with TEST_SEED=%" PRIu64 "\n", name, test_seed());
 }
 
 #define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
 #define RUN(test) run(test, #test)
 
-/* Seeded: every run sees the same numbers. */
+/* Seeded: every run with one seed sees the same numbers. */
 static inline int64_t random_below(int64_t limit)
 {
     return (int64_t)(cb_mix(random_state++) % (uint64_t)limit);

@@ -1,3 +1,4 @@
+#include "common/base/alloc.h"
 #include "pt2pt/check/pace.h"
 #include "pt2pt/check/schedule.h"
 #include "tests/unit/check.h"
@@ -51,6 +52,58 @@ static void quick_gives_every_node_two_partners_in_few_rounds(void)
     }
 }
 
+/* Each node's partner in the round, or -1. */
+static void find_partners(int nodes, bool quick, int round, int *partners)
+{
+    struct cb_pair *pairs = cb_alloc(nodes / 2, sizeof *pairs);
+    memset(partners, -1, (size_t)nodes * sizeof *partners);
+    for (int i = cb_schedule_round(nodes, quick, round, pairs) - 1; i >= 0; i--) {
+        int a = pairs[i].a, b = pairs[i].b;
+        if (!CHECK(0 <= a && a < b && b < nodes && partners[a] < 0 && partners[b] < 0))
+            break;
+        partners[a] = b;
+        partners[b] = a;
+    }
+    free(pairs);
+}
+
+static void a_node_of_a_large_cluster_meets_every_other_once(void)
+{
+    enum { LARGEST = 2000 };
+    for (int trial = 0; trial < 3; trial++) {
+        int nodes = MOST + (int)random_below(LARGEST - MOST), node = (int)random_below(nodes);
+        int partners[LARGEST], met[LARGEST] = {0};
+        for (int round = 0; round < cb_schedule_rounds(nodes, false); round++) {
+            find_partners(nodes, false, round, partners);
+            if (partners[node] >= 0)
+                met[partners[node]]++;
+        }
+        for (int other = 0; other < nodes; other++)
+            CHECK(met[other] == (other != node));
+    }
+}
+
+/* Otherwise two parts that cannot reach each other would pass. */
+static void quick_links_a_cluster_of_any_size_together(void)
+{
+    enum { LARGEST = 1 << 15 };
+    static int partners[LARGEST];
+    for (int trial = 0; trial < 30; trial++) {
+        int nodes = 2 + (int)random_below((LARGEST - 2) >> random_below(12)), reached = 1;
+        bool *linked = cb_alloc(nodes, sizeof *linked);
+        linked[0] = true;
+        CHECK(cb_schedule_rounds(nodes, true) <= 2 * log2(nodes) + 1);
+        for (int round = 0; round < cb_schedule_rounds(nodes, true); round++) {
+            find_partners(nodes, true, round, partners);
+            for (int node = 0; node < nodes; node++)
+                if (!linked[node] && partners[node] >= 0 && linked[partners[node]])
+                    reached += linked[node] = true;
+        }
+        CHECK(reached == nodes);
+        free(linked);
+    }
+}
+
 static void packing_loses_no_pair_and_books_no_node_twice(void)
 {
     enum { NODES = 20, PAIRS = 100 };
@@ -91,6 +144,8 @@ int main(void)
 {
     RUN(every_pair_meets_once);
     RUN(quick_gives_every_node_two_partners_in_few_rounds);
+    RUN(a_node_of_a_large_cluster_meets_every_other_once);
+    RUN(quick_links_a_cluster_of_any_size_together);
     RUN(packing_loses_no_pair_and_books_no_node_twice);
     RUN(pace_finds_the_rate_despite_a_stall);
     return failures > 0;

@@ -73,6 +73,42 @@ static void maps_chain_and_invert(void)
     }
 }
 
+/* As after months of uptime, with the other clock ahead or behind. */
+static void the_fit_does_not_depend_on_where_clocks_began(void)
+{
+    for (int trial = 0; trial < 200; trial++) {
+        const int64_t year_ns = 31536000 * CB_SECOND;
+        int64_t later_ns = random_below(year_ns), ahead_ns = random_below(2 * year_ns) - year_ns;
+        double rate = (2 * random_unit() - 1) * 200e-6;
+        struct cb_drift plain = {0}, moved = {0};
+        for (int64_t ns = 0; ns < 5 * CB_SECOND; ns += 1 + random_below(300 * CB_MS)) {
+            int64_t offset_ns = true_offset(ns, rate) + llround(200 * random_normal()),
+                    delay_ns = TCP_DELAY_NS + random_below(2 * CB_US);
+            cb_drift_update(&plain, ns, offset_ns, delay_ns);
+            cb_drift_update(&moved, ns + later_ns, offset_ns + ahead_ns, delay_ns);
+            CHECK(moved.map.offset_ns == plain.map.offset_ns + ahead_ns && moved.map.rate == plain.map.rate);
+        }
+    }
+}
+
+static void steps_of_any_size_and_time_are_left_behind(void)
+{
+    for (int trial = 0; trial < 200; trial++) {
+        double rate = (2 * random_unit() - 1) * 200e-6;
+        int64_t step_ns = (trial % 2 ? 1 : -1) * (int64_t)pow(10, 5 + 4 * random_unit()),
+                step_at_ns = CB_SECOND + random_below(3 * CB_SECOND);
+        struct cb_drift drift = {0};
+        for (int64_t ns = 0; ns < 8 * CB_SECOND; ns += 100 * CB_MS) {
+            int64_t truth_ns = true_offset(ns, rate) + (ns >= step_at_ns) * step_ns;
+            if (ns > step_at_ns + CB_SECOND)
+                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - truth_ns) < 1000);
+            bool surprising = observe(&drift, ns, truth_ns).surprising;
+            CHECK(surprising || ns < step_at_ns || ns >= step_at_ns + 100 * CB_MS);
+            CHECK(drift.offset_variance > 0 && drift.rate_variance > 0);
+        }
+    }
+}
+
 int main(void)
 {
     RUN(follows_any_real_rate);
@@ -80,5 +116,7 @@ int main(void)
     RUN(a_disturbed_exchange_counts_for_little);
     RUN(a_step_is_noticed_and_followed);
     RUN(maps_chain_and_invert);
+    RUN(the_fit_does_not_depend_on_where_clocks_began);
+    RUN(steps_of_any_size_and_time_are_left_behind);
     return failures > 0;
 }

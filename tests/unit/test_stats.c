@@ -55,11 +55,86 @@ static void merging_keeps_mean_and_interval(void)
     CHECK(cb_batches_precision(&batches) > 0.0013 && cb_batches_precision(&batches) < 0.004);
 }
 
+static void the_median_is_that_of_the_sorted_values(void)
+{
+    for (int trial = 0; trial < 300; trial++) {
+        int64_t values[50], scale = INT64_C(2) << random_below(40);
+        int count = 1 + (int)random_below(CB_LENGTH(values));
+        struct cb_histogram histogram = {0};
+        CHECK(isnan(cb_histogram_median(&histogram)));
+        for (int i = 0; i < count; i++)
+            cb_histogram_add(&histogram, values[i] = random_below(scale));
+        cb_sort(values, count);
+        int64_t lower = values[(count - 1) / 2], upper = values[count / 2];
+        double truth = (double)(lower + upper) / 2;
+        CHECK(fabs(cb_histogram_median(&histogram) - truth) <= (upper < 2048 ? 0 : 0.0005 * truth));
+        cb_histogram_free(&histogram);
+    }
+}
+
+/* Also of a small scatter around a large mean, and of values below zero. */
+static void the_spread_is_that_of_two_passes(void)
+{
+    for (int trial = 0; trial < 300; trial++) {
+        double values[200], centre = pow(10, 9 * random_unit()) * (trial % 2 ? 1 : -1);
+        int count = 10 + (int)random_below(CB_LENGTH(values) - 9);
+        struct cb_spread spread = {0};
+        long double sum = 0, squares = 0;
+        double least = INFINITY, most = -INFINITY;
+        for (int i = 0; i < count; i++) {
+            CHECK(isnan(cb_spread_variance(&spread)) == (i < 2));
+            cb_spread_add(&spread, values[i] = centre + random_normal());
+            sum += values[i];
+            least = fmin(least, values[i]);
+            most = fmax(most, values[i]);
+        }
+        for (int i = 0; i < count; i++)
+            squares += (values[i] - sum / count) * (values[i] - sum / count);
+        CHECK(spread.count == count && spread.least == least && spread.most == most);
+        CHECK(fabsl(spread.mean - sum / count) < 1e-13 * (fabs(centre) + 10));
+        CHECK(fabsl(cb_spread_variance(&spread) / (squares / (count - 1)) - 1) < 1e-5);
+    }
+}
+
+static void equal_values_have_no_spread(void)
+{
+    struct cb_spread spread = {0};
+    double value = 1e6 * random_unit();
+    for (int i = 0; i < 1000; i++)
+        cb_spread_add(&spread, value);
+    CHECK(spread.mean == value && cb_spread_variance(&spread) == 0);
+}
+
+static void batches_lose_no_value_and_know_no_unit(void)
+{
+    for (int trial = 0; trial < 100; trial++) {
+        struct cb_batches in_us = {0}, in_ns = {0};
+        int64_t count = 0;
+        for (int64_t cycles = 5 + random_below(500); cycles > 0; cycles--) {
+            for (int64_t i = random_below(4); i >= 0; i--, count++) {
+                double value = exp(random_normal());
+                cb_batches_add(&in_us, value);
+                cb_batches_add(&in_ns, 1000 * value);
+            }
+            cb_batches_end_cycle(&in_us);
+            cb_batches_end_cycle(&in_ns);
+        }
+        for (int i = 0; i < in_us.count; i++)
+            count -= in_us.closed[i].count;
+        CHECK(count == in_us.open.count);
+        CHECK(fabs(cb_batches_precision(&in_ns) / cb_batches_precision(&in_us) - 1) < 1e-9);
+    }
+}
+
 int main(void)
 {
     RUN(order_statistics_keep_their_error_bound);
     RUN(percentiles_are_numbered_as_in_osu);
     RUN(few_batches_give_no_interval);
     RUN(merging_keeps_mean_and_interval);
+    RUN(the_median_is_that_of_the_sorted_values);
+    RUN(the_spread_is_that_of_two_passes);
+    RUN(equal_values_have_no_spread);
+    RUN(batches_lose_no_value_and_know_no_unit);
     return failures > 0;
 }
