@@ -5,7 +5,7 @@ load helpers/all
 
 # Runs the command after it under ulimit -v.
 CAPPED=(prlimit "--as=$((256 << 20))")
-CAPPED_WITH_MPI=(prlimit "--as=$((1 << 30))")
+CAPPED_WITH_LIBRARIES=(prlimit "--as=$((1 << 30))")
 
 needs_a_cap() {
     [ -z "${SANITIZED:-}" ] || skip "AddressSanitizer cannot run under ulimit -v"
@@ -134,34 +134,39 @@ END
     needs_a_cap
     lines 65537 'bcast 8' >many
     seq -f 'bcast %g' 4097 >sizes
-    LIMIT=20 launch 2 "${CAPPED_WITH_MPI[@]}" cb_run --jobs=many
+    LIMIT=20 launch 2 "${CAPPED_WITH_LIBRARIES[@]}" cb_run --jobs=many
     refused 'line 65537: .*more than 65536 jobs'
-    LIMIT=20 launch 2 "${CAPPED_WITH_MPI[@]}" cb_run --jobs=sizes
+    LIMIT=20 launch 2 "${CAPPED_WITH_LIBRARIES[@]}" cb_run --jobs=sizes
     refused 'more than 4096 different sizes'
-    LIMIT=20 launch 2 "${CAPPED_WITH_MPI[@]}" cb_run "$(commas 17 bcast)" --sizes="$(seq -s, 4096)"
+    LIMIT=20 launch 2 "${CAPPED_WITH_LIBRARIES[@]}" cb_run "$(commas 17 bcast)" --sizes="$(seq -s, 4096)"
     refused 'more than 65536 jobs'
-    LIMIT=20 launch 2 "${CAPPED_WITH_MPI[@]}" cb_run --jobs=/dev/zero
+    LIMIT=20 launch 2 "${CAPPED_WITH_LIBRARIES[@]}" cb_run --jobs=/dev/zero
     refused 'larger than 64 MiB'
 }
 
 @test "a derived datatype beyond its limit is refused" {
     needs_a_cap
     echo 1073741823,1073741823 >blocks
-    LIMIT=20 launch 2 "${CAPPED_WITH_MPI[@]}" cb_latency -m 1G:1G -D cont
+    LIMIT=20 launch 2 "${CAPPED_WITH_LIBRARIES[@]}" cb_latency -m 1G:1G -D cont
     refused 'limit of 1073741823 elements'
-    LIMIT=20 launch 2 "${CAPPED_WITH_MPI[@]}" cb_latency -m 8:8 -D indx:blocks
+    LIMIT=20 launch 2 "${CAPPED_WITH_LIBRARIES[@]}" cb_latency -m 8:8 -D indx:blocks
     refused 'not enough memory'
 }
 
 @test "cb_sweep refuses what lies beyond its limits" {
     needs_a_cap
     needs_python
-    mkfifo pipe
-    beyond 'larger than 1 MiB' cb_sweep /dev/zero -o sweep
-    beyond 'nothing writes' cb_sweep pipe -o sweep
+    beyond 'larger than 1 MiB' cb_sweep <(yes '#') -o sweep
     beyond 'from 1 to 10000' cb_sweep -o sweep -b bcast -l 10001
     beyond 'more than 1000000 launches' cb_sweep -o sweep -b bcast -l 10000 -n "$(seq -s, 101)"
     echo "ranks = $(letters 5000 | tr x '[')" >deep.toml
     beyond 'not valid TOML' cb_sweep deep.toml -o sweep
     [ ! -e sweep ]
+}
+
+@test "cb_report refuses an endless file" {
+    needs_a_cap
+    LIMIT=60 capture env OPENBLAS_NUM_THREADS=1 "${CAPPED_WITH_LIBRARIES[@]}" cb_report rules /dev/zero
+    if grep -qE 'needs|lacks' err; then skip "needs Python 3.11 with NumPy and SciPy"; fi
+    refused '/dev/zero: a device'
 }

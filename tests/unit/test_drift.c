@@ -5,6 +5,9 @@
 
 #define TCP_DELAY_NS (14 * CB_US)
 
+/* Six times the noise of one offset: five are passed once in some hundred seeds. */
+#define MOST_ERROR_NS 1200
+
 /* A clock 1000 s ahead that gains `rate`. */
 static int64_t true_offset(int64_t ns, double rate)
 {
@@ -26,7 +29,7 @@ static void follows_any_real_rate(void)
             observe(&drift, ns, true_offset(ns, rate));
             ns += interval;
             if (ns > CB_SECOND)
-                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - true_offset(ns, rate)) < 1000);
+                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - true_offset(ns, rate)) < MOST_ERROR_NS);
         }
     }
 }
@@ -101,7 +104,7 @@ static void steps_of_any_size_and_time_are_left_behind(void)
         for (int64_t ns = 0; ns < 8 * CB_SECOND; ns += 100 * CB_MS) {
             int64_t truth_ns = true_offset(ns, rate) + (ns >= step_at_ns) * step_ns;
             if (ns > step_at_ns + CB_SECOND)
-                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - truth_ns) < 1000);
+                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - truth_ns) < MOST_ERROR_NS);
             bool surprising = observe(&drift, ns, truth_ns).surprising;
             CHECK(surprising || ns < step_at_ns || ns >= step_at_ns + 100 * CB_MS);
             CHECK(drift.offset_variance > 0 && drift.rate_variance > 0);

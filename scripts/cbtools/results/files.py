@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..errors import UserError
+from ..reading import as_text, open_input, read_rest
 from . import csv_rows, jsonl, logs, sweeps
 from .model import Launch, Results
 
 _NOT_RESULTS = (".png", ".svg", ".pdf", ".html", ".md", ".toml", ".sh", ".rules")
+_MOST_FILE_MIB = 8192
 _ROWS_THAT_IDENTIFY = 8
 
 
@@ -58,12 +60,12 @@ def _files_in(top: str) -> Iterator[str]:
 
 
 def _load_file(path: str, results: Results) -> bool:
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        first = file.readline()
-        if first.startswith("run_id,") and "entry_ns" in first:
+    with open_input(path) as file:
+        first = file.readline(4096)
+        if re.match(rb"(\xef\xbb\xbf)?run_id,[^\r]*entry_ns", first):
             results.samples.append(path)
             return True
-        text = first + file.read()
+        text = as_text(read_rest(file, _MOST_FILE_MIB, first), errors="replace")
     if re.match(r'(?i)\s*([\w" ]+[,;\t])*[" ]*run_id[" ]*[,;\t\n]', text[:4096]):
         reader = csv_rows.read
     elif path.endswith(".jsonl") or re.search(r'^\s*\{.*"run_id"', text[:65536], re.MULTILINE):

@@ -94,7 +94,7 @@ class _Log:
     def _facts(self, line: str) -> None:
         run = self.launches[-1].run
         for key, value in re.findall(r" (\w+)=([^;]*);", line):
-            if key in ("ranks", "nodes") and value.isdecimal():
+            if key in ("ranks", "nodes") and value.isdecimal() and _NUMBER.fullmatch(value):
                 run[key] = int(value)
             elif key in ("mpi", "pairs"):
                 run[key] = value
@@ -110,14 +110,14 @@ class _Log:
     def _osu_line(self, line: str) -> None:
         if found := re.match(r"# Datatype: (\w+)", line):
             self.table["datatype"], self.last_size = found[1], -1
-        elif found := re.match(r"# \[ pairs: (\d+) \] \[ window size: (\d+)?", line):
+        elif found := re.match(r"# \[ pairs: (\d{1,18}) \] \[ window size: (\d{1,18}\b)?", line):
             self.table.update(pairs=int(found[1]), window=found[2] and int(found[2]),
                               ranks=self.table.get("ranks") or 2 * int(found[1]))
         elif line.startswith("# Message Rate Profile"):
             self.table["rates"], self.columns = True, []
         elif line.startswith("# Uni-directional Bandwidth"):
             self.table.pop("rates", None)
-        elif re.fullmatch(r"#( \d+){2,}", line) and "pairs" in self.table and "rates" not in self.table:
+        elif re.fullmatch(r"#( \d{1,18}){2,}", line) and "pairs" in self.table and "rates" not in self.table:
             self.windows, self.last_size = [int(word) for word in line.split()[1:]], -1
             self.columns = ["bytes", *(f"window {window}" for window in self.windows)]
         elif re.match(r"# (Size |Avg Latency\(us\)|Overall\(us\))", line):
@@ -126,11 +126,13 @@ class _Log:
     def _imb_line(self, line: str) -> None:
         if found := re.match(r"# MPI_Datatype( for reductions)? : (\w+)", line):
             self.imb_types[bool(found[1])] = found[2]
-        elif found := re.match(r"# #processes = (\d+)", line):
+        elif found := re.match(r"# #processes = (\d{1,18})\b", line):
             self.table["ranks"] = int(found[1])
-        elif found := re.match(r"# \( (\d+) groups of (\d+) process", line):
+        elif found := re.match(r"# \( (\d{1,18}) groups of (\d{1,18}) process", line):
             self.table.update(groups=int(found[1]), ranks=int(found[2]))
-        elif "#repetitions" in line and self.table:
+        elif "#repetitions" in line and "benchmark" not in self.table:
+            self._warn("a table without its '# Benchmarking' line was left out")
+        elif "#repetitions" in line:
             # Without banners, only a table that comes again shows that another launch has begun.
             table = self.table
             if repr(table) in self.tables_seen and not self.launches[-1].run["version"]:

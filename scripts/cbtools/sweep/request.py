@@ -4,7 +4,6 @@ import difflib
 import math
 import os
 import re
-import select
 import shlex
 import tomllib
 from collections.abc import Callable, Iterable
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cbtools.errors import UserError
+from cbtools.reading import as_text, open_input, read_rest
 from cbtools.sweep.experiment import MAPPINGS, Benchmark, Configuration
 
 T = TypeVar("T")
@@ -20,8 +20,7 @@ T = TypeVar("T")
 CONFIGURATION_KEYS = ("env", "launcher", "options", "arguments", "mpi", "bin")
 SWEEP_KEYS = ("presets", "benchmarks", "ranks", "mappings", "launches", "timeout", "seed", "output", "config")
 RESERVED_NAMES = ("logs", "journal", "sweep.json", "sweep.json.new", "report.html")
-MOST_FILE_BYTES = 1 << 20
-WRITER_WAIT_S = 1
+MOST_FILE_MIB = 1
 
 
 @dataclass(frozen=True)
@@ -178,22 +177,10 @@ def read_request(data: dict[str, Any], where: str, base: Path) -> Request:
         table.get("output", table.path, ""))
 
 
-def contents(path: Path) -> bytes:
-    # A plain open() would wait for ever at a pipe that has no writer.
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
-        select.select([file], [], [], WRITER_WAIT_S)
-        os.set_blocking(file.fileno(), True)
-        data = file.read(MOST_FILE_BYTES + 1)
-    if not data and path.is_fifo():
-        raise UserError(f"{path}: nothing writes to this pipe")
-    if len(data) > MOST_FILE_BYTES:
-        raise UserError(f"{path}: larger than 1 MiB, so not an experiment")
-    return data
-
-
 def read_file(path: Path) -> Request:
     try:
-        data = tomllib.loads(contents(path).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
+        with open_input(path) as file:
+            data = tomllib.loads(as_text(read_rest(file, MOST_FILE_MIB)))
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -1,0 +1,42 @@
+"""Reading a path that the user named, which may be a pipe, a device or far too large."""
+
+import os
+import select
+import stat
+from typing import BinaryIO
+
+from .errors import UserError
+
+_WRITER_WAIT_S = 1
+_PIECE_BYTES = 1 << 20
+
+
+def open_input(path: str | os.PathLike[str]) -> BinaryIO:
+    # A plain open() would wait for ever at a pipe that has no writer.
+    file = open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
+    mode = os.fstat(file.fileno()).st_mode
+    ready = not stat.S_ISFIFO(mode) or select.select([file], [], [], _WRITER_WAIT_S)[0]
+    os.set_blocking(file.fileno(), True)
+    if (stat.S_ISCHR(mode) or stat.S_ISBLK(mode)) and not file.isatty():
+        problem = "a device, not a file"
+    elif not ready and not file.peek(1):
+        problem = "nothing writes to this pipe"
+    else:
+        return file
+    file.close()
+    raise UserError(f"{path}: {problem}")
+
+
+def read_rest(file: BinaryIO, most_mib: int, start: bytes = b"") -> bytearray:
+    """`start` is what has been read already."""
+    data, stated = bytearray(start), os.fstat(file.fileno()).st_size
+    while max(stated, len(data)) <= most_mib << 20:
+        if not (piece := file.read(_PIECE_BYTES)):
+            return data
+        data += piece
+    raise UserError(f"{file.name}: larger than {most_mib} MiB")
+
+
+def as_text(data: bytearray, errors: str = "strict") -> str:
+    """Without a byte-order mark, and with one kind of line end."""
+    return data.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
