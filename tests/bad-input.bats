@@ -177,6 +177,7 @@ load helpers/variant
 }
 
 @test "buffers larger than the job's memory are refused, with the bytes needed" {
+    [ -z "${SANITIZED:-}" ] || skip "AddressSanitizer cannot start under a limit on memory"
     LIMIT=20 launch 2 prlimit --as=$((4 << 30)) cb_bw -m 1G:1G -W 5 -b multiple
     refused '[0-9]{10,} bytes'
 }
