@@ -13,6 +13,12 @@ sim_cluster() {
     sim_ranks=$(($1 * $2))
 }
 
+# sim_layout NODE...: the same, with a rank on each node listed, in that order. "0 1 0" is two nodes, and uneven.
+sim_layout() {
+    sim_cluster 1 $#
+    printf 'n%s\n' "$@" >hosts
+}
+
 # simulate PROGRAM ARGUMENT...: with a rank on every core. SIM_OPTIONS holds more options for smpirun; see also
 # tests/sim/world.c.
 simulate() {
