@@ -63,12 +63,17 @@ scatter: bcast hierarchical lane scatterv"
 }
 
 @test "with a rank a node, on one node, and with one lane" {
-    on_layout 0 1
-    reasons 'every node has one rank'
-    on_layout 0 0
-    reasons 'all ranks are on one node'
-    on_layout 0 1 0
-    holds "$(records skipped 'map(select(.operation == "bcast"))')" '.rival == "lane" and (.reason | test("one lane"))'
+    local case nodes
+    for case in '0 1=every node has one rank' '0 0=all ranks are on one node' \
+        '0 1 0=a node has only one rank, so there is one lane'; do
+        rm -f results.json
+        read -ra nodes <<<"${case%=*}"
+        sim_layout "${nodes[@]}"
+        simulate cb_guidelines bcast "${CHECKED[@]}" --blocks=3
+        succeeded
+        reasons "${case#*=}"
+    done
+    skipped bcast:lane
 }
 
 @test "with other datatypes and operators" {

@@ -77,7 +77,8 @@ guidelines() {
     guidelines alltoall --sizes=1 --blocks=40
     exited 0
     # A turn is 5 calls. The rehearsal and the trial block come first.
-    equal "$(calls '.[-400:] | [range(0; 400; 10) as $i | [.[$i].name, .[$i + 5].name] | words] | unique | join(",")')" \
+    # shellcheck disable=SC2016
+    equal "$(calls '.[-400:] | [range(0; 400; 10) as $i | [.[$i].call, .[$i + 5].call] | words] | unique | join(",")')" \
         'MPI_Alltoall MPI_Alltoallv,MPI_Alltoallv MPI_Alltoall'
 }
 
