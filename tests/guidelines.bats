@@ -42,11 +42,14 @@ guidelines() {
 
 @test "a linear broadcast of a large message on 128 ranks is reported" {
     sim_cluster 16 8
-    SIM_OPTIONS=--cfg=smpi/bcast:flattree simulate cb_guidelines bcast --sizes=256K -i 1 --blocks=6 \
-        --start=dissemination --json=results.json
+    # The simulator's own choice of allgather sends from every rank to every other, which takes it minutes.
+    SIM_OPTIONS='--cfg=smpi/bcast:flattree --cfg=smpi/allgather:rdb --cfg=smpi/allgatherv:mpich_rdb' LIMIT=180 \
+        simulate cb_guidelines bcast --sizes=256K -i 1 --test=welch --blocks=2 -k fixed:9 --json=results.json
     succeeded
-    contains <(violations) '^bcast 262144 emulation lane'
-    between 10 "$(records comparison 'map(select(.rival == "lane"))[0].gain')" 128
+    equal "$(violations)" 'bcast 262144 emulation scatter+allgather'
+    # 120 copies leave the root's node, at 12.5 GB/s.
+    holds "$(records comparison)" '.library_us > 2516 and .library_us < 2900'
+    equal "$(records comparison 'map(select(.violation).rival) | words')" 'allgatherv scatter+allgather lane hierarchical'
 }
 
 @test "a message that is slower than a larger one is reported, and violations are ranked" {
@@ -58,11 +61,11 @@ guidelines() {
 
 @test "a violation needs both relevance and significance" {
     sim_layout 0 1
-    export SIM_OPTIONS='--cfg=smpi/lat-factor:0:1.08;16:1'
-    simulate cb_guidelines alltoall --sizes=1,16 -i 1 --fail-on-violation --json=results.json
+    export SIM_OPTIONS='--cfg=smpi/lat-factor:0:1.08;100:1'
+    simulate cb_guidelines alltoall --sizes=1,100 -i 1 --fail-on-violation --json=results.json
     succeeded
     holds "$(records comparison 'map(select(.guideline == "monotonicity"))')" '.adjusted_p < 1e-6 and .gain > 1.05'
-    simulate cb_guidelines alltoall --sizes=1,16 -i 1 --fail-on-violation --relevance=5
+    simulate cb_guidelines alltoall --sizes=1,100 -i 1 --fail-on-violation --relevance=5
     failed 2 '^cb_guidelines: 1 of 5 comparisons'
 
     # Here the time depends on the root, so few blocks leave a large gain in doubt.
