@@ -60,11 +60,12 @@ static bool allocate_scratch(struct track *track, int root, struct cb_error *err
 static bool open_block(struct track *track, int block, struct cb_error *error)
 {
     const struct cb_team *team = track->race->team;
-    struct cb_buffers *buffers = &track->buffers;
-    cb_buffers_init(buffers, &track->table, team->job->settings, &team->lineup, team->position,
+    struct cb_buffers buffers;
+    cb_buffers_init(&buffers, &track->table, team->job->settings, &team->lineup, team->position,
                     team->job->placement.node_of);
-    int root = buffers->roots.positions[block % buffers->roots.count];
-    buffers->roots = (struct cb_roots){1, {root}};
+    int root = buffers.roots.positions[block % buffers.roots.count];
+    buffers.roots = (struct cb_roots){1, {root}};
+    track->buffers = buffers;
     allocate_scratch(track, root, error);
     return cb_link_agree(&team->all, error);
 }
