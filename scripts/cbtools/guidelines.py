@@ -57,7 +57,9 @@ def findings(launches: Iterable[Launch]) -> list[Findings]:
 
 
 def _findings(launch: Launch) -> Findings:
-    comparisons = [_comparison(record) for record in launch.of_type("comparison")]
+    # By its fields, so that a slip in a type cannot drop a violation.
+    comparisons = [_comparison(record) for record in launch.records
+                   if record["type"] == "comparison" or "guideline" in record]
     ranks = launch.run.get("ranks") or next((record.get("ranks") for record in launch.records), None)
     facts = [ranks and f"{ranks} ranks", launch.run.get("nodes") and f"{launch.run['nodes']} node(s)",
              launch.run.get("mpi"), launch.transport.get("path"),

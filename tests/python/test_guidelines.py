@@ -41,6 +41,7 @@ def test_mann_whitney_agrees_with_scipy(pairs):
     assert p_values(pairs)[0] == pytest.approx(expected, rel=1e-9, abs=1e-300)
 
 
+@pytest.mark.filterwarnings("ignore:Precision loss")
 def test_welch_agrees_with_scipy(pairs):
     expected = [stats.ttest_ind(a, b, equal_var=False, alternative="greater").pvalue for a, b in pairs]
     assert p_values(pairs)[1] == pytest.approx(expected, rel=1e-9, abs=1e-300)
@@ -99,10 +100,15 @@ def test_a_launch_that_ended_early_is_no_pass(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("damage", [{"gain": "x"}, {"gain": None}, {"bytes": -1}, {"bytes": 10 ** 400}, {"rival": 3},
-                                    {"violation": "perhaps"}, {"type": "other"}])
+                                    {"violation": "perhaps"}])
 def test_damage_gets_one_message(tmp_path, capsys, damage):
     status, out, err = show(capsys, launch(tmp_path, [FOUND[0], {**FOUND[1], **damage}, *FOUND[2:]]))
     assert (status, out, err.count("\n")) == (1, "", 1) and "g.jsonl:1: damaged" in err
+
+
+def test_a_lost_comparison_is_noticed(tmp_path, capsys):
+    status, _, err = show(capsys, launch(tmp_path, FOUND[2:]))
+    assert status == 1 and "'comparisons' is 4, but the file has 3" in err
 
 
 def test_other_results_are_refused(tmp_path, capsys):
