@@ -25,7 +25,7 @@ guidelines() {
     guidelines bcast --sizes=1K --fail-on-violation --json=results.json
     failed 2 'comparisons violate a guideline'
     contains <(violations) 'bcast 1024 emulation scatter\+allgather'
-    equal "$(records end '.[0].status') $(records row length)" '2 0'
+    equal "$(records end '.[0].status') $(records row length) $(records run '.[0].settings.warmup')" '2 0 2'
 
     slow MPI_Bcast,MPI_Scatter
     guidelines MPI_Bcast --sizes=1K

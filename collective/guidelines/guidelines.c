@@ -187,7 +187,7 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
     struct session *session = cb_alloc(1, sizeof *session);
     complete_settings(session, job->settings);
     session->job = *job;
-    session->job.settings = &session->settings;
+    session->job.settings = launch->settings = &session->settings;
     if (make_plan(session, error)) {
         enter_contests(session);
         hold_contests(session, launch, error);
@@ -195,6 +195,7 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
         leave_contests(session);
     }
     cb_plan_free(&session->plan);
+    launch->settings = job->settings;
     free(session);
 }
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 import math
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from .console import warn, write
 from .errors import UserError
 from .results import Launch, Record, load
 from .results.text import printable
@@ -167,17 +167,16 @@ def add_command(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -
         description="Show each launch of cb_guidelines: its violations by gain, with the fastest rival.")
     command.add_argument("paths", nargs="+", metavar="PATH", help="result files, or folders of them")
     command.add_argument("--detail", action="store_true", help="show every comparison too")
+    command.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
     command.set_defaults(run=_run)
 
 
 def _run(args: argparse.Namespace) -> int:
     results = load(args.paths)
-    for warning in results.warnings:
-        print(f"cb_report: warning: {printable(warning)}", file=sys.stderr)
+    warn(results.warnings)
     found = findings(results.launches)
     if not found:
         raise UserError("the files hold no launch of cb_guidelines")
-    for line in (*(line for each in found for line in _lines(each, args.detail)), LEGEND):
-        print(printable(line))
-    sys.stdout.flush()
+    lines = [*(line for each in found for line in _lines(each, args.detail)), LEGEND]
+    write(args.output, "".join(printable(line) + "\n" for line in lines))
     return 0

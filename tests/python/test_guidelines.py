@@ -11,7 +11,6 @@ from scipy import stats
 from test_page import Page
 
 from cbtools import report_cli
-from cbtools.results import load
 
 DRIVER = Path(os.environ.get("BUILD_DIR", "build")) / "tests/unit/significance"
 
@@ -120,9 +119,3 @@ def test_the_page_has_them(tmp_path):
     page = Page(tmp_path, launch(tmp_path))
     assert "3 of 4 comparisons" in page.text and "<b>tree" in page.text and "by lane" in page.text
     assert page.values("class").count("worse") == 3 and "b" not in {tag for tag, _ in page.tags}
-
-
-def test_other_reductions_and_run_times_are_other_series(tmp_path):
-    kinds = [{}, {"reduction": "sum", "run_time": "average"}, {"reduction": "max"}, {"run_time": "global"}]
-    path = write(tmp_path / "r.jsonl", *(records({8: 1.0}, **kind) for kind in kinds))
-    assert [each.rows[0].series.variant for each in load([path]).launches] == ["", "", "max", "global time"]

@@ -58,9 +58,8 @@ def _add(launches: dict[str, Launch], path: str, line: int, cells: dict[str, str
         launch.records.append(fields)
         return
     check_row(fields)
-    # The file does not name the suite. The first row decides: only IMB has these names, types and sizes,
-    # apart from cb_run, which gives a run time.
-    imb = "run_time" not in fields and (
+    # Older files do not name the suite. There the first row decides: only IMB has these names, types and sizes.
+    imb = fields["suite"] == "imb" if "suite" in fields else (
         _IMB_ONLY.fullmatch(fields["benchmark"]) or fields.get("datatype") == "MPI_BYTE"
         or "reduce" in fields["benchmark"] and fields.get("bytes") == 0)
     if not launch.rows:

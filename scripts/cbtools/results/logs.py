@@ -51,6 +51,7 @@ class _Log:
         self.columns: list[str] = []
         self.windows: list[int] = []  # the columns of osu_mbw_mr -V
         self.imb_types: dict[bool, str] = {}  # by whether the benchmark reduces
+        self.reduction = ""  # if the launch names one
         self.tables_seen: set[str] = set()
         self.last_size = -1
         self.has_topology = False
@@ -88,6 +89,7 @@ class _Log:
     def _begin(self, suite: str, product: str, version: str) -> None:
         ours = version.partition("cb")[2]
         run: Record = {"program": "cb" if ours else product, "version": ours or version, "settings": {"suite": suite}}
+        self.reduction = ""
         self.launches.append(Launch(self.path, self.number, f"{self.path}:{self.number}", run, from_log=True))
         self.suite, self.table, self.columns, self.windows, self.tables_seen = suite, {}, [], [], set()
 
@@ -98,6 +100,8 @@ class _Log:
                 run[key] = int(value)
             elif key in ("mpi", "pairs"):
                 run[key] = value
+            elif key == "op":
+                self.reduction = value
             elif key == "warning":
                 run.setdefault("warnings", []).append(value)
             elif key in _TRANSPORT:
@@ -126,6 +130,8 @@ class _Log:
     def _imb_line(self, line: str) -> None:
         if found := re.match(r"# MPI_Datatype( for reductions)? : (\w+)", line):
             self.imb_types[bool(found[1])] = found[2]
+        elif found := re.match(r"# MPI_Op : MPI_(\w+)", line):
+            self.reduction = found[1].lower()
         elif found := re.match(r"# #processes = (\d{1,18})\b", line):
             self.table["ranks"] = int(found[1])
         elif found := re.match(r"# \( (\d{1,18}) groups of (\d{1,18}) process", line):
@@ -195,6 +201,9 @@ class _Log:
     def _add(self, fields: Record) -> None:
         launch = self.launches[-1]
         fields.update({key: value for key, value in self.table.items() if value is not None})
+        # IMB's banner names the operator for all its benchmarks.
+        if self.reduction and (self.suite == "osu" or re.search("reduce|scan", fields["benchmark"])):
+            fields["reduction"] = self.reduction
         if self.windows:
             for window in self.windows:
                 launch.add_row({**fields, "window": window, "mb_per_s": fields.get(f"window {window}")}, self.suite)
