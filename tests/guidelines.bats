@@ -22,15 +22,15 @@ guidelines() {
 
 @test "a slowed MPI_Bcast is reported, with the emulation that is not slowed" {
     slow MPI_Bcast,MPI_Allgatherv
-    guidelines bcast --sizes=1K --fail-on-violation --json=results.json
+    guidelines bcast --sizes=7 --fail-on-violation --json=results.json
     failed 2 'comparisons violate a guideline'
-    contains <(violations) 'bcast 1024 emulation scatter\+allgather'
+    contains <(violations) 'bcast 7 emulation scatter\+allgather'
     equal "$(records end '.[0].status') $(records row length) $(records run '.[0].settings.warmup')" '2 0 2'
 
     slow MPI_Bcast,MPI_Scatter
-    guidelines MPI_Bcast --sizes=1K
+    guidelines MPI_Bcast --sizes=7
     exited 0
-    contains <(violations) 'bcast 1024 emulation allgatherv'
+    contains <(violations) 'bcast 7 emulation allgatherv'
 }
 
 @test "a message that is slower than its pieces is reported" {

@@ -87,7 +87,7 @@ def show(capsys, *words):
 def test_violations_are_ranked_with_the_fastest_rival(tmp_path, capsys):
     status, out, _ = show(capsys, launch(tmp_path))
     assert status == 0 and "3 of 4 comparisons violate a guideline (welch, 20 blocks" in out
-    rows = [line.split("  ")[-1] for line in out.splitlines() if line.startswith("bcast")]
+    rows = [line.split("  ")[-1].strip() for line in out.splitlines() if line.startswith("bcast")]
     assert rows == ["size 2 KiB", "<b>tree?"]
     assert "Skipped: bcast, MPI_CHAR by lane, from 1 KiB on: why" in out
     assert "2-pieces" in show(capsys, launch(tmp_path), "--detail")[1]
