@@ -58,7 +58,8 @@ def collect(launches: Iterable[Launch], metric: Metric | None = None) -> dict[Se
     return {series: samples[series] for series in sorted(samples, key=Series.order) if samples[series].values}
 
 
-def estimates(launches: Iterable[Launch]) -> dict[Series, tuple[Metric, dict[int, Estimate]]]:
+def estimates(launches: Iterable[Launch],
+              metric: Metric | None = None) -> dict[Series, tuple[Metric, dict[int, Estimate]]]:
     """One side on its own, by size."""
     return {series: (sample.metric, {size: statistics.estimate(sample.summary(size)) for size in sorted(sample.values)})
-            for series, sample in collect(launches).items()}
+            for series, sample in collect(launches, metric).items()}

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ..compare import Comparison, Estimate, compare, estimates, statistics
-from ..compare.samples import collect
+from ..compare import Comparison, Estimate, compare, estimates
 from ..errors import UserError
 from ..results import Metric, Results, Series, Side, load_sides
 from .samples import Rounds, holds_samples, read_samples
@@ -67,7 +66,7 @@ class Inputs:
     @cached_property
     def estimates(self) -> list[dict[Series, tuple[Metric, dict[int, Estimate]]]]:
         """By side. Series that the comparison matched share its name, though a log may say less than a record."""
-        own = {side.name: self._alone(side) for side in self.sides}
+        own = {side.name: estimates(side.launches, self.metric) for side in self.sides}
         named = {name: dict(found) for name, found in own.items()}
         tables = self.comparison.tables if self.comparison else []
         compared = {table.series for table in tables}
@@ -80,12 +79,6 @@ class Inputs:
                         if series not in compared:
                             named[name].pop(series, None)
         return list(named.values())
-
-    def _alone(self, side: Side) -> dict[Series, tuple[Metric, dict[int, Estimate]]]:
-        if self.metric is None:
-            return estimates(side.launches)
-        return {series: (self.metric, {size: statistics.estimate(found.summary(size)) for size in sorted(found.values)})
-                for series, found in collect(side.launches, self.metric).items()}
 
     @cached_property
     def comparison(self) -> Comparison | None:
