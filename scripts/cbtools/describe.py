@@ -3,7 +3,7 @@
 import argparse
 import textwrap
 
-from .report_cli import _parser as report_parser
+from .report_cli import make_parser as report_parser
 from .sweep.options import make_parser as sweep_parser
 from .sweep.presets import PRESETS
 

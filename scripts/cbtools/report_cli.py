@@ -31,7 +31,7 @@ def _percent(word: str) -> float:
     return value
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
     parser: argparse.ArgumentParser = _Parser(
         prog="cb_report", description="Compare and draw cb's result files, and the tables of OSU and IMB.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -108,7 +108,7 @@ def _rules(args: argparse.Namespace) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     """`argv` is without the program's name."""
     try:
-        args = _parser().parse_args(argv)
+        args = make_parser().parse_args(argv)
         return int(args.run(args))
     except UserError as error:
         say(str(error))

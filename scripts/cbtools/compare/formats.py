@@ -14,7 +14,7 @@ _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes met
                 "other_launches base_value other_value change_pct low_pct high_pct p_value verdict words").split()
 
 
-def _figure(value: float) -> str:
+def figure_text(value: float) -> str:
     return f"{value:.3f}" if value < 1 else f"{value:.2f}"
 
 
@@ -24,7 +24,7 @@ def _percent(value: float) -> str:
 
 def _cells(change: Change) -> list[str]:
     interval = " to ".join(_percent(end) for end in (change.low, change.high) if end is not None) or "-"
-    return [size_text(change.bytes), _figure(change.base.value), _figure(change.other.value),
+    return [size_text(change.bytes), figure_text(change.base.value), figure_text(change.other.value),
             f"{change.base.launches}, {change.other.launches}", _percent(change.percent), interval, change.words]
 
 
@@ -45,7 +45,7 @@ def _title(table: Table) -> str:
     return f"{table.series.title()}: {table.other} against {table.base} ({table.metric.name}; {better} is better)"
 
 
-def _aligned(grid: list[list[str]], numbers: int) -> list[str]:
+def aligned(grid: list[list[str]], numbers: int) -> list[str]:
     """The first `numbers` columns go to the right."""
     grid = [[printable(cell) for cell in row] for row in grid]
     widths = [max(map(len, column)) for column in zip(*grid)]
@@ -54,10 +54,10 @@ def _aligned(grid: list[list[str]], numbers: int) -> list[str]:
 
 
 def as_text(comparison: Comparison) -> str:
-    lines = _aligned(_sides(comparison), 0)
+    lines = aligned(_sides(comparison), 0)
     lines += [""] * bool(comparison.warnings) + [f"warning: {text}" for text in comparison.warnings]
     for table in comparison.tables:
-        lines += ["", _title(table), *(f"warning: {text}" for text in table.notes), *_aligned(_grid(table), 6),
+        lines += ["", _title(table), *(f"warning: {text}" for text in table.notes), *aligned(_grid(table), 6),
                   summary(table)]
     return "".join(printable(line) + "\n" for line in [*lines, "", *textwrap.wrap(METHOD, 100)])
 
@@ -85,7 +85,7 @@ def as_markdown(comparison: Comparison) -> str:
     return "\n".join([*lines, METHOD, ""])
 
 
-def _csv_cell(value: str | float | None) -> str:
+def csv_cell(value: str | float | None) -> str:
     if isinstance(value, str):
         # A spreadsheet would run it as a formula.
         return re.sub(r"^(?=\s*[-=+@])", "'", printable(value))
@@ -102,7 +102,7 @@ def as_csv(comparison: Comparison) -> str:
                 *table.series, change.bytes, table.metric.field, table.metric.unit, table.base, table.other,
                 change.base.launches, change.other.launches, change.base.value, change.other.value, change.percent,
                 change.low, change.high, change.p_value, change.verdict.value, change.words]
-            writer.writerow(map(_csv_cell, cells))
+            writer.writerow(map(csv_cell, cells))
     return out.getvalue()
 
 

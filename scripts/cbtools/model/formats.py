@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 
-from ..compare.formats import _aligned, _csv_cell, _figure
+from ..compare.formats import aligned, csv_cell, figure_text
 from ..compare.wording import size_text
 from .costs import Cost, Costs
 from .machine import DISTANCES
@@ -15,12 +15,12 @@ _ASSUMED = "* rests on an assumed cost; see the warnings"
 
 
 def _text(title: str, grid: list[list[str]], *notes: str) -> str:
-    return "\n".join([title, *_aligned(grid, len(grid[0])), *notes, ""])
+    return "\n".join([title, *aligned(grid, len(grid[0])), *notes, ""])
 
 
 def _csv(heading: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows([heading, *([_csv_cell(cell) for cell in row] for row in rows)])
+    csv.writer(out, lineterminator="\n").writerows([heading, *([csv_cell(cell) for cell in row] for row in rows)])
     return out.getvalue()
 
 
@@ -37,7 +37,7 @@ def _cost_rows(costs: Costs) -> list[tuple[str, int, list[float | None]]]:
 
 def costs_text(costs: Costs) -> str:
     grid = [["Distance", "Size", *(field.replace("_", "-").capitalize() for field in Cost._fields)]]
-    grid += [[DISTANCES[name], size_text(size), *("-" if value is None else _figure(value) for value in values)]
+    grid += [[DISTANCES[name], size_text(size), *("-" if value is None else figure_text(value) for value in values)]
              for name, size, values in _cost_rows(costs)]
     missing = [words for name, words in DISTANCES.items() if name not in costs.messages]
     return _text("Costs of a message (us; Held is a share; - was not fitted)", grid,
@@ -63,7 +63,7 @@ def predictions_text(points: Sequence[Point]) -> str:
         grid = [["Map by", "Ranks", "Nodes", "Size", *(name.capitalize() for name in next(iter(rows.values())))]]
         for (mapping, ranks, size), row in rows.items():
             grid.append([mapping, str(ranks), str(_nodes(next(iter(row.values())))), size_text(size),
-                         *(f"{_figure(point.predicted.completion)} ({_figure(point.predicted.mean)})"
+                         *(f"{figure_text(point.predicted.completion)} ({figure_text(point.predicted.mean)})"
                            + "*" * point.assumed for point in row.values())])
         assumed = any(point.assumed for row in rows.values() for point in row.values())
         tables.append(_text(f"Predicted {operation}: completion (mean over ranks), in us", grid, *[_ASSUMED] * assumed))
