@@ -53,6 +53,11 @@ load helpers/variant
     holds "$(records row)" '.bytes == 8 and .iterations == 10'
 }
 
+@test "a spreadsheet's error is not taken for a comment" {
+    printf '0,1\n#N/A,0\n' >edges
+    refuses 'line 2: #N/A' cb_neighbor_alltoall -N graph:edges
+}
+
 @test "the seeds of make fuzz keep the parsers' promises" {
     for target in options files; do
         capture "$BUILD_DIR/tests/fuzz/replay_$target" "$SOURCE_DIR/tests/fuzz/seeds/$target"/*

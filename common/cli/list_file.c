@@ -90,7 +90,11 @@ static bool read_lines(char *text, cb_item_reader *read, void *context, struct c
         text += length;
         text += cb_text_after(text, "\r\n") ? 2 : *text != '\0';
         line[length] = '\0';
-        line[strcspn(line, "#")] = '\0';
+        char *comment = line + strcspn(line, "#");
+        comment[strcspn(comment, ",; \t")] = '\0';
+        if (cb_text_lists("#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL!", comment))
+            return cb_fail(error, "line %d: %s is a spreadsheet's error", number, comment);
+        *comment = '\0';
         line = cb_text_trim(line);
         if (*line == '\0')
             continue;

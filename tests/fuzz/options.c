@@ -24,6 +24,8 @@ static const struct cb_program *const programs[] = {PROGRAMS(ADDRESS)};
 /* Any other name chooses one too, so that no mutation is wasted. */
 static const struct cb_program *program_called(const char *name)
 {
+    if (cb_text_after(name, "IMB-"))
+        return &cb_program_imb;
     unsigned sum = 0;
     for (const char *c = name; *c; c++)
         sum += (unsigned char)*c;
