@@ -124,7 +124,7 @@ END
 @test "an operation compared with itself raises an alarm in at most 1 of 20 launches" {
     [ -n "${FULL_MATRIX:-}" ] || skip "set FULL_MATRIX=1"
     for _ in {1..20}; do
-        launch 2 cb_guidelines --against-itself --sizes=8,4K,256K --json=results.json
+        launch_on_cores 2 2 cb_guidelines --start=dissemination --against-itself --sizes=8,4K,256K --json=results.json
         exited 0
     done
     between 0 "$(records guidelines 'map(select(.violations > 0)) | length')" 1
