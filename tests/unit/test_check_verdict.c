@@ -1,4 +1,5 @@
-/* Plays whole checks, retests and all, on made-up fabrics. */
+/* Plays whole checks, retests and all, on made-up fabrics. A disturbed lone retest can mislead the verdict,
+ * so some seeds other than the default meet a fabric that is misjudged. */
 #include "pt2pt/check/verdict.h"
 #include "tests/unit/check.h"
 
