@@ -183,7 +183,8 @@ static void admit_changes_of_method(const struct cb_report *report)
 {
     if (!report->abandoned_rows && !report->imprecise_rows)
         return;
-    fputs("# cb: warning=the method could not be kept to, see --stats or --json;", stderr);
+    fprintf(stderr, "# cb: warning=the method could not be kept to, see %s--json;",
+            report->launch->program->tool ? "" : "--stats or ");
     if (report->abandoned_rows)
         fprintf(stderr, " rows_with_dissemination_start=%d;", report->abandoned_rows);
     if (report->imprecise_rows)
