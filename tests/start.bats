@@ -129,9 +129,12 @@ two_clocks() {
 @test "--start=window begins a round every so many microseconds" {
     needs_two_cores
     shim record CALLS=MPI_Allreduce RANK=1
-    launch 2 cb_allreduce -m 8:8 -i 400 -x 2 --start=window:500
+    launch 2 cb_allreduce -m 8:8 -i 400 -x 2 --start=window:500 --samples=samples.csv
     exited 0
-    between 490 "$(calls 'map(.entry_ns) | [.[1:], .[:-1]] | transpose | map(.[0] - .[1]) | median / 1000')" 510
+    gaps='map(.entry_ns) | [.[1:], .[:-1]] | transpose | map((.[0] - .[1]) / 1000)'
+    # After a stall, late rounds catch up in a burst. They do not count, but the shim sees them.
+    between 490 "$(csv samples.csv "map(select(.rank == 1)) | $gaps | median")" 510
+    between 200 "$(calls "$gaps | map(select(490 <= . and . <= 510)) | length")" 100000
 }
 
 @test "a round whose start a rank learns too late is repeated and counted" {
