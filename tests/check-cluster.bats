@@ -26,10 +26,10 @@ load helpers/all
     failed 2 'expected efa, but TCP carried the data.*FI_PROVIDER=efa had no effect'
 }
 
-# blocked NODES HOST ADDRESSES: what the host sends there is lost.
+# blocked NODES HOST ADDRESSES: what the host sends there by UDP, protocol 17, is lost.
 blocked() {
     on_slurm "-N$1" OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_mtl_ofi_provider_include=udp sh -c \
-        "[ \$(hostname) != $2 ] || ip rule add ipproto udp to $3 iif lo blackhole; exec cb_check --timeout=2"
+        "[ \$(hostname) != $2 ] || ip rule add ipproto 17 to $3 iif lo blackhole; exec cb_check --timeout=2"
 }
 
 @test "a blocked data path ends with status 4 and a reason" {
