@@ -40,6 +40,7 @@ needs() {
             echo "bats            command -v bats"
             echo "jq              command -v jq"
             echo "python3         command -v python3"
+            echo "tcl             command -v tclsh"
             echo "binutils        command -v readelf"
             echo "git             command -v git"
             echo "locales         test -f /usr/share/i18n/locales/de_DE"
