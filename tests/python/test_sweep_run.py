@@ -163,6 +163,17 @@ def test_a_folder_keeps_to_one_experiment(capsys: pytest.CaptureFixture[str]) ->
     assert "sweep.json is damaged" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("old, new", [('"launches": 1', '"launches": "2"'), ('"launches": 1', '"launches": 0'),
+                                      ('"timeout": 900.0', '"timeout": null'), ('"env": {}', '"env": {"A": 1}'),
+                                      ('"options": []', '"options": "-N2"')])
+def test_an_edited_description_is_checked(old: str, new: str, capsys: pytest.CaptureFixture[str]) -> None:
+    assert sweep("-l", "1") == 0
+    description = Path("out/sweep.json")
+    description.write_text(description.read_text().replace(old, new))
+    assert main(["-o", "out", "--no-report"], Path()) == 1
+    assert f"sweep.json is damaged ({old.split(chr(34))[1]!r} cannot be" in capsys.readouterr().err
+
+
 def test_text_stays_text() -> None:
     text = "a b; touch made $(touch made) `touch made` \"'* <b>=é"
     script(Path("x=y z/cb_bcast"), BENCHMARK)

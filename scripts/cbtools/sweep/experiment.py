@@ -1,8 +1,8 @@
 """What a sweep measures, once the file, the command line and the presets are put together."""
 
 import hashlib
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, get_args, get_origin
 
 MAPPINGS = ("core", "socket", "node")
 
@@ -65,9 +65,24 @@ class Experiment:
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Experiment":
-        def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-            return {key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
+        """Raises ValueError, KeyError or TypeError for what cb_sweep cannot have written."""
+        def with_tuples(values: dict[str, Any]) -> dict[str, Any]:
+            return {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}
 
-        return Experiment(**with_tuples(data | {
+        experiment = Experiment(**with_tuples(data | {
             "configurations": [Configuration(**with_tuples(item)) for item in data["configurations"]],
             "benchmarks": [Benchmark(**with_tuples(item)) for item in data["benchmarks"]]}))
+        for part in experiment, *experiment.configurations, *experiment.benchmarks:
+            for item in fields(part):
+                value = getattr(part, item.name)
+                if not _has_type(value, item.type) or item.name in ("launches", "timeout") and not value > 0:
+                    raise ValueError(f"{item.name!r} cannot be {value!r:.40}")
+        return experiment
+
+
+def _has_type(value: object, kind: Any) -> bool:
+    if get_origin(kind) is tuple:
+        return isinstance(value, tuple) and all(isinstance(item, get_args(kind)[0]) for item in value)
+    if get_origin(kind) is dict:
+        return isinstance(value, dict) and all(isinstance(item, get_args(kind)[1]) for item in value.values())
+    return isinstance(value, int | float if kind is float else kind)
