@@ -80,6 +80,13 @@ def test_a_fitted_launch_does_not_judge(model):
     assert status == 1 and "were fitted do not count" in err
 
 
+def test_what_neither_fits_nor_judges_is_named(model):
+    _, _, err = model("p2p.csv", "nbft.csv", "--assume=socket=core", nbft="mapby,p,size,latency\nsocket,3,8,2\n")
+    assert "a linear bcast was left out of the fit: the distance 'socket'" in err
+    status, _, err = model("p2p.csv", "--assume=socket=core", "--against", "p2p.csv", "nbft.csv")
+    assert status == 0 and "ping-pongs do not count" in err
+
+
 def test_a_files_name_or_column_gives_the_operation(model):
     table = "mapby,p,size,latency,min,max\ncore,5,8,3,0.1,7\n"
     with_column = "operation,distance,ranks,size,latency,max\nreduce,core,5,8,3,7\n"
@@ -107,6 +114,7 @@ def test_the_binding_gives_the_distance(model, tmp_path, other, words, expected)
     ({"requested": {"OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize": "4"}}, {}, "segments"),
     ({"settings": {"root": "fixed:7"}}, {}, "root is not known"),
     ({}, {"ranks": 2}, "not all ranks"), ({}, {"benchmark": "allreduce"}, "uses only"),
+    ({"command": ["cb_imb", "Bcast", "-map", "2x2"]}, {}, "-map"),
     ({"binding": []}, {}, "--json")])
 def test_rows_that_the_model_does_not_describe_are_left_out_aloud(model, tmp_path, run, row, reason):
     binding = [at(node) for node in range(3)]
@@ -122,6 +130,7 @@ def test_rows_that_the_model_does_not_describe_are_left_out_aloud(model, tmp_pat
     ("mapby,size,latency\ncore,8,nan\n", "bad.csv:2: 'latency'"), ("mapby,size,latency\ncore,8,0\n", "more than 0"),
     ("mapby,size,latency\ncore,8.5,1\n", "'size'"), ("mapby,size,latency\ncore,8,1,5\n", "4 columns"),
     ("mapby,size,latency\nrack,8,1\n", "'distance'"), ("mapby,p,cores,size,latency\n", "two columns"),
+    ("latency,mapby,size\n1,core,8\n#N/A,core,16\n", "bad.csv:3: 'latency' cannot be '#N/A'"),
     ("mapby,p,size,latency\ncore,3,8,1\n", "the operation is not said"),
     ("operation,algorithm,ranks,size,latency\nbcast,2,4,8,1\n", "the mapping is not said"),
     ("operation,mapping,algorithm,ranks,size,latency\nbcast,core,2,4,8,1\n", "--cores-per-node")])

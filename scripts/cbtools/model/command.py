@@ -98,6 +98,8 @@ def _predict(args: argparse.Namespace, machine: Machine, costs: Costs, predictor
 def _judge(args: argparse.Namespace, found: Measurements, fitted: Measurements, predictor: Predictor,
            warnings: list[str]) -> list[Point]:
     points: list[Point] = []
+    if found.messages:
+        warnings.append("--against: ping-pongs do not count towards the error, and are not fitted from there")
     for case, sizes in found.collectives.items():
         if not all(chosen is None or value in chosen for value, chosen in (
                 (case.operation, args.operations), (case.algorithm, args.algorithms), (case.mapping, args.mappings))):

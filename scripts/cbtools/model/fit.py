@@ -34,13 +34,17 @@ def fit(found: Measurements, stand_ins: Mapping[str, str], warnings: list[str]) 
     for case, sizes in found.collectives.items():
         if case.algorithm == LINEAR:
             plan = Plan(case)
+            if (farthest := plan.distances[-1]) in stand_ins:
+                warnings.append(f"a linear {case.operation} was left out of the fit: the distance {named(farthest)} "
+                                "has no ping-pong of its own")
+                continue
             for size, repeats in sizes.items():
                 try:
                     plan.costs(costs, size)
                 except Unmeasured as reason:
                     warnings.append(f"a linear {case.operation} was left out of the fit: {reason}")
                 else:
-                    linear[case.operation, plan.distances[-1]][size].append((plan, typical(repeats)))
+                    linear[case.operation, farthest][size].append((plan, typical(repeats)))
     for operation in OPERATIONS:
         for name in costs.messages:
             for size, launches in linear[operation, name].items():

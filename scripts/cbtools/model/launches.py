@@ -90,6 +90,9 @@ def _add_collective(launch: Launch, row: Row, spots: tuple[Spot, ...], found: Me
         algorithm = launch.labels["algorithm"]
     if algorithm is None:
         raise _Unusable(f"the algorithm was not forced to one of {', '.join(ALGORITHMS)}")
+    command = launch.run.get("command")
+    if isinstance(command, list) and "-map" in command:
+        raise _Unusable("-map gave the ranks another order than the recorded one")
     prefix = f"OMPI_MCA_coll_tuned_{operation}_algorithm"
     segment = _only(launch.requested.get(f"{prefix}_segmentsize", "0"))
     if segment is None or 0 < segment < row.bytes:

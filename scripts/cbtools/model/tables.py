@@ -16,6 +16,7 @@ _OTHER_NAMES = {"mapby": "distance", "p": "ranks", "cores": "ranks", "bytes": "s
 _COLUMNS = ("distance", "ranks", "size", "latency", "min", "max", "algorithm", "operation", "mapping")
 _IN_NAMES = {"operation": {"reduce": REDUCE, "bcast": BCAST, "broadcast": BCAST},
              "mapping": {name: name for name in MAPPINGS}}
+_COMMENT = re.compile(r"#(?!(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)$)")  # Those are a spreadsheet's errors.
 Cells = dict[str, str]
 
 
@@ -74,7 +75,7 @@ def _rows(path: str) -> Iterator[tuple[int, Cells]]:
             reader = csv.reader(file, delimiter=max(",;\t", key=first.count), skipinitialspace=True, strict=True)
             for cells in reader:
                 cells = [cell.strip() for cell in cells]
-                if not any(cells) or cells[0].startswith("#"):
+                if not any(cells) or _COMMENT.match(cells[0]):
                     continue
                 names = [_OTHER_NAMES.get(cell.lower(), cell.lower()) for cell in cells]
                 if not heading:
