@@ -117,7 +117,7 @@ def _extremes(table: Table) -> Html:
 
 
 def _warnings(inputs: Inputs) -> Iterator[Html]:
-    warnings = [*(inputs.comparison.warnings if inputs.comparison else []), *inputs.warnings]
+    warnings = inputs.doubts + inputs.warnings
     said: dict[str, dict[str, None]] = {}
     for side in inputs.sides:
         for text in (text for launch in side.launches for text in launch.run.get("warnings") or []):
@@ -142,7 +142,8 @@ def _checks(sides: Sequence[Side]) -> Iterator[Html]:
     for side in sides:
         for launch in [launch for launch in side.launches if launch.of_type("pair", "retest")][-1:]:
             results = [str(record.get("result")).upper() for record in launch.of_type("verdict")]
-            yield _tag("p", _tag("strong", f"{side.name}: {results[-1] if results else 'no verdict; it ended early'}"))
+            lacking = "a CSV file has no verdict" if launch.from_csv else "no verdict; it ended early"
+            yield _tag("p", _tag("strong", f"{side.name}: {results[-1] if results else lacking}"))
             if texts := [str(record["text"]) for record in launch.of_type("finding", "ladder") if record.get("text")]:
                 yield _tag("ul", *(_tag("li", text) for text in texts))
 
@@ -216,6 +217,8 @@ def _outcome(launch: Launch) -> str:
         return "failed validation"
     if launch.from_log:
         return "from logs"
+    if launch.from_csv:
+        return "from CSV"
     return {0: "complete", None: "killed"}.get(launch.status, f"ended with status {launch.status}")
 
 

@@ -80,8 +80,7 @@ def _compare(args: argparse.Namespace) -> int:
         raise UserError("; ".join([f"the sides have no {wanted} in common", *comparison.warnings[:2]]))
     write(args.output, formats.FORMATS[args.format](comparison))
     if args.format == "csv":
-        warn([*comparison.warnings,
-              *(f"{table.series.title()}: {note}" for table in comparison.tables for note in table.notes)])
+        warn(comparison.warnings + comparison.table_notes())
     if args.max_slowdown is None:
         return 0
     status, why = gate.judge(comparison, args.max_slowdown)

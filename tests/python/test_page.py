@@ -69,6 +69,12 @@ def test_a_check_alone_makes_a_page(tmp_path: Path) -> None:
     assert "Verdicts" not in page.text and "cb_check: every pair of nodes" in page.values("alt")
 
 
+def test_a_csv_file_does_not_say_how_a_launch_ended(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("cbtools.plots.gallery.matrices", lambda _: [])  # Slow, and drawn above.
+    text = Page(tmp_path, Path(__file__).parent.parent / "released/schema-1/check.csv").text
+    assert "a CSV file has no verdict" in text and "1 from CSV" in text
+
+
 def test_results_are_not_overwritten(tmp_path: Path) -> None:
     path = write_check(tmp_path / "check.jsonl")
     with pytest.raises(UserError, match="must end in .html"):

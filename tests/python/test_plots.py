@@ -151,3 +151,49 @@ def test_completion_replaces_the_tables_figure(tmp_path: Path) -> None:
     assert "Completion time" in (tmp_path / "p.svg").read_text()
     with pytest.raises(UserError, match="with --completion"):
         report("plot", "size", *write_sides(tmp_path, 1), "--completion", "-o", tmp_path / "p.svg")
+
+
+def write_counts(path: Path, *counts: int, **run: object) -> Path:
+    """The time is the rank count."""
+    return write_launch(path, [{"type": "row", "benchmark": "bcast", "bytes": size, "ranks": ranks, "time_us": ranks}
+                               for ranks in counts for size in (8, 16)], **run)
+
+
+def test_a_side_keeps_its_own_rank_count(tmp_path: Path) -> None:
+    paths = [write_counts(tmp_path / f"{name}.jsonl", *counts) for name, counts in zip("abc", ([4], [8], [4, 8]))]
+    axes, = draw("ranks", paths).axes
+    assert [list(line.get_xdata()) for line in axes.lines] == [[4], [8], [4, 8]]
+
+
+@pytest.mark.parametrize("kind, title", [("size", "bcast, 4 ranks: but b has 8 ranks"),
+                                         ("change", "bcast, 4 ranks: change from a, but b has 8 ranks")])
+def test_a_title_says_how_a_side_differs(kind: str, title: str, tmp_path: Path) -> None:
+    paths = [str(write_counts(tmp_path / f"{name}.jsonl", ranks)) for name, ranks in (("a", 4), ("b", 8))]
+    assert [picture.title for picture in gallery.KINDS[kind][0](Inputs(paths, Choice()))] == [title]
+
+
+@pytest.mark.parametrize("names, warning", [(["all/1.jsonl", "all/2.jsonl"], "the method differs: start is clock in 1"),
+                                            (["all"], "all mixes unlike launches: start is barrier or clock")])
+def test_a_picture_comes_with_the_doubts_about_it(names: list[str], warning: str, tmp_path: Path,
+                                                  capsys: pytest.CaptureFixture[str]) -> None:
+    for number, start in enumerate(("clock", "barrier"), 1):
+        write_counts(tmp_path / f"all/{number}.jsonl", 4, settings={"start": start})
+    assert report("plot", "size", *(tmp_path / name for name in names), "-o", tmp_path / "p.svg") == 0
+    assert warning in capsys.readouterr().err
+
+
+def test_samples_alone_have_no_labels(tmp_path: Path) -> None:
+    with pytest.raises(UserError, match="--by=config: samples have no labels"):
+        report("plot", "distribution", write_samples(tmp_path / "s.csv"), "--by=config", "-o", tmp_path / "p.svg")
+
+
+def test_samples_that_cannot_be_read_are_named(tmp_path: Path) -> None:
+    path = write_samples(tmp_path / "s.csv")
+    path.write_text("\ufeff" + path.read_text())
+    assert "s.csv: these samples were left out" in Inputs([str(path)], Choice()).warnings[0]
+
+
+def test_a_copy_of_samples_counts_once(tmp_path: Path) -> None:
+    for name in "ab":
+        write_samples(tmp_path / f"{name}.csv")
+    assert len(Inputs([str(tmp_path)], Choice()).samples) == 1

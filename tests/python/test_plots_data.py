@@ -111,6 +111,19 @@ def test_a_damaged_sample_is_named_with_its_line(tmp_path: Path) -> None:
         read_all(path)
 
 
+def test_a_cut_time_before_another_launch_is_damage(tmp_path: Path) -> None:
+    path = write_samples(tmp_path / "s.csv")
+    path.write_bytes(path.read_bytes()[:-5] + b"\n")
+    with pytest.raises(UserError, match="s.csv:7: "):
+        read_all(path)
+
+
+def test_rounds_that_all_lack_a_rank_do_not_count(tmp_path: Path) -> None:
+    path = write_samples(tmp_path / "s.csv")
+    path.write_text("".join(line for line in path.read_text().splitlines(True) if HOSTS[1] not in line))
+    assert read_all(path) == []
+
+
 def test_the_matrix_has_each_pairs_best(tmp_path: Path) -> None:
     matrix = matrix_of(load([write_check(tmp_path / "c.jsonl")]).launches[0])
     assert matrix and matrix.hosts == HOSTS

@@ -31,6 +31,13 @@ def compare(sides: list[Side], metric: Metric | None = None) -> Comparison:
         failed=[sum(bool(_fate(launch)) for launch in side.launches) for side in sides])
 
 
+def doubts_alone(side: Side, metric: Metric | None = None) -> list[str]:
+    """The warnings that need no second side."""
+    samples = collect(side.launches, metric).values()
+    mixed = [text for sample in samples for text in setups.mixtures(sample, side.name)]
+    return _lost_launches(side) + mixed if samples else []
+
+
 def _fate(launch: Launch) -> str:
     """What went wrong, if anything."""
     if launch.invalid:

@@ -68,3 +68,7 @@ class Comparison:
     warnings: list[str]
     tables: list[Table]
     failed: list[int] = field(default_factory=list)  # launches that ended badly, by side
+
+    def table_notes(self) -> list[str]:
+        """For output that has no place for them under each table."""
+        return [f"{table.series.title()}: {note}" for table in self.tables for note in table.notes]

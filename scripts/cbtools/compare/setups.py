@@ -101,7 +101,7 @@ def doubts(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
                 f"{key} is {_text(a[key])} in {names[0]}, {_text(b[key])} in {names[1]}" for key in keys[:3]))
     subjects = [_subject_of(base), _subject_of(other)]
     for sample, name in zip((base, other), names):
-        found += _mixtures(sample, name)
+        found += mixtures(sample, name)
         remarks = {text for launch in sample.launches for text in launch.run.get("warnings") or []}
         found += [f"{name}: {text}" for text in sorted(remarks) if re.search("no effect|share a core", text)]
     return found + _without_effect(base, other, subjects, names)
@@ -116,7 +116,7 @@ def _subject_of(sample: Sample) -> Facts:
     return facts
 
 
-def _mixtures(sample: Sample, name: str) -> list[str]:
+def mixtures(sample: Sample, name: str) -> list[str]:
     def whole(launch: Launch) -> Iterable[tuple[str, object]]:
         yield from _method(launch)
         yield from (("MPI library", launch.run.get("mpi")), ("nodes", launch.run.get("nodes")),

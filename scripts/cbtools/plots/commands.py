@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
+from ..console import warn
 from ..errors import UserError
 from ..page import build_page
 from ..results import COMPLETION
-from ..results.text import printable
 from .files import save, write
 from .gallery import KINDS
 from .inputs import Choice, Inputs
@@ -21,6 +20,8 @@ def plot(args: argparse.Namespace) -> int:
     if not pictures:
         options = (inputs.choice.options() + " --completion" * args.completion).strip()
         raise UserError(f"nothing to draw{' with ' + options if options else ''}: 'plot {args.kind}' needs {needs}")
+    if args.kind in ("size", "ranks", "change"):
+        warn(inputs.doubts + (inputs.comparison.table_notes() if inputs.comparison else []))
     for path in save(args.output, [picture.title for picture in pictures], (picture.draw() for picture in pictures)):
         print(path)
     return 0
@@ -37,7 +38,6 @@ def html(args: argparse.Namespace) -> int:
 def _read(args: argparse.Namespace) -> Inputs:
     inputs = Inputs(args.paths, Choice(args.benchmark, args.ranks, args.size, args.round), args.by, args.baseline,
                     COMPLETION if args.completion else None)
-    for warning in dict.fromkeys(inputs.warnings):
-        print(f"cb_report: warning: {printable(warning)}", file=sys.stderr)
+    warn(inputs.warnings)
     inputs.check_chosen()
     return inputs

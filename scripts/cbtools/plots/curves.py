@@ -51,7 +51,7 @@ def draw_curves(title: str, metric: Metric, sides: Sequence[tuple[str, Mapping[i
             axes.vlines(*zip(*bars), color=canvas.colour(index), alpha=0.45, linewidth=2.5)
         legend.append((line, f"{canvas.plain(name)} ({_launches([point.launches for point in points.values()])})"))
     low, high = min(estimate.value for estimate in every), max(estimate.value for estimate in every)
-    # Two launches can give an interval of several decades, which would flatten the curves.
+    # A few launches can give an interval of several decades, which would flatten the curves.
     top = min(max(estimate.high or estimate.value for estimate in every), 3 * high) * 1.1
     if high > 8 * low > 0:
         bottom = max(min(estimate.low or estimate.value for estimate in every), low / 3) / 1.1

@@ -34,6 +34,18 @@ def _at(series: Series, size: int) -> str:
     return series.title() + (f", {size_text(size)}" if size or "barrier" not in series.benchmark.lower() else "")
 
 
+def _but(inputs: Inputs, series: Series, lead: str) -> str:
+    """For a title: how the sides that were matched as a last resort differ from it."""
+    exceptions = []
+    for side in inputs.sides:
+        own = inputs.measured(side.name, series)
+        if own != series:
+            named = series.title().split(", ")
+            details = [detail for detail in own.title().split(", ") if detail not in named]
+            exceptions.append(f"{side.name} has {', '.join(details) or 'the plain test'}")
+    return f"{lead} but {'; '.join(exceptions)}" if exceptions else ""
+
+
 def _chosen_size(inputs: Inputs, weights: Mapping[int, int], largest: bool = False) -> int | None:
     """Without --size: the smallest, or largest, of the sizes that have the most data."""
     if inputs.choice.size is not None:
@@ -54,25 +66,29 @@ def by_size(inputs: Inputs) -> Iterator[Picture]:
     for series, metric in _all_series(inputs):
         sides = [(side.name, points) for side, points in zip(inputs.sides, _points(inputs, series, metric))]
         size, *others = {size for _, points in sides for size in points}
+        but = _but(inputs, series, ":")
         if others:
-            yield Picture(series.title(), partial(draw_curves, metric=metric, sides=sides, sizes=True), series)
+            yield Picture(series.title() + but, partial(draw_curves, metric=metric, sides=sides, sizes=True), series)
         else:
             bars = [(name, points.get(size)) for name, points in sides]
-            yield Picture(_at(series, size), partial(draw_bars, metric=metric, sides=bars), series)
+            yield Picture(_at(series, size) + but, partial(draw_bars, metric=metric, sides=bars), series)
 
 
 def by_ranks(inputs: Inputs, largest: bool = False) -> Iterator[Picture]:
-    families: dict[tuple[Series, Metric], dict[int, list[dict[int, Estimate]]]] = defaultdict(dict)
+    """Under each side's own series, since a match of unlike ones would move its points."""
+    families: dict[tuple[Series, Metric], dict[int, dict[str, dict[int, Estimate]]]] = defaultdict(dict)
     for series, metric in _all_series(inputs):
-        if series.ranks:
-            families[series._replace(ranks=None), metric][series.ranks] = _points(inputs, series, metric)
+        for side, points in zip(inputs.sides, _points(inputs, series, metric)):
+            own = inputs.measured(side.name, series)
+            if own.ranks and points:
+                families[own._replace(ranks=None), metric].setdefault(own.ranks, {})[side.name] = points
     for (family, metric), counts in families.items():
-        sizes = [{size for points in sides for size in points} for sides in counts.values()]
+        sizes = [{size for points in sides.values() for size in points} for sides in counts.values()]
         weights = {size: sum(size in have for have in sizes) for size in set().union(*sizes)}
         size = _chosen_size(inputs, weights, largest)
         if size is not None and weights[size] > 1:
-            curves = [(side.name, {ranks: at[index][size] for ranks, at in counts.items() if size in at[index]})
-                      for index, side in enumerate(inputs.sides)]
+            curves = [(side.name, {ranks: at[side.name][size] for ranks, at in counts.items()
+                                   if size in at.get(side.name, ())}) for side in inputs.sides]
             yield Picture(_at(family, size), partial(draw_curves, metric=metric, sides=curves, sizes=False))
 
 
@@ -84,7 +100,7 @@ def changes(inputs: Inputs) -> Iterator[Picture]:
         if table.changes:
             groups[table.series, table.metric].append(table)
     for (series, _), tables in groups.items():
-        yield Picture(f"{series.title()}: change from {tables[0].base}",
+        yield Picture(f"{series.title()}: change from {tables[0].base}{_but(inputs, series, ',')}",
                       partial(draw_change, tables=tables, sides=inputs.comparison.sides), series)
 
 

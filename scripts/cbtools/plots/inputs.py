@@ -8,10 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ..compare import Comparison, Estimate, compare, estimates
+from ..compare import Comparison, Estimate, compare, doubts_alone, estimates
+from ..compare.matching import merged
 from ..errors import UserError
 from ..results import Metric, Results, Series, Side, load_sides
 from .samples import Rounds, holds_samples, read_samples
+
+Curves = dict[Series, tuple[Metric, dict[int, Estimate]]]
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,12 @@ class Inputs:
         self.metric = metric
         self._paths = paths
         tables = [path for path in paths if not _only_samples(Path(path))]
+        if by is not None and not tables:
+            raise UserError(f"--by={by}: samples have no labels; give the launches' result files too")
         sides, results = load_sides(tables, by, baseline) if tables else ([], Results())
-        self.warnings = results.warnings
+        self.warnings = results.warnings + [
+            f"{path}: these samples were left out; they must be in a file, not a pipe, and have cb's own heading"
+            for path in results.samples if not (Path(path).is_file() and holds_samples(Path(path)))]
         self._launches = {launch.run_id: (side.name, launch) for side in sides for launch in side.launches}
         self.sides = [self._narrowed(side) for side in sides]
 
@@ -64,21 +71,42 @@ class Inputs:
         return Side(side.name, launches)
 
     @cached_property
-    def estimates(self) -> list[dict[Series, tuple[Metric, dict[int, Estimate]]]]:
-        """By side. Series that the comparison matched share its name, though a log may say less than a record."""
-        own = {side.name: estimates(side.launches, self.metric) for side in self.sides}
-        named = {name: dict(found) for name, found in own.items()}
-        tables = self.comparison.tables if self.comparison else []
-        compared = {table.series for table in tables}
-        for table in tables:
+    def _own(self) -> dict[str, Curves]:
+        return {side.name: estimates(side.launches, self.metric) for side in self.sides}
+
+    @cached_property
+    def _matched(self) -> dict[tuple[str, Series], Series]:
+        """By side and a table's series: the side's own series, where that is another."""
+        matched = {}
+        for table in self.comparison.tables if self.comparison else []:
             first = table.changes[0]
             for name, point in (table.base, first.base), (table.other, first.other):
-                for series, (metric, points) in own[name].items() if table.series not in own[name] else ():
+                for series, (_, points) in self._own[name].items() if table.series not in self._own[name] else ():
                     if series.benchmark == table.series.benchmark and points.get(first.bytes) == point:
-                        named[name][table.series] = metric, points
-                        if series not in compared:
-                            named[name].pop(series, None)
+                        matched[name, table.series] = series
+        return matched
+
+    @cached_property
+    def estimates(self) -> list[Curves]:
+        """By side. Series that the comparison matched share its name; `measured` tells what they really were."""
+        named = {name: dict(found) for name, found in self._own.items()}
+        compared = {table.series for table in self.comparison.tables} if self.comparison else set()
+        for (name, shared), own in self._matched.items():
+            named[name][shared] = self._own[name][own]
+            if own not in compared:
+                named[name].pop(own, None)
         return list(named.values())
+
+    def measured(self, side: str, series: Series) -> Series:
+        """What the side ran under that name. What a log leaves unsaid is taken from the name."""
+        return merged(self._matched.get((side, series), series), series)
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """About the figures as a whole; the comparison's tables have more."""
+        if self.comparison:
+            return self.comparison.warnings
+        return [text for side in self.sides for text in doubts_alone(side, self.metric)]
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -92,16 +120,17 @@ class Inputs:
             return self.choice.admits(benchmark, ranks) and self.choice.size in (None, size)
 
         stems = [Path(path).resolve().stem for path in self._paths]
-        found = []
+        found: dict[object, Sampled] = {}  # A copy of a file counts once.
         for path, stem in zip(self._paths, stems):
             for file in filter(holds_samples, _files(Path(path))):
                 for rounds in read_samples(file, wanted):
                     side, launch = self._launches.get(rounds.run_id, (stem if stems.count(stem) == 1 else path, None))
                     mapping = launch.rows[0].series.mapping if launch and launch.rows else ""
                     if not (launch and launch.invalid):
-                        found.append(Sampled(side, mapping, rounds))
+                        key = rounds.run_id, rounds.benchmark, rounds.datatype, rounds.size, rounds.ranks, rounds.window
+                        found.setdefault((side, key), Sampled(side, mapping, rounds))
         order = {side.name: place for place, side in enumerate(self.sides)}
-        return sorted(found, key=lambda sampled: order.get(sampled.side, len(order)))
+        return sorted(found.values(), key=lambda sampled: order.get(sampled.side, len(order)))
 
     def check_chosen(self) -> None:
         if self.sides and not any(side.launches for side in self.sides):

@@ -71,6 +71,8 @@ def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[Ro
                 run, benchmark, datatype, size, ranks, window, start, number, root, rank, host, entry, leave, *_ = cells
                 if not wanted(benchmark, int(size), int(ranks)):
                     continue
+                if int(leave) < int(entry):  # As when the line was cut in its last number.
+                    raise ValueError
                 key = (run, benchmark, datatype, int(size), int(ranks), window)
                 if key not in found or found[key].start != start:  # Of two attempts, the later counts.
                     found[key] = _Lines(start)
@@ -78,7 +80,9 @@ def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[Ro
                 found[key].cells.extend((int(number), int(root or NO_ROOT), int(rank), int(entry), int(leave)))
         except (ValueError, OverflowError, csv.Error):
             raise UserError(f"{path}:{reader.line_num + 1}: damaged sample; remove the line or the file") from None
-    return [rounds for key, lines in found.items() if (rounds := _tabulate(key, lines)).numbers.size]
+    # Ranks are written one after another, so a killed job may have left only the first few.
+    tables = (_tabulate(key, lines) for key, lines in found.items())
+    return [rounds for rounds in tables if rounds.numbers.size and len(rounds.hosts) >= rounds.ranks]
 
 
 def _tabulate(key: tuple[str, str, str, int, int, str], lines: _Lines) -> Rounds:

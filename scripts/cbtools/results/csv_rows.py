@@ -52,7 +52,7 @@ def _add(launches: dict[str, Launch], path: str, line: int, cells: dict[str, str
         labels = dict(label.split("=", 1) for label in fields.get("labels", "").split(";") if "=" in label)
         run = {"nodes": fields.get("nodes"), "mpi": fields.get("mpi"), "labels": labels,
                "transport": {} if "type" in fields else {"path": fields.get("path")}}
-        launches[fields["run_id"]] = Launch(path, line, fields["run_id"], run, status=0)
+        launches[fields["run_id"]] = Launch(path, line, fields["run_id"], run, status=0, from_csv=True)
     launch = launches[fields["run_id"]]
     if "type" in fields:
         launch.records.append(fields)

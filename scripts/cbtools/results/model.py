@@ -72,6 +72,7 @@ class Launch:
     status: int | None = None  # None if it was killed, or is a log
     reason: str = ""
     from_log: bool = False
+    from_csv: bool = False  # which does not say how it ended
     invalid: bool = False  # failed validation, so none of its figures count
 
     @property
