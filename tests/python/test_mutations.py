@@ -131,7 +131,8 @@ def test_damage_that_once_gave_one(old, new, warning, tmp_path, capsys):
     assert warning in capsys.readouterr().err
 
 
-def test_a_huge_file_and_a_pipe_without_a_writer_are_refused(tmp_path, capsys):
+def test_a_huge_file_and_a_pipe_without_a_writer_are_refused(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("cbtools.reading._WRITER_WAIT_S", 0.01)
     os.mkfifo(tmp_path / "pipe")
     with open(tmp_path / "huge", "wb") as file:
         file.truncate((8 << 30) + 1)

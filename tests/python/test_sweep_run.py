@@ -56,6 +56,7 @@ def programs(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
                        ("cb_barrier", BENCHMARK)):
         script(tmp_path / "bin" / name, body)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(process, "POLL_SECONDS", 0.001)
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:/usr/bin:/bin")
     monkeypatch.setenv("CB_PYTHON", sys.executable)
     monkeypatch.delenv("SLURM_JOB_ID", raising=False)
@@ -123,8 +124,15 @@ def test_only_whole_results_count(monkeypatch: pytest.MonkeyPatch, act: str, ver
 
 def test_a_hung_launch_is_ended_with_its_children(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(process, "GRACE_SECONDS", 0.1)
-    act = "ACT=trap '' TERM; sleep 60 & echo $! >pid; wait"
-    assert sweep("-l", "1", "--timeout", "1", "--env", act) == 1
+    wait = process.wait
+
+    def once_it_hangs(*arguments: Any) -> bool:
+        eventually(Path("pid").exists)
+        return wait(*arguments)
+
+    monkeypatch.setattr(process, "wait", once_it_hangs)
+    act = "ACT=trap '' TERM; sleep 60 & echo $! >pid.new; mv pid.new pid; wait"
+    assert sweep("-l", "1", "--timeout", "0.05", "--env", act) == 1
     assert journal()[0]["outcome"] == "hung" and results() == []
     eventually(lambda: gone(Path("pid").read_text()))
 

@@ -1,6 +1,7 @@
 """Welch's test on the logarithms of the launches' figures. Noise in timings is proportional, and so are the answers."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from scipy.special import stdtr, stdtrit
@@ -18,6 +19,12 @@ METHOD = ("Each launch is one observation, and figures are geometric means over 
           "(Bonferroni), so that all of a table's hold together with 95% confidence.")
 
 
+@lru_cache
+def _t_quantile(freedom: float, share: float) -> float:
+    """Slow, and most figures have the same number of launches."""
+    return float(stdtrit(freedom, share))
+
+
 class Summary(NamedTuple):
     """Of logarithms."""
 
@@ -33,7 +40,7 @@ class Contrast(NamedTuple):
     freedom: float
 
     def margin(self, tests: int) -> float:
-        return float(stdtrit(self.freedom, 1 - ALPHA / 2 / tests)) * self.error
+        return _t_quantile(self.freedom, 1 - ALPHA / 2 / tests) * self.error
 
     def p_value(self, tests: int) -> float:
         return min(1.0, 2 * tests * float(stdtr(self.freedom, -abs(self.difference) / self.error)))
@@ -52,7 +59,7 @@ def estimate(summary: Summary) -> Estimate:
     value = math.exp(summary.mean)
     if summary.launches < MIN_LAUNCHES:
         return Estimate(value, None, None, summary.launches)
-    factor = bounded_exp(float(stdtrit(summary.launches - 1, 0.975)) * math.sqrt(summary.variance))
+    factor = bounded_exp(_t_quantile(summary.launches - 1, 0.975) * math.sqrt(summary.variance))
     return Estimate(value, value / factor, value * factor, summary.launches)
 
 

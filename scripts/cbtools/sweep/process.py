@@ -12,6 +12,7 @@ from typing import IO
 
 # Time for a launcher to end its ranks on other nodes.
 GRACE_SECONDS = 10.0
+POLL_SECONDS = 0.02
 PR_SET_PDEATHSIG = 1
 
 
@@ -44,7 +45,7 @@ def wait(pid: int, seconds: float, stop: Callable[[], bool] = lambda: False) -> 
     while not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
         if stop() or time.monotonic() >= end:
             return False
-        time.sleep(0.02)
+        time.sleep(POLL_SECONDS)
     return True
 
 
