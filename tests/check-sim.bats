@@ -9,7 +9,7 @@ load helpers/sim
     simulate cb_check --json=results.json
     failed 2 '^cb_check: node n21: bandwidth'
     equal "$(records verdict '.[0] | [.rounds, .pairs, .findings] | words')" "31 496 1"
-    between 3 "$(records retest length)" 8
+    between 3 "$(records retest length)" 9
 
     rm results.json
     simulate cb_check --quick --json=results.json

@@ -169,7 +169,7 @@ static bool retest_with_neighbour(const struct inquiry *inquiry, int node)
     for (int other = node - 1; other <= node + 1; other += 2) {
         if (other < 0 || other == inquiry->matrix->nodes || (other < node && inquiry->nodes[other].suspect))
             continue; /* a suspect before it asks for that test itself */
-        if (cb_cell_of(inquiry->matrix, node, other)->tests_alone == 0) {
+        if (cb_cell_of(inquiry->matrix, node, other)->tests_alone < CB_WITNESS_TESTS) {
             cb_verdict_retest(inquiry->verdict, cb_pair_of(node, other));
             return true;
         }
@@ -202,7 +202,8 @@ static void judge_node(const struct inquiry *inquiry, int node, double peers)
     finding.scope = CB_OF_NODE;
     finding.node = node;
     finding.pair = inquiry->nodes[node].nearest;
-    if (partners > 0 && (finding.retests < PROOFS || (tried < PROOFS && tried < partners)))
+    bool heard = partners > PROOFS ? tried >= PROOFS : least >= CB_WITNESS_TESTS;
+    if (partners > 0 && (finding.retests < PROOFS || !heard))
         cb_verdict_retest(inquiry->verdict, next);
     else if (!retest_with_neighbour(inquiry, node))
         cb_verdict_find(inquiry->verdict, finding);
@@ -262,7 +263,7 @@ static void add_to_slope(const struct inquiry *inquiry, struct slope *slope, str
 {
     double worse = link_cost(inquiry, pair);
     bool link_proven = cb_cell_of(inquiry->matrix, pair.a, pair.b)->tests_alone > 0;
-    bool proven = link_proven && cb_cell_of(inquiry->matrix, leg.a, leg.b)->tests_alone > 0;
+    bool proven = link_proven && cb_cell_of(inquiry->matrix, leg.a, leg.b)->tests_alone >= CB_WITNESS_TESTS;
     slope->step.links++;
     if (proven && worse > slope->proven_cost) {
         slope->proven_cost = worse;

@@ -7,6 +7,9 @@
 /* After this many links have been proven bad, retesting more would only delay the verdict. */
 enum { CB_ENOUGH_LINKS = 16 };
 
+/* A link that others are judged by is tested alone this often, so that one disturbed test decides nothing. */
+enum { CB_WITNESS_TESTS = 2 };
+
 /* Faults of degree: CB_LOW_BANDWIDTH and CB_HIGH_LATENCY. */
 void cb_judge_speed(struct cb_verdict *verdict, const struct cb_matrix *matrix, enum cb_fault fault,
                     struct cb_pair control, double limit);

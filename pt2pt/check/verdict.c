@@ -29,7 +29,7 @@ void cb_verdict_reach(struct cb_verdict *verdict, const struct cb_matrix *matrix
                       struct cb_limits limits)
 {
     *verdict = (struct cb_verdict){.company = CB_ALONE};
-    if (matrix->nodes > 2 && cb_cell_of(matrix, control.a, control.b)->tests_alone == 0)
+    if (matrix->nodes > 2 && cb_cell_of(matrix, control.a, control.b)->tests_alone < CB_WITNESS_TESTS)
         cb_verdict_retest(verdict, control);
 
     /* One fault at a time: a retest measures everything, so it may clear suspects of the next. */

@@ -1,5 +1,4 @@
-/* Plays whole checks, retests and all, on made-up fabrics. A disturbed lone retest can mislead the verdict,
- * so some seeds other than the default meet a fabric that is misjudged. */
+/* Plays whole checks, retests and all, on made-up fabrics. */
 #include "pt2pt/check/verdict.h"
 #include "tests/unit/check.h"
 
@@ -10,6 +9,7 @@ static struct fabric {
     bool quick;
     double far_latency, far_bandwidth; /* between switches, as factors */
     double crowding;                   /* the share of tests in the sweep that others slow down */
+    bool spoilt_once;                  /* each link is slowed down in its first test alone */
     struct cb_limits limits;
     struct flaw {
         double bandwidth_loss, extra_us;
@@ -58,6 +58,8 @@ static void measure(struct cb_matrix *matrix, struct cb_pair pair, enum cb_compa
 {
     bool far = pair.a / fabric.leaf != pair.b / fabric.leaf;
     double crowding = company == CB_IN_SWEEP ? fabric.crowding : company == CB_AMONG_FEW ? 0.05 : 0.005;
+    if (fabric.spoilt_once && company == CB_ALONE)
+        crowding = cb_cell_of(matrix, pair.a, pair.b)->tests_alone == 0;
     double slowdown = random_unit() < crowding ? 1.5 + 3 * random_unit() : 1;
     struct cb_outcome outcome = {.path = {CB_PATH_IB, CB_BY_MEASUREMENT},
                                  .latency_us =
@@ -192,6 +194,23 @@ static void a_slow_link_is_not_laid_on_its_nodes(void)
     }
 }
 
+/* It can still mislead where the sweep slowed the links around the bad one too. */
+static void a_disturbed_retest_accuses_nobody_and_seldom_misleads(void)
+{
+    int misjudged = 0;
+    for (int trial = 0; trial < 4 * TRIALS; trial++) {
+        build(3);
+        fabric.nodes = 3 + fabric.nodes % 8;
+        fabric.quick = false;
+        fabric.spoilt_once = true;
+        CHECK(play() == CB_OK);
+        struct cb_pair pair = any_pair();
+        fabric.flaws[pair.b][pair.a].bandwidth_loss = 0.5;
+        misjudged += !names_link(CB_LOW_BANDWIDTH, pair);
+    }
+    CHECK(misjudged <= 4 * TRIALS / 50);
+}
+
 static void a_late_node_is_named(void)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -283,6 +302,7 @@ int main(void)
     RUN(a_slow_node_is_found_when_the_sweep_slows_everyone);
     RUN(half_the_nodes_can_be_slow);
     RUN(a_slow_link_is_not_laid_on_its_nodes);
+    RUN(a_disturbed_retest_accuses_nobody_and_seldom_misleads);
     RUN(a_late_node_is_named);
     RUN(limits_hold_without_peers_or_differences);
     RUN(a_limit_fails_a_step_after_a_bounded_number_of_retests);
