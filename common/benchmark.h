@@ -20,6 +20,12 @@ struct cb_origin {
     bool unused; /* nothing arrives there */
 };
 
+static inline struct cb_shape cb_no_data(const struct cb_call *call)
+{
+    (void)call;
+    return (struct cb_shape){0};
+}
+
 static inline struct cb_origin cb_from(int rank, int64_t offset, int64_t count)
 {
     return (struct cb_origin){.count = count, .offset = offset, .first = rank, .last = rank};
@@ -147,12 +153,14 @@ struct cb_error;
 struct cb_job;
 struct cb_launch;
 struct cb_settings;
+struct cb_view;
 
 /* A program that does not print one of the originals' tables, such as cb_check. */
 struct cb_tool {
-    const char *title;       /* of the OSU program that it replaces, if any */
-    const char *options;     /* the names of those it takes, separated by spaces */
-    const char *csv_heading; /* a whole line; NULL if it writes rows like a benchmark's */
+    const char *title;          /* of the OSU program that it replaces, if any */
+    const char *options;        /* the names of those it takes, separated by spaces */
+    const char *csv_heading;    /* a whole line; NULL if it writes rows like a benchmark's */
+    const struct cb_view *view; /* if it prints its rows through the report */
 
     /* The names that it takes as words, ending with NULL; or NULL. The settings say which were chosen. */
     const char *const *operands;
@@ -160,6 +168,9 @@ struct cb_tool {
 
     /* Optional. Called on all ranks before any other message, each with its own reading of the options. */
     void (*greet)(const struct cb_settings *settings, double timeout_s);
+
+    /* Optional. Adds its own defaults to the settings, which are read-only from then on. */
+    bool (*complete)(struct cb_settings *settings, struct cb_error *error);
 
     /* Called on all ranks once they know their placement. The launch is described on rank 0 only. */
     void (*run)(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error);

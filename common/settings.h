@@ -146,6 +146,7 @@ struct cb_settings {
     int64_t window;
     bool vary_window, in_place, multiple_buffers;
     int64_t osu_limit_bytes;
+    bool limit_lowered; /* by the program, so raising -M would not help */
     double imb_limit_gib;
     bool device_buffers; /* asked for in OSU's way, and not available */
 

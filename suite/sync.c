@@ -26,8 +26,7 @@ static const enum cb_start_kind starts[] = {CB_START_CLOCK, CB_START_BARRIER, CB
 enum { STARTS = CB_LENGTH(starts) };
 
 struct session {
-    struct cb_settings settings;
-    struct cb_job job;
+    const struct cb_job *job;
     struct cb_plan plan;
     struct cb_team team;
     struct cb_report report;
@@ -52,7 +51,7 @@ static double clock_read_ns(const struct cb_timer *timer)
 
 static void set_up_clock(struct session *session)
 {
-    const struct cb_timer *timer = &session->job.timer;
+    const struct cb_timer *timer = &session->job->timer;
     cb_watchdog_doing("synchronising the clocks");
     session->read_ns = clock_read_ns(timer);
     cb_link_max(&session->team.all, 0);
@@ -135,7 +134,7 @@ static void print_results(struct session *session, const struct cb_launch *launc
 
 static void compare_starts(struct session *session, struct cb_launch *launch, struct cb_error *error)
 {
-    struct cb_job *job = &session->job;
+    const struct cb_job *job = session->job;
     bool reports = job->world.rank == 0;
     cb_inspect(launch, &session->plan, &session->team, job);
     if (reports)
@@ -154,27 +153,32 @@ static void compare_starts(struct session *session, struct cb_launch *launch, st
     cb_tables_finish(launch, &session->team, &session->report, error);
 }
 
+static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
+{
+    (void)error;
+    /* Root and data as in the originals, so that the start is the only difference. */
+    settings->min_bytes = settings->max_bytes = BYTES;
+    settings->root = CB_ROOT_FIXED;
+    settings->touch = CB_TOUCH_NONE;
+    settings->chosen_count = BENCHMARKS;
+    for (int i = 0; i < BENCHMARKS; i++)
+        settings->chosen[i] = i;
+    return true;
+}
+
 static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)
 {
     struct session *session = cb_alloc(1, sizeof *session);
-    /* Root and data as in the originals, so that the start is the only difference. */
-    session->settings = *job->settings;
-    session->settings.min_bytes = session->settings.max_bytes = BYTES;
-    session->settings.root = CB_ROOT_FIXED;
-    session->settings.touch = CB_TOUCH_NONE;
-    session->settings.chosen_count = BENCHMARKS;
-    for (int i = 0; i < BENCHMARKS; i++)
-        session->settings.chosen[i] = i;
-    session->job = *job;
-    session->job.settings = &session->settings;
+    session->job = job;
     const struct cb_program program = {.benchmarks = benchmarks, .benchmark_count = BENCHMARKS};
-    if (cb_plan_make(&session->plan, &program, &session->job, error))
+    if (cb_plan_make(&session->plan, &program, session->job, error))
         compare_starts(session, launch, error);
     cb_plan_free(&session->plan);
     free(session);
 }
 
 static const struct cb_tool tool = {.options = "iterations warmup policy timer expect json csv label timeout",
+                                    .complete = complete_settings,
                                     .run = run};
 
 const struct cb_program cb_program_sync = {.name = "cb_sync",

@@ -70,6 +70,17 @@ load helpers/all
     holds "$(records row)" '.ci95_pct != null and .ci95_pct <= 20 and .iterations >= 10'
 }
 
+@test "a precision that is out of reach is admitted on stderr, by cb_run too" {
+    # A hundredfold clock makes the budget pass quickly.
+    shim drift "HOST=$(uname -n)" PPM=99000000
+    for words in cb_allreduce "cb_run allreduce"; do
+        read -ra command <<<"$words"
+        launch 2 "${command[@]}" --sizes=8 --policy=precision:0.0001 --start=barrier --timeout=0
+        exited 0
+        contains err '^# cb: warning=.* rows_short_of_precision=1;$'
+    done
+}
+
 @test "volume:MIB moves that much at each size" {
     launch 2 cb_allreduce -m 64K:256K -f --policy=volume:8
     succeeded

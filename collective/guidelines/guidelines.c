@@ -27,10 +27,8 @@ enum { OPERATIONS = CB_LENGTH(emulated) };
 
 /* Holds pointers into itself. */
 struct session {
-    struct cb_settings settings;
-    struct cb_job job;
+    const struct cb_job *job;
     struct cb_benchmark benchmarks[OPERATIONS];
-    const char *limit_reason;
     struct cb_plan plan;
     struct cb_team team;
     struct cb_kit kit;
@@ -40,39 +38,38 @@ struct session {
 };
 
 /* Each operation once, in the order named; all if none is. */
-static void choose_operations(struct cb_settings *settings, const struct cb_settings *asked)
+static void choose_operations(struct cb_settings *settings)
 {
     bool taken[OPERATIONS] = {false};
+    int named = settings->chosen_count;
     settings->chosen_count = 0;
-    for (int i = 0; i < (asked->chosen_count ? asked->chosen_count : OPERATIONS); i++) {
-        int operation = asked->chosen_count ? asked->chosen[i] : i;
+    for (int i = 0; i < (named ? named : OPERATIONS); i++) {
+        int operation = named ? settings->chosen[i] : i;
         if (!taken[operation])
             settings->chosen[settings->chosen_count++] = operation;
         taken[operation] = true;
     }
 }
 
-static void complete_settings(struct session *session, const struct cb_settings *asked)
+static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
 {
-    struct cb_settings *settings = &session->settings;
-    *settings = *asked;
-    choose_operations(settings, asked);
+    if (settings->start == CB_START_NONE)
+        return cb_fail(error, "--start=none: rounds that overlap have no completion time to compare");
+    choose_operations(settings);
     /* A mean over ranks would reward a way that lets some ranks leave early. */
     settings->run_time = CB_RUN_TIME_GLOBAL;
     settings->policy = CB_POLICY_FIXED;
     /* A turn gets only the least warm-up: the blocks before it have done the rest. */
     if (!settings->warmup.given)
         settings->warmup = (struct cb_counts){.given = true, .otherwise = 2};
-    session->limit_reason = "a buffer would exceed the limit; raise -M";
     if (settings->size_count > 0 || settings->min_bytes != CB_UNSET || settings->max_bytes != CB_UNSET)
-        return;
+        return true;
     settings->min_bytes = settings->size_factor = 8;
     settings->max_bytes = 2 * CB_MIB;
     /* On many ranks the large sizes of an all-to-all would take most of the time and memory. */
-    if (settings->osu_limit_bytes >= 16 * CB_MIB) {
-        settings->osu_limit_bytes = 16 * CB_MIB;
-        session->limit_reason = "a buffer would exceed 16M; to go beyond, give the sizes with -m or --sizes";
-    }
+    settings->limit_lowered = settings->osu_limit_bytes >= 16 * CB_MIB;
+    settings->osu_limit_bytes = cb_min(settings->osu_limit_bytes, 16 * CB_MIB);
+    return true;
 }
 
 static bool check_sizes(const struct cb_table *table, const struct cb_settings *settings,
@@ -97,23 +94,21 @@ static bool check_sizes(const struct cb_table *table, const struct cb_settings *
 
 static bool make_plan(struct session *session, struct cb_error *error)
 {
-    if (session->settings.start == CB_START_NONE)
-        return cb_fail(error, "--start=none: rounds that overlap have no completion time to compare");
     for (int i = 0; i < OPERATIONS; i++)
         session->benchmarks[i] = (struct cb_benchmark){operands[i], "", &cb_osu_collective,
                                                        emulated[i]->library, .traits = CB_SIZED_BY_SHARE};
     const struct cb_program program = {.benchmarks = session->benchmarks, .benchmark_count = OPERATIONS};
-    bool ok = cb_plan_make(&session->plan, &program, &session->job, error);
+    bool ok = cb_plan_make(&session->plan, &program, session->job, error);
     for (int i = 0; ok && i < session->plan.table_count; i++)
-        ok = check_sizes(&session->plan.tables[i], &session->settings, error);
+        ok = check_sizes(&session->plan.tables[i], session->job->settings, error);
     return ok;
 }
 
 static void enter_contests(struct session *session)
 {
-    const struct cb_placement *placement = &session->job.placement;
+    const struct cb_placement *placement = &session->job->placement;
     cb_watchdog_doing("preparing the emulations");
-    cb_team_form(&session->team, &session->job, &session->plan.tables[0]);
+    cb_team_form(&session->team, session->job, &session->plan.tables[0]);
     cb_nodes_open(&session->kit.nodes, session->team.comm, placement->node_of);
     session->kit.counts = cb_alloc(placement->ranks, sizeof(int));
     session->kit.displacements = cb_alloc(placement->ranks, sizeof(int));
@@ -123,7 +118,10 @@ static void enter_contests(struct session *session)
         table->state = &session->kit;
         cb_contest_enter(&session->contests[i], table, emulated[table->benchmark - session->benchmarks],
                          &session->team);
-        session->contests[i].limit_reason = session->limit_reason;
+        session->contests[i].limit_reason =
+            session->job->settings->limit_lowered
+                ? "a buffer would exceed 16M; to go beyond, give the sizes with -m or --sizes"
+                : "a buffer would exceed the limit; raise -M";
     }
     cb_verdicts_list(&session->verdicts, session->contests, session->plan.table_count);
 }
@@ -141,7 +139,7 @@ static void leave_contests(struct session *session)
 
 static bool measure(struct session *session, struct cb_error *error)
 {
-    int64_t now_ns = cb_timer_ns(&session->job.timer);
+    int64_t now_ns = cb_timer_ns(&session->job->timer);
     int blocks = session->verdicts.blocks, count = session->plan.table_count;
     struct cb_race race = {&session->team, blocks, cb_mix((uint64_t)now_ns),
                            .progress = {.total = count * blocks, .began_ns = now_ns}};
@@ -159,7 +157,7 @@ static bool measure(struct session *session, struct cb_error *error)
 
 static void judge(struct session *session, struct cb_error *error)
 {
-    const struct cb_settings *settings = &session->settings;
+    const struct cb_settings *settings = session->job->settings;
     struct cb_verdicts *verdicts = &session->verdicts;
     cb_watchdog_doing("comparing the times");
     cb_verdicts_reach(verdicts, settings);
@@ -172,9 +170,9 @@ static void judge(struct session *session, struct cb_error *error)
 
 static void hold_contests(struct session *session, struct cb_launch *launch, struct cb_error *error)
 {
-    bool reports = session->job.world.rank == 0;
-    if (!cb_verdicts_choose_blocks(&session->verdicts, &session->settings, error) ||
-        !cb_tables_prepare(launch, &session->plan, &session->team, &session->job, &session->report, error))
+    bool reports = session->job->world.rank == 0;
+    if (!cb_verdicts_choose_blocks(&session->verdicts, session->job->settings, error) ||
+        !cb_tables_prepare(launch, &session->plan, &session->team, session->job, &session->report, error))
         return;
     if (reports)
         cb_findings_begin(launch, session->contests, session->plan.table_count, &session->verdicts);
@@ -185,9 +183,7 @@ static void hold_contests(struct session *session, struct cb_launch *launch, str
 static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)
 {
     struct session *session = cb_alloc(1, sizeof *session);
-    complete_settings(session, job->settings);
-    session->job = *job;
-    session->job.settings = launch->settings = &session->settings;
+    session->job = job;
     if (make_plan(session, error)) {
         enter_contests(session);
         hold_contests(session, launch, error);
@@ -195,7 +191,6 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
         leave_contests(session);
     }
     cb_plan_free(&session->plan);
-    launch->settings = job->settings;
     free(session);
 }
 
@@ -207,6 +202,7 @@ static const struct cb_tool tool = {
     .csv_heading = CB_GUIDELINES_CSV_HEADING,
     .operands = operands,
     .one_method = true,
+    .complete = complete_settings,
     .run = run};
 
 const struct cb_program cb_program_guidelines = {

@@ -29,7 +29,7 @@ static void draw(FILE *out, const struct cb_row *row)
 
 void cb_sheet_draw(const struct cb_sheet *sheet)
 {
-    for (int i = 0; i < sheet->table->point_count * sheet->rows_per_point; i++)
+    for (int i = 0; i < sheet->point_count * sheet->rows_per_point; i++)
         if (sheet->rows[i].benchmark && sheet->rows[i].figures.trace.count > 0)
             draw(sheet->out, &sheet->rows[i]);
 }

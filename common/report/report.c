@@ -44,13 +44,20 @@ static void close_files(struct cb_report *report, struct cb_error *error)
     cb_result_file_close(&report->json, error);
 }
 
+static const struct cb_view *choose_view(const struct cb_launch *launch)
+{
+    if (launch->program->tool && launch->program->tool->view)
+        return launch->program->tool->view;
+    if (launch->settings->stats)
+        return &cb_stats_view;
+    return cb_dialect_of(launch->program) == CB_IMB ? &cb_imb_view : &cb_osu_view;
+}
+
 bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, struct cb_error *error)
 {
     const struct cb_settings *settings = launch->settings;
     report->launch = launch;
-    report->view = settings->stats                            ? &cb_stats_view
-                   : cb_dialect_of(launch->program) == CB_IMB ? &cb_imb_view
-                                                              : &cb_osu_view;
+    report->view = choose_view(launch);
 
     char heading[CB_MAX_HEADING];
     if (launch->program->tool && launch->program->tool->csv_heading)
@@ -76,17 +83,21 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
     return cb_report_commit(report, error);
 }
 
+static bool stands_in_for_osu(const struct cb_launch *launch)
+{
+    return !launch->program->tool && cb_dialect_of(launch->program) == CB_OSU;
+}
+
 static void warn_of_limit(const struct cb_launch *launch)
 {
     const struct cb_table *table = &launch->tables[0];
-    if (table->skipped_bytes && cb_dialect_of(launch->program) == CB_OSU)
+    if (table->skipped_bytes && stands_in_for_osu(launch))
         fprintf(stderr,
                 "# Warning! Sizes from %" PRId64 "B on are left out: raise -M, --mem-limit to measure them\n",
                 table->skipped_bytes);
 }
 
-void cb_report_begin_table(struct cb_report *report, const struct cb_table *table,
-                           const struct cb_lineup *lineup, int rows_per_point)
+void cb_report_begin_table(struct cb_report *report, struct cb_sheet sheet)
 {
     if (!report->began) {
         warn_of_limit(report->launch);
@@ -94,14 +105,10 @@ void cb_report_begin_table(struct cb_report *report, const struct cb_table *tabl
     }
     report->began = true;
     report->printed_points = 0;
-    report->sheet = (struct cb_sheet){
-        .out = stdout,
-        .launch = report->launch,
-        .table = table,
-        .lineup = lineup,
-        .rows = cb_alloc((int64_t)table->point_count * rows_per_point, sizeof(struct cb_row)),
-        .rows_per_point = rows_per_point,
-    };
+    sheet.out = stdout;
+    sheet.launch = report->launch;
+    sheet.rows = cb_alloc((int64_t)sheet.point_count * sheet.rows_per_point, sizeof(struct cb_row));
+    report->sheet = sheet;
     report->view->begin_table(&report->sheet);
     fflush(stdout);
 }
@@ -115,7 +122,7 @@ struct cb_row *cb_report_rows(struct cb_report *report, int point)
  */
 static void print_points(struct cb_report *report, bool past_gaps)
 {
-    for (; report->printed_points < report->sheet.table->point_count; report->printed_points++) {
+    for (; report->printed_points < report->sheet.point_count; report->printed_points++) {
         if (cb_report_rows(report, report->printed_points)->benchmark)
             report->view->point(&report->sheet, report->printed_points);
         else if (!past_gaps)
@@ -168,13 +175,13 @@ void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
     if (report->launch->settings->graph)
         cb_sheet_draw(sheet);
     bool invalid = false;
-    for (int i = 0; i < sheet->table->point_count * sheet->rows_per_point; i++) {
+    for (int i = 0; i < sheet->point_count * sheet->rows_per_point; i++) {
         invalid |= sheet->rows[i].defects > 0;
         free(sheet->rows[i].rank_times);
     }
     free(sheet->rows);
     /* Scripts written for OSU look for this line. */
-    if (invalid && cb_dialect_of(report->launch->program) == CB_OSU)
+    if (invalid && stands_in_for_osu(report->launch))
         printf("DATA VALIDATION ERROR: %s\n", error->text);
 }
 

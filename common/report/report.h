@@ -26,8 +26,8 @@ bool cb_report_commit(struct cb_report *report, struct cb_error *error);
 /* Stores records in the files only. */
 bool cb_report_store(struct cb_report *report, const struct cb_row *rows, int count, struct cb_error *error);
 
-void cb_report_begin_table(struct cb_report *report, const struct cb_table *table,
-                           const struct cb_lineup *lineup, int rows_per_point);
+/* `sheet` gives the table, the lineup and the two counts. */
+void cb_report_begin_table(struct cb_report *report, struct cb_sheet sheet);
 
 /* Where the records of a point go. */
 struct cb_row *cb_report_rows(struct cb_report *report, int point);

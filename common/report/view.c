@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+void cb_sheet_add_column(struct cb_sheet *sheet, const char *heading, const char *field, int width,
+                         int decimals)
+{
+    cb_columns_add(&sheet->columns, heading, cb_field_named(field), width, decimals);
+}
+
 void cb_sheet_print_point(const struct cb_sheet *sheet, int index)
 {
     const struct cb_row *row = sheet->rows + (ptrdiff_t)index * sheet->rows_per_point;

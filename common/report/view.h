@@ -8,11 +8,11 @@
 struct cb_sheet {
     FILE *out;
     const struct cb_launch *launch;
-    const struct cb_table *table;
+    const struct cb_table *table; /* NULL, like the lineup, if the rows come from several */
     const struct cb_lineup *lineup;
     struct cb_columns columns;
     struct cb_row *rows; /* rows_per_point for each point; `benchmark` is NULL until it is measured */
-    int rows_per_point;
+    int point_count, rows_per_point;
 };
 
 struct cb_view {
@@ -28,6 +28,9 @@ extern const struct cb_view cb_osu_view, cb_imb_view, cb_stats_view;
 /* The line that -v prints. */
 void cb_osu_title(FILE *out, const struct cb_program *program);
 void cb_imb_title(FILE *out, const struct cb_settings *settings);
+
+void cb_sheet_add_column(struct cb_sheet *sheet, const char *heading, const char *field, int width,
+                         int decimals);
 
 /* Adds the columns that -c, -z and -D ask for, as OSU heads them. */
 void cb_osu_extra_columns(struct cb_sheet *sheet);

@@ -105,7 +105,7 @@ static void header(FILE *out, const struct cb_launch *launch)
 
 static void add(struct cb_sheet *sheet, const char *heading, const char *field)
 {
-    cb_columns_add(&sheet->columns, heading, cb_field_named(field), WIDTH, 2);
+    cb_sheet_add_column(sheet, heading, field, WIDTH, 2);
 }
 
 static void choose_columns(struct cb_sheet *sheet)
@@ -133,7 +133,7 @@ static void choose_columns(struct cb_sheet *sheet)
     if (!cb_has(benchmark, CB_COLLECTIVE))
         add(sheet, "Mbytes/sec", "mb_per_s");
     if (figure == CB_RATE)
-        cb_columns_add(&sheet->columns, "Msg/sec", cb_field_named("messages_per_s"), WIDTH, 0);
+        cb_sheet_add_column(sheet, "Msg/sec", "messages_per_s", WIDTH, 0);
     if (settings->validate && !cb_has(benchmark, CB_SIZELESS))
         add(sheet, "defects", "defects");
 }

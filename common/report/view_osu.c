@@ -71,7 +71,7 @@ static void header(FILE *out, const struct cb_launch *launch)
 
 static void add(struct cb_sheet *sheet, const char *heading, const char *field)
 {
-    cb_columns_add(&sheet->columns, heading, cb_field_named(field), WIDTH, 2);
+    cb_sheet_add_column(sheet, heading, field, WIDTH, 2);
 }
 
 void cb_osu_extra_columns(struct cb_sheet *sheet)
@@ -96,13 +96,12 @@ void cb_osu_extra_columns(struct cb_sheet *sheet)
 static void add_first(struct cb_sheet *sheet, const char *heading, const char *field)
 {
     if (!cb_has(sheet->table->benchmark, CB_SIZELESS)) {
-        cb_columns_add(&sheet->columns, "# Size", cb_field_named("bytes"), -10, 0);
+        cb_sheet_add_column(sheet, "# Size", "bytes", -10, 0);
         add(sheet, heading, field);
         return;
     }
     char marked[32];
-    cb_columns_add(&sheet->columns, marked, cb_field_named(field),
-                   snprintf(marked, sizeof marked, "# %s", heading), 2);
+    cb_sheet_add_column(sheet, marked, field, snprintf(marked, sizeof marked, "# %s", heading), 2);
 }
 
 static void choose_overlap_columns(struct cb_sheet *sheet)
@@ -137,7 +136,7 @@ static void choose_columns(struct cb_sheet *sheet)
     if (settings->full) {
         add(sheet, "Min Latency(us)", "min_us");
         add(sheet, "Max Latency(us)", "max_us");
-        cb_columns_add(&sheet->columns, "Iterations", cb_field_named("iterations"), 12, 0);
+        cb_sheet_add_column(sheet, "Iterations", "iterations", 12, 0);
     }
 }
 
@@ -197,7 +196,7 @@ static void end_table(const struct cb_sheet *sheet)
         return;
     fputs("\n# Message Rate Profile\n", sheet->out);
     matrix_heading(sheet);
-    for (int first = 0; first < sheet->table->point_count; first += CB_SWEPT_WINDOWS)
+    for (int first = 0; first < sheet->point_count; first += CB_SWEPT_WINDOWS)
         matrix_line(sheet, first, "messages_per_s");
 }
 

@@ -16,47 +16,42 @@ static void header(FILE *out, const struct cb_launch *launch)
         out);
 }
 
-static void add(struct cb_sheet *sheet, const char *heading, const char *field, int width, int decimals)
-{
-    cb_columns_add(&sheet->columns, heading, cb_field_named(field), width, decimals);
-}
-
 static void choose_columns(struct cb_sheet *sheet)
 {
     const struct cb_table *table = sheet->table;
     const struct cb_settings *settings = sheet->launch->settings;
-    add(sheet, "# Size", "bytes", -10, 0);
+    cb_sheet_add_column(sheet, "# Size", "bytes", -10, 0);
     if (settings->multi == 1)
-        add(sheet, "Group", "group", 6, 0);
+        cb_sheet_add_column(sheet, "Group", "group", 6, 0);
     if (settings->vary_window)
-        add(sheet, "Window", "window", 7, 0);
+        cb_sheet_add_column(sheet, "Window", "window", 7, 0);
     if (table->benchmark->family->figure == CB_LATENCY) {
-        add(sheet, table->method.basis == CB_MEAN_TIME ? "Avg" : "Time", "time_us", 10, 2);
+        cb_sheet_add_column(sheet, table->method.basis == CB_MEAN_TIME ? "Avg" : "Time", "time_us", 10, 2);
     } else {
-        add(sheet, "MB/s", "mb_per_s", 11, 2);
+        cb_sheet_add_column(sheet, "MB/s", "mb_per_s", 11, 2);
     }
-    add(sheet, "+-%", "ci95_pct", 6, 1);
+    cb_sheet_add_column(sheet, "+-%", "ci95_pct", 6, 1);
     if (cb_has(table->benchmark, CB_WINDOWED))
-        add(sheet, "Messages/s", "messages_per_s", 12, 0);
-    add(sheet, "Min", "min_us", 10, 2);
-    add(sheet, "Max", "max_us", 10, 2);
-    add(sheet, "P50", "p50_us", 10, 2);
-    add(sheet, "P99", "p99_us", 10, 2);
+        cb_sheet_add_column(sheet, "Messages/s", "messages_per_s", 12, 0);
+    cb_sheet_add_column(sheet, "Min", "min_us", 10, 2);
+    cb_sheet_add_column(sheet, "Max", "max_us", 10, 2);
+    cb_sheet_add_column(sheet, "P50", "p50_us", 10, 2);
+    cb_sheet_add_column(sheet, "P99", "p99_us", 10, 2);
     if (table->method.aligned) {
-        add(sheet, "Completion", "completion_us", 12, 2);
-        add(sheet, "+-%", "completion_ci95_pct", 6, 1);
-        add(sheet, "P50", "completion_p50_us", 10, 2);
-        add(sheet, "P99", "completion_p99_us", 10, 2);
-        add(sheet, "Skew", "skew_us", 8, 2);
-        add(sheet, "ClockErr", "clock_error_us", 9, 2);
-        add(sheet, "Late", "late_rounds", 6, 0);
+        cb_sheet_add_column(sheet, "Completion", "completion_us", 12, 2);
+        cb_sheet_add_column(sheet, "+-%", "completion_ci95_pct", 6, 1);
+        cb_sheet_add_column(sheet, "P50", "completion_p50_us", 10, 2);
+        cb_sheet_add_column(sheet, "P99", "completion_p99_us", 10, 2);
+        cb_sheet_add_column(sheet, "Skew", "skew_us", 8, 2);
+        cb_sheet_add_column(sheet, "ClockErr", "clock_error_us", 9, 2);
+        cb_sheet_add_column(sheet, "Late", "late_rounds", 6, 0);
     }
     if (cb_has(table->benchmark, CB_OVERLAPS)) {
-        add(sheet, "Pure", "pure_us", 10, 2);
-        add(sheet, "Compute", "compute_us", 10, 2);
-        add(sheet, "Overlap%", "overlap_pct", 9, 0);
+        cb_sheet_add_column(sheet, "Pure", "pure_us", 10, 2);
+        cb_sheet_add_column(sheet, "Compute", "compute_us", 10, 2);
+        cb_sheet_add_column(sheet, "Overlap%", "overlap_pct", 9, 0);
     }
-    add(sheet, "Rounds", "iterations", 8, 0);
+    cb_sheet_add_column(sheet, "Rounds", "iterations", 8, 0);
     cb_osu_extra_columns(sheet);
 }
 
@@ -73,7 +68,7 @@ static void begin_table(struct cb_sheet *sheet)
 
 static void end_table(const struct cb_sheet *sheet)
 {
-    for (int i = 0; i < sheet->table->point_count * sheet->rows_per_point; i++) {
+    for (int i = 0; i < sheet->point_count * sheet->rows_per_point; i++) {
         struct cb_notes doubts = {0};
         if (sheet->rows[i].benchmark)
             cb_row_doubts(&sheet->rows[i], &doubts);

@@ -77,6 +77,8 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
 {
     struct cb_job job = {.settings = settings};
     bool speaks = cb_join(program, settings, &job, error);
+    if (error->status == CB_OK && !only_asks(settings) && program->tool && program->tool->complete)
+        program->tool->complete(settings, error);
     cb_watchdog_announce_signals(error->status == CB_OK);
     if (error->status == CB_OK && !only_asks(settings))
         run_job(program, argv, &job, error);

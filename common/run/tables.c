@@ -7,8 +7,9 @@
 
 #include <inttypes.h>
 
-bool cb_tables_try_start(struct cb_plan *plan, struct cb_team *team, const struct cb_job *job,
-                         struct cb_error *error)
+/* Finds out by trial whether the clock start works, so that the header can say. If not, changes the plan. */
+static bool try_start(struct cb_plan *plan, struct cb_team *team, const struct cb_job *job,
+                      struct cb_error *error)
 {
     /* If the largest team can start together, so can the others. */
     const struct cb_table *largest = NULL;
@@ -36,7 +37,7 @@ bool cb_tables_prepare(struct cb_launch *launch, struct cb_plan *plan, struct cb
                        const struct cb_job *job, struct cb_report *report, struct cb_error *error)
 {
     cb_inspect(launch, plan, team, job);
-    if (cb_tables_try_start(plan, team, job, error) && job->world.rank == 0)
+    if (try_start(plan, team, job, error) && job->world.rank == 0)
         cb_inspect_report(launch, plan, report, error);
     return cb_link_agree(&job->world, error);
 }
@@ -99,7 +100,11 @@ static void measure_table(const struct cb_table *table, struct cb_team *team, st
     cb_shuffle(order, table->point_count, (uint64_t)job->settings->shuffle_seed);
 
     if (reports)
-        cb_report_begin_table(report, table, &team->lineup, cb_row_count(table, job->settings));
+        cb_report_begin_table(report,
+                              (struct cb_sheet){.table = table,
+                                                .lineup = &team->lineup,
+                                                .point_count = table->point_count,
+                                                .rows_per_point = cb_row_count(table, job->settings)});
     for (int i = 0; i < table->point_count && error->status == CB_OK; i++) {
         int point = job->settings->shuffle ? order[i] : i;
         int64_t began_ns = cb_timer_ns(&job->timer);

@@ -7,10 +7,6 @@
 
 /* These are called by all ranks, with a team and a report that start zeroed. Only rank 0's report is used. */
 
-/* Finds out by trial whether the clock start works, so that the header can say. If not, changes the plan. */
-bool cb_tables_try_start(struct cb_plan *plan, struct cb_team *team, const struct cb_job *job,
-                         struct cb_error *error);
-
 /* All that comes before the first row: inspects the transport, tries the start and opens the report. */
 bool cb_tables_prepare(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
                        const struct cb_job *job, struct cb_report *report, struct cb_error *error);

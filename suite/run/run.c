@@ -14,14 +14,11 @@
 #define PILOT_SECONDS 0.25
 
 struct session {
-    struct cb_settings settings;
-    struct cb_job job;
+    const struct cb_job *job;
     struct cb_schedule schedule;
     struct cb_team team;
     struct cb_report report;
-    struct cb_sheet sheet;
     struct cb_progress progress;
-    int printed;
 };
 
 static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
@@ -45,47 +42,36 @@ static void settle_counts(struct session *session)
     struct cb_schedule *schedule = &session->schedule;
     bool all_counted = true;
     for (struct cb_entry *entry = schedule->entries; entry < schedule->entries + schedule->count; entry++) {
-        if (session->settings.pilot_pct > 0)
+        if (session->job->settings->pilot_pct > 0)
             entry->point.rounds = 0;
         all_counted &= entry->point.rounds > 0;
     }
-    for (int i = 0; i < schedule->plan.table_count && all_counted && !session->settings.policy; i++)
+    for (int i = 0; i < schedule->plan.table_count && all_counted && !session->job->settings->policy; i++)
         schedule->plan.tables[i].method.policy = CB_POLICY_FIXED;
 }
 
-/* Prints the rows that are next in order; when a launch is cut short, those after a gap too. */
-static void print_rows(struct session *session, bool past_gaps)
-{
-    for (; session->printed < session->schedule.count; session->printed++) {
-        if (session->sheet.rows[session->printed].benchmark)
-            cb_jobs_print(&session->sheet, session->printed);
-        else if (!past_gaps)
-            return;
-    }
-}
-
-static void report_row(struct session *session, const struct cb_row *row, struct cb_error *error)
+static void report_row(struct session *session, int index, struct cb_error *error)
 {
     struct cb_report *report = &session->report;
-    cb_report_store(report, row, 1, error);
-    if (session->settings.pilot_pct > 0 && report->json.text) {
+    const struct cb_row *row = cb_report_rows(report, index);
+    double pilot_pct = session->job->settings->pilot_pct;
+    cb_report_point(report, index, error);
+    if (pilot_pct > 0 && report->json.text) {
         struct cb_json json = cb_json_record(report->json.text, "pilot", report->launch);
         cb_json_text(&json, "benchmark", row->benchmark);
         cb_json_count(&json, "bytes", row->bytes);
-        cb_json_real(&json, "precision_pct", session->settings.pilot_pct);
-        cb_json_real(&json, "rounds", cb_rounds_needed(row, session->settings.pilot_pct));
+        cb_json_real(&json, "precision_pct", pilot_pct);
+        cb_json_real(&json, "rounds", cb_rounds_needed(row, pilot_pct));
         cb_json_finish(&json);
         cb_report_commit(report, error);
     }
-    print_rows(session, false);
-    cb_report_flush(error);
-    cb_progress_step(&session->progress, &session->job);
+    cb_progress_step(&session->progress, session->job);
 }
 
 /* Called by all ranks. */
 static bool measure(struct session *session, int index, struct cb_error *error)
 {
-    const struct cb_job *job = &session->job;
+    const struct cb_job *job = session->job;
     struct cb_team *team = &session->team;
     struct cb_entry entry = session->schedule.entries[index];
     /* With this one point, so that buffers are no larger than it needs. */
@@ -100,57 +86,42 @@ static bool measure(struct session *session, int index, struct cb_error *error)
                         job->placement.node_of);
         struct cb_row_request request = {
             &table, team, &buffers, entry.point, INT64_MAX, cb_report_sample, &session->report};
-        struct cb_row *row = team->position == 0 ? &session->sheet.rows[index] : NULL;
+        struct cb_row *row = team->position == 0 ? cb_report_rows(&session->report, index) : NULL;
         if (cb_row_measure(&request, row, error) && row)
-            report_row(session, row, error);
+            report_row(session, index, error);
         cb_buffers_free(&buffers);
     }
     cb_team_rejoin(team);
     return cb_link_agree(&job->world, error);
 }
 
-static void measure_all(struct session *session, const struct cb_launch *launch, struct cb_error *error)
+static void measure_all(struct session *session, struct cb_error *error)
 {
     int count = session->schedule.count;
-    bool reports = session->job.world.rank == 0;
-    if (reports) {
-        session->sheet = (struct cb_sheet){.out = stdout,
-                                           .launch = launch,
-                                           .rows = cb_alloc(count, sizeof(struct cb_row)),
-                                           .rows_per_point = 1};
-        cb_jobs_begin(&session->sheet);
-        fflush(stdout);
-    }
-    session->progress = (struct cb_progress){.total = count, .began_ns = cb_timer_ns(&session->job.timer)};
+    bool reports = session->job->world.rank == 0;
+    if (reports)
+        cb_report_begin_table(&session->report, (struct cb_sheet){.point_count = count, .rows_per_point = 1});
+    session->progress = (struct cb_progress){.total = count, .began_ns = cb_timer_ns(&session->job->timer)};
     int *order = cb_alloc(count, sizeof *order);
-    cb_shuffle(order, count, (uint64_t)session->settings.shuffle_seed);
-    for (int i = 0; i < count && measure(session, session->settings.shuffle ? order[i] : i, error);)
+    cb_shuffle(order, count, (uint64_t)session->job->settings->shuffle_seed);
+    for (int i = 0; i < count && measure(session, session->job->settings->shuffle ? order[i] : i, error);)
         i++;
     free(order);
-    if (!reports)
-        return;
-    print_rows(session, true);
-    cb_jobs_end(&session->sheet, count);
-    for (int i = 0; i < count; i++)
-        free(session->sheet.rows[i].rank_times);
-    free(session->sheet.rows);
+    if (reports)
+        cb_report_end_table(&session->report, error);
 }
 
 static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)
 {
     struct session *session = cb_alloc(1, sizeof *session);
-    session->settings = *job->settings;
-    session->job = *job;
-    session->job.settings = launch->settings = &session->settings;
-    if (complete_settings(&session->settings, error) &&
-        cb_schedule_make(&session->schedule, &session->job, error)) {
+    session->job = job;
+    if (cb_schedule_make(&session->schedule, job, error)) {
         settle_counts(session);
-        if (cb_tables_prepare(launch, &session->schedule.plan, &session->team, &session->job,
-                              &session->report, error))
-            measure_all(session, launch, error);
+        if (cb_tables_prepare(launch, &session->schedule.plan, &session->team, session->job, &session->report,
+                              error))
+            measure_all(session, error);
         cb_tables_finish(launch, &session->team, &session->report, error);
     }
-    launch->settings = job->settings;
     cb_schedule_free(&session->schedule);
     free(session);
 }
@@ -161,6 +132,8 @@ static const struct cb_tool tool = {
                "expect jobs run-time summary pilot per-rank json csv samples label progress timeout",
     .operands = cb_catalogue_names,
     .one_method = true,
+    .view = &cb_jobs_view,
+    .complete = complete_settings,
     .run = run};
 
 const struct cb_program cb_program_run = {

@@ -8,11 +8,6 @@
 
 enum { NAME_WIDTH = 27 };
 
-static void add(struct cb_sheet *sheet, const char *heading, const char *field, int width, int decimals)
-{
-    cb_columns_add(&sheet->columns, heading, cb_field_named(field), width, decimals);
-}
-
 static void choose_columns(struct cb_sheet *sheet)
 {
     static const struct {
@@ -24,33 +19,38 @@ static void choose_columns(struct cb_sheet *sheet)
                      [CB_VARIANCE] = {"Variance", "variance_us2"},
                      [CB_DEVIATION] = {"Deviation", "deviation_us"}};
     const struct cb_settings *settings = sheet->launch->settings;
-    add(sheet, "# Operation", "benchmark", -NAME_WIDTH, 0);
-    add(sheet, "Size", "bytes", 10, 0);
-    add(sheet, "Type", "datatype", 11, 0);
-    add(sheet, "Op", "reduction", 5, 0);
-    add(sheet, "Rounds", "iterations", 9, 0);
+    cb_sheet_add_column(sheet, "# Operation", "benchmark", -NAME_WIDTH, 0);
+    cb_sheet_add_column(sheet, "Size", "bytes", 10, 0);
+    cb_sheet_add_column(sheet, "Type", "datatype", 11, 0);
+    cb_sheet_add_column(sheet, "Op", "reduction", 5, 0);
+    cb_sheet_add_column(sheet, "Rounds", "iterations", 9, 0);
     for (int i = 0; i < (settings->summary_count ? settings->summary_count : CB_MOST + 1); i++) {
         int summary = settings->summary_count ? settings->summaries[i] : i;
-        add(sheet, summaries[summary].heading, summaries[summary].field, summary == CB_VARIANCE ? 14 : 12,
-            summary == CB_VARIANCE ? 6 : 3);
+        cb_sheet_add_column(sheet, summaries[summary].heading, summaries[summary].field,
+                            summary == CB_VARIANCE ? 14 : 12, summary == CB_VARIANCE ? 6 : 3);
         if (summary == CB_MEAN)
-            add(sheet, "+-%", "ci95_pct", 6, 1);
+            cb_sheet_add_column(sheet, "+-%", "ci95_pct", 6, 1);
     }
     if (settings->validate)
-        add(sheet, "Validation", "validation", 12, 0);
+        cb_sheet_add_column(sheet, "Validation", "validation", 12, 0);
 }
 
-void cb_jobs_begin(struct cb_sheet *sheet)
+static void print_header(FILE *out, const struct cb_launch *launch)
 {
     static const char *const meanings[] = {[CB_RUN_TIME_AVERAGE] = "the mean of the ranks' own times",
                                            [CB_RUN_TIME_LOCAL] = "the longest of the ranks' own times",
                                            [CB_RUN_TIME_GLOBAL] =
                                                "from the first rank's entry to the last rank's exit"};
+    enum cb_run_time run_time = launch->settings->run_time;
+    fprintf(out, "# cb_run %s\n", PACKAGE_VERSION);
+    cb_launch_print(out, launch);
+    fprintf(out, "# cb: run_time=%s;\n# A round's time is %s, in microseconds.\n",
+            cb_run_time_names[run_time], meanings[run_time]);
+}
+
+static void begin_table(struct cb_sheet *sheet)
+{
     const struct cb_settings *settings = sheet->launch->settings;
-    fprintf(sheet->out, "# cb_run %s\n", PACKAGE_VERSION);
-    cb_launch_print(sheet->out, sheet->launch);
-    fprintf(sheet->out, "# cb: run_time=%s;\n# A round's time is %s, in microseconds.\n",
-            cb_run_time_names[settings->run_time], meanings[settings->run_time]);
     if (settings->pilot_pct > 0) {
         fprintf(sheet->out,
                 "# The rounds that should give a mean within %g%%, at 95%% confidence. This is a file for "
@@ -87,7 +87,7 @@ static void print_need(FILE *out, const struct cb_row *row, double precision_pct
                 row->figures.ci95_pct);
 }
 
-void cb_jobs_print(const struct cb_sheet *sheet, int index)
+static void print_job(const struct cb_sheet *sheet, int index)
 {
     double pilot_pct = sheet->launch->settings->pilot_pct;
     if (pilot_pct > 0)
@@ -96,9 +96,9 @@ void cb_jobs_print(const struct cb_sheet *sheet, int index)
         cb_sheet_print_point(sheet, index);
 }
 
-void cb_jobs_end(const struct cb_sheet *sheet, int count)
+static void print_doubts(const struct cb_sheet *sheet)
 {
-    for (const struct cb_row *row = sheet->rows; row < sheet->rows + count; row++) {
+    for (const struct cb_row *row = sheet->rows; row < sheet->rows + sheet->point_count; row++) {
         struct cb_notes doubts = {0};
         if (row->benchmark)
             cb_row_doubts(row, &doubts);
@@ -114,3 +114,6 @@ void cb_jobs_end(const struct cb_sheet *sheet, int count)
                     " on exceed the memory limit (-M) and were left out\n",
                     table->benchmark->name, table->skipped_bytes);
 }
+
+const struct cb_view cb_jobs_view = {
+    .header = print_header, .begin_table = begin_table, .point = print_job, .end_table = print_doubts};

@@ -4,13 +4,8 @@
 
 #include "common/report/view.h"
 
-/* Prints the header and chooses the sheet's columns. Its rows are the jobs', one a point. */
-void cb_jobs_begin(struct cb_sheet *sheet);
-
-void cb_jobs_print(const struct cb_sheet *sheet, int index);
-
-/* Prints the doubts about the first `count` rows. */
-void cb_jobs_end(const struct cb_sheet *sheet, int count);
+/* Each job is a point. */
+extern const struct cb_view cb_jobs_view;
 
 /* The rounds that would give the row's figure this precision, by what the row shows; NaN if it cannot tell.
  */
