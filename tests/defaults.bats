@@ -50,9 +50,11 @@ load helpers/all
     equal "$(header nodes)" 2
 }
 
-@test "cb_mbw_mr with no options is a drop-in under srun on two nodes" {
-    LIMIT=300 on_slurm -N2 cb_mbw_mr
-    drop_in cb_mbw_mr
+# Windows of the largest messages take long over TCP, so only cb_bw sends them unless FULL_MATRIX=1.
+@test "cb_mbw_mr is a drop-in under srun on two nodes" {
+    [ -n "${FULL_MATRIX:-}" ] || local sizes=(--sizes=1,65536)
+    LIMIT=300 on_slurm -N2 cb_mbw_mr "${sizes[@]}"
+    drop_in cb_mbw_mr "${sizes[@]}"
     equal "$(header nodes)" 2
 }
 
@@ -62,9 +64,10 @@ load helpers/all
     equal "$(header nodes)" 2
 }
 
-@test "cb_uniband with no options is a drop-in under srun on two nodes" {
-    LIMIT=300 on_slurm -N2 cb_uniband
-    drop_in cb_uniband
+@test "cb_uniband is a drop-in under srun on two nodes" {
+    [ -n "${FULL_MATRIX:-}" ] || local sizes=(--sizes=1,65536)
+    LIMIT=300 on_slurm -N2 cb_uniband "${sizes[@]}"
+    drop_in cb_uniband "${sizes[@]}"
     equal "$(header nodes)" 2
 }
 

@@ -15,6 +15,8 @@ IMB_EXTRA=(Uniband Biband Ping{Pong,Ping}{Specific,Any}Source)
 
 # start RANKS PROGRAM ARGUMENT...: with the launcher of the build in use.
 start() {
+    # Ranks that share cores end up with this start anyway, after a trial that would be most of the launch.
+    (($1 <= $(nproc))) || [ -n "${FULL_MATRIX:-}" ] || local -x CB_START=dissemination
     if [ -n "${variant:-}" ]; then launch_mpich "$@"; else launch "$@"; fi
 }
 

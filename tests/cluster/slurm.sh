@@ -17,6 +17,7 @@ TmpFS=$CLUSTER_DIR/tmp
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
+SchedulerParameters=batch_sched_delay=0
 SlurmdParameters=config_overrides
 NodeName=node[1-$CLUSTER_NODES] CPUs=$CLUSTER_SLOTS
 PartitionName=all Nodes=ALL Default=YES State=UP

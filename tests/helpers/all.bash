@@ -18,6 +18,8 @@ PROGRAMS=(cb_latency cb_bw cb_mbw_mr cb_pingpong cb_uniband cb_bcast cb_allreduc
 setup() {
     unset "${!CB_@}" "${!SHIM_@}" "${!SLURM_@}" "${!CLUSTER_@}"
     export LC_ALL=C PYTHONDONTWRITEBYTECODE=1
+    # hwloc's plugins look for displays and graphics cards, which takes a third of a short launch.
+    export HWLOC_PLUGINS_PATH=/nonexistent
     PATH=$BUILD_DIR:$PATH
     scratch=$(mktemp -d)
     cd "$scratch" || return
