@@ -52,7 +52,7 @@ load helpers/all
 
 # Windows of the largest messages take long over TCP, so only cb_bw sends them unless FULL_MATRIX=1.
 @test "cb_mbw_mr is a drop-in under srun on two nodes" {
-    [ -n "${FULL_MATRIX:-}" ] || local sizes=(--sizes=1,65536)
+    [ -n "${FULL_MATRIX:-}" ] || local sizes=("--sizes=1,65536")
     LIMIT=300 on_slurm -N2 cb_mbw_mr "${sizes[@]}"
     drop_in cb_mbw_mr "${sizes[@]}"
     equal "$(header nodes)" 2
@@ -65,7 +65,7 @@ load helpers/all
 }
 
 @test "cb_uniband is a drop-in under srun on two nodes" {
-    [ -n "${FULL_MATRIX:-}" ] || local sizes=(--sizes=1,65536)
+    [ -n "${FULL_MATRIX:-}" ] || local sizes=("--sizes=1,65536")
     LIMIT=300 on_slurm -N2 cb_uniband "${sizes[@]}"
     drop_in cb_uniband "${sizes[@]}"
     equal "$(header nodes)" 2
