@@ -66,9 +66,9 @@ partners() {
     on_slurm "-N2 --ntasks-per-node=2" cb_pingpong "${QUICK[@]}" --pairs=inter-node --expect=inter-node
     succeeded
     equal "$(header pairs) $(partners)" "inter-node 0-2"
-    on_slurm "-N2 --ntasks-per-node=2" cb_pingpong "${QUICK[@]}" -map 2x2 --expect=inter-node
+    on_slurm "-N2 --ntasks-per-node=2" cb_pingpong "${QUICK[@]}" -map 2x2 --expect=inter-node --json=results.json
     drop_in cb_pingpong --sizes=8 --ranks=4 --mapped
-    equal "$(header pairs) $(partners)" "inter-node 0-2"
+    equal "$(header pairs) $(partners) $(records run '.[0].settings.map')" "inter-node 0-2 2x2"
 }
 
 @test "--pairs chooses partners by node, however ranks were dealt out" {

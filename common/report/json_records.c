@@ -4,6 +4,7 @@
 #include "common/report/fields.h"
 #include "common/report/transport.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { SCHEMA = 1 };
@@ -55,6 +56,10 @@ static void add_method(struct cb_json *json, const struct cb_launch *launch)
     cb_json_text(json, "sync", one_sided ? cb_epoch_names[call.epoch] : NULL);
     cb_json_bool(json, "in_place", settings->in_place);
     cb_json_bool(json, "multiple_buffers", settings->multiple_buffers);
+    char map[48] = "";
+    if (settings->map_rows > 1 && settings->map_columns > 1)
+        snprintf(map, sizeof map, "%" PRId64 "x%" PRId64, settings->map_rows, settings->map_columns);
+    cb_json_text(json, "map", map[0] ? map : NULL);
 }
 
 static void add_settings(struct cb_json *json, const struct cb_launch *launch)

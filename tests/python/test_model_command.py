@@ -114,7 +114,7 @@ def test_the_binding_gives_the_distance(model, tmp_path, other, words, expected)
     ({"requested": {"OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize": "4"}}, {}, "segments"),
     ({"settings": {"root": "fixed:7"}}, {}, "root is not known"),
     ({}, {"ranks": 2}, "not all ranks"), ({}, {"benchmark": "allreduce"}, "uses only"),
-    ({"command": ["cb_imb", "Bcast", "-map", "2x2"]}, {}, "-map"),
+    ({"command": ["cb_imb", "Bcast", "-map", "2x2"]}, {}, "-map"), ({"settings": {"map": "2x2"}}, {}, "-map"),
     ({"binding": []}, {}, "--json")])
 def test_rows_that_the_model_does_not_describe_are_left_out_aloud(model, tmp_path, run, row, reason):
     binding = [at(node) for node in range(3)]

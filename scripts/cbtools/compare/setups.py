@@ -13,7 +13,7 @@ Facts = dict[str, set[str]]
 _STACK = {"path": "fabric", "local_path": "path within a node", "pml": "pml", "mtl": "mtl", "provider": "provider",
           "ucx": "UCX transports", "coll": "component", "algorithm": "algorithm"}
 _METHOD = ("classic", "start", "root", "touch", "policy", "timer", "iterations", "warmup", "cache_bytes", "validation",
-           "window_kind", "sync", "in_place", "multiple_buffers")
+           "window_kind", "sync", "in_place", "multiple_buffers", "map")
 # A variable that selects something, and the facts of which one must then change.
 _SELECTORS = {
     r"OMPI_MCA_coll(_\w+_priority)?": ("component",),

@@ -91,7 +91,8 @@ def _add_collective(launch: Launch, row: Row, spots: tuple[Spot, ...], found: Me
     if algorithm is None:
         raise _Unusable(f"the algorithm was not forced to one of {', '.join(ALGORITHMS)}")
     command = launch.run.get("command")
-    if isinstance(command, list) and "-map" in command:
+    # Older files show it only in the command.
+    if launch.settings.get("map", isinstance(command, list) and "-map" in command):
         raise _Unusable("-map gave the ranks another order than the recorded one")
     prefix = f"OMPI_MCA_coll_tuned_{operation}_algorithm"
     segment = _only(launch.requested.get(f"{prefix}_segmentsize", "0"))
