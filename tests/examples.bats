@@ -2,7 +2,6 @@
 # The scripts in examples/, through sbatch.
 
 load helpers/all
-load helpers/install
 
 # submit SCRIPT ARGUMENT...: leaves the job's status, and its output in out. sbatch --wait would poll too slowly.
 submit() {

@@ -86,12 +86,11 @@ guidelines() {
 }
 
 @test "the p-values in a result file are SciPy's, and cb_report shows both files alike" {
-    local python=/usr/bin/python3
-    $python -c 'import scipy' 2>/dev/null || skip "needs SciPy"
+    needs_analysis
     slow MPI_Scatter MIN_BYTES=64
     guidelines scatter --sizes=8,64 --json=results.json --csv=results.csv --label='rack==7,"b"'
     exited 0
-    $python - <<'END'
+    "$ANALYSIS_PYTHON" - <<'END'
 import json
 import math
 from scipy.stats import mannwhitneyu

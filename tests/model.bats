@@ -5,10 +5,8 @@ load helpers/all
 load helpers/sim
 
 model() {
+    needs_analysis
     capture "$SOURCE_DIR/scripts/cb_report" model "$@"
-    if grep -qE 'needs Python|lacks (numpy|scipy)' err; then
-        skip "needs Python 3.11 with NumPy and SciPy"
-    fi
     exited 0
 }
 

@@ -79,7 +79,7 @@ load helpers/variant
     shim record CALLS=all
     for name in allgather allgatherv alltoall alltoallv alltoallw gather gatherv scatter scatterv reduce \
         reduce_scatter reduce_scatter_block scan exscan ialltoall ireduce; do
-        launch 3 "cb_$name" -m 1000:1000 -i 3 -l -c
+        launch 3 "cb_$name" -m 1000:1000 -i 3 -l -c --start=dissemination
         drop_in "cb_$name" --sizes=1000 --validation
         equal "$(calls 'any(.in_place)')" true
     done

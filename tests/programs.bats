@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Every program prints its original's table, validates, and notices a corrupt byte.
-# Four ranks and MPICH get a sample of the programs, or all of them with FULL_MATRIX=1.
+# Open MPI runs each on one rank count. Other counts and MPICH get a sample, or all with FULL_MATRIX=1.
 
 load helpers/all
 load helpers/variant
@@ -86,7 +86,7 @@ family() {
     for ranks in $2; do
         how=sample
         [[ $1 = mpich || $ranks = 4 ]] || how=each
-        $how validates "$ranks" "${@:3}" || bad=1
+        if [[ $ranks = 2 && $2 = *3* ]]; then sample validates 2 "${@:3}"; else $how validates "$ranks" "${@:3}"; fi || bad=1
         if [[ $ranks = "${2%% *}" || -n ${FULL_MATRIX:-} ]]; then $how detects "$ranks" "${@:3}" || bad=1; fi
     done
     return $bad

@@ -4,10 +4,8 @@
 load helpers/all
 
 report() {
+    needs_analysis
     capture "$SOURCE_DIR/scripts/cb_report" "$@"
-    if grep -qE 'needs Python|lacks (numpy|scipy)|python3-(numpy|scipy)' err; then
-        skip "needs Python 3.11 with NumPy and SciPy"
-    fi
 }
 
 # forced ALGORITHM ARGUMENT...: a launch of an algorithm sweep.

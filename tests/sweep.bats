@@ -9,15 +9,6 @@ needs_python() {
     cb_sweep --help >/dev/null 2>&1 || skip "needs Python 3.11"
 }
 
-needs_libraries() {
-    local candidate
-    needs_python
-    for candidate in "$PYTHON" /usr/bin/python3; do
-        if "$candidate" -c 'import matplotlib, numpy, scipy, tomllib' 2>/dev/null; then return; fi
-    done
-    skip "needs NumPy, SciPy and Matplotlib"
-}
-
 # A Python that sees the standard library alone.
 bare_python() {
     "$PYTHON" -c 'import tomllib, venv; venv.create("bare", symlinks=True)' 2>/dev/null ||
@@ -30,7 +21,7 @@ found() {
 }
 
 @test "HAN against tuned on the cluster yields the page" {
-    needs_libraries
+    needs_analysis
     LIMIT=120 on_cluster slurm cb_sweep -o han --preset han --launcher 'srun --mpi=pmix -N2' -n 4 -b bcast -l 1 \
         --mappings core -- "${QUICK[@]}"
     exited 0
@@ -90,7 +81,7 @@ found() {
 }
 
 @test "installed, both programs work wherever the tree is moved, and pass over a Python without the libraries" {
-    needs_libraries
+    needs_analysis
     bare_python
     capture make -C "$BUILD_DIR" install-exec-local install-data-hook DESTDIR="$PWD/root" prefix=/opt/cb
     exited 0
@@ -99,7 +90,7 @@ found() {
     lacks "moved here/bin/cb_report" "$SOURCE_DIR/scripts"
     printf '# OSU MPI Latency Test v7.5\n# Size Latency (us)\n8 %s\n' 2.0 >a.txt
     printf '# OSU MPI Latency Test v7.5\n# Size Latency (us)\n8 %s\n' 1.0 >b.txt
-    capture env -u PYTHONDONTWRITEBYTECODE PATH="$PWD/bare/bin:$PATH" ./link compare a.txt b.txt
+    capture env -u PYTHONDONTWRITEBYTECODE -u CB_PYTHON PATH="$PWD/bare/bin:$PATH" ./link compare a.txt b.txt
     exited 0
     contains out '50(\.0)?%'
     capture "moved here/bin/cb_sweep" -o sweep -b bcast -l 1 --dry-run

@@ -20,6 +20,8 @@ setup() {
     export LC_ALL=C PYTHONDONTWRITEBYTECODE=1
     # hwloc's plugins look for displays and graphics cards, which takes a third of a short launch.
     export HWLOC_PLUGINS_PATH=/nonexistent
+    # Found once by scripts/test: the search would take longer than most reports.
+    [ -z "${ANALYSIS_PYTHON:-}" ] || export CB_PYTHON=$ANALYSIS_PYTHON
     PATH=$BUILD_DIR:$PATH
     scratch=$(mktemp -d)
     cd "$scratch" || return
@@ -28,6 +30,10 @@ setup() {
     # that is meant to fail would hide them.
     export ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:allocator_may_return_null=1:log_path=$scratch/sanitizer
     export UBSAN_OPTIONS=print_stacktrace=1:log_path=$scratch/sanitizer
+}
+
+needs_analysis() {
+    [ -n "${ANALYSIS_PYTHON:-}" ] || skip "needs Python 3.11 with NumPy, SciPy and Matplotlib"
 }
 
 # Bats shows this only when the test has failed.
