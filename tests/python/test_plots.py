@@ -191,6 +191,8 @@ def test_samples_that_cannot_be_read_are_named(tmp_path: Path) -> None:
     path = write_samples(tmp_path / "s.csv")
     path.write_text("\ufeff" + path.read_text())
     assert "s.csv: these samples were left out" in Inputs([str(path)], Choice()).warnings[0]
+    with pytest.raises(UserError, match="no usable results"):
+        report("plot", "timeline", path, "-o", tmp_path / "p.svg")
 
 
 def test_a_copy_of_samples_counts_once(tmp_path: Path) -> None:

@@ -133,11 +133,13 @@ class Inputs:
         return sorted(found.values(), key=lambda sampled: order.get(sampled.side, len(order)))
 
     def check_chosen(self) -> None:
-        if self.sides and not any(side.launches for side in self.sides):
-            have = sorted({row.series.title() for _, launch in self._launches.values() for row in launch.rows})
-            if not self.samples:
-                raise UserError(f"nothing matches {self.choice.options()}; the results have: "
-                                + ("; ".join(have[:8]) or "no tables") + "; ..." * (len(have) > 8))
+        if not self.sides or any(side.launches for side in self.sides) or self.samples:
+            return
+        if not self._launches:
+            raise UserError("nothing to draw: the files hold no usable results")
+        have = sorted({row.series.title() for _, launch in self._launches.values() for row in launch.rows})
+        raise UserError(f"nothing matches {self.choice.options()}; the results have: "
+                        + ("; ".join(have[:8]) or "no tables") + "; ..." * (len(have) > 8))
 
 
 def _files(path: Path) -> Iterator[Path]:
