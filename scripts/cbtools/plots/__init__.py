@@ -1,1 +1,1 @@
-"""Pictures of results. Only `cli` may be imported without Matplotlib."""
+"""Pictures of results, and the page that holds them. Only `cli` may be imported without Matplotlib."""

@@ -6,11 +6,11 @@ import argparse
 
 from ..console import warn
 from ..errors import UserError
-from ..page import build_page
 from ..results import COMPLETION
 from .files import save, write
 from .gallery import KINDS
 from .inputs import Choice, Inputs
+from .page import build_page
 
 
 def plot(args: argparse.Namespace) -> int:

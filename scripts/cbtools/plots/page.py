@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from . import guidelines
-from .compare import METHOD, Change, Comparison, Estimate, Table, Verdict, size_text, summary
-from .errors import UserError
-from .plots import canvas, gallery
-from .plots.curves import unit_of
-from .plots.inputs import Inputs
-from .results import Launch, Side
+from .. import guidelines
+from ..compare import METHOD, Change, Comparison, Estimate, Table, Verdict, size_text, summary
+from ..errors import UserError
+from ..results import Launch, Side
+from . import canvas, gallery
+from .curves import unit_of
+from .inputs import Inputs
 
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 62em; margin: 2em auto;
