@@ -1,9 +1,13 @@
 """Reading a path that the user named, which may be a pipe, a device or far too large."""
 
+import contextlib
+import gzip
 import os
 import select
 import stat
-from typing import BinaryIO
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO, cast
 
 from .errors import UserError
 
@@ -25,6 +29,16 @@ def open_input(path: str | os.PathLike[str]) -> BinaryIO:
         return file
     file.close()
     raise UserError(f"{path}: {problem}")
+
+
+@contextlib.contextmanager
+def open_unpacked(path: str) -> Iterator[BinaryIO]:
+    """As open_input, but through gzip if the name ends in .gz."""
+    with open_input(path) as file:
+        try:
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=file)) if path.endswith(".gz") else file
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise UserError(f"{path}: damaged: gzip cannot unpack it: {error}") from None
 
 
 def read_rest(file: BinaryIO, most_mib: int, start: bytes = b"") -> bytearray:

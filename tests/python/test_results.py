@@ -95,8 +95,7 @@ def test_csv_that_has_been_through_a_spreadsheet(tmp_path):
     path.write_text("Remarks, time_us, bytes, benchmark, nodes, run_id\nchecked, 1.5, 8, bcast, 2, 01\n")
     assert load([path]).launches[0].rows[0].value("time_us") == 1.5
     path.write_text("run_id;nodes;benchmark;time_us\n01;2;bcast;1,5\n")
-    with pytest.raises(UserError, match="r.csv:1: .* commas"):
-        load([path])
+    assert load([path]).launches[0].rows[0].value("time_us") == 1.5
 
 
 def test_sides_get_short_distinct_names(tmp_path):

@@ -1,8 +1,9 @@
 """Reading cb's result files and the logs of OSU and IMB."""
 
-from .files import load
+from .files import holds_results, load
 from .model import BANDWIDTH, COMPLETION, TIME, Launch, Metric, Record, Results, Row, Series, Side
 from .sides import load_sides
+from .unlike import keep_apart
 
 __all__ = ["BANDWIDTH", "COMPLETION", "TIME", "Launch", "Metric", "Record", "Results", "Row", "Series", "Side",
-           "load", "load_sides"]
+           "holds_results", "keep_apart", "load", "load_sides"]

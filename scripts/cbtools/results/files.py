@@ -6,43 +6,79 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..errors import UserError
-from ..reading import as_text, open_input, read_rest
+from ..reading import as_text, open_unpacked, read_rest
 from . import csv_rows, jsonl, logs, sweeps
 from .model import Launch, Results
 
-_NOT_RESULTS = (".png", ".svg", ".pdf", ".html", ".md", ".toml", ".sh", ".rules")
+_NOT_RESULTS = (".png", ".svg", ".pdf", ".html", ".md", ".toml", ".sh", ".rules", ".prom")
+# Read as one log, the files in an archive would be pooled.
+_ARCHIVES = (".tar", ".tar.gz", ".tgz", ".zip")
+_SAMPLES_HEADING = re.compile(rb"(\xef\xbb\xbf)?run_id,[^\r]*entry_ns")
 _MOST_FILE_MIB = 8192
 _ROWS_THAT_IDENTIFY = 8
 
 
-def load(paths: Iterable[str | os.PathLike[str]]) -> Results:
+def load(paths: Iterable[str | os.PathLike[str]], may_be_empty: bool = False) -> Results:
     """Reads files, and folders to any depth. Raises UserError for a path that is missing, damaged or empty."""
     results = Results()
     # The collector would walk the growing heap again and again, and these records have no cycles.
     gc.disable()
     try:
         for path in paths:
-            _load_path(os.fspath(path), results)
+            _load_path(os.fspath(path), results, may_be_empty)
     except OSError as error:
         raise UserError(f"{error.filename}: {error.strerror}") from None
     finally:
         gc.enable()
     _drop_copies(results)
+    results.warnings += csv_rows.doubts(results.launches)
     results.warnings += [f"{launch.place}: this launch failed validation, so none of its figures count"
                          for launch in results.launches if launch.invalid]
     return results
 
 
-def _load_path(path: str, results: Results) -> None:
+def holds_results(path: str) -> bool:
+    """Whether a regular file holds results or samples, whole or damaged. What cb_report writes does not."""
+    if not os.path.isfile(path):
+        return False
+    try:
+        text = _text_of(path)
+    except OSError:
+        return False
+    except UserError:
+        # Too large, or badly packed. cb_report's output under a name in .gz is not packed at all.
+        with open(path, "rb") as file:
+            return not path.endswith(".gz") or file.read(2) == b"\x1f\x8b"
+    return (text is None or csv_rows.recognises(text) or jsonl.recognises(text)
+            or bool(logs.read(path, text.split("\n"), [])))
+
+
+def _load_path(path: str, results: Results, may_be_empty: bool) -> None:
     folder = os.path.isdir(path)
-    before = len(results.launches) + len(results.samples)
+    first, samples = len(results.launches), len(results.samples)
     empty = [file for file in (_files_in(path) if folder else [path]) if not _load_file(file, results)]
-    if not folder and empty:
-        raise UserError(f"{path}: found no result of cb's, and no table of OSU's or IMB's, in UTF-8 text")
-    if len(results.launches) + len(results.samples) == before:
-        raise UserError(f"{path}: there are no results in this folder")
-    results.launches += sweeps.failed_launches(path) if folder else []
-    results.warnings += [f"{file}: holds no results, and was skipped" for file in empty]
+    found = results.launches[first:]
+    if not found and len(results.samples) == samples and not may_be_empty:
+        raise UserError(f"{path}: there are no results in this folder" if folder else
+                        f"{path}: unpack this archive first" if path.endswith(_ARCHIVES) else
+                        f"{path}: found no result of cb's, and no table of OSU's or IMB's, in UTF-8 text")
+    sweeps.mark_passes(found)
+    results.launches += sweeps.lost_launches(path) if folder else []
+    # An empty slurm-7.err is in order. An empty file of the kind that holds the results is a launch that wrote none.
+    kinds = {_extension(launch.path) for launch in found}
+    for file in empty:
+        if not found or _extension(file) in kinds and _is_empty(file):
+            results.launches.append(Launch(file, 1, file, {}, reason="the file holds no results"))
+        results.warnings.append(f"{file}: holds no results, and was skipped")
+
+
+def _extension(path: str) -> str:
+    return os.path.splitext(path.removesuffix(".gz"))[1]
+
+
+def _is_empty(path: str) -> bool:
+    with open_unpacked(path) as file:
+        return not file.read(1)
 
 
 def _files_in(top: str) -> Iterator[str]:
@@ -54,21 +90,30 @@ def _files_in(top: str) -> Iterator[str]:
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in skipped)
         for name in sorted(files):
             path = os.path.join(folder, name)
-            if not name.startswith(".") and name not in skipped and not name.endswith(_NOT_RESULTS):
+            if not name.startswith(".") and name not in skipped and not name.removesuffix(".gz").endswith(_NOT_RESULTS):
                 if os.path.isfile(path):
                     yield path
 
 
-def _load_file(path: str, results: Results) -> bool:
-    with open_input(path) as file:
+def _text_of(path: str) -> str | None:
+    """None for samples, which may be huge and have a reader of their own."""
+    with open_unpacked(path) as file:
         first = file.readline(4096)
-        if re.match(rb"(\xef\xbb\xbf)?run_id,[^\r]*entry_ns", first):
-            results.samples.append(path)
-            return True
-        text = as_text(read_rest(file, _MOST_FILE_MIB, first), errors="replace")
-    if re.match(r'(?i)\s*([\w" ]+[,;\t])*[" ]*run_id[" ]*[,;\t\n]', text[:4096]):
+        if _SAMPLES_HEADING.match(first):
+            return None
+        return as_text(read_rest(file, _MOST_FILE_MIB, first), errors="replace")
+
+
+def _load_file(path: str, results: Results) -> bool:
+    if path.endswith(_ARCHIVES):
+        return False
+    text = _text_of(path)
+    if text is None:
+        results.samples.append(path)
+        return True
+    if csv_rows.recognises(text):
         reader = csv_rows.read
-    elif path.endswith(".jsonl") or re.search(r'^\s*\{.*"run_id"', text[:65536], re.MULTILINE):
+    elif path.removesuffix(".gz").endswith(".jsonl") or jsonl.recognises(text):
         reader = jsonl.read
     else:
         reader = logs.read
@@ -97,6 +142,8 @@ def _drop_copies(results: Results) -> None:
                 original = twin
         if original is launch:
             unique.add(id(launch))
+        elif original.from_csv and launch.reason:
+            original.status, original.reason = None, launch.reason
         elif launch.from_log == original.from_log and ("schema" in launch.run) == ("schema" in original.run):
             results.warnings.append(f"{launch.place}: the same launch as {original.place}, so it counts once")
     results.launches = [launch for launch in results.launches if id(launch) in unique]

@@ -1,24 +1,35 @@
 """cb's --json files."""
 
 import json
+import re
 from typing import Any
 
 from ..errors import UserError
 from .model import Launch, Record
+from .variants import fields_of_run
 
 SCHEMA = 1
 _RUN_START = '{"type":"run"'
 _RUN_SHAPE = {"labels": dict, "settings": dict, "transport": dict, "requested": dict, "hosts": list, "binding": list,
-              "warnings": list, "ranks": int, "nodes": int, "schema": int, "program": str, "mpi": str}
-_RUN_ITEMS = {"labels": str, "requested": str, "hosts": str, "warnings": str, "binding": dict}
+              "warnings": list, "ranks": int, "nodes": int, "schema": int, "program": str, "mpi": str,
+              "command": list, "date": str}
+_RUN_ITEMS = {"labels": str, "requested": str, "hosts": str, "warnings": str, "binding": dict, "command": str}
 ROW_SHAPE = {"benchmark": str, "datatype": str, "bytes": int, "ranks": int, "window": int, "groups": int, "group": int,
-             "pairs": int, "component": str, "algorithm": str, "start": str, "reduction": str, "run_time": str}
+             "pairs": int, "component": str, "algorithm": str, "start": str, "reduction": str, "run_time": str,
+             "warnings": list}
 _FIGURES = ("time_us", "mb_per_s", "completion_us")
+
+
+def recognises(text: str) -> bool:
+    """By a line that is a record, or the beginning of one."""
+    return any(line.lstrip().startswith(_RUN_START) or line.lstrip().startswith("{") and '"run_id"' in line
+               or re.match(r'.{0,80}"type": ?"\w+", ?"run_id"', line) for line in text[:1 << 20].split("\n", 1000)[:1000])
 
 
 def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
     launches: list[Launch] = []
     by_id: dict[str, Launch] = {}
+    shared: dict[str, Record] = {}  # what the run record says of all rows
     for number, record in _records(path, lines, warnings):
         try:
             if not (isinstance(record, dict) and isinstance(record.get("type"), str)
@@ -30,8 +41,9 @@ def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
                     warnings.append(f"{path}:{number}: this launch has no run record, so its set-up is unknown")
                 by_id[run_id] = Launch(path, number, run_id, _checked_run(record) if kind == "run" else {})
                 launches.append(by_id[run_id])
+                shared[run_id] = fields_of_run(by_id[run_id].run)
             if kind != "run":
-                _add(by_id[run_id], record)
+                _add(by_id[run_id], record, shared[run_id])
         except ValueError as error:
             raise UserError(f"{path}:{number}: damaged: {error}; mend or delete that line") from None
     return launches
@@ -77,9 +89,9 @@ def _checked_run(run: Record) -> Record:
     return run
 
 
-def _add(launch: Launch, record: Record) -> None:
+def _add(launch: Launch, record: Record, shared: Record) -> None:
     if record["type"] == "row":
-        fields = {key: value for key, value in record.items() if value is not None}
+        fields = {key: value for key, value in record.items() if value is not None} | shared
         check_row(fields)
         launch.add_row(fields, "imb" if launch.settings.get("suite") == "imb" else "osu")
     elif record["type"] == "end":
@@ -97,6 +109,8 @@ def check_row(fields: Record) -> None:
     for key, kind in ROW_SHAPE.items():
         if key in fields and (type(fields[key]) is not kind or kind is int and not 0 <= fields[key] < 1 << 63):
             raise ValueError(f"'{key}' cannot be {fields[key]!r:.40}")
+    if any(type(text) is not str for text in fields.get("warnings", ())):
+        raise ValueError("an item of 'warnings' has the wrong type")
     for key in _FIGURES:
         if key in fields and (type(fields[key]) not in (int, float) or not 0 <= fields[key] < 1e100):
             raise ValueError(f"'{key}' cannot be {fields[key]!r:.40}")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from .variants import variant_of
+
 Record = dict[str, Any]
 
 
@@ -15,7 +17,7 @@ class Series(NamedTuple):
     ranks: int | None
     window: int | None
     mapping: str  # the launch's label of that name, or ""
-    variant: str = ""  # whatever else makes it another test, such as "2 groups"
+    variant: str = ""  # whatever else makes it another test, such as "2 groups" or "under fence"
 
     def title(self) -> str:
         details = [self.datatype, f"{self.ranks} ranks" if self.ranks else "",
@@ -70,10 +72,12 @@ class Launch:
     rows: list[Row] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)  # of other types: pair, retest, clock, ...
     status: int | None = None  # None if it was killed, or is a log
-    reason: str = ""
+    reason: str = ""  # why it ended early; of a log, only if the log shows that it did
     from_log: bool = False
     from_csv: bool = False  # which does not say how it ended
     invalid: bool = False  # failed validation, so none of its figures count
+    sweep_pass: str = ""  # shared by the launches that a sweep ran back to back, one for each configuration
+    looks: int = 1  # how often its sweep may have judged the results before it stopped
 
     @property
     def labels(self) -> dict[str, str]:
@@ -104,19 +108,8 @@ class Launch:
         return f"{self.path}:{self.line}"
 
     def add_row(self, fields: Record, suite: str) -> None:
-        details = []
-        if fields.get("groups", 1) > 1:
-            details.append(f"{fields['groups']} groups")
-        if "group" in fields:
-            details.append(f"group {fields['group']}")
-        if "pairs" in fields and fields["pairs"] * 2 != fields.get("ranks"):
-            details.append(f"{fields['pairs']} pair(s)")
-        if fields.get("reduction", "sum") != "sum":
-            details.append(fields["reduction"])
-        if fields.get("run_time", "average") != "average":
-            details.append(f"{fields['run_time']} time")
         series = Series(fields["benchmark"], suite, fields.get("datatype", ""), fields.get("ranks"),
-                        fields.get("window"), self.labels.get("mapping", ""), ", ".join(details))
+                        fields.get("window"), self.labels.get("mapping", ""), variant_of(fields, suite))
         self.rows.append(Row(series, fields.get("bytes", 0), fields))
         if fields.get("validation") == "Fail" or fields.get("stop") == "invalid" or fields.get("defects"):
             self.invalid = True

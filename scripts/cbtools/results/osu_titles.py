@@ -12,11 +12,17 @@ _NAMES = {
     "compare_and_swap latency": "cas_latency",
 }
 _ANY_RANKS = ("multi_lat", "mbw_mr")
+_ACCELERATOR = re.compile(r"-((?:cuda|rocm|openacc|sycl)(?:[- ]managed)?|managed)(?![a-z])", re.IGNORECASE)
+
+
+def accelerator_of(title: str) -> str | None:
+    found = _ACCELERATOR.search(title)
+    return found[1].upper() if found else None
 
 
 def benchmark_of(title: str, has_topology: bool) -> tuple[str, int | None]:
     """The name, and the number of ranks if it allows only one. `title` is what stands between "OSU" and "Test"."""
-    words = re.sub(r"^mpi[ _]", "", re.sub(r"-(cuda|rocm|openacc|sycl)(?![a-z])", "", title.lower()))
+    words = re.sub(r"^mpi[ _]", "", _ACCELERATOR.sub("", title).lower())
     suffix = "_persistent" if " persistent" in words else ""
     words = words.replace(" persistent", "")
     if words in _NAMES:
