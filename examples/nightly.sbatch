@@ -11,11 +11,12 @@
 #   sbatch nightly.sbatch FOLDER [BENCHMARK_OPTION...]
 #
 # All nodes must see FOLDER. FOLDER/baseline links to the first complete night; remove it to begin again.
-# Status: 0 no regression, 1 a launch failed, 2 a confirmed regression, 3 too little to tell.
+# Status: 0 no regression, 2 a confirmed regression, 3 cannot tell, as when a launch failed,
+# 1 a mistake in the set-up, or a first night that is not fit to be the baseline.
 #
 #   MPI_TYPE=pmix                            for srun --mpi=; pmi2 for MPICH
 #   BENCHMARKS=latency,bw,allreduce,bcast    latency and bw need exactly two ranks
-#   LAUNCHES=10                              of each benchmark
+#   LAUNCHES=10                              of each benchmark; up to four times as many of one that is undecided
 #   MAX_SLOWDOWN=10                          in per cent
 set -euo pipefail
 folder=${1:?usage: sbatch nightly.sbatch FOLDER [BENCHMARK_OPTION...]}
@@ -23,13 +24,13 @@ night=$(date +%F)-$SLURM_JOB_ID
 mkdir -p "$folder"
 cd "$folder"
 
-cb_sweep --output "$night" --config cb --no-report --launcher "srun --mpi=${MPI_TYPE:-pmix}" \
-    --benchmarks "${BENCHMARKS:-latency,bw,allreduce,bcast}" --launches "${LAUNCHES:-10}" -- "${@:2}"
+sweep=(cb_sweep --output "$night" --config cb --no-report --launcher "srun --mpi=${MPI_TYPE:-pmix}"
+    --benchmarks "${BENCHMARKS:-latency,bw,allreduce,bcast}" --launches "${LAUNCHES:-10}")
 
-# A link to a night that was deleted is an error below, not a new start.
-if [ ! -L baseline ] && [ ! -e baseline ]; then
-    ln -s "$night" baseline
-    echo "Nothing to compare with yet: $night is now the baseline"
-    exit
+# A link to a night that was deleted is an error, not a new start.
+if [ -L baseline ] || [ -e baseline ]; then
+    exec "${sweep[@]}" --against baseline/cb --max-slowdown="${MAX_SLOWDOWN:-10}" -- "${@:2}"
 fi
-cb_report compare baseline/cb "$night/cb" --max-slowdown="${MAX_SLOWDOWN:-10}"
+"${sweep[@]}" -- "${@:2}"
+ln -s "$night" baseline
+echo "Nothing to compare with yet: $night is now the baseline"

@@ -35,11 +35,43 @@ static void print_field(FILE *out, struct cb_field field, const struct cb_row *r
     fprintf(out, ",%s", cell);
 }
 
+/* The inside of a JSON string. */
+static void append_escaped(char *cell, size_t capacity, const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)text[i] < ' ')
+            cb_text_append(cell, capacity, "\\u%04x", (unsigned)text[i]);
+        else
+            cb_text_append(cell, capacity, "%s%c", strchr("\"\\", text[i]) ? "\\" : "", text[i]);
+}
+
+/* KEY=VALUE;... has no escape that older files could not hold as plain text. So if a label contains the
+ * separator, the cell is a JSON object. */
+static void join_labels(const struct cb_settings *settings, char *cell, size_t capacity)
+{
+    bool plain = true;
+    for (int i = 0; i < settings->label_count; i++)
+        plain = plain && !strchr(settings->labels[i], ';');
+    for (int i = 0; i < settings->label_count; i++) {
+        const char *label = settings->labels[i], *value = strchr(label, '=') + 1;
+        if (plain) {
+            cb_text_append(cell, capacity, "%s%s", i ? ";" : "", label);
+            continue;
+        }
+        cb_text_append(cell, capacity, "%s\"", i ? "," : "{");
+        append_escaped(cell, capacity, label, (size_t)(value - 1 - label));
+        cb_text_append(cell, capacity, "\":\"");
+        append_escaped(cell, capacity, value, strlen(value));
+        cb_text_append(cell, capacity, "\"%s", i == settings->label_count - 1 ? "}" : "");
+    }
+}
+
 void cb_csv_begin_line(FILE *out, const struct cb_launch *launch)
 {
-    char labels[CB_MAX_LABELS * CB_MAX_LABEL] = "";
-    for (int i = 0; i < launch->settings->label_count; i++)
-        cb_text_append(labels, sizeof labels, "%s%s", i ? ";" : "", launch->settings->labels[i]);
+    enum { LONGEST_ESCAPE = 6 };
+    char labels[LONGEST_ESCAPE * CB_MAX_LABELS * CB_MAX_LABEL];
+    labels[0] = '\0';
+    join_labels(launch->settings, labels, sizeof labels);
     fprintf(out, "%s,%d,", launch->run_id, launch->placement->nodes);
     cb_csv_text(out, launch->mpi);
     fputc(',', out);

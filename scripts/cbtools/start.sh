@@ -4,6 +4,7 @@
 
 libraries=
 [ "$1" != cb_report ] || libraries="numpy scipy matplotlib"
+[ "$1" != cb_sweep ] || libraries=scipy
 
 # Prints how many libraries are missing, then the interpreter itself: a version manager's wrapper is slow and edits PATH.
 probe='

@@ -52,6 +52,8 @@ needs() {
             echo "python3-scipy       has_module scipy"
             echo "python3-matplotlib  has_module matplotlib"
             echo "python3-pytest      has_module pytest"
+            echo "python3-pandas      has_module pandas"
+            echo "prometheus          command -v promtool"
             ;;
         simulator)
             echo "libsimgrid-dev  command -v smpicc"

@@ -6,7 +6,7 @@ from made_up import SIZES, in_memory
 from scipy import stats
 
 from cbtools.compare import Verdict, compare, statistics
-from cbtools.compare.comparison import changes
+from cbtools.compare.sizes import changes
 from cbtools.compare.samples import Sample
 from cbtools.results import TIME, Side
 

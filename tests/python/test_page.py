@@ -5,7 +5,10 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+import made_up
 import pytest
+from made_up_nights import write_night
+from test_plots import write_one_way
 from test_plots_data import HOSTS, SIDES, report, write_check, write_samples, write_sides
 
 from cbtools.errors import UserError
@@ -79,3 +82,49 @@ def test_results_are_not_overwritten(tmp_path: Path) -> None:
     path = write_check(tmp_path / "check.jsonl")
     with pytest.raises(UserError, match="must end in .html"):
         report("html", path, "-o", path)
+
+
+@pytest.fixture
+def undrawn(monkeypatch: pytest.MonkeyPatch) -> None:
+    """Drawing is slow, and the pictures have tests of their own."""
+    monkeypatch.setattr("cbtools.plots.gallery.Picture.draw", lambda _: None)
+    monkeypatch.setattr("cbtools.plots.canvas.render", lambda *_: b"")
+
+
+def test_three_sides_get_one_ranking_with_its_warnings(tmp_path: Path, undrawn: None) -> None:
+    for name, time in ("a", 20), (SIDES[1], 10), ("c", 30):
+        launches = made_up.steady({8: time, 64: 50}, 8) + made_up.steady({8: 900, 64: 900}, 1) * (name == "c")
+        launches[0][1]["warnings"] = ["noisy: the figure is known only to within 297%"] * (name == "a")
+        made_up.write(tmp_path / f"in/{name}.jsonl", *launches, made_up.records({8: 1}, benchmark="gather", ranks=2))
+    page = Page(tmp_path, *(tmp_path / f"in/{name}.jsonl" for name in ("a", SIDES[1], "c")))
+    assert f"The best is {SIDES[1]} at 8 B." in page.text and "Figures:" not in page.text
+    assert page.values("class").count("better") == 1 and page.values("class").count("figures") == 2
+    assert "within 297%" in page.text and "wild launch" in page.text and "c.jsonl:33" in page.text
+    assert page.values("href") == [f"#{name}" for name in page.values("id")]
+    assert "script" not in {tag for tag, _ in page.tags}
+
+
+def test_a_folder_of_nights_gives_the_trend_and_the_last_night(tmp_path: Path, undrawn: None) -> None:
+    for night in range(8):
+        write_night(tmp_path / "in", night, [{8: 3 if night > 4 else 2}], run={"mpi": SIDES[night > 4]})
+    (tmp_path / "in/baseline").symlink_to("2026-03-01-700")
+    page = Page(tmp_path, tmp_path / "in")
+    assert "worse from 2026-03-06, a lasting step: 50% more time" in page.text
+    assert f"MPI library: {SIDES[0]} -> {SIDES[1]}" in page.text and "script" not in {tag for tag, _ in page.tags}
+    assert "about the night of 2026-03-08" in page.text and "Verdicts" not in page.text
+    assert page.values("alt")[0] == "bcast, MPI_CHAR, 4 ranks: night by night"
+
+
+def test_set_ups_of_different_days_are_ranked_not_followed(tmp_path: Path, undrawn: None) -> None:
+    for day, name in enumerate("abc", 1):
+        made_up.write(tmp_path / f"in/{name}/1.jsonl", *made_up.steady({8: day}, run={"date": f"2026-03-0{day}T12:00Z"}))
+    text = Page(tmp_path, tmp_path / "in").text
+    assert "The best is a" in text and "Trend" not in text
+
+
+def test_each_side_has_its_pingpong_against_its_window(tmp_path: Path, undrawn: None) -> None:
+    for name in "ab":
+        for benchmark in "latency", "bw":
+            write_one_way(tmp_path / name / f"{benchmark}.jsonl", benchmark)
+    assert Page(tmp_path, tmp_path / "a", tmp_path / "b").values("alt")[:2] == [
+        "One message against a window, a", "One message against a window, b"]

@@ -3,10 +3,12 @@
 import re
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from made_up_nights import write_night
 from matplotlib.figure import Figure
 from test_plots_data import HOSTS, SIDES, report, write_check, write_launch, write_samples, write_sides
 
@@ -22,15 +24,26 @@ def draw(kind: str, paths: list[Path], choice: Choice = Choice()) -> Figure:
     return picture.draw()
 
 
+def write_one_way(path: Path, benchmark: str, ranks: int = 2, **run: object) -> Path:
+    """One message takes 2 us and 1 us more for each 1000 bytes. A window reaches 900 MB/s."""
+    figures = {0: (2, 0), 1000: (3, 800), 8000: (10, 900)}
+    rows = [{"type": "row", "benchmark": benchmark, "bytes": size, "ranks": ranks, "time_us": time,
+             **({} if benchmark == "latency" else {"window": 64, "mb_per_s": rate})}
+            for size, (time, rate) in figures.items()]
+    return write_launch(path, rows, ranks, **run)
+
+
 def paths_for(kind: str, folder: Path) -> list[Path]:
     if kind in ("timeline", "distribution"):
         return [write_samples(folder / f"{name}.csv", run_id=name) for name in SIDES]
     if kind == "matrix":
         return [write_check(folder / "check.jsonl")]
+    if kind == "pingpong":
+        return [write_one_way(folder / f"{name}.jsonl", benchmark) for name, benchmark in zip(SIDES, ("latency", "bw"))]
     return write_sides(folder, counts=(2, 4) if kind == "ranks" else (4,))
 
 
-@pytest.mark.parametrize("kind", cli.KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in cli.KINDS if kind != "trend"])
 def test_axes_have_units_and_names_stay_text(kind: str, tmp_path: Path) -> None:
     figure = draw(kind, paths_for(kind, tmp_path))
     for axes in figure.axes:
@@ -110,6 +123,8 @@ def test_several_pictures_get_a_file_each(tmp_path: Path) -> None:
     (["ranks"], "p.svg", "two or more rank counts"),
     (["timeline"], "p.svg", "--samples"),
     (["matrix"], "p.svg", "cb_check"),
+    (["trend"], "p.svg", "two or more nights"),
+    (["pingpong"], "p.svg", "latency or PingPong, and bw"),
 ])
 def test_what_cannot_be_drawn_is_explained(words: list[str], output: str, message: str, tmp_path: Path) -> None:
     with pytest.raises(UserError, match=message):
@@ -199,3 +214,44 @@ def test_a_copy_of_samples_counts_once(tmp_path: Path) -> None:
     for name in "ab":
         write_samples(tmp_path / f"{name}.csv")
     assert len(Inputs([str(tmp_path)], Choice()).samples) == 1
+
+
+def test_pingpong_turns_times_into_bandwidths(tmp_path: Path) -> None:
+    for benchmark, ranks in ("latency", 2), ("bw", 2), ("mbw_mr", 8):
+        write_one_way(tmp_path / f"{benchmark}.jsonl", benchmark, ranks)
+    figure = draw("pingpong", [tmp_path])
+    for axes in figure.axes:
+        window, one = (line.get_xydata().ravel().tolist() for line in axes.lines)
+        assert window == pytest.approx([1000, 800, 8000, 900]) and one == pytest.approx([1000, 1000 / 3, 8000, 800])
+    assert "2.4 times as much at 1000 B and 1.1 times as much at 8000 B" in words_of(figure)
+
+
+def words_of(figure: Figure) -> str:
+    return " ".join(" ".join(ElementTree.fromstring(canvas.render(figure, "svg")).itertext()).split())
+
+
+def test_pingpong_takes_the_logs_of_imb_and_osu(tmp_path: Path) -> None:
+    (tmp_path / "imb.txt").write_text("# Benchmarking PingPong\n# #processes = 2\n"
+                                      "#bytes #repetitions t[usec] Mbytes/sec\n0 10 1.00 0.00\n1024 10 4.00 256.00\n")
+    (tmp_path / "osu.txt").write_text("# OSU MPI Bandwidth Test v5.9\n# Size      Bandwidth (MB/s)\n1024   900.00\n")
+    axes = draw("pingpong", [tmp_path / "imb.txt", tmp_path / "osu.txt"]).axes[0]
+    assert [line.get_ydata()[0] for line in axes.lines] == pytest.approx([900, 256])
+
+
+def test_pingpong_says_when_the_paths_differ(tmp_path: Path) -> None:
+    write_one_way(tmp_path / "latency.jsonl", "latency", transport={"local_path": "shm(measured)"})
+    write_one_way(tmp_path / "bw.jsonl", "bw", transport={"path": "tcp(measured)"})
+    words = words_of(draw("pingpong", [tmp_path]))
+    assert "took different paths" in words and "latency, shm" in words and "bw, tcp" in words
+
+
+def test_the_trend_marks_a_step_on_its_night(tmp_path: Path) -> None:
+    for night in 0, 1, 2, 3, 5, 6, 7, 8:
+        write_night(tmp_path, night, [{8: 3 if night > 5 else 2, 64: 5}], run={"requested": {SIDES[0]: str(night > 5)}})
+    figure = draw("trend", [tmp_path], Choice(size=8))
+    panel, strip = figure.axes
+    label, = panel.texts
+    assert (label.get_text(), date.fromordinal(label.get_position()[0])) == ("+50%", date(2026, 3, 7))
+    assert [[date.fromordinal(x).day for x in line.get_xdata()] for line in strip.lines] == [[7], [5]]
+    assert f"Step on 2026-03-07, with a change in: {SIDES[0]}." in words_of(figure)
+    assert panel.get_ylabel() == "Time (µs)\nat 8 B"

@@ -1,40 +1,37 @@
-"""cb_report rules. That Open MPI follows the file is tested in report.bats."""
+"""cb_report rules, on algorithm sweeps. That Open MPI follows the files is tested in tuning.bats."""
+
+import itertools
 
 import pytest
 from made_up import steady, write
+from open_mpi_readers import parameters, tuned_4_and_5, tuned_6, tuned_blocks
 
 from cbtools.report_cli import main
 from cbtools.results import Series
-from cbtools.rules import tuned_bytes
+from cbtools.tuning.open_mpi import tuned_bytes
 
 FLAT = {8: 10.0, 16: 10.0, 32: 10.0, 64: 10.0}
 DEFAULT = [(0, 0, 0, 0)]
 
 
-def algorithm(number, times, count=5, mapping="core", requested=None, **fields):
-    run = {"labels": {"algorithm": str(number), "mapping": mapping}, "requested": requested or {}}
-    return steady(FLAT | times, count, run=run, **{"algorithm": "some" if number else None, **fields})
-
-
-def parse(text):
-    """As Open MPI does: a stream of numbers."""
-    numbers = iter([int(word) for line in text.splitlines() for word in line.partition("#")[0].split()])
-
-    def some():
-        return range(next(numbers))
-
-    rules = {next(numbers): {next(numbers): [tuple(next(numbers) for _ in range(4)) for _ in some()] for _ in some()}
-             for _ in some()}
-    assert next(numbers, None) is None
-    return rules
+def algorithm(number, times, count=10, mapping="core", requested=None, ranks=4, mpi="Open_MPI-4.1.4", **fields):
+    run = {"labels": {"algorithm": str(number), "mapping": mapping}, "requested": requested or {}, "ranks": ranks,
+           "mpi": mpi}
+    return steady(FLAT | times, count, run=run, ranks=ranks, **{"algorithm": "some" if number else None, **fields})
 
 
 @pytest.fixture
 def rules(tmp_path, capsys):
+    """The rules from each rank count at which they change. The readers of all releases must agree on them."""
     def rules(launches, *options):
         assert main(["rules", write(tmp_path / "r.jsonl", *launches), *options]) == 0
         out, err = capsys.readouterr()
-        return parse(out), err
+        found = {}
+        for collective, blocks in tuned_blocks(out).items():
+            by_ranks = {ranks: tuned_4_and_5(blocks, ranks) for ranks in range(1, 40)}
+            assert by_ranks == {ranks: tuned_6(blocks, ranks) for ranks in by_ranks}
+            found[collective] = {next(counts): steps for steps, counts in itertools.groupby(by_ranks, by_ranks.get)}
+        return found, err
     return rules
 
 
@@ -64,14 +61,63 @@ def test_a_collective_that_is_not_looked_up_by_size_needs_a_win_at_every_size(ru
 
 
 @pytest.mark.parametrize("launches, warning", [
-    (algorithm(1, {8: 5}, 2), "under 3 launches"),
+    (algorithm(1, {8: 5}, 2), "cannot win with under"),
     (algorithm(1, {8: 5}, component="han"), "never took effect"),
     (algorithm(1, {8: 5}, algorithm=None), "never took effect"),
     (algorithm(1, {8: 5}) + algorithm(1, {}, 1, validation="Fail"), "is barred"),
-    (algorithm(1, {8: 5}) + algorithm(1, {}, 1, status=4), "is barred")])
+    (algorithm(1, {8: 5}) + algorithm(1, {}, 1, status=4), "is barred"),
+    (algorithm(1, {8: 5}) + [launch[:-1] for launch in algorithm(1, {}, 1)], "is barred")])
 def test_doubtful_winners_get_no_rule(rules, launches, warning):
     found, err = rules(algorithm(0, {}) + algorithm(2, {}) + launches)
     assert found == {} and warning in err
+
+
+def sweep(winners, **fields):
+    """By rank count, the sizes at which algorithm 1 wins."""
+    return [launch for ranks, sizes in winners.items() for launch in algorithm(0, {}, ranks=ranks, **fields)
+            + algorithm(1, dict.fromkeys(sizes, 5), ranks=ranks, **fields)]
+
+
+def wins(start, end):
+    return [(0, 0, 0, 0), (start, 1, 4, 0), (end, 0, 0, 0)]
+
+
+def test_neighbouring_rank_counts_and_a_single_rank_keep_their_own_rules(rules):
+    assert rules(sweep({1: [8], 2: [16], 3: [16], 4: [32], 6: [8]}))[0][7] == {
+        1: wins(8, 16), 2: wins(16, 32), 4: wins(32, 64), 5: DEFAULT, 6: wins(8, 16), 7: DEFAULT}
+
+
+def test_rank_counts_between_get_what_both_ends_agree_on_and_only_on_request(rules):
+    launches = sweep({4: [8, 16], 8: [16, 32], 16: [], 32: [16]})
+    exact = {1: DEFAULT, 4: wins(8, 32), 5: DEFAULT, 8: wins(16, 64), 9: DEFAULT, 32: wins(16, 32), 33: DEFAULT}
+    assert rules(launches)[0][7] == exact
+    assert rules(launches, "--between-ranks")[0][7] == exact | {5: wins(16, 32)}
+
+
+def test_different_winners_do_not_agree(rules):
+    launches = sweep({4: [8]}) + algorithm(0, {}, ranks=8) + algorithm(2, {8: 5}, ranks=8)
+    assert rules(launches, "--between-ranks")[0][7][5] == DEFAULT
+
+
+def test_no_range_covers_a_rank_count_at_which_the_algorithm_hung(rules):
+    launches = sweep({4: [8], 8: [8]})
+    assert rules(launches, "--between-ranks")[0][7] == {1: DEFAULT, 4: wins(8, 16), 9: DEFAULT}
+    hung = [[launch[0], launch[-1]] for launch in algorithm(1, {}, 1, ranks=6, status=4)]
+    assert rules(launches + hung, "--between-ranks")[0][7] == rules(launches)[0][7]
+
+
+def test_ranges_agree_in_the_size_that_tuned_looks_up(rules):
+    found = rules(sweep({4: [8, 16], 8: [8, 16]}, benchmark="allgather"), "--between-ranks")[0][0]
+    assert found == {1: DEFAULT, 4: wins(32, 128), 5: wins(64, 128), 8: wins(64, 256), 9: DEFAULT}
+
+
+@pytest.mark.parametrize("mpi, warned", [("Open_MPI-4.1.4", False), ("Open_MPI-5.0.11", True)])
+def test_a_folder_gets_parameters_that_name_the_rules_and_never_switch_han_off(tmp_path, capsys, mpi, warned):
+    assert main(["rules", write(tmp_path / "r.jsonl", *sweep({4: [8]}, mpi=mpi)), "-d", str(tmp_path / "new")]) == 0
+    assert parameters(tmp_path / "new") == {"coll_tuned_use_dynamic_rules": "1",
+                                            "coll_tuned_dynamic_rules_filename": str(tmp_path / "new/tuned.rules")}
+    assert tuned_6(tuned_blocks((tmp_path / "new/tuned.rules").read_text())[7], 4) == wins(8, 16)
+    assert ("only with coll_han_priority = 0" in capsys.readouterr().err) == warned
 
 
 def test_results_that_are_no_algorithm_sweep_are_refused(tmp_path, capsys):

@@ -34,9 +34,28 @@ static void csv_cells_stay_text(void)
     CHECK(writes(cb_csv_text, "=1+1", "\"'=1+1\""));
 }
 
+static void beside_another_label(FILE *out, const char *label)
+{
+    static struct cb_settings settings = {.label_count = 2, .labels = {"k=v"}};
+    static struct cb_placement placement = {.nodes = 2};
+    static struct cb_launch launch = {
+        .settings = &settings, .placement = &placement, .run_id = "1", .mpi = "M"};
+    snprintf(settings.labels[1], sizeof settings.labels[1], "%s", label);
+    cb_csv_begin_line(out, &launch);
+}
+
+static void a_label_stays_one_label(void)
+{
+    CHECK(writes(beside_another_label, "a=b\\=c", "1,2,M,\"k=v;a=b\\=c\""));
+    CHECK(writes(beside_another_label, "a=b;x=c", "1,2,M,\"{\"\"k\"\":\"\"v\"\",\"\"a\"\":\"\"b;x=c\"\"}\""));
+    CHECK(writes(beside_another_label, ";=\"\\\n",
+                 "1,2,M,\"{\"\"k\"\":\"\"v\"\",\"\";\"\":\"\"\\\"\"\\\\\\u000a\"\"}\""));
+}
+
 int main(void)
 {
     RUN(json_strings_are_always_valid);
     RUN(csv_cells_stay_text);
+    RUN(a_label_stays_one_label);
     return failures > 0;
 }

@@ -4,48 +4,69 @@ import csv
 import io
 import re
 import textwrap
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from ..results import Metric
 from ..results.text import printable
-from .model import Change, Comparison, Table
+from . import ranking
+from .model import Change, Comparison, Ranking, Table
 from .statistics import METHOD
-from .wording import size_text, summary
+from .wording import figure_text, percent_text, size_text, summary
 
 _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit base other base_launches "
                 "other_launches base_value other_value change_pct low_pct high_pct p_value verdict words").split()
 
-
-def figure_text(value: float) -> str:
-    return f"{value:.3f}" if value < 1 else f"{value:.2f}"
+Grid = list[list[str]]
 
 
-def _percent(value: float) -> str:
-    return f"{value:+.1f}%" if value < 1e5 else f"{value:+.0e}%"
+class Section(NamedTuple):
+    title: str
+    notes: list[str]
+    grid: Grid
+    numbers: int  # how many of the first columns go to the right
+    summary: str
+
+
+class Document(NamedTuple):
+    head: Grid
+    warnings: list[str]
+    sections: list[Section]
+    method: str
 
 
 def _cells(change: Change) -> list[str]:
-    interval = " to ".join(_percent(end) for end in (change.low, change.high) if end is not None) or "-"
+    interval = " to ".join(percent_text(end) for end in (change.low, change.high) if end is not None) or "-"
     return [size_text(change.bytes), figure_text(change.base.value), figure_text(change.other.value),
-            f"{change.base.launches}, {change.other.launches}", _percent(change.percent), interval, change.words]
+            f"{change.base.launches}, {change.other.launches}", percent_text(change.percent), interval, change.words]
 
 
-def _grid(table: Table) -> list[list[str]]:
+def _judged_by(metric: Metric) -> str:
+    return f"({metric.name}; {'more' if metric.higher_is_better else 'less'} is better)"
+
+
+def section(table: Table) -> Section:
     unit = table.metric.unit
-    return [["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches", "Change", "Interval", "Verdict"],
-            *map(_cells, table.changes)]
+    heading = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches", "Change", "Interval", "Verdict"]
+    paired = " The launches are compared pass by pass." * any(change.paired for change in table.changes)
+    return Section(f"{table.series.title()}: {table.other} against {table.base} {_judged_by(table.metric)}",
+                   table.notes, [heading, *map(_cells, table.changes)], 6, summary(table) + paired)
 
 
-def _sides(comparison: Comparison) -> list[list[str]]:
-    return [["Side", f"{comparison.sides[0]} (baseline)", *comparison.sides[1:]],
+def _ranked(found: Ranking) -> Section:
+    return Section(f"{found.series.title()}: {len(found.sides)} sides ranked {_judged_by(found.metric)}", found.notes,
+                   ranking.grid(found), len(found.sides) + 1, ranking.summary(found))
+
+
+def document(comparison: Comparison) -> Document:
+    head = [["Side", f"{comparison.sides[0]} (baseline)", *comparison.sides[1:]],
             ["launches", *map(str, comparison.launches)],
             *([difference.what, *difference.values] for difference in comparison.differences)]
+    return Document(head, comparison.warnings, [*map(_ranked, comparison.rankings), *map(section, comparison.unranked)],
+                    f"{METHOD} {ranking.LEGEND}" if comparison.rankings else METHOD)
 
 
-def _title(table: Table) -> str:
-    better = "more" if table.metric.higher_is_better else "less"
-    return f"{table.series.title()}: {table.other} against {table.base} ({table.metric.name}; {better} is better)"
-
-
-def aligned(grid: list[list[str]], numbers: int) -> list[str]:
+def aligned(grid: Grid, numbers: int) -> list[str]:
     """The first `numbers` columns go to the right."""
     grid = [[printable(cell) for cell in row] for row in grid]
     widths = [max(map(len, column)) for column in zip(*grid)]
@@ -53,13 +74,17 @@ def aligned(grid: list[list[str]], numbers: int) -> list[str]:
                       for index, (cell, width) in enumerate(zip(row, widths))).rstrip() for row in grid]
 
 
-def as_text(comparison: Comparison) -> str:
-    lines = aligned(_sides(comparison), 0)
-    lines += [""] * bool(comparison.warnings) + [f"warning: {text}" for text in comparison.warnings]
-    for table in comparison.tables:
-        lines += ["", _title(table), *(f"warning: {text}" for text in table.notes), *aligned(_grid(table), 6),
-                  summary(table)]
-    return "".join(printable(line) + "\n" for line in [*lines, "", *textwrap.wrap(METHOD, 100)])
+def section_lines(part: Section) -> list[str]:
+    return [part.title, *(f"warning: {text}" for text in part.notes), *aligned(part.grid, part.numbers),
+            *filter(None, [part.summary])]
+
+
+def as_text(found: Document) -> str:
+    lines = aligned(found.head, 0)
+    lines += [""] * bool(found.warnings) + [f"warning: {text}" for text in found.warnings]
+    for part in found.sections:
+        lines += ["", *section_lines(part)]
+    return "".join(printable(line) + "\n" for line in [*lines, "", *textwrap.wrap(found.method, 100)])
 
 
 def _escaped(text: str) -> str:
@@ -67,7 +92,7 @@ def _escaped(text: str) -> str:
     return re.sub(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)", r"\\\g<0>", text)
 
 
-def _markdown_table(grid: list[list[str]], numbers: int) -> list[str]:
+def _markdown_table(grid: Grid, numbers: int) -> list[str]:
     rows = [[_escaped(cell) for cell in row] for row in grid]
     rows.insert(1, ["--:" if index < numbers else "---" for index in range(len(grid[0]))])
     return [f"| {' | '.join(row)} |" for row in rows]
@@ -77,12 +102,12 @@ def _markdown_warnings(warnings: list[str]) -> list[str]:
     return [f"- **Warning:** {_escaped(text)}" for text in warnings] + [""] * bool(warnings)
 
 
-def as_markdown(comparison: Comparison) -> str:
-    lines = [*_markdown_table(_sides(comparison), 0), "", *_markdown_warnings(comparison.warnings)]
-    for table in comparison.tables:
-        lines += [f"### {_escaped(_title(table))}", "", _escaped(summary(table)), "", *_markdown_warnings(table.notes),
-                  *_markdown_table(_grid(table), 6), ""]
-    return "\n".join([*lines, METHOD, ""])
+def as_markdown(found: Document) -> str:
+    lines = [*_markdown_table(found.head, 0), "", *_markdown_warnings(found.warnings)]
+    for part in found.sections:
+        lines += [f"### {_escaped(part.title)}", "", *[_escaped(part.summary), ""] * bool(part.summary),
+                  *_markdown_warnings(part.notes), *_markdown_table(part.grid, part.numbers), ""]
+    return "\n".join([*lines, found.method, ""])
 
 
 def csv_cell(value: str | float | None) -> str:
@@ -92,18 +117,17 @@ def csv_cell(value: str | float | None) -> str:
     return "" if value is None else str(value) if isinstance(value, int) else f"{value:.6g}"
 
 
-def as_csv(comparison: Comparison) -> str:
+def csv_text(heading: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(_CSV_HEADING)
-    for table in comparison.tables:
-        for change in table.changes:
-            cells: list[str | float | None] = [
-                *table.series, change.bytes, table.metric.field, table.metric.unit, table.base, table.other,
-                change.base.launches, change.other.launches, change.base.value, change.other.value, change.percent,
-                change.low, change.high, change.p_value, change.verdict.value, change.words]
-            writer.writerow(map(csv_cell, cells))
+    writer.writerow(heading)
+    writer.writerows(map(csv_cell, row) for row in rows)
     return out.getvalue()
 
 
-FORMATS = {"text": as_text, "markdown": as_markdown, "csv": as_csv}
+def as_csv(comparison: Comparison) -> str:
+    return csv_text(_CSV_HEADING, (
+        [*table.series, change.bytes, table.metric.field, table.metric.unit, table.base, table.other,
+         change.base.launches, change.other.launches, change.base.value, change.other.value, change.percent,
+         change.low, change.high, change.p_value, change.verdict.value, change.words]
+        for table in comparison.tables for change in table.changes))

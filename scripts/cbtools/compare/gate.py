@@ -1,34 +1,139 @@
-"""--max-slowdown: a comparison as a test."""
+"""--max-slowdown: a comparison as a test. It passes only what it has seen to be fine."""
 
 import math
+from dataclasses import dataclass, field
 
-from .model import Comparison
-from .statistics import Contrast
-from .wording import size_text
+from . import statistics
+from .model import Change, Comparison, Gap, Table
+from .statistics import ALPHA, MIN_LAUNCHES
+from .wording import change_text, launches_text, size_text, sizes_text
 
 PASSED, REGRESSED, UNCONFIRMED = 0, 2, 3
+_MOST_REASONS = 10
+_ARITHMETIC_SLACK = 1e-9
 
 
-def judge(comparison: Comparison, limit_pct: float) -> tuple[int, str]:
-    """The exit status, and why. The correction covers all tables, since any one of them fails the test."""
-    rows = [(table, change) for table in comparison.tables for change in table.changes]
-    beyond, doubtful, untested = [], 0, 0
-    for table, change in rows:
-        if change.error is None or change.freedom is None:
-            untested += 1
-            continue
+def read_limit(word: object) -> float:
+    try:
+        value = float(str(word).removesuffix("%"))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise ValueError(f"'{word}' is not a percentage of 0 or more")
+    return value
+
+
+@dataclass
+class Judged:
+    """One table's sizes, by what stands against them."""
+
+    table: Table
+    tests: float  # for which each size's test is corrected
+    limit: float  # as a logarithm
+    confirmed: list[Change] = field(default_factory=list)
+    doubtful: list[Change] = field(default_factory=list)  # beyond the limit, but within the noise
+    partly: list[Change] = field(default_factory=list)  # beyond it in one of two groups of launches
+    untested: list[Change] = field(default_factory=list)
+
+    @property
+    def status(self) -> int:
+        return REGRESSED if self.confirmed else UNCONFIRMED if self.undecided else PASSED
+
+    @property
+    def undecided(self) -> list[Change]:
+        return self.doubtful + self.partly + self.untested
+
+    def slowdown(self, difference: float) -> float:
         # Less bandwidth is more time for the same bytes.
-        slowdown = math.log(change.other.value / change.base.value) * (-1 if table.metric.higher_is_better else 1)
-        excess = slowdown - math.log1p(limit_pct / 100)
-        if excess > Contrast(slowdown, change.error, change.freedom).margin(len(rows)):
-            beyond.append((slowdown, f"{table.series.title()}, at {size_text(change.bytes)}: {change.words}"))
-        doubtful += excess > 0
-    limit = f"a slowdown of more than {limit_pct:g}%"
-    if beyond:
-        return REGRESSED, f"{limit} is confirmed at {len(beyond)} size(s); the worst is {max(beyond)[1]}"
-    if untested:
-        return UNCONFIRMED, f"cannot test for {limit}: too few launches at {untested} of {len(rows)} sizes"
-    if failed := sum(comparison.failed[1:]):
-        return UNCONFIRMED, f"cannot rule out {limit}: {failed} launch(es) failed"
-    return PASSED, f"{limit} is not confirmed" + (
-        f"; {doubtful} size(s) are beyond it but within the noise; more launches would tell" if doubtful else "")
+        return -difference if self.table.metric.higher_is_better else difference
+
+    def excess(self, change: Change) -> float:
+        return self.slowdown(math.log(change.other.value / change.base.value)) - self.limit
+
+    def clearly_within(self, change: Change) -> bool:
+        """Whether a slowdown at the limit is ruled out, with 95% confidence."""
+        contrast = change.contrast
+        return contrast is not None and contrast.p_value(-self.excess(change)) < 0.1
+
+    def worst(self) -> str:
+        change = max(self.confirmed, key=self.excess)
+        return f"{self.table.series.title()}, at {size_text(change.bytes)}: {change.words}"
+
+    def doubts(self) -> list[str]:
+        table, found = self.table, []
+        if self.doubtful:
+            needs = [(change.contrast.launches_to_confirm(self.excess(change), self.tests), change)
+                     for change in self.doubtful if change.contrast]
+            needed, change = min(needs, key=lambda need: (need[0] or math.inf, -self.excess(need[1])))
+            found.append(f"{self._sizes(self.doubtful)} the estimate is beyond the limit but within the noise; at "
+                         f"{size_text(change.bytes)} {change_text(table.other, table.metric, change.percent)}, and "
+                         f"{launches_text(needed)} would decide")
+        if self.partly:
+            found.append(f"{self._sizes(self.partly)} the launches run at two speeds, and at one of them "
+                         f"{table.other} is beyond the limit")
+        if self.untested:
+            found.append(f"{self._sizes(self.untested)} {table.other} or {table.base} has too few launches; "
+                         f"a verdict needs {MIN_LAUNCHES} a side")
+        return [f"{table.series.title()}: {text}" for text in found]
+
+    def _sizes(self, changes: list[Change]) -> str:
+        return "at " + sizes_text({change.bytes for change in changes}, (change.bytes for change in self.table.changes))
+
+
+@dataclass
+class Outcome:
+    limit_pct: float
+    tables: list[Judged]
+    gaps: list[Gap]
+
+    @property
+    def status(self) -> int:
+        statuses = {judged.status for judged in self.tables}
+        if REGRESSED in statuses:
+            return REGRESSED
+        return PASSED if statuses == {PASSED} and not self.gaps else UNCONFIRMED
+
+    def reasons(self) -> list[str]:
+        """Why it has that status, a line for each reason."""
+        limit = f"a slowdown of more than {self.limit_pct:g}%"
+        missing = list(dict.fromkeys(gap.text for gap in self.gaps))
+        if self.status == REGRESSED:
+            slow = [judged for judged in self.tables if judged.confirmed]
+            worst = max(slow, key=lambda judged: max(map(judged.excess, judged.confirmed)))
+            count = sum(len(judged.confirmed) for judged in slow)
+            return [f"{limit} is confirmed at {count} size(s); the worst is {worst.worst()}",
+                    *(f"also, {text}" for text in missing)]
+        if self.status == UNCONFIRMED:
+            doubts = missing + [text for judged in self.tables for text in judged.doubts()]
+            return [f"cannot rule out {limit}: {text}" for text in doubts or ["there is nothing to compare"]]
+        wild = "; wild launches were set aside, see the warnings" * any(judged.table.wild for judged in self.tables)
+        return [f"{limit} is not confirmed, and no estimate is beyond it{wild}"]
+
+    def lines(self) -> list[str]:
+        reasons = self.reasons()
+        rest = len(reasons) - _MOST_REASONS
+        return reasons[:_MOST_REASONS] + [f"and {rest} more; --format=json has them all"] * (rest > 0)
+
+
+def judge(comparison: Comparison, limit_pct: float) -> Outcome:
+    """The correction covers all tables, since any one of them fails the test, and every look that a sweep may take."""
+    total = sum(len(table.changes) for table in comparison.tables)
+    return Outcome(limit_pct, [_judged(table, math.log1p(limit_pct / 100), total) for table in comparison.tables],
+                   comparison.gaps)
+
+
+def _judged(table: Table, limit: float, total: int) -> Judged:
+    judged = Judged(table, total * table.looks, limit)
+    p_values = {change.bytes: change.contrast.p_value(judged.excess(change))
+                for change in table.changes if change.contrast}
+    tests = statistics.tests_that_count(p_values.values(), judged.tests / len(table.changes))
+    for change in table.changes:
+        if change.contrast is None:
+            judged.untested.append(change)
+        elif p_values[change.bytes] * tests < ALPHA:
+            judged.confirmed.append(change)
+        elif judged.excess(change) > _ARITHMETIC_SLACK:
+            judged.doubtful.append(change)
+        elif any(judged.slowdown(difference) > limit + _ARITHMETIC_SLACK for difference in change.contrast.by_group):
+            judged.partly.append(change)
+    return judged

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from ..results import Series
+from .samples import Sample
 
 _MAY_BE_UNKNOWN = {"datatype": "datatype", "ranks": "rank count", "window": "window", "mapping": "mapping"}
 
@@ -20,6 +21,13 @@ def match(base: Collection[Series], other: Collection[Series]) -> list[tuple[Ser
     return sorted(pairs, key=lambda pair: pair[0].order())
 
 
+def match_set_ups(base: list[Sample], other: list[Sample]) -> list[tuple[Sample, Sample]]:
+    """Each of the other side's goes with the baseline's of the same set-up or, if there is none, with them all."""
+    by_set_up = {tuple(a.set_up[key] for key in a.apart): [a] for a in base}
+    return [(a, b) for b in other for a in by_set_up.get(tuple(b.set_up.get(key, "") for key in base[0].apart), base)
+            if a.metric == b.metric and a.values.keys() & b.values.keys()]
+
+
 def _same_test(a: Series, b: Series) -> bool:
     return (a.benchmark, a.suite) == (b.benchmark, b.suite)
 
@@ -33,6 +41,11 @@ def merged(a: Series, b: Series) -> Series:
     """The baseline's series, with its gaps filled."""
     return a._replace(datatype=a.datatype or b.datatype, ranks=a.ranks or b.ranks, window=a.window or b.window,
                       mapping=a.mapping or b.mapping)
+
+
+def unlike(a: Series, b: Series) -> bool:
+    """Whether `b` is another test than `a`, however well it does."""
+    return a.variant != b.variant or bool(a.ranks and b.ranks and a.ranks != b.ranks)
 
 
 def doubts(a: Series, b: Series, names: tuple[str, str]) -> list[str]:

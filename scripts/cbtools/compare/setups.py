@@ -1,19 +1,15 @@
 """What the sides differ in: by design (the subject), or in ways that spoil the comparison (warnings)."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 from ..results import Launch, Side
+from . import facts
 from .model import Difference
 from .samples import Sample
 
 Facts = dict[str, set[str]]
 
-_STACK = {"path": "fabric", "local_path": "path within a node", "pml": "pml", "mtl": "mtl", "provider": "provider",
-          "ucx": "UCX transports", "coll": "component", "algorithm": "algorithm"}
-_METHOD = ("classic", "start", "root", "touch", "policy", "timer", "iterations", "warmup", "cache_bytes", "validation",
-           "window_kind", "sync", "in_place", "multiple_buffers", "map")
 # A variable that selects something, and the facts of which one must then change.
 _SELECTORS = {
     r"OMPI_MCA_coll(_\w+_priority)?": ("component",),
@@ -24,49 +20,13 @@ _SELECTORS = {
 _MOST_VALUES = 4
 
 
-def _subject(launch: Launch) -> Iterable[tuple[str, object]]:
-    yield "MPI library", launch.run.get("mpi")
-    for key, what in _STACK.items():
-        value = launch.transport.get(key)
-        for part in str(value).split("+") if value else []:
-            yield what, re.sub(r"\((measured|library|requested)\)", "", part)
-
-
-def _requested(launch: Launch) -> Iterable[tuple[str, object]]:
-    return launch.requested.items()
-
-
-def _labels(launch: Launch) -> Iterable[tuple[str, object]]:
-    return ((f"label {key}", value) for key, value in launch.labels.items() if key not in ("config", "algorithm"))
-
-
-def _method(launch: Launch) -> Iterable[tuple[str, object]]:
-    program = launch.run.get("program")
-    yield "program", f"{program} {launch.run['version']}".strip() if launch.from_log and program != "cb" else "cb"
-    for key in _METHOD:
-        if key in launch.settings:
-            value = launch.settings[key]
-            yield key, "default" if value is None else "on" if value is True else "off" if value is False else value
-
-
-def _placement(launch: Launch) -> Iterable[tuple[str, object]]:
-    yield "nodes", launch.run.get("nodes")
-    yield "pairs", launch.run.get("pairs")
-    yield "hosts", ",".join(sorted(launch.hosts)) or None
-    if launch.binding:
-        nodes = [str(rank.get("node")) for rank in launch.binding]
-        yield "ranks a node", "/".join(map(str, sorted(set(Counter(nodes).values()))))
-        yield "node by rank", " ".join(nodes)
-        yield "CPUs by rank", " ".join(str(rank.get("cpus") or "?") for rank in launch.binding)
-
-
-def _facts(launches: Iterable[Launch], of: Callable[[Launch], Iterable[tuple[str, object]]]) -> Facts:
-    facts: Facts = {}
+def _facts(launches: Iterable[Launch], of: Callable[[Launch], facts.Pairs]) -> Facts:
+    found: Facts = {}
     for launch in launches:
         for key, value in of(launch):
             if value is not None:
-                facts.setdefault(key, set()).add(str(value))
-    return facts
+                found.setdefault(key, set()).add(str(value))
+    return found
 
 
 def _text(values: set[str] | None, otherwise: str = "none") -> str:
@@ -74,27 +34,31 @@ def _text(values: set[str] | None, otherwise: str = "none") -> str:
     return " or ".join(shown + ["others"] * (len(values or []) > _MOST_VALUES)) or otherwise
 
 
+def described(launches: list[Launch], *sources: Callable[[Launch], facts.Pairs]) -> dict[str, str]:
+    return {key: _text(values) for source in sources for key, values in _facts(launches, source).items()}
+
+
 def differences(sides: list[Side]) -> list[Difference]:
     found = []
-    for source, absent in (_subject, "none"), (_requested, "unset"), (_labels, "unset"):
-        facts = [_facts(side.launches, source) for side in sides]
+    for source, absent in (facts.stack, "none"), (facts.requested, "unset"), (facts.labels, "unset"):
+        by_side = [_facts(side.launches, source) for side in sides]
         recorded = [any("schema" in launch.run for launch in side.launches) for side in sides]
-        for key in dict.fromkeys(key for side in facts for key in side):
-            known = [side.get(key) for side, full in zip(facts, recorded) if full or key in side]
+        for key in dict.fromkeys(key for side in by_side for key in side):
+            known = [side.get(key) for side, full in zip(by_side, recorded) if full or key in side]
             if any(values != known[0] for values in known):
                 found.append(Difference(key, [_text(side.get(key), absent if full else "not recorded")
-                                              for side, full in zip(facts, recorded)]))
+                                              for side, full in zip(by_side, recorded)]))
     return found
 
 
 def doubts(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
     """About the launches behind one table."""
     found = []
-    for what, source in ("method", _method), ("placement", _placement):
+    for what, source in ("method", facts.method), ("placement", facts.placement):
         a, b = _facts(base.launches, source), _facts(other.launches, source)
         if what == "method":
-            for facts, sample in (a, base), (b, other):
-                facts.update({"start": sample.starts} if sample.starts else {})
+            for known, sample in (a, base), (b, other):
+                known.update({"start": sample.starts} if sample.starts else {})
         keys = [key for key in a if key in b and a[key] != b[key]]
         if keys:
             found.append(f"the {what} differs: " + "; ".join(
@@ -108,30 +72,28 @@ def doubts(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
 
 
 def _subject_of(sample: Sample) -> Facts:
-    facts = _facts(sample.launches, _subject)
+    found = _facts(sample.launches, facts.stack)
     # A launch of several collectives lists all their components; the rows have this table's.
     for key, values in ("component", sample.components), ("algorithm", sample.algorithms):
         if values or not sample.rounded:
-            facts[key] = values
-    return facts
+            found[key] = values
+    return found
 
 
 def mixtures(sample: Sample, name: str) -> list[str]:
-    def whole(launch: Launch) -> Iterable[tuple[str, object]]:
-        yield from _method(launch)
-        yield from (("MPI library", launch.run.get("mpi")), ("nodes", launch.run.get("nodes")),
-                    ("label config", launch.labels.get("config")))
-        yield from ((_STACK[key], launch.transport.get(key)) for key in ("path", "pml", "provider"))
-
-    facts = _facts(sample.launches, whole) | {"component": sample.components, "algorithm": sample.algorithms}
-    mixed = [f"{key} is {_text(values)}" for key, values in facts.items() if len(values) > 1]
-    return [f"{name} mixes unlike launches: {'; '.join(mixed)}"] if mixed else []
+    """What still differs among launches that are pooled, and what kept them from the side's other launches."""
+    mixed = [f"{key} is {_text(values)}" for key, values in _facts(sample.launches, facts.method).items()
+             if len(values) > 1]
+    found = [f"{name} mixes unlike launches: {'; '.join(mixed)}"] if mixed else []
+    if sample.apart:
+        found.append(f"{name} has launches that differ in {', '.join(sample.apart)}, and they are kept apart")
+    return found
 
 
 def _without_effect(base: Sample, other: Sample, subjects: list[Facts], names: tuple[str, str]) -> list[str]:
     if not all(any("schema" in launch.run for launch in sample.launches) for sample in (base, other)):
         return []
-    a, b = _facts(base.launches, _requested), _facts(other.launches, _requested)
+    a, b = _facts(base.launches, facts.requested), _facts(other.launches, facts.requested)
     changed = sorted(key for key in a.keys() | b.keys() if a.get(key) != b.get(key))
     found = []
     for pattern, keys in _SELECTORS.items():

@@ -1,8 +1,10 @@
 """Changes in words."""
 
+from collections.abc import Container, Iterable
+
 from ..results import Metric
-from .model import Change, Table, Verdict
-from .statistics import MIN_LAUNCHES
+from .model import Table, Verdict
+from .statistics import MIN_LAUNCHES, MOST_LAUNCHES_ADVISED
 
 
 def size_text(size: int) -> str:
@@ -20,15 +22,45 @@ def change_text(name: str, metric: Metric, percent: float) -> str:
     return f"{name} {verb} {amount}% {'more' if percent > 0 else 'less'} {metric.name}"
 
 
-def _sizes(changes: list[Change], verdict: Verdict) -> str:
+def figure_text(value: float) -> str:
+    return f"{value:.3f}" if value < 1 else f"{value:.2f}"
+
+
+def percent_text(value: float) -> str:
+    return f"{value:+.1f}%" if value < 1e5 else f"{value:+.0e}%"
+
+
+def sizes_text(chosen: Container[int], sizes: Iterable[int]) -> str:
     """Runs of neighbouring sizes, as in "4 B, 1 KiB to 8 KiB"."""
-    runs: list[list[int]] = []
-    for index, change in enumerate(changes):
-        if change.verdict is verdict:
-            if index == 0 or changes[index - 1].verdict is not verdict:
-                runs.append([])
-            runs[-1].append(change.bytes)
-    return ", ".join(size_text(run[0]) + (f" to {size_text(run[-1])}" if len(run) > 1 else "") for run in runs)
+    runs: list[list[int]] = [[]]
+    for size in sorted(sizes):
+        if size in chosen:
+            runs[-1].append(size)
+        elif runs[-1]:
+            runs.append([])
+    return ", ".join(size_text(run[0]) + (f" to {size_text(run[-1])}" if len(run) > 1 else "") for run in runs if run)
+
+
+def launches_text(count: int | None) -> str:
+    return f"about {count} launches a side" if count else f"more than {MOST_LAUNCHES_ADVISED} launches a side"
+
+
+def _sizes(table: Table, verdict: Verdict) -> str:
+    return sizes_text({change.bytes for change in table.changes if change.verdict is verdict},
+                      (change.bytes for change in table.changes))
+
+
+def _cannot_tell(table: Table) -> str:
+    tested = [(change, change.contrast) for change in table.changes if change.contrast]
+    ends = [end for change, _ in tested for end in (change.low, change.high) if end is not None]
+    clearest, contrast = max(tested, key=lambda pair: abs(pair[1].difference) / pair[1].error)
+    text = (f"Cannot tell {table.base} and {table.other} apart: changes from {percent_text(min(ends))} to "
+            f"{percent_text(max(ends))} may hide in the noise.")
+    if abs(clearest.percent) < 0.05:
+        return text
+    needed = contrast.launches_to_confirm(abs(contrast.difference), len(tested) * table.looks)
+    return (f"{text} If the {percent_text(clearest.percent)} at {size_text(clearest.bytes)} is real, "
+            f"{launches_text(needed)} would confirm it.")
 
 
 def summary(table: Table) -> str:
@@ -38,7 +70,6 @@ def summary(table: Table) -> str:
         launches = "one launch allows" if fewest == 1 else f"{fewest} launches allow"
         return f"These changes may be noise: {launches} no verdict. Run each side at least {MIN_LAUNCHES} times."
     parts = [f"{verdict.value} at {sizes}" for verdict in (Verdict.BETTER, Verdict.WORSE)
-             if (sizes := _sizes(table.changes, verdict))]
-    text = (f"Against {table.base}, {table.other} is {'; '.join(parts)}." if parts
-            else f"No difference between {table.base} and {table.other} is confirmed.")
-    return text + (f" Too few launches for a verdict at {_sizes(table.changes, Verdict.TOO_FEW)}." if untested else "")
+             if (sizes := _sizes(table, verdict))]
+    text = f"Against {table.base}, {table.other} is {'; '.join(parts)}." if parts else _cannot_tell(table)
+    return text + (f" Too few launches for a verdict at {_sizes(table, Verdict.TOO_FEW)}." if untested else "")

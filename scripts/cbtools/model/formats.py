@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Sequence
 
-from ..compare.formats import aligned, csv_cell, figure_text
-from ..compare.wording import size_text
+from ..compare.formats import aligned, csv_cell
+from ..compare.wording import figure_text, size_text
 from .costs import Cost, Costs
 from .machine import DISTANCES
 from .points import FIGURES, Point, by_algorithm, error_of

@@ -13,6 +13,8 @@ KINDS = {
     "size": "time or bandwidth against message size, with intervals",
     "ranks": "the same against the number of ranks",
     "change": "each side relative to the first, with intervals and verdicts",
+    "trend": "each benchmark over the nights, with its lasting steps",
+    "pingpong": "the bandwidth of one message at a time, and of a window of messages",
     "timeline": "when each rank entered and left a round; needs a --samples file",
     "distribution": "how the rounds' times are spread; needs a --samples file",
     "matrix": "cb_check's bandwidth and latency for every pair of nodes",
@@ -50,7 +52,8 @@ def _add_shared(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument("--benchmark", metavar="NAME", help="only this benchmark, such as bcast")
     parser.add_argument("--ranks", type=count_of, metavar="N", help="only results of this many ranks")
     parser.add_argument("--size", type=size_of, metavar="BYTES",
-                        help="the message size for the kinds ranks, timeline and distribution; takes K, M and G")
+                        help="the message size for the kinds ranks, trend, timeline and distribution; "
+                             "takes K, M and G")
     parser.add_argument("--round", type=count_of, metavar="N", help="the timeline's round (default: a typical one)")
 
 

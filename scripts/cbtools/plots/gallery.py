@@ -11,10 +11,15 @@ from matplotlib.figure import Figure
 
 from ..compare import Estimate, Table, size_text
 from ..results import Metric, Series
+from ..trend.history import Trend, follow
+from ..trend.losses import add_lost
+from ..trend.wording import shown_sizes
 from .curves import draw_bars, draw_change, draw_curves
 from .distribution import draw_distribution
 from .inputs import Inputs
 from .matrix import draw_matrix, matrix_of
+from .nights import draw_trend
+from .pingpong import Curve, curves_of, draw_pingpong
 from .placement import Place, draw_placement, places_of
 from .samples import Rounds
 from .timeline import draw_timeline
@@ -104,6 +109,35 @@ def changes(inputs: Inputs) -> Iterator[Picture]:
                       partial(draw_change, tables=tables, sides=inputs.comparison.sides), series)
 
 
+def trend_of(inputs: Inputs) -> Trend:
+    return follow(add_lost(inputs.sides, inputs._paths), inputs.metric)
+
+
+def trends(inputs: Inputs, trend: Trend | None = None) -> Iterator[Picture]:
+    trend = trend or trend_of(inputs)
+    for history in trend.histories:
+        chosen = inputs.choice.size
+        sizes = shown_sizes(history) if chosen is None else [size for size in history.sizes() if size == chosen]
+        if sizes and len(trend.nights) > 1:
+            yield Picture(f"{history.title()}: night by night",
+                          partial(draw_trend, trend=trend, history=history, sizes=sizes))
+
+
+def pingpongs(inputs: Inputs) -> Iterator[Picture]:
+    """One for each side and mapping. If no side has both sorts of curve, as with two files, the sides share one."""
+    curves = [curve for side in inputs.sides for curve in curves_of(side)]
+    for apart in True, False:
+        groups: dict[tuple[str, str], list[Curve]] = defaultdict(list)
+        for curve in curves:
+            groups[curve.side * (apart and len(inputs.sides) > 1), curve.series.mapping].append(curve)
+        whole = {key: group for key, group in groups.items() if len({curve.windowed for curve in group}) == 2}
+        for (side, mapping), group in whole.items():
+            details = filter(None, ["One message against a window", side, mapping and f"by {mapping}"])
+            yield Picture(", ".join(details), partial(draw_pingpong, curves=group))
+        if whole:
+            return
+
+
 def _sampled(inputs: Inputs) -> Iterator[tuple[str, dict[str, list[Rounds]]]]:
     """For each series: a title, and each side's launches at the chosen size."""
     found: dict[Series, dict[int, dict[str, list[Rounds]]]] = defaultdict(lambda: defaultdict(dict))
@@ -153,6 +187,8 @@ KINDS: dict[str, tuple[Callable[[Inputs], Iterator[Picture]], str]] = {
     "size": (by_size, "a benchmark's results"),
     "ranks": (by_ranks, "one benchmark and size at two or more rank counts"),
     "change": (changes, "two sides with a benchmark, rank count and size in common"),
+    "trend": (trends, "one benchmark's results of two or more nights; logs need a date in their path"),
+    "pingpong": (pingpongs, "latency or PingPong, and bw, Uniband or mbw_mr, each on two ranks"),
     "timeline": (timelines, "a file that a benchmark wrote with --samples=PATH"),
     "distribution": (distributions, "a file that a benchmark wrote with --samples=PATH"),
     "matrix": (matrices, "a file that cb_check wrote with --json=PATH"),

@@ -77,14 +77,8 @@ class Inputs:
     @cached_property
     def _matched(self) -> dict[tuple[str, Series], Series]:
         """By side and a table's series: the side's own series, where that is another."""
-        matched = {}
-        for table in self.comparison.tables if self.comparison else []:
-            first = table.changes[0]
-            for name, point in (table.base, first.base), (table.other, first.other):
-                for series, (_, points) in self._own[name].items() if table.series not in self._own[name] else ():
-                    if series.benchmark == table.series.benchmark and points.get(first.bytes) == point:
-                        matched[name, table.series] = series
-        return matched
+        return {(name, table.series): own for table in (self.comparison.tables if self.comparison else [])
+                for name, own in zip((table.base, table.other), table.measured) if own != table.series}
 
     @cached_property
     def estimates(self) -> list[Curves]:

@@ -3,7 +3,6 @@
 from .files import holds_results, load
 from .model import BANDWIDTH, COMPLETION, TIME, Launch, Metric, Record, Results, Row, Series, Side
 from .sides import load_sides
-from .unlike import keep_apart
 
 __all__ = ["BANDWIDTH", "COMPLETION", "TIME", "Launch", "Metric", "Record", "Results", "Row", "Series", "Side",
-           "holds_results", "keep_apart", "load", "load_sides"]
+           "holds_results", "load", "load_sides"]

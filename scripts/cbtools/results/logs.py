@@ -2,43 +2,24 @@
 
 import re
 
+from . import log_cells, log_headers, log_noise
+from .log_cells import NUMBER
 from .model import Launch, Record
-from .osu_titles import benchmark_of, implied_datatype
+from .osu_titles import accelerator_of, benchmark_of, implied_datatype
 
-# Colours, then what CI servers, mpirun --tag-output, srun --label and mpiexec -l put before a line.
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_PREFIX = re.compile(r"\s*(?:\[?\d{4}-\d\d-\d\d[T ][\d:.]+Z?\]? )?"
-                     r"(?:(?:\[[^\]]*\]\s*)+<stdout>:|\s*\d+: |\[\d+\] )?")
-_NUMBER = re.compile(r"\d{1,18}(\.\d{1,18})?", re.ASCII)
-_OSU_TITLE = re.compile(r"# OSU (.+?) Test(?: v(\S+))?")
+_OSU_TITLE = re.compile(r"# OSU (.{1,100}?) Test(?: v(\S+))?")
 _IMB_TITLE = re.compile(r"#\s+(?:Intel ?\(R\) MPI Benchmarks?(?: Suite)? V?([^,]+),|cb (\S+), in the layout of IMB)")
-_COLUMNS = {
-    "Size": "bytes", "Avg Latency(us)": "avg_us", "Latency (us)": "avg_us", "Latency(us)": "avg_us",
-    "Min Latency(us)": "min_us", "Max Latency(us)": "max_us", "Iterations": "iterations",
-    "Bandwidth (MB/s)": "mb_per_s", "Bi-Bandwidth (MB/s)": "mb_per_s", "MB/s": "mb_per_s",
-    "Messages/s": "messages_per_s", "Overall(us)": "avg_us", "Compute(us)": "compute_us", "Coll. Init(us)": "init_us",
-    "MPI_Test(us)": "test_us", "MPI_Wait(us)": "wait_us", "Pure Comm.(us)": "pure_us", "Min Comm.(us)": "pure_min_us",
-    "Max Comm.(us)": "pure_max_us", "Overlap(%)": "overlap_pct", "Validation": "validation",
-    "Transmit Size": "carried_bytes",
-    "Group": "group", "#bytes": "bytes", "#repetitions": "iterations", "t[usec]": "time_us", "t_min[usec]": "min_us",
-    "t_max[usec]": "max_us", "t_avg[usec]": "avg_us", "Mbytes/sec": "mb_per_s", "Msg/sec": "messages_per_s",
-    "t_ovrl[usec]": "avg_us", "t_pure[usec]": "pure_us", "t_CPU[usec]": "compute_us", "overlap[%]": "overlap_pct",
-    "defects": "defects",
-}
-_HEADING = re.compile("|".join([r"P\d+ Tail \w+\([^)]*\)",
-                                *(re.escape(name) for name in sorted(_COLUMNS, key=len, reverse=True)), r"\S+"]))
-_WHOLE = ("bytes", "iterations", "group", "carried_bytes")
-_TRANSPORT = ("path", "local_path", "pml", "mtl", "provider", "ucx", "coll", "algorithm")
+_OSU_HEADING = re.compile(r"(?:.*# ?|^)((?:Size (?=.*(?:\(us\)|MB/s))|Avg Latency\(us\)|Overall\(us\))[^#]*)")
+_WITHOUT_TABLE = ("init", "hello_world")
 
 
 def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
     """`lines` ends with what follows the last line break, which is empty unless the log was cut off."""
     log = _Log(path, warnings)
     for log.number, line in enumerate(lines, 1):
-        line = _COLOUR.sub("", line)
-        prefix = _PREFIX.match(line)
-        log.take(" ".join(line[prefix.end() if prefix else 0:].split()), ended=log.number < len(lines))
-    return [launch for launch in log.launches if launch.rows or launch.invalid]
+        log.take(log_noise.bare(line), ended=log.number < len(lines))
+    log.end_table()
+    return [launch for launch in log.launches if launch.rows or launch.invalid or launch.reason]
 
 
 class _Log:
@@ -46,167 +27,233 @@ class _Log:
         self.path, self.warnings = path, warnings
         self.launches: list[Launch] = []
         self.number = 0
-        self.suite = ""
+        self.suite = ""  # empty outside a launch
+        self.preamble: Record = {}  # for the next title
+        self.shared: Record = {}  # fields that the launch names, for the tables that have them
         self.table: Record = {}  # the fields that its rows share
         self.columns: list[str] = []
         self.windows: list[int] = []  # the columns of osu_mbw_mr -V
         self.imb_types: dict[bool, str] = {}  # by whether the benchmark reduces
-        self.reduction = ""  # if the launch names one
+        self.command: list[str] | None = None  # while in IMB's calling sequence
         self.tables_seen: set[str] = set()
         self.last_size = -1
-        self.has_topology = False
+        self.awaits_rows = False
+        self.rows_end_whole: bool | None = None  # all of this table's so far; None before the first
+        # A row that looks half-written, by its line: if no row follows, it was. None if it lacks cells.
+        self.held: tuple[int, Record | None] | None = None
 
     def take(self, line: str, ended: bool) -> None:
         if line[:1].isdigit():
-            if self.columns:
-                self._row(line.split(), ended)
-        elif line.startswith(("Dimensions size", "Time took to create topology")):
-            self.has_topology = True
+            if self.columns and self._row(line.split(), ended):
+                return
+        elif fields := log_headers.osu_preamble(line, self.preamble):
+            self.preamble |= fields
+            self.table |= fields if self.suite == "osu" and not self.columns else {}
         elif title := _OSU_TITLE.search(line):
             self._begin("osu", "OSU", title[2] or "")
-            benchmark, ranks = benchmark_of(title[1], self.has_topology)
-            self.table = {"benchmark": benchmark, "datatype": implied_datatype(benchmark), "ranks": ranks}
-            self.has_topology = False
+            benchmark, ranks = benchmark_of(title[1], "topology" in self.preamble)
+            self.table = {"benchmark": benchmark, "datatype": implied_datatype(benchmark), "ranks": ranks,
+                          "accelerator": accelerator_of(title[1]), **self.preamble}
+            self.preamble = {}
         elif title := _IMB_TITLE.search(line):
             self._begin("imb", "IMB", title[1] or f"cb{title[2]}")
+            if part := re.search(r", MPI-(?!1 |NBC )(\w+) part", line):
+                self.shared["mode"] = f"MPI-{part[1]} part"
         elif title := re.match(r"# Benchmarking (?:Multi-)?(\w+)", line):
-            if self.suite != "imb":
-                self._begin("imb", "IMB", "")
-            name = title[1].lower()
-            self.table = {"benchmark": name, "datatype": self.imb_types.get("reduce" in name, "")}
-            self.columns = []
-        elif not self.launches:
-            return
-        elif "DATA VALIDATION ERROR" in line or re.match(r"\w+: validation failed", line):
-            self.launches[-1].invalid = True
+            self._imb_table(title[1].lower())
+        elif re.fullmatch(r"# cb_\w+ \d\S*", line):
+            # cb_check or --stats: nothing that follows is about the launch before.
+            self.end_table()
+            self.suite, self.columns = "", []
+        elif self.suite:
+            self._within_launch(line)
+        if self.suite and (reason := log_noise.ending(line)):
+            self._cut_short(reason)
+
+    def end_table(self) -> None:
+        if self.held and self.held[1] and not self.rows_end_whole:
+            self._release()
+        if self.held:
+            self._cut_short("its last row is cut off")
+        if self.awaits_rows and self.table.get("benchmark") not in _WITHOUT_TABLE:
+            self._cut_short(f"the table of {self.table.get('benchmark', 'IMB')} has no rows")
+        self.awaits_rows, self.rows_end_whole = False, None
+
+    def _cut_short(self, reason: str) -> None:
+        if self.held:
+            self._warn("the last row is cut off, and was left out", self.held[0])
+            self.held = None
+        # The first message names the cause; the others follow from it.
+        self.launches[-1].reason = self.launches[-1].reason or reason
+
+    def _begin(self, suite: str, product: str, version: str) -> None:
+        self.end_table()
+        ours = version.partition("cb")[2]
+        run: Record = {"program": "cb" if ours else product, "version": ours or version, "settings": {"suite": suite}}
+        self.launches.append(Launch(self.path, self.number, f"{self.path}:{self.number}", run, from_log=True))
+        self.suite, self.table, self.columns, self.windows, self.tables_seen = suite, {}, [], [], set()
+        self.shared, self.command = {}, None
+
+    def _within_launch(self, line: str) -> None:
+        launch = self.launches[-1]
+        if "DATA VALIDATION ERROR" in line or re.match(r"\w+: validation failed", line):
+            launch.invalid = True
         elif line.startswith("# cb:"):
-            self._facts(line)
+            self.shared |= log_headers.cb_facts(line, launch.run)
+            self.awaits_rows |= " ranks=" in line
+            if self.suite == "osu":
+                self.table["ranks"] = launch.run.get("ranks")
         elif self.suite == "osu":
             self._osu_line(line)
         else:
             self._imb_line(line)
 
-    def _begin(self, suite: str, product: str, version: str) -> None:
-        ours = version.partition("cb")[2]
-        run: Record = {"program": "cb" if ours else product, "version": ours or version, "settings": {"suite": suite}}
-        self.reduction = ""
-        self.launches.append(Launch(self.path, self.number, f"{self.path}:{self.number}", run, from_log=True))
-        self.suite, self.table, self.columns, self.windows, self.tables_seen = suite, {}, [], [], set()
-
-    def _facts(self, line: str) -> None:
-        run = self.launches[-1].run
-        for key, value in re.findall(r" (\w+)=([^;]*);", line):
-            if key in ("ranks", "nodes") and value.isdecimal() and _NUMBER.fullmatch(value):
-                run[key] = int(value)
-            elif key in ("mpi", "pairs"):
-                run[key] = value
-            elif key == "op":
-                self.reduction = value
-            elif key == "warning":
-                run.setdefault("warnings", []).append(value)
-            elif key in _TRANSPORT:
-                run.setdefault("transport", {})[key] = value
-            elif key in ("start", "root", "touch", "policy", "timer", "classic"):
-                run["settings"][key] = value
-        if self.suite == "osu":
-            self.table["ranks"] = run.get("ranks")
-
     def _osu_line(self, line: str) -> None:
-        if found := re.match(r"# Datatype: (\w+)", line):
-            self.table["datatype"], self.last_size = found[1], -1
+        if heading := _OSU_HEADING.match(line[:1000]):
+            self._heading(heading[1])
+        if found := re.search(r"# Datatype: (\w+)", line):
+            self._next_table()
+            self.table["datatype"] = found[1]
         elif found := re.match(r"# \[ pairs: (\d{1,18}) \] \[ window size: (\d{1,18}\b)?", line):
             self.table.update(pairs=int(found[1]), window=found[2] and int(found[2]),
                               ranks=self.table.get("ranks") or 2 * int(found[1]))
         elif line.startswith("# Message Rate Profile"):
+            self.end_table()
             self.table["rates"], self.columns = True, []
         elif line.startswith("# Uni-directional Bandwidth"):
             self.table.pop("rates", None)
         elif re.fullmatch(r"#( \d{1,18}){2,}", line) and "pairs" in self.table and "rates" not in self.table:
-            self.windows, self.last_size = [int(word) for word in line.split()[1:]], -1
+            self._next_table()
+            self.windows = [int(word) for word in line.split()[1:]]
             self.columns = ["bytes", *(f"window {window}" for window in self.windows)]
-        elif re.match(r"# (Size |Avg Latency\(us\)|Overall\(us\))", line):
-            self._heading(line[2:])
+        elif fields := log_headers.osu_header(line):
+            self._next_table()
+            self.table |= fields
+        elif not self.columns and not self.launches[-1].rows and self.table["benchmark"] not in _WITHOUT_TABLE:
+            self._add_mode(log_headers.osu_mode(line))
+
+    def _add_mode(self, mode: str) -> None:
+        if mode and len(self.table.get("mode", "")) < 200:
+            self.table["mode"] = ", ".join(filter(None, [self.table.get("mode"), mode]))
+
+    def _imb_table(self, name: str) -> None:
+        if self.suite != "imb":
+            self._begin("imb", "IMB", "")
+        self.awaits_rows &= bool(self.table)
+        self.end_table()
+        self.table = {"benchmark": name, "datatype": self.imb_types.get("reduce" in name, ""),
+                      "memory": self.shared.get("memory"),
+                      "window": self.shared.get("window") if name in ("uniband", "biband") else None}
+        self._add_mode(self.shared.get("mode", ""))
+        self.columns, self.awaits_rows = [], True
 
     def _imb_line(self, line: str) -> None:
+        if line.startswith("# Calling sequence"):
+            self.command, self.awaits_rows = [], True
+        elif self.command is not None and re.match("# (Minimum message|Message lengths|MPI_Datatype)", line):
+            self.shared |= log_headers.imb_command(" ".join(self.command), self.launches[-1].run)
+            self.command = None
+        elif self.command is not None and line.startswith("#"):
+            self.command.append(line[1:].strip())
         if found := re.match(r"# MPI_Datatype( for reductions)? : (\w+)", line):
             self.imb_types[bool(found[1])] = found[2]
         elif found := re.match(r"# MPI_Op : MPI_(\w+)", line):
-            self.reduction = found[1].lower()
-        elif found := re.match(r"# #processes = (\d{1,18})\b", line):
+            self.shared["reduction"] = found[1].lower()
+        elif found := re.match(r"# #processes = (\d{1,18})\b(?: \(threads: (\d+)\))?", line):
             self.table["ranks"] = int(found[1])
+            self._add_mode(f"{found[2]} threads" if found[2] not in (None, "1") else "")
         elif found := re.match(r"# \( (\d{1,18}) groups of (\d{1,18}) process", line):
             self.table.update(groups=int(found[1]), ranks=int(found[2]))
+        elif found := re.match(r"# MODE: (\S+)", line):
+            self.table.pop("non_aggregate", None)
+            self.table |= {"non_aggregate": True} if found[1] != "AGGREGATE" else {}
         elif "#repetitions" in line and "benchmark" not in self.table:
             self._warn("a table without its '# Benchmarking' line was left out")
         elif "#repetitions" in line:
             # Without banners, only a table that comes again shows that another launch has begun.
             table = self.table
             if repr(table) in self.tables_seen and not self.launches[-1].run["version"]:
+                self.awaits_rows = False
                 self._begin("imb", "IMB", "")
             self.table = table
             self.tables_seen.add(repr(table))
             self._heading(line)
         elif "All processes entering MPI_Finalize" in line:
+            self.awaits_rows &= bool(self.table)
+            self.end_table()
             self.columns = []
 
+    def _next_table(self) -> None:
+        """For any line of a header, since releases differ in their order."""
+        if not self.awaits_rows:
+            self.end_table()
+        self.last_size, self.awaits_rows = -1, True
+
     def _heading(self, line: str) -> None:
-        self.columns = [_COLUMNS.get(name, name) for name in _HEADING.findall(line)]
-        self.last_size = -1
+        self._next_table()
+        self.columns = log_cells.columns_of(line)
 
-    def _warn(self, text: str) -> None:
-        self.warnings.append(f"{self.path}:{self.number}: {text}")
+    def _warn(self, text: str, number: int | None = None) -> None:
+        self.warnings.append(f"{self.path}:{number or self.number}: {text}")
 
-    def _row(self, words: list[str], ended: bool) -> None:
-        count = len(self.columns)
+    def _row(self, words: list[str], ended: bool) -> bool:
+        """Whether the line was a row and nothing else."""
         if len(words) > 1 and re.match("time-out|out-of-mem|int-overflow", words[1]):
             self._warn(f"IMB gave up at {words[0]} bytes: {words[1].rstrip('.;')}")
-            return
+            self.awaits_rows = False
+            return True
         if len(words) > 1 and words[1][0].isalpha() and words[1] not in ("nan", "inf", "Pass", "Fail"):
-            return  # "2 more processes have sent help message"
-        if len(words) >= count:
-            # Another process may have written into the end of the line.
-            words[count - 1] = re.sub(r"(?<=\.\d\d)[\[A-Za-z].*", "", words[count - 1])
-        fields = self._cells(words)
-        if fields is None and ended and not _NUMBER.fullmatch(words[0]):
-            return  # a date, or an address
-        last_is_whole = self.columns[-1] in ("iterations", "carried_bytes", "messages_per_s", "validation")
-        if not ended and not (fields and (last_is_whole or re.search(r"\.\d\d$", words[count - 1]))):
-            self._warn("the last row is cut off, and was left out")
-        elif fields is None:
+            return False  # "2 more processes have sent help message"
+        if not re.fullmatch(r"\d+([.,]\d*)?|\d+(,\d{3})+", words[0]):
+            return False  # a date, or an address
+        columns = log_cells.widened(self.columns, words) if self.suite == "osu" else self.columns
+        last = min(len(words), len(columns)) - 1
+        # Another process may have written into the end of the line.
+        words[last], glued = re.subn(r"(?<=[.,]\d\d)[^\d.,].*|(?<=\d)(?![eE][-+\d])[\[A-Za-z].*", "", words[last])
+        fields = log_cells.fields_of(columns, words)
+        rate = self.suite == "imb" and columns[-1] == "messages_per_s"  # has no decimals
+        whole = rate or log_cells.ends_whole(columns[-1], words[last])
+        if fields and rate and (glued or not ended):
+            fields.pop("messages_per_s", None)
+        # A lone number is as likely to be the job's "echo $?".
+        lacks_cells = len(words) > 1 and (len(words) < len(columns) or words[last].endswith((".", ",")))
+        if not ended and not (fields and whole):
+            self._release()
+            self.held = self.number, None
+        elif fields is None and not lacks_cells:
             self._warn("a damaged row was left out")
-        elif self.suite == "osu" and fields.get("bytes", 0) <= self.last_size:
+        elif fields and self.suite == "osu" and fields.get("bytes", 0) <= self.last_size:
             self._warn("a row out of order was left out; do two jobs share this log?")
         else:
-            self.last_size = fields.get("bytes", 0)
-            self._add(fields)
+            self._release()
+            self.last_size = fields.get("bytes", 0) if fields else self.last_size
+            if fields and whole:
+                self.rows_end_whole = self.rows_end_whole is not False
+                self._add(fields)
+            else:
+                self.held = self.number, None if glued else fields
+        self.awaits_rows &= not self.held
+        return not glued and len(words) <= len(columns)
 
-    def _cells(self, words: list[str]) -> Record | None:
-        count = len(self.columns)
-        if len(words) < count or len(words) > count and _NUMBER.fullmatch(words[count]):
-            return None
-        fields: Record = {}
-        for name, word in zip(self.columns, words):
-            if name == "validation":
-                fields[name] = "Fail" if word.lower().startswith("fail") else "Pass"
-            elif name in _WHOLE:
-                if not (word.isdigit() and _NUMBER.fullmatch(word)):
-                    return None
-                fields[name] = int(word)
-            elif _NUMBER.fullmatch(word):
-                fields[name] = float(word)
-            elif word != "-" and name in ("avg_us", "max_us", "time_us", "mb_per_s"):
-                return None
-        return fields
+    def _release(self) -> None:
+        if self.held:
+            (number, fields), self.held = self.held, None
+            if fields is None:
+                self._warn("a damaged row was left out", number)
+            else:
+                self.rows_end_whole = False
+                self._add(fields)
 
     def _add(self, fields: Record) -> None:
-        launch = self.launches[-1]
+        launch, self.awaits_rows = self.launches[-1], False
         fields.update({key: value for key, value in self.table.items() if value is not None})
         # IMB's banner names the operator for all its benchmarks.
-        if self.reduction and (self.suite == "osu" or re.search("reduce|scan", fields["benchmark"])):
-            fields["reduction"] = self.reduction
+        if "reduction" in self.shared and (self.suite == "osu" or re.search("reduce|scan", fields["benchmark"])):
+            fields["reduction"] = self.shared["reduction"]
         if self.windows:
-            for window in self.windows:
-                launch.add_row({**fields, "window": window, "mb_per_s": fields.get(f"window {window}")}, self.suite)
+            rates = {window: fields.pop(f"window {window}", None) for window in self.windows}
+            for window, rate in rates.items():
+                launch.add_row({**fields, "window": window, "mb_per_s": rate}, self.suite)
             return
         # IMB judges a transfer by its slowest rank.
         time = fields.get("max_us" if self.suite == "imb" and "mb_per_s" in fields else "avg_us")

@@ -12,16 +12,18 @@ from .model import Launch, Results, Side
 _BASELINE_NAMES = ("baseline", "base", "default", "before", "old", "tuned", "ob1")
 
 
-def load_sides(paths: Sequence[str], by: str | None = None, baseline: str | None = None) -> tuple[list[Side], Results]:
+def load_sides(paths: Sequence[str], by: str | None = None, baseline: str | None = None,
+               may_be_empty: bool = False) -> tuple[list[Side], Results]:
     """The sides, baseline first, and all that was read. There may be only one side.
 
     Each path is a side. A lone path is split by the label `config`, or else by the names of its entries.
-    With `by`, all launches are split by that label instead.
+    With `by`, all launches are split by that label instead. With `may_be_empty`, a path after the first that
+    holds no results is a side without any.
     """
     if by is None and len(paths) > 1:
         results, sides = Results(), []
         for path, name in zip(paths, _short_names(paths)):
-            part = load([path])
+            part = load([path], may_be_empty and (bool(sides) if baseline is None else name != baseline))
             results.launches += part.launches
             results.warnings += part.warnings
             results.samples += part.samples
@@ -34,6 +36,12 @@ def load_sides(paths: Sequence[str], by: str | None = None, baseline: str | None
             raise UserError(f"--baseline={baseline}: the sides are {', '.join(side.name for side in sides)}")
         sides.sort(key=lambda side: side.name != baseline)
     return sides, results
+
+
+def load_side(paths: Sequence[str]) -> tuple[Side, Results]:
+    """All that the paths hold, as one side."""
+    results = load(paths)
+    return Side(_short_names([os.path.commonpath(list(map(os.path.abspath, paths)))])[0], results.launches), results
 
 
 def _short_names(paths: Sequence[str]) -> list[str]:

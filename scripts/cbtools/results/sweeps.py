@@ -1,47 +1,100 @@
 """cb_sweep's bookkeeping. Results can be read without it, so a part that is missing or damaged is passed over."""
 
 import contextlib
+import functools
 import json
 import os
 import re
 
+from ..errors import UserError
+from ..sweep.experiment import Experiment
+from ..sweep.plan import Launch as Planned
+from ..sweep.plan import plan
 from .model import Launch, Record
 
 BOOKKEEPING = ("sweep.json", "journal", "logs")
 
 
+def _description(folder: str) -> Record:
+    with contextlib.suppress(OSError, ValueError):
+        with open(os.path.join(folder, "sweep.json"), "rb") as file:
+            if isinstance(found := json.load(file), dict):
+                return found
+    return {}
+
+
+def is_bookkeeping(path: str) -> bool:
+    folder, name = os.path.split(os.path.realpath(path))
+    return name in BOOKKEEPING and bool(_description(folder))
+
+
 def configurations(folder: str) -> list[str]:
     """In the order in which the user gave them."""
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        with open(os.path.join(folder, "sweep.json"), "rb") as file:
-            return [str(item["name"]) for item in json.load(file)["experiment"]["configurations"]]
+    with contextlib.suppress(KeyError, TypeError):
+        return [str(item["name"]) for item in _description(folder)["experiment"]["configurations"]]
     return []
 
 
-def failed_launches(folder: str) -> list[Launch]:
+def mark_passes(launches: list[Launch]) -> None:
+    """Those of SWEEP/NAME/CASE-007.jsonl that differ only in NAME ran back to back."""
+    @functools.cache
+    def sweep_above(folder: str) -> tuple[str, int]:
+        top = os.path.dirname(os.path.realpath(folder))
+        looks = _description(top).get("looks")
+        return top if configurations(top) else "", looks if type(looks) is int and 0 < looks < 1000 else 1
+
+    for launch in launches:
+        folder, name = os.path.split(launch.path)
+        if found := re.fullmatch(r"(.+-\d{3,})\.jsonl(\.gz)?", name):
+            top, launch.looks = sweep_above(folder or os.curdir)
+            launch.sweep_pass = top and os.path.join(top, found[1])
+
+
+def lost_launches(folder: str) -> list[Launch]:
     """Of a sweep, or of one configuration in it. They left no result file, and have no rows.
 
     A later success makes up for a failure, unless that was wrong data.
     """
     top, prefix = folder, ""
     if not configurations(top):
-        top, prefix = os.path.normpath(os.path.join(folder, os.pardir)), os.path.basename(os.path.abspath(folder)) + "/"
+        top, name = os.path.split(os.path.realpath(folder))
+        top, prefix = os.path.relpath(top), name + "/"
     journal = os.path.join(top, "journal")
     if not configurations(top) or not os.path.isfile(journal):
         return []
     failed: dict[str, Launch] = {}
+    ended = set()
     with open(journal, "rb") as file:
         for number, line in enumerate(file, 1):
             with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError):
                 entry = json.loads(line)
                 name = entry["launch"]
+                if entry["outcome"] != "interrupted":
+                    ended.add(name)
                 if not name.startswith(prefix) or name in failed and failed[name].invalid:
                     continue
                 if entry["outcome"] == "ok":
                     failed.pop(name, None)
                 elif entry["outcome"] in ("failed", "hung"):
                     failed[name] = _launch(journal, number, entry)
-    return list(failed.values())
+    return [*failed.values(), *_never_ran(top, prefix, ended)]
+
+
+def _never_ran(top: str, prefix: str, ended: set[str]) -> list[Launch]:
+    """One stands for all of a case's launches that the sweep did not get to."""
+    try:
+        planned = plan(Experiment.from_json(_description(top)["experiment"]))
+    except (ValueError, KeyError, TypeError, UserError):
+        return []
+    cases: dict[str, list[Planned]] = {}
+    for launch in planned:
+        if launch.name.startswith(prefix) and launch.name not in ended:
+            if not os.path.exists(os.path.join(top, f"{launch.name}.jsonl")):
+                cases.setdefault(launch.case, []).append(launch)
+    path = os.path.join(top, "sweep.json")
+    return [Launch(path, 1, f"{path}:{case}",
+                   {"labels": each[0].labels, "program": f"cb_{each[0].benchmark.name}", "ranks": each[0].ranks},
+                   reason=f"the sweep has not run {len(each)} launch(es) of {case}") for case, each in cases.items()]
 
 
 def _launch(journal: str, number: int, entry: Record) -> Launch:

@@ -37,6 +37,8 @@ def variant_of(fields: dict[str, Any], suite: str) -> str:
         details.append("derived datatype")
     if "mode" in fields:
         details.append(str(fields["mode"]))
+    if "non_aggregate" in fields:
+        details.append("non-aggregate")
     return ", ".join(details)
 
 

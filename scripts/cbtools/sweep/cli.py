@@ -9,9 +9,10 @@ from collections import Counter
 from pathlib import Path
 
 from cbtools.errors import UserError
-from cbtools.sweep.design import design, resume
+from cbtools.sweep.design import design, resume, with_gate
 from cbtools.sweep.experiment import Experiment
 from cbtools.sweep.folder import Folder
+from cbtools.sweep.gate import Gate
 from cbtools.sweep.launcher import Commands
 from cbtools.sweep.options import parse
 from cbtools.sweep.plan import Launch, plan
@@ -27,7 +28,7 @@ def make_page(folder: Folder, experiment: Experiment, beside: Path) -> None:
         return
     if sides[0].name != experiment.configurations[0].name:
         say(f"{experiment.configurations[0].name} has no results, so {sides[0].name} is the baseline")
-    words = ["html", *map(str, sides), "-o", str(folder.page)]
+    words = ["html", *filter(None, [experiment.against]), *map(str, sides), "-o", str(folder.page)]
     start = Path(__file__).resolve().parent.parent / "start.sh"
     report = subprocess.run(["/bin/sh", str(start), "cb_report", str(beside), *words], stdout=subprocess.DEVNULL)
     if report.returncode == 0:
@@ -48,8 +49,9 @@ def sweep(argv: list[str], beside: Path) -> int:
     request, options = parse(argv)
     folder = Folder(Path(request.output))
     stored = folder.stored()
-    experiment = resume(stored, request) if stored else design(request)
+    experiment = with_gate(resume(stored, request) if stored else design(request), request)
     launches = plan(experiment)
+    gate = None if experiment.max_slowdown is None else Gate(experiment, experiment.max_slowdown, folder)
     commands = Commands(launches, beside)
     say(f"{', '.join(item.name for item in experiment.configurations)}: {len(commands.by_case)} cases x "
         f"{experiment.launches} launches, in the order of --seed {experiment.seed}")
@@ -60,6 +62,7 @@ def sweep(argv: list[str], beside: Path) -> int:
     with folder.claimed(experiment), deferred_signals() as interruption:
         runner = Runner(folder, commands, experiment.timeout, interruption)
         runner.run(launches)
+        launches = gate.settle(runner, launches) if gate else launches
     missing = Counter(launch.case for launch in launches if not folder.result(launch).exists())
     count = f"{len(launches) - missing.total()} of {len(launches)} launches"
     again = shlex.join(["cb_sweep", "-o", str(folder.path)])
@@ -70,10 +73,13 @@ def sweep(argv: list[str], beside: Path) -> int:
     print(f"Results: {count} in {folder.path}", flush=True)
     if not options.no_report:
         make_page(folder, experiment, beside)
+    planned = Counter(launch.case for launch in launches)
     for case, number in sorted(missing.items()):
-        say(f"{case} lacks {number} of {experiment.launches}: {runner.problems.get(case, 'its files were removed')}")
+        say(f"{case} lacks {number} of {planned[case]}: {runner.problems.get(case, 'its files were removed')}")
     if missing:
         say(f"cb_sweep: some launches failed; to try those again, run: {again}")
+    if gate:
+        return gate.conclude(sorted(missing))
     return 1 if missing else 0
 
 

@@ -38,9 +38,10 @@ def design(request: Request) -> Experiment:
 
 
 def resume(stored: Experiment, request: Request) -> Experiment:
-    """Only the number of launches and the time limit may change: anything else would mix unlike results."""
+    """Only the number of launches, the time limit and the gate may change: anything else would mix unlike results."""
     if not request.only_resumes():
-        asked = replace(design(request), launches=stored.launches, timeout=stored.timeout)
+        asked = replace(design(request), launches=stored.launches, timeout=stored.timeout,
+                        max_slowdown=stored.max_slowdown, against=stored.against, max_launches=stored.max_launches)
         if request.seed is None:
             asked = replace(asked, seed=stored.seed)
         changed = [item.name for item in fields(asked) if getattr(asked, item.name) != getattr(stored, item.name)]
@@ -48,3 +49,20 @@ def resume(stored: Experiment, request: Request) -> Experiment:
             raise UserError(f"{request.output} holds a sweep that differs in its {' and '.join(changed)}; "
                             "choose another --output, or give --output alone to resume that one")
     return replace(stored, launches=request.launches or stored.launches, timeout=request.timeout or stored.timeout)
+
+
+def with_gate(experiment: Experiment, request: Request) -> Experiment:
+    """A resumed sweep keeps what the request does not mention."""
+    found = replace(experiment, against=request.against or experiment.against,
+                    max_launches=request.max_launches or experiment.max_launches,
+                    max_slowdown=experiment.max_slowdown if request.max_slowdown is None else request.max_slowdown)
+    if found.max_slowdown is None:
+        if found.against or found.max_launches:
+            raise UserError(f"--{'against' if found.against else 'max-launches'} needs --max-slowdown")
+    elif len(found.configurations) < 2 and not found.against:
+        raise UserError("--max-slowdown needs a baseline: a second --config, or earlier results with --against")
+    elif len(found.configurations) > 1 and found.against:
+        raise UserError("--against takes one configuration; of several, the first is the baseline")
+    elif found.max_launches and found.max_launches < found.launches:
+        raise UserError(f"--max-launches={found.max_launches} is less than the {found.launches} of --launches")
+    return found

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, get_args, get_origin
 
 MAPPINGS = ("core", "socket", "node")
+GROWTH = 4
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,18 @@ class Experiment:
     launches: int
     timeout: float
     seed: int
+    max_slowdown: float | None = None
+    against: str = ""
+    max_launches: int | None = None
+
+    @property
+    def looks(self) -> list[int]:
+        """The launches of a case after which it is judged. They double, since each look makes the test stricter."""
+        counts = [self.launches]
+        most = self.max_launches or GROWTH * self.launches
+        while self.max_slowdown is not None and counts[-1] < most:
+            counts.append(min(2 * counts[-1], most))
+        return counts
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Experiment":

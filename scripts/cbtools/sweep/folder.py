@@ -49,7 +49,8 @@ class Folder:
             if journal.tell() and os.pread(journal.fileno(), 1, journal.tell() - 1) != b"\n":
                 os.write(journal.fileno(), b"\n")
             draft = self.path / "sweep.json.new"
-            draft.write_text(json.dumps({"schema": SCHEMA, "experiment": asdict(experiment)}, indent=1) + "\n")
+            description = {"schema": SCHEMA, "experiment": asdict(experiment), "looks": len(experiment.looks)}
+            draft.write_text(json.dumps(description, indent=1) + "\n")
             move(draft, self.description)
             yield
 

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from cbtools.errors import UserError
 from cbtools.sweep.design import LAUNCHES, TIMEOUT
+from cbtools.sweep.experiment import GROWTH
 from cbtools.sweep.presets import PRESETS
 from cbtools.sweep.request import SWEEP_KEYS, Request, read_file, read_request, words
 
@@ -69,6 +70,11 @@ def make_parser() -> Parser:
     add("--seed", metavar="N", help="of the random order")
     add("--dry-run", action="store_true", help="print the commands in order; launch and write nothing")
     add("--no-report", action="store_true", help="do not make the page")
+    add = parser.add_argument_group(
+        "regression test", "Ends with 0 if it passes, 2 for a confirmed slowdown, 3 if it cannot tell.").add_argument
+    add("--max-slowdown", dest="max-slowdown", metavar="PCT", help="the limit; launch more of what is undecided")
+    add("--against", metavar="PATH", help="earlier results as the baseline (default: the first --config)")
+    add("--max-launches", dest="max-launches", metavar="N", help=f"the cap (default {GROWTH} x --launches)")
     add = parser.add_argument_group(
         "configurations", "These apply to the --config before them, or to all if there is none.").add_argument
     add("--config", action=Scoped, metavar="NAME", help="begin a configuration; the first is the baseline")

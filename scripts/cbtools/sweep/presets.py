@@ -30,7 +30,10 @@ def prefer(component: str) -> dict[str, str]:
 
 
 def against_tuned(component: str) -> list[Configuration]:
-    return [Configuration(name, prefer(name)) for name in ("tuned", component)]
+    # With rules installed, HAN's side would pass calls on to the others and still be called han.
+    # The simple gather is the default from Open MPI 5 on. 4.1's other gives wrong data unless ranks are mapped by core.
+    own = mca(coll_han_use_dynamic_file_rules=0, coll_han_use_simple_gather=1) if component == "han" else {}
+    return [Configuration("tuned", prefer("tuned")), Configuration(component, prefer(component) | own)]
 
 
 def known_algorithms(common: Configuration) -> dict[str, dict[int, str]]:
@@ -51,7 +54,7 @@ def algorithms(collectives: list[str], common: Configuration, any_benchmark: boo
         if collective not in known:
             raise UserError(f"Open MPI has no algorithms to choose for {collective}, only for "
                             f"{', '.join(sorted(known))}")
-    # A rules file would win over a forced algorithm.
+    # Before Open MPI 5, a rules file would win over a forced algorithm.
     unforced = prefer("tuned") | mca(coll_tuned_use_dynamic_rules=1, coll_tuned_dynamic_rules_filename="")
     unforced |= mca(**{f"coll_tuned_{collective}_algorithm": 0 for collective in collectives})
     result = [Configuration("default", unforced, algorithm=0, forces=collectives[0] if any_benchmark else "")]

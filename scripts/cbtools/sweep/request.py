@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from cbtools.compare.gate import read_limit
 from cbtools.errors import UserError
 from cbtools.reading import as_text, open_input, read_rest
 from cbtools.sweep.experiment import MAPPINGS, Benchmark, Configuration
@@ -18,7 +19,8 @@ from cbtools.sweep.experiment import MAPPINGS, Benchmark, Configuration
 T = TypeVar("T")
 
 CONFIGURATION_KEYS = ("env", "launcher", "options", "arguments", "mpi", "bin")
-SWEEP_KEYS = ("presets", "benchmarks", "ranks", "mappings", "launches", "timeout", "seed", "output", "config")
+SWEEP_KEYS = ("presets", "benchmarks", "ranks", "mappings", "launches", "timeout", "seed", "output", "config",
+              "max-slowdown", "against", "max-launches")
 RESERVED_NAMES = ("logs", "journal", "sweep.json", "sweep.json.new", "report.html")
 MOST_FILE_MIB = 1
 
@@ -37,16 +39,22 @@ class Request:
     timeout: float | None = None
     seed: int | None = None
     output: str = ""
+    max_slowdown: float | None = None
+    against: str = ""
+    max_launches: int | None = None
 
     def overridden(self, other: "Request") -> "Request":
         return Request(
             self.common.extended(other.common), self.configurations + other.configurations,
             other.presets or self.presets, other.benchmarks or self.benchmarks, other.ranks or self.ranks,
             other.mappings or self.mappings, other.launches or self.launches, other.timeout or self.timeout,
-            self.seed if other.seed is None else other.seed, other.output or self.output)
+            self.seed if other.seed is None else other.seed, other.output or self.output,
+            self.max_slowdown if other.max_slowdown is None else other.max_slowdown, other.against or self.against,
+            other.max_launches or self.max_launches)
 
     def only_resumes(self) -> bool:
-        return replace(self, launches=None, timeout=None, output="") == Request()
+        return replace(self, launches=None, timeout=None, output="", max_slowdown=None, against="",
+                       max_launches=None) == Request()
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -174,7 +182,10 @@ def read_request(data: dict[str, Any], where: str, base: Path) -> Request:
         table.get("launches", lambda value: whole(value, most=10000), None),
         table.get("timeout", seconds, None),
         table.get("seed", lambda value: whole(value, least=0), None),
-        table.get("output", table.path, ""))
+        table.get("output", table.path, ""),
+        table.get("max-slowdown", read_limit, None),
+        table.get("against", table.path, ""),
+        table.get("max-launches", lambda value: whole(value, most=10000), None))
 
 
 def read_file(path: Path) -> Request:

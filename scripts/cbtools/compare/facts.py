@@ -1,0 +1,72 @@
+"""What a launch records of its set-up, by subject."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from ..results import Launch, Row
+
+Pairs = Iterable[tuple[str, object]]
+
+_STACK = {"path": "fabric", "local_path": "path within a node", "pml": "pml", "mtl": "mtl", "provider": "provider",
+          "ucx": "UCX transports", "coll": "component", "algorithm": "algorithm"}
+_METHOD = ("classic", "start", "root", "touch", "policy", "timer", "iterations", "warmup", "cache_bytes", "validation",
+           "window_kind", "sync", "in_place", "multiple_buffers", "map", "imb_options")
+# These change how well a figure is known, not what it is a figure of.
+_PRECISION = ("policy", "timer", "iterations", "warmup")
+
+
+def _without_basis(value: object) -> str:
+    return re.sub(r"\((measured|library|requested)\)", "", str(value))
+
+
+def stack(launch: Launch) -> Pairs:
+    yield "MPI library", launch.run.get("mpi")
+    for key, what in _STACK.items():
+        value = launch.transport.get(key)
+        for part in _without_basis(value).split("+") if value else []:
+            yield what, part
+
+
+def requested(launch: Launch) -> Pairs:
+    return launch.requested.items()
+
+
+def labels(launch: Launch) -> Pairs:
+    return ((f"label {key}", value) for key, value in launch.labels.items() if key not in ("config", "algorithm"))
+
+
+def method(launch: Launch) -> Pairs:
+    program = launch.run.get("program")
+    yield "program", f"{program} {launch.run['version']}".strip() if launch.from_log and program != "cb" else "cb"
+    for key in _METHOD:
+        if key in launch.settings:
+            value = launch.settings[key]
+            yield key, "default" if value is None else "on" if value is True else "off" if value is False else value
+
+
+def hosts(launch: Launch) -> Pairs:
+    yield "nodes", launch.run.get("nodes")
+    yield "pairs", launch.run.get("pairs")
+    yield "hosts", ",".join(sorted(launch.hosts)) or None
+
+
+def placement(launch: Launch) -> Pairs:
+    yield from hosts(launch)
+    if launch.binding:
+        nodes = [str(rank.get("node")) for rank in launch.binding]
+        yield "ranks a node", "/".join(map(str, sorted(set(Counter(nodes).values()))))
+        yield "node by rank", " ".join(nodes)
+        yield "CPUs by rank", " ".join(str(rank.get("cpus") or "?") for rank in launch.binding)
+
+
+def set_up(launch: Launch, rows: list[Row]) -> dict[str, str]:
+    """What launches must share for their figures of one series to be pooled."""
+    found: dict[str, object] = {"config": launch.labels.get("config"), "MPI library": launch.run.get("mpi"),
+                                "nodes": launch.run.get("nodes"), "pairs": launch.run.get("pairs")}
+    found |= {_STACK[key]: _without_basis(value) for key in ("path", "pml", "provider")
+              if (value := launch.transport.get(key))}
+    found["component"] = rows[0].fields.get("component")
+    found["algorithm"] = rows[0].fields.get("algorithm", "default" if found["component"] else None)
+    found |= {key: value for key, value in method(launch) if key not in _PRECISION}
+    return {key: str(value) for key, value in found.items() if value is not None}

@@ -1,0 +1,87 @@
+"""cb_report summary: one side's figures over its launches."""
+
+import json
+from dataclasses import asdict, dataclass
+from statistics import median
+from typing import NamedTuple
+
+from ..results import Metric, Series, Side
+from . import facts, formats, gaps, setups
+from .comparison import notes_alone
+from .model import Estimate
+from .samples import collect, estimate
+from .wording import figure_text, size_text
+
+METHOD = ("Each launch is one observation. The figure is the geometric mean over launches, without the wild ones that "
+          "the warnings name, and the interval holds it with 95% confidence. Least, median and most are of all "
+          "launches.")
+_CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit side launches value low high "
+                "least median most").split()
+
+
+class Figures(NamedTuple):
+    bytes: int
+    mean: Estimate
+    least: float
+    median: float
+    most: float
+
+
+class Table(NamedTuple):
+    series: Series
+    metric: Metric
+    figures: list[Figures]
+    notes: list[str]
+
+
+@dataclass
+class Overview:
+    name: str
+    launches: int
+    set_up: dict[str, str]
+    warnings: list[str]
+    tables: list[Table]
+
+
+def overview(side: Side, metric: Metric | None = None) -> Overview:
+    samples = collect(side.launches, metric)
+    tables = [Table(series, sample.metric,
+                    [Figures(size, estimate(sample.summary(size)), min(values), median(values), max(values))
+                     for size, values in sorted(sample.values.items())],
+                    setups.mixtures(sample, side.name) + notes_alone(sample, side.name))
+              for series, sample in samples.items()]
+    remarks = sorted({f"{side.name}: {text}" for launch in side.launches for text in launch.run.get("warnings") or []})
+    return Overview(side.name, len({id(launch) for sample in samples.values() for launch in sample.launches}),
+                    setups.described(side.launches, facts.stack, facts.hosts, facts.labels),
+                    gaps.lost_launches(side) + remarks, tables)
+
+
+def _section(table: Table) -> formats.Section:
+    def cells(row: Figures) -> list[str]:
+        interval = " to ".join(figure_text(end) for end in (row.mean.low, row.mean.high) if end is not None) or "-"
+        return [size_text(row.bytes), figure_text(row.mean.value), interval, *map(figure_text, row[2:]),
+                str(row.mean.launches)]
+
+    heading = ["Size", f"{table.metric.name.capitalize()} ({table.metric.unit})", "Interval", "Least", "Median", "Most",
+               "Launches"]
+    return formats.Section(table.series.title(), table.notes, [heading, *map(cells, table.figures)], len(heading), "")
+
+
+def document(found: Overview) -> formats.Document:
+    head = [["Side", found.name], ["launches", str(found.launches)], *map(list, found.set_up.items())]
+    return formats.Document(head, found.warnings, list(map(_section, found.tables)), METHOD)
+
+
+def as_csv(found: Overview) -> str:
+    return formats.csv_text(_CSV_HEADING, (
+        [*table.series, row.bytes, table.metric.field, table.metric.unit, found.name, row.mean.launches,
+         row.mean.value, row.mean.low, row.mean.high, *row[2:]] for table in found.tables for row in table.figures))
+
+
+def as_json(found: Overview) -> str:
+    tables = [{**table.series._asdict(), "metric": table.metric.field, "unit": table.metric.unit,
+               "warnings": table.notes,
+               "sizes": [{"bytes": row.bytes, **asdict(row.mean), "least": row.least, "median": row.median,
+                          "most": row.most} for row in table.figures]} for table in found.tables]
+    return json.dumps({"side": found.name, "launches": found.launches, "set_up": found.set_up,
+                       "warnings": found.warnings, "tables": tables}, indent=1) + "\n"

@@ -1,0 +1,86 @@
+"""Three sides or more in one table."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+from ..results import Metric, Series
+from .model import Place, Ranking, Table, Verdict
+from .samples import Sample, estimate
+from .sizes import changes
+from .statistics import MIN_LAUNCHES
+from .wording import figure_text, size_text, sizes_text
+
+# Every pair of sides is tested, and nobody can read more columns.
+MOST_SIDES = 32
+
+LEGEND = ("A rank, in brackets, is one more than the number of sides that are confirmed better. Sides that share a "
+          "rank cannot be told apart. The correction covers all pairs of sides.")
+
+
+class Compared(NamedTuple):
+    table: Table
+    base: Sample
+    other: Sample
+
+
+def rank(compared: list[Compared]) -> list[Ranking]:
+    """For each series that the baseline shares with two sides or more."""
+    groups: dict[tuple[Series, Metric], list[Compared]] = {}
+    for item in compared:
+        groups.setdefault((item.table.series, item.table.metric), []).append(item)
+    return [_ranking(group) for group in groups.values()
+            if 2 <= len(group) < MOST_SIDES and len({item.table.other for item in group}) == len(group)]
+
+
+def _ranking(group: list[Compared]) -> Ranking:
+    first = group[0].table
+    samples = [group[0].base, *(item.other for item in group)]
+    sizes = sorted({change.bytes for item in group for change in item.table.changes})
+    pairs = list(combinations(range(len(samples)), 2))
+    beaten = {size: [0] * len(samples) for size in sizes}
+    tested: set[tuple[int, int]] = set()
+    for a, b in pairs:
+        for change in changes(samples[a], samples[b], "", len(pairs)):
+            if change.bytes in beaten and change.verdict is not Verdict.TOO_FEW:
+                tested |= {(change.bytes, a), (change.bytes, b)}
+                beaten[change.bytes][a] += change.verdict is Verdict.BETTER
+                beaten[change.bytes][b] += change.verdict is Verdict.WORSE
+    places = {size: [Place(estimate(sample.summary(size)), beaten[size][side] + 1 if (size, side) in tested else None)
+                     if size in sample.values else None for side, sample in enumerate(samples)] for size in sizes}
+    return Ranking(first.series, first.metric, [first.base, *(item.table.other for item in group)], places,
+                   [item.table for item in group])
+
+
+def winner(ranking: Ranking, size: int) -> str | None:
+    """The side that is confirmed better than every other that was measured."""
+    ranks = [(place.rank, side) for place, side in zip(ranking.places[size], ranking.sides) if place]
+    first = [side for rank, side in ranks if rank in (1, None)]
+    return first[0] if len(first) == 1 else None
+
+
+def _best(ranking: Ranking, size: int) -> str:
+    first = [side for place, side in zip(ranking.places[size], ranking.sides) if place and place.rank == 1]
+    if any(place and place.rank is None for place in ranking.places[size]):
+        return "too few launches"
+    return "cannot tell" if len(first) == sum(map(bool, ranking.places[size])) else " or ".join(first)
+
+
+def grid(ranking: Ranking) -> list[list[str]]:
+    def cell(place: Place | None) -> str:
+        return f"{figure_text(place.figure.value)} [{place.rank or '?'}]" if place else "-"
+
+    return [["Size", *(f"{side} ({ranking.metric.unit})" for side in ranking.sides), "Best"],
+            *([size_text(size), *map(cell, places), _best(ranking, size)] for size, places in ranking.places.items())]
+
+
+def summary(ranking: Ranking) -> str:
+    if not any(place and place.rank for places in ranking.places.values() for place in places):
+        return f"This order may be noise. Run each side at least {MIN_LAUNCHES} times."
+    wins: dict[str | None, set[int]] = {}
+    for size in ranking.places:
+        wins.setdefault(winner(ranking, size), set()).add(size)
+    parts = [f"{side} at {sizes_text(wins[side], ranking.places)}" for side in ranking.sides if side in wins]
+    if not parts:
+        return "Cannot tell which side is best at any size."
+    rest = f" Cannot tell which is best at {sizes_text(wins[None], ranking.places)}." if None in wins else ""
+    return f"The best is {'; '.join(parts)}.{rest}"

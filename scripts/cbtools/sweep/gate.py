@@ -1,0 +1,92 @@
+"""--max-slowdown: judges the results, and goes on launching what is undecided."""
+
+import importlib.util
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from cbtools.compare import Comparison, compare, formats, gate
+from cbtools.compare.model import Gap
+from cbtools.errors import UserError
+from cbtools.results import Side, load
+from cbtools.results.text import printable
+from cbtools.sweep.experiment import Experiment
+from cbtools.sweep.folder import Folder
+from cbtools.sweep.plan import Launch, plan
+from cbtools.sweep.progress import say
+from cbtools.sweep.runner import Runner
+
+
+class Gate:
+    def __init__(self, experiment: Experiment, limit_pct: float, folder: Folder) -> None:
+        """Refuses now what would otherwise fail after hours of launches."""
+        if not importlib.util.find_spec("scipy"):
+            raise UserError(f"--max-slowdown needs SciPy, which {sys.executable} lacks; install it "
+                            "(Debian: python3-scipy), or name another Python in CB_PYTHON")
+        self.experiment, self.limit_pct, self.folder = experiment, limit_pct, folder
+        self.longest = plan(replace(experiment, launches=experiment.looks[-1]))
+        self.earlier = [self._baseline(experiment.against)] if experiment.against else []
+
+    def _baseline(self, path: str) -> Side:
+        if self.folder.path.resolve().is_relative_to(Path(path).resolve()) or \
+                Path(path).resolve().is_relative_to(self.folder.path.resolve()):
+            raise UserError("--against must not overlap --output; name the results of an earlier run")
+        found = load([path])
+        if not any(launch.rows for launch in found.launches):
+            raise UserError(f"--against: {path} holds no table of figures")
+        for text in found.warnings:
+            say(f"cb_sweep: warning: {printable(text)}")
+        return Side("earlier" if self.experiment.configurations[0].name == "baseline" else "baseline", found.launches)
+
+    def _file(self, launch: Launch) -> str:
+        return os.path.abspath(self.folder.result(launch))
+
+    def _comparison(self, repeats: int) -> Comparison:
+        """Without the launches after that many, so that a resumed sweep decides as it did before."""
+        later = {self._file(launch) for launch in self.longest if launch.repeat > repeats}
+        sides = list(self.earlier)
+        for item in self.experiment.configurations:
+            (path := self.folder.path / item.name).mkdir(exist_ok=True)
+            launches = load([path], may_be_empty=True).launches
+            sides.append(Side(item.name, [launch for launch in launches if os.path.abspath(launch.path) not in later]))
+        return compare(sides)
+
+    def _undecided(self, outcome: gate.Outcome) -> set[str]:
+        """Cases, of both sides, so that their launches stay in pairs.
+
+        An estimate just inside the limit is undecided too: to stop at the first one would favour a pass.
+        """
+        paths = {os.path.abspath(launch.path) for judged in outcome.tables
+                 if judged.undecided or not all(map(judged.clearly_within, judged.table.changes))
+                 for launch in judged.table.launches}
+        return {launch.case for launch in self.longest if self._file(launch) in paths}
+
+    def settle(self, runner: Runner, launches: list[Launch]) -> list[Launch]:
+        """Goes on from the first `launches`, and returns them with those that it added."""
+        looks = self.experiment.looks
+        for done, count in zip(looks, looks[1:]):
+            if runner.interruption.signal:
+                break
+            outcome = gate.judge(self._comparison(done), self.limit_pct)
+            cases = self._undecided(outcome)
+            if outcome.status == gate.REGRESSED or not cases:
+                break
+            say(f"Undecided after {done} launches; going on to {count}: {', '.join(sorted(cases))}")
+            planned = {launch.name for launch in launches}
+            more = [launch for launch in self.longest
+                    if launch.repeat <= count and launch.case in cases and launch.name not in planned]
+            runner.run(more)
+            launches = launches + more
+        return launches
+
+    def conclude(self, missing: Iterable[str]) -> int:
+        """Prints the comparison, and returns the status. The `missing` cases lack launches, if only the baseline's."""
+        comparison = self._comparison(self.experiment.looks[-1])
+        comparison.gaps += [Gap(case, "launches", f"{case} lacks launches") for case in missing if not comparison.gaps]
+        outcome = gate.judge(comparison, self.limit_pct)
+        print(formats.as_text(formats.document(comparison)), end="", flush=True)
+        for line in outcome.lines():
+            say(f"cb_sweep: {printable(line)}")
+        return outcome.status

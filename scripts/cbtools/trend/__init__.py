@@ -1,0 +1,1 @@
+"""Each benchmark over the nights: where a lasting step began, and what else changed then."""

@@ -1,0 +1,1 @@
+"""From a sweep to settings for Open MPI."""

@@ -1,0 +1,109 @@
+"""From an algorithm sweep to rules for Open MPI's tuned component."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..compare import Change, Verdict
+from ..compare.samples import Sample, rows_by_series
+from ..compare.sizes import changes
+from ..compare.statistics import MIN_LAUNCHES
+from ..errors import UserError
+from ..results import Launch, Metric, Series
+from .failures import Failures, cases
+from .open_mpi import HAN_COLLECTIVES, ONE_CHOICE, TUNED_COLLECTIVES, Library, library_of, suits_han, tuned_bytes
+from .rules import Blocks, Findings, by_ranks, by_size
+
+_DEFAULT_FANOUT = 4
+
+
+class Algorithm(NamedTuple):
+    number: int
+    fanout: int
+    segment_bytes: int
+
+
+DEFAULT = Algorithm(0, 0, 0)
+
+
+@dataclass
+class TunedRules:
+    library: Library
+    by_collective: dict[str, Blocks[Algorithm]] = field(default_factory=dict)
+    behind_han: list[str] = field(default_factory=list)  # collectives whose rules the library's defaults pass over
+    warnings: list[str] = field(default_factory=list)
+
+
+def labelled(launches: list[Launch]) -> list[Launch]:
+    return [launch for launch in launches if launch.labels.get("algorithm", "").isdecimal()]
+
+
+def derive(launches: list[Launch], metric: Metric, between_ranks: bool) -> TunedRules:
+    """`launches` are labelled."""
+    rules = TunedRules(library_of(launches))
+    samples = _collect(launches, metric, rules.warnings)
+    evidence: dict[str, dict[int, dict[int, Findings[Algorithm]]]] = {}
+    for series in sorted(samples, key=Series.order):
+        default, rivals = samples[series].pop(DEFAULT, None), samples[series]
+        if default is None or not default.values or not rivals:
+            rules.warnings.append(f"{series.title()}: needs the {metric.name} of algorithm 0 and of another")
+            continue
+        found: dict[int, dict[Algorithm, Change]] = {size: {} for size in default.values}
+        for algorithm, sample in rivals.items():
+            for change in changes(default, sample, f"algorithm {algorithm.number}", len(rivals)):
+                found[change.bytes][algorithm] = change
+        if any(change.verdict is Verdict.TOO_FEW for at_size in found.values() for change in at_size.values()):
+            rules.warnings.append(f"{series.title()}: an algorithm cannot win with under {MIN_LAUNCHES} launches")
+        sizes = evidence.setdefault(series.benchmark, {}).setdefault(series.ranks or 1, {})
+        for size, at_size in found.items():
+            sizes.setdefault(tuned_bytes(series, size), []).append(at_size)
+    if not evidence:
+        raise UserError("; ".join(["found no algorithm sweep: that needs launches of a collective under Open MPI's "
+                                   "tuned component, labelled algorithm=0 and algorithm=N", *rules.warnings[:1]]))
+    launched = {case for launch in launches for case in cases(launch)}
+    for name, measured in evidence.items():
+        counts = {ranks or 1 for benchmark, ranks in launched if benchmark == name}
+        swept = {ranks: by_size(measured.get(ranks, {}), name in ONE_CHOICE) for ranks in counts}
+        if blocks := by_ranks(swept, between_ranks):
+            rules.by_collective[name] = blocks
+    if rules.library.han_is_default and any(suits_han(launch) for launch in launches if launch.rows):
+        rules.behind_han = [name for name in HAN_COLLECTIVES if name in rules.by_collective]
+    if rules.behind_han:
+        rules.warnings.append(f"between nodes, {rules.library.name} gives {', '.join(rules.behind_han)} to HAN, and "
+                              "follows these rules only with coll_han_priority = 0; cb_sweep --preset han shows "
+                              "whether that pays")
+    return rules
+
+
+def _collect(launches: list[Launch], metric: Metric, warnings: list[str]) -> dict[Series, dict[Algorithm, Sample]]:
+    samples: dict[Series, dict[Algorithm, Sample]] = {}
+    left_out: Counter[str] = Counter()
+    failures = Failures()
+    for launch in launches:
+        number = int(launch.labels["algorithm"])
+        failures.add(launch, number)
+        for series, rows in rows_by_series(launch).items():
+            if series.benchmark not in TUNED_COLLECTIVES:
+                continue
+            forced = rows[0].fields.get("algorithm")
+            if rows[0].fields.get("component") != "tuned" or forced == "rules-file" or bool(forced) != bool(number):
+                left_out[f"{series.benchmark}: algorithm {number} never took effect"] += 1
+                continue
+            algorithm = _as_measured(launch, series.benchmark, number)
+            samples.setdefault(series, {}).setdefault(algorithm, Sample(metric)).add(launch, rows)
+    warnings += [f"{text} in {count} launch(es), which were left out" for text, count in left_out.items()]
+    for series, by_algorithm in samples.items():
+        for algorithm in [item for item in by_algorithm if item != DEFAULT and failures.bar(item.number, series)]:
+            warnings.append(f"{series.title()}: algorithm {algorithm.number} is barred: a launch of it failed")
+            del by_algorithm[algorithm]
+    return samples
+
+
+def _as_measured(launch: Launch, name: str, number: int) -> Algorithm:
+    """A rule must repeat the parameters under which the algorithm was measured."""
+    def parameter(key: str, otherwise: int) -> int:
+        value = launch.requested.get(f"OMPI_MCA_coll_tuned_{name}_algorithm_{key}", "")
+        return int(value) if value.isdecimal() else otherwise
+
+    fanout = parameter("chain_fanout" if name in ("bcast", "reduce") else "tree_fanout", _DEFAULT_FANOUT)
+    return Algorithm(number, fanout, parameter("segmentsize", 0)) if number else DEFAULT

@@ -1,0 +1,76 @@
+"""From what was found at the sizes and rank counts measured to rules that cover ranges of them."""
+
+import itertools
+import math
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from ..compare import Change, Verdict, size_text
+
+Choice = TypeVar("Choice", bound=Hashable)
+# At one size: for each series that measured it, how each rival did against the default.
+Findings = list[dict[Choice, Change]]
+
+
+@dataclass(frozen=True)
+class Rule(Generic[Choice]):
+    """It holds up to the next rule."""
+
+    from_bytes: int  # as the component counts them
+    choice: Choice | None = None  # None keeps the default
+    why: str = field(default="default", compare=False)
+
+
+# Of one collective: the rules from each rank count up to the next. The first count is 1.
+Blocks = dict[int, list[Rule[Choice]]]
+
+
+def winner(start: int, findings: Findings[Choice]) -> Rule[Choice]:
+    """The fastest of the choices that beat the default in every finding."""
+    winners = [choice for choice in findings[0]
+               if all(choice in found and found[choice].verdict is Verdict.BETTER for found in findings)]
+    if not winners:
+        return Rule(start)
+    best = min(winners, key=lambda choice: math.prod(1 + found[choice].percent / 100 for found in findings))
+    least = max((found[best] for found in findings), key=lambda change: change.percent)
+    return Rule(start, best, f"at {size_text(least.bytes)}, {least.words}")
+
+
+def by_size(sizes: dict[int, Findings[Choice]], one_choice: bool = False) -> list[Rule[Choice]]:
+    """A finding holds up to the next size measured, and at most up to twice its own."""
+    starts: dict[int, Rule[Choice]] = {0: Rule(0)}
+    ordered = sorted(sizes)
+    for size, following in zip(ordered, [*ordered[1:], math.inf]):
+        starts[size] = winner(size, sizes[size])
+        end = max(2 * size, 1)
+        if end < following and not one_choice:
+            starts[end] = Rule(end)
+    return _without_repeats(starts.values())
+
+
+def by_ranks(swept: dict[int, list[Rule[Choice]]], between: bool) -> Blocks[Choice]:
+    """Empty if the default stays throughout. `swept` has every count that was launched, even in vain."""
+    blocks: Blocks[Choice] = {ranks: [Rule(0)] for ranks in (1, *(ranks + 1 for ranks in swept))} | swept
+    if between:
+        for fewer, more in itertools.pairwise(sorted(swept)):
+            if fewer + 1 < more:
+                blocks[fewer + 1] = _agreed(swept[fewer], swept[more], f"as at {fewer} and {more} ranks")
+    if all(rule.choice is None for rules in blocks.values() for rule in rules):
+        return {}
+    runs = itertools.groupby(sorted(blocks), key=blocks.__getitem__)
+    return {next(counts): rules for rules, counts in runs}
+
+
+def _agreed(first: list[Rule[Choice]], second: list[Rule[Choice]], why: str) -> list[Rule[Choice]]:
+    def choice(rules: list[Rule[Choice]], size: int) -> Choice | None:
+        return rules[bisect_right(rules, size, key=lambda rule: rule.from_bytes) - 1].choice
+
+    return _without_repeats(
+        Rule(size, chosen, why) if (chosen := choice(first, size)) is not None and chosen == choice(second, size)
+        else Rule(size) for size in sorted({rule.from_bytes for rule in first + second}))
+
+
+def _without_repeats(rules: Iterable[Rule[Choice]]) -> list[Rule[Choice]]:
+    return [next(run) for _, run in itertools.groupby(rules, key=lambda rule: rule.choice)]
