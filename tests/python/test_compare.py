@@ -23,7 +23,7 @@ def compare(tmp_path, capsys):
 
 def test_verdicts_in_words(compare):
     status, out, err = compare(steady(BASE), steady(CHANGED))
-    assert (status, err) == (0, "") and "warning" not in out
+    assert (status, err) == (0, "") and "warning:" not in out
     assert [line.split("%  ")[-1] for line in out.splitlines() if "5, 5" in line] == [
         "B takes 17% more time", "no clear difference", "B takes 30% less time"]
     assert "Against A, B is better at 1 MiB; worse at 4 B." in out
@@ -46,7 +46,7 @@ def test_more_bandwidth_is_better(compare):
     assert compare(b, a, "--max-slowdown=40")[0] == 2
 
 
-@pytest.mark.parametrize("count, limit, status", [(5, "10", 2), (5, "16.9", 0), (5, "20%", 0), (2, "10", 3)])
+@pytest.mark.parametrize("count, limit, status", [(5, "10", 2), (5, "16.9", 3), (5, "20%", 0), (2, "10", 3)])
 def test_max_slowdown(compare, count, limit, status):
     assert compare(steady(BASE), steady(CHANGED, count), f"--max-slowdown={limit}")[0] == status
 
@@ -63,7 +63,7 @@ def test_a_launch_that_failed_validation_is_left_out_aloud(compare, failure):
     {"run": {"settings": {"suite": "imb"}}}, {"run": {"labels": {"mapping": "node"}}}])
 def test_series_are_kept_apart(compare, fields):
     _, out, _ = compare(steady(BASE) + steady(BASE, **fields), steady(BASE) + steady(CHANGED, **fields))
-    assert out.count("No difference between A and B") == out.count("B is better at 1 MiB") == 1
+    assert out.count("Cannot tell A and B apart") == out.count("B is better at 1 MiB") == 1
 
 
 def test_a_fabric_is_the_subject_and_no_warning(compare):
@@ -71,7 +71,7 @@ def test_a_fabric_is_the_subject_and_no_warning(compare):
     _, out, _ = compare(steady(BASE), steady(BASE, run=other))
     lines = [line.split() for line in out.splitlines()]
     assert ["fabric", "tcp", "efa"] in lines and ["MPI", "library", "Open_MPI-4.1.4", "MPICH-4"] in lines
-    assert "warning" not in out
+    assert "warning:" not in out
 
 
 @pytest.mark.parametrize("fields, warning", [
@@ -87,8 +87,8 @@ def test_warnings(compare, fields, warning):
 
 def test_a_setting_that_took_effect_gets_no_warning(compare):
     han = steady(BASE, run={"requested": {"OMPI_MCA_coll_han_priority": "100"}}, component="han")
-    assert "warning" not in compare(steady(BASE), han)[1]
-    assert "B mixes unlike launches: component is han or tuned" in compare(steady(BASE), han + steady(BASE))[1]
+    assert "warning:" not in compare(steady(BASE), han)[1]
+    assert "B has launches that differ in component" in compare(steady(BASE), han + steady(BASE))[1]
 
 
 def test_an_old_log_is_a_baseline(tmp_path, capsys):
@@ -122,7 +122,7 @@ def test_a_bad_command_line_is_one_line_and_status_1(capsys, words):
 
 
 def test_sides_with_nothing_in_common_are_refused(compare):
-    status, _, err = compare(steady(BASE), steady(BASE, benchmark="reduce"), "--max-slowdown=5")
+    status, _, err = compare(steady(BASE), steady(BASE, benchmark="reduce"))
     assert status == 1 and "in common" in err
 
 

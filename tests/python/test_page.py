@@ -117,7 +117,8 @@ def test_a_folder_of_nights_gives_the_trend_and_the_last_night(tmp_path: Path, u
 
 def test_set_ups_of_different_days_are_ranked_not_followed(tmp_path: Path, undrawn: None) -> None:
     for day, name in enumerate("abc", 1):
-        made_up.write(tmp_path / f"in/{name}/1.jsonl", *made_up.steady({8: day}, run={"date": f"2026-03-0{day}T12:00Z"}))
+        made_up.write(tmp_path / f"in/{name}/1.jsonl",
+                      *made_up.steady({8: day}, run={"date": f"2026-03-0{day}T12:00Z"}))
     text = Page(tmp_path, tmp_path / "in").text
     assert "The best is a" in text and "Trend" not in text
 

@@ -82,7 +82,7 @@ def test_a_cut_never_gives_a_wrong_figure(read):
         assert results.warnings[0].endswith("log:6: the last row is cut off, and was left out")
 
 
-@pytest.mark.parametrize("row", ["8 17,50", "8", "8 nan", "8 17.50 16 3.00", "4 17.50"])
+@pytest.mark.parametrize("row", ["8 1,750", "8", "8 nan", "8 17.50 16 3.00", "4 17.50"])
 def test_a_damaged_row_is_named(read, row):
     results = read(OSU.replace("8                      17.50", row))
     assert figures(results.launches[0]) == [FIGURES[0], FIGURES[2]]

@@ -58,7 +58,8 @@ def test_presets_share_their_baseline() -> None:
     result = experiment("-p", "han,adapt")
     assert [item.name for item in result.configurations] == ["tuned", "han", "adapt"]
     for item in result.configurations:
-        assert [name for name, value in item.env.items() if value != "0"] == [f"OMPI_MCA_coll_{item.name}_priority"]
+        assert [name for name, value in item.env.items() if value != "0" and name.endswith("_priority")] == [
+            f"OMPI_MCA_coll_{item.name}_priority"]
 
 
 def test_launches_are_interleaved_in_random_order(tmp_path: Path) -> None:

@@ -89,7 +89,8 @@ def test_a_wild_launch_on_every_late_night_is_no_step(tmp_path, trend):
     ({"binding": [{"node": rank // 2, "cpus": "0"} for rank in range(4)]}, "CPUs by rank: 0 1 0 1 -> 0 0 0 0"),
 ])
 def test_a_step_comes_with_what_changed_that_night(change, words, tmp_path, trend):
-    write_nights(tmp_path, [1] * 4 + [2] * 4, lambda night: {**(change if night > 3 else {}), "version": f"{night > 1}"})
+    write_nights(tmp_path, [1] * 4 + [2] * 4,
+                 lambda night: {**(change if night > 3 else {}), "version": f"{night > 1}"})
     text = trend()
     assert f"changed on 2026-03-05: {words}\n" in text and "changed on 2026-03-03" not in text
     assert "program: cb False -> cb True" in night_row(text, "2026-03-03")

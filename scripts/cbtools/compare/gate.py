@@ -43,6 +43,11 @@ class Judged:
     def undecided(self) -> list[Change]:
         return self.doubtful + self.partly + self.untested
 
+    @property
+    def settled(self) -> bool:
+        """An estimate just inside the limit is not: to stop at the first such would favour a pass."""
+        return not self.undecided and all(map(self.clearly_within, self.table.changes))
+
     def slowdown(self, difference: float) -> float:
         # Less bandwidth is more time for the same bytes.
         return -difference if self.table.metric.higher_is_better else difference

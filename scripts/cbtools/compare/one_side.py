@@ -68,7 +68,7 @@ def _section(table: Table) -> formats.Section:
 
 
 def document(found: Overview) -> formats.Document:
-    head = [["Side", found.name], ["launches", str(found.launches)], *map(list, found.set_up.items())]
+    head = [["Side", found.name], ["launches", str(found.launches)], *([*item] for item in found.set_up.items())]
     return formats.Document(head, found.warnings, list(map(_section, found.tables)), METHOD)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 
 from ..compare.samples import collect, estimate
@@ -11,7 +12,7 @@ from ..results import BANDWIDTH, COMPLETION, TIME, Launch
 from ..results.text import printable
 from .launches import is_check, outcome, path_and_basis, verdict
 
-Labels = dict[str, object]
+Labels = Mapping[str, object]
 
 _HELP = {
     "cb_time_seconds": "The table's time: the geometric mean over launches, without wild ones.",
@@ -90,17 +91,17 @@ def _add_launches(gauges: _Gauges, launches: list[Launch], shared: Labels) -> No
     for launch in launches:
         programs.setdefault(str(launch.run.get("program") or ""), []).append(launch)
     for program, each in programs.items():
-        labels = {"program": program, **shared}
+        labels: Labels = {"program": program, **shared}
         for name, count in ({"ok": 0, "failed": 0} | Counter(map(outcome, each))).items():
-            gauges.set("cb_launches", labels | {"outcome": name}, count)
+            gauges.set("cb_launches", {**labels, "outcome": name}, count)
         if newest := max(map(_timestamp, each)):
             gauges.set("cb_last_launch_timestamp_seconds", labels, newest)
 
 
 def _add_check(gauges: _Gauges, launch: Launch, shared: Labels) -> None:
-    whole = {"hosts": ",".join(sorted(launch.hosts)), **shared}
+    whole: Labels = {"hosts": ",".join(sorted(launch.hosts)), **shared}
     for result in "pass", "fail", "unconfirmed", "none":
-        gauges.set("cb_check_verdict", whole | {"result": result}, int(result == verdict(launch)))
+        gauges.set("cb_check_verdict", {**whole, "result": result}, int(result == verdict(launch)))
     if began := _timestamp(launch):
         gauges.set("cb_check_timestamp_seconds", whole, began)
     keys = "fault", "scope", "host", "host_a", "host_b"

@@ -73,7 +73,8 @@ def _draw_size(axes: Axes, history: History, size: int, xs: list[float], legend:
     launches = [history.samples[night].values[size] for night in figures]
     places = [xs[night] for night in figures]
     dot = 4 if len(xs) < 70 else 2
-    axes.vlines(places, list(map(min, launches)), list(map(max, launches)), color=BLUE, alpha=0.3, linewidth=dot / 2)
+    axes.vlines(places, [min(night) for night in launches], [max(night) for night in launches],
+                color=BLUE, alpha=0.3, linewidth=dot / 2)
     legend["a night"], = axes.plot(places, list(figures.values()), "o", color=BLUE, markersize=dot)
     if levels := found.levels.get(size):
         legend["level"], = axes.plot(places, [levels[night] for night in figures], color="black", linewidth=1,

@@ -135,11 +135,11 @@ def _guidelines(sides: Sequence[Side]) -> Iterator[Html]:
         yield tag("p", tag("strong", found.summary))
         if found.ranked:
             yield grid([*guidelines.HEADINGS[:-1], "Fastest rival"],
-                         (row(*each.cells) for each in found.ranked), "rivals")
+                       (row(*each.cells) for each in found.ranked), "rivals")
         if found.comparisons:
             rows = (row(*each.cells, each.verdict, style="worse" * each.violation) for each in found.comparisons)
             yield tag("details", tag("summary", "Every comparison"),
-                       grid([*guidelines.HEADINGS, "Verdict"], rows, "rivals"))
+                      grid([*guidelines.HEADINGS, "Verdict"], rows, "rivals"))
         if found.skipped:
             yield tag("details", tag("summary", "Skipped"), tag("ul", *(tag("li", text) for text in found.skipped)))
     if launches:
@@ -196,14 +196,14 @@ def _changes(table: Table) -> Html:
     headings = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches",
                 f"Change in {table.metric.name}", "95% interval", "Verdict"]
     return tag("details", tag("summary", f"Figures: {table.other} against {table.base}"),
-                grid(headings, map(_change, table.changes), "figures"))
+               grid(headings, map(_change, table.changes), "figures"))
 
 
 def _change(change: Change) -> Html:
     interval = "" if change.low is None or change.high is None else f"{change.low:+.1f}% to {change.high:+.1f}%"
     return row(size_text(change.bytes), canvas.number(change.base.value), canvas.number(change.other.value),
-                f"{change.base.launches}, {change.other.launches}", f"{change.percent:+.1f}%", interval, change.words,
-                style={Verdict.BETTER: "better", Verdict.WORSE: "worse"}.get(change.verdict, ""))
+               f"{change.base.launches}, {change.other.launches}", f"{change.percent:+.1f}%", interval, change.words,
+               style={Verdict.BETTER: "better", Verdict.WORSE: "worse"}.get(change.verdict, ""))
 
 
 def _some(values: Iterable[object]) -> str:
@@ -237,5 +237,5 @@ def _facts(launches: Sequence[Launch]) -> dict[str, str]:
 def _launches(sides: Sequence[Side]) -> Iterator[Html]:
     if facts := [_facts(side.launches) for side in sides]:
         yield grid(["", *(side.name for side in sides)],
-                     (row(what, *(side[what] for side in facts)) for what in facts[0]
-                      if any(side[what] for side in facts)))
+                   (row(what, *(side[what] for side in facts)) for what in facts[0]
+                    if any(side[what] for side in facts)))

@@ -23,7 +23,8 @@ _FIGURES = ("time_us", "mb_per_s", "completion_us")
 def recognises(text: str) -> bool:
     """By a line that is a record, or the beginning of one."""
     return any(line.lstrip().startswith(_RUN_START) or line.lstrip().startswith("{") and '"run_id"' in line
-               or re.match(r'.{0,80}"type": ?"\w+", ?"run_id"', line) for line in text[:1 << 20].split("\n", 1000)[:1000])
+               or re.match(r'.{0,80}"type": ?"\w+", ?"run_id"', line)
+               for line in text[:1 << 20].split("\n", 1000)[:1000])
 
 
 def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:

@@ -8,8 +8,8 @@ _CTIME = rf"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) {_DAY} \d{{4}}"
 # mpirun's --timestamp-output and --tag-output. Open MPI 4 also puts them inside a line that arrives in pieces.
 _TAG = re.compile(rf"(?:{_CTIME})?(?:\[[^\[\]]{{0,200}}\] ?){{0,4}}<std(?:out|err|diag)>:")
 # The time from a CI server or ts, then the rank from srun --label or mpiexec -l.
-_PREFIX = re.compile(rf"\s*(?:\[?(?:(?:\d{{4}}-\d\d-\d\d[T ])?\d\d:\d\d[\d:.]*(?:Z|[-+]\d\d:?\d\d)?|{_CTIME}|{_DAY})\]? )?"
-                     r"(?:\s*(?:P\d+ +)?\d+: |\[\d+\] )?")
+_PREFIX = re.compile(r"\s*(?:\[?(?:(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d[\d:.]*(?:Z|[-+]\d\d:?\d\d)?"
+                     rf"|{_CTIME}|{_DAY})\]? )?(?:\s*(?:P\d+ +)?\d+: |\[\d+\] )?")
 _ENDINGS = {
     "the job reached its time limit":
         r"DUE TO TIME LIMIT|job killed: walltime|TERM_RUNLIMIT|time limit for job execution has been reached"

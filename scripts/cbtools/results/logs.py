@@ -3,7 +3,6 @@
 import re
 
 from . import log_cells, log_headers, log_noise
-from .log_cells import NUMBER
 from .model import Launch, Record
 from .osu_titles import accelerator_of, benchmark_of, implied_datatype
 
@@ -211,6 +210,8 @@ class _Log:
         # Another process may have written into the end of the line.
         words[last], glued = re.subn(r"(?<=[.,]\d\d)[^\d.,].*|(?<=\d)(?![eE][-+\d])[\[A-Za-z].*", "", words[last])
         fields = log_cells.fields_of(columns, words)
+        # Even in a row that is cut off.
+        self.launches[-1].invalid |= bool(fields and fields.get("validation") == "Fail")
         rate = self.suite == "imb" and columns[-1] == "messages_per_s"  # has no decimals
         whole = rate or log_cells.ends_whole(columns[-1], words[last])
         if fields and rate and (glued or not ended):

@@ -21,7 +21,8 @@ def load_sides(paths: Sequence[str], by: str | None = None, baseline: str | None
     holds no results is a side without any.
     """
     if by is None and len(paths) > 1:
-        results, sides = Results(), []
+        results = Results()
+        sides: list[Side] = []
         for path, name in zip(paths, _short_names(paths)):
             part = load([path], may_be_empty and (bool(sides) if baseline is None else name != baseline))
             results.launches += part.launches
@@ -41,7 +42,8 @@ def load_sides(paths: Sequence[str], by: str | None = None, baseline: str | None
 def load_side(paths: Sequence[str]) -> tuple[Side, Results]:
     """All that the paths hold, as one side."""
     results = load(paths)
-    return Side(_short_names([os.path.commonpath(list(map(os.path.abspath, paths)))])[0], results.launches), results
+    top = os.path.commonpath([os.path.abspath(path) for path in paths])
+    return Side(_short_names([top])[0], results.launches), results
 
 
 def _short_names(paths: Sequence[str]) -> list[str]:

@@ -58,7 +58,7 @@ def lost_launches(folder: str) -> list[Launch]:
     top, prefix = folder, ""
     if not configurations(top):
         top, name = os.path.split(os.path.realpath(folder))
-        top, prefix = os.path.relpath(top), name + "/"
+        top, prefix = top if os.path.isabs(folder) else os.path.relpath(top), name + "/"
     journal = os.path.join(top, "journal")
     if not configurations(top) or not os.path.isfile(journal):
         return []

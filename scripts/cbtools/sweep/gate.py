@@ -54,12 +54,8 @@ class Gate:
         return compare(sides)
 
     def _undecided(self, outcome: gate.Outcome) -> set[str]:
-        """Cases, of both sides, so that their launches stay in pairs.
-
-        An estimate just inside the limit is undecided too: to stop at the first one would favour a pass.
-        """
-        paths = {os.path.abspath(launch.path) for judged in outcome.tables
-                 if judged.undecided or not all(map(judged.clearly_within, judged.table.changes))
+        """Cases, of both sides, so that their launches stay in pairs."""
+        paths = {os.path.abspath(launch.path) for judged in outcome.tables if not judged.settled
                  for launch in judged.table.launches}
         return {launch.case for launch in self.longest if self._file(launch) in paths}
 

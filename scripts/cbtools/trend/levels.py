@@ -99,9 +99,12 @@ def _without_spikes(values: Sequence[float], least_noise: float) -> list[int]:
     """Among few nights, a spike and a step would each pass for noise that hides the other."""
     rises = [later - earlier for earlier, later in zip(values, values[1:])]
     # The median distance between two normal figures is 0.95 standard deviations.
-    far = _SPIKE_DEVIATIONS * max(median(map(abs, rises or [0])) / 0.95, least_noise)
-    spikes = {position for position, (up, down) in enumerate(zip(rises, rises[1:]), 1)
-              if up * down < 0 and min(abs(up), abs(down)) > far}
+    far = _SPIKE_DEVIATIONS * max(median([abs(rise) for rise in rises] or [0]) / 0.95, least_noise)
+    heights = {position: min(abs(up), abs(down)) for position, (up, down) in enumerate(zip(rises, rises[1:]), 1)
+               if up * down < 0}
+    # The night between a spike and a step only looks like one.
+    spikes = {position for position, height in heights.items()
+              if height > far and height >= max(heights.get(position - 1, 0), heights.get(position + 1, 0))}
     return [position for position in range(len(values)) if position not in spikes]
 
 

@@ -45,7 +45,7 @@ def _recorded(launch: Launch) -> datetime | None:
 
 
 def top_folder(launches: Sequence[Launch]) -> str:
-    return os.path.commonpath({os.path.dirname(os.path.abspath(launch.path)) for launch in launches} or {os.sep})
+    return os.path.commonpath([os.path.dirname(os.path.abspath(launch.path)) for launch in launches] or [os.sep])
 
 
 def nights_of(launches: Sequence[Launch]) -> tuple[list[Night], list[Launch]]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..compare import Change, Verdict
-from ..compare.samples import Sample, rows_by_series
+from ..compare.samples import Sample
 from ..compare.sizes import changes
 from ..compare.statistics import MIN_LAUNCHES
 from ..errors import UserError
 from ..results import Launch, Metric, Series
 from .failures import Failures, cases
 from .open_mpi import HAN_COLLECTIVES, ONE_CHOICE, TUNED_COLLECTIVES, Library, library_of, suits_han, tuned_bytes
+from .placements import tables
 from .rules import Blocks, Findings, by_ranks, by_size
 
 _DEFAULT_FANOUT = 4
@@ -80,17 +81,17 @@ def _collect(launches: list[Launch], metric: Metric, warnings: list[str]) -> dic
     left_out: Counter[str] = Counter()
     failures = Failures()
     for launch in launches:
+        failures.add(launch, int(launch.labels["algorithm"]))
+    for launch, series, rows in tables(launches):
         number = int(launch.labels["algorithm"])
-        failures.add(launch, number)
-        for series, rows in rows_by_series(launch).items():
-            if series.benchmark not in TUNED_COLLECTIVES:
-                continue
-            forced = rows[0].fields.get("algorithm")
-            if rows[0].fields.get("component") != "tuned" or forced == "rules-file" or bool(forced) != bool(number):
-                left_out[f"{series.benchmark}: algorithm {number} never took effect"] += 1
-                continue
-            algorithm = _as_measured(launch, series.benchmark, number)
-            samples.setdefault(series, {}).setdefault(algorithm, Sample(metric)).add(launch, rows)
+        if series.benchmark not in TUNED_COLLECTIVES:
+            continue
+        forced = rows[0].fields.get("algorithm")
+        if rows[0].fields.get("component") != "tuned" or forced == "rules-file" or bool(forced) != bool(number):
+            left_out[f"{series.benchmark}: algorithm {number} never took effect"] += 1
+            continue
+        algorithm = _as_measured(launch, series.benchmark, number)
+        samples.setdefault(series, {}).setdefault(algorithm, Sample(metric)).add(launch, rows)
     warnings += [f"{text} in {count} launch(es), which were left out" for text, count in left_out.items()]
     for series, by_algorithm in samples.items():
         for algorithm in [item for item in by_algorithm if item != DEFAULT and failures.bar(item.number, series)]:

@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..compare import Change, Verdict
-from ..compare.samples import Sample, rows_by_series
+from ..compare.samples import Sample
 from ..compare.sizes import changes
 from ..errors import UserError
 from ..results import Launch, Metric, Series
 from .failures import Failures, cases, has_failed
 from .open_mpi import SERVES, Fault, Library, han_faults, is_on, library_of, suits_han
+from .placements import tables
 
 _CHOOSING = ("_priority", "coll_han_use_dynamic_file_rules", "coll_han_dynamic_rules_filename")
 
@@ -66,17 +67,16 @@ def judge(launches: list[Launch], metric: Metric) -> Sweep:
 def _collect(launches: list[Launch], metric: Metric, sweep: Sweep) -> dict[Series, dict[str, Sample]]:
     samples: dict[Series, dict[str, Sample]] = {}
     left_out: Counter[tuple[Series, str, str]] = Counter()
-    for launch in launches:
+    for launch, series, rows in tables(launches):
         component = launch.labels["config"]
-        for series, rows in rows_by_series(launch).items():
-            served = {row.fields.get("component", "an unknown component") for row in rows}
-            if component == "han" and is_on(launch.requested.get("OMPI_MCA_coll_han_use_dynamic_file_rules")):
-                served = {"a rules file"}
-            if series.benchmark in SERVES[component] and served != {component}:
-                left_out[series, component, min(served - {component})] += 1
-                continue
-            samples.setdefault(series, {}).setdefault(component, Sample(metric)).add(launch, rows)
-            _note_parameters(launch, component, sweep)
+        served = {row.fields.get("component", "an unknown component") for row in rows}
+        if component == "han" and is_on(launch.requested.get("OMPI_MCA_coll_han_use_dynamic_file_rules")):
+            served = {"a rules file"}
+        if series.benchmark in SERVES[component] and served != {component}:
+            left_out[series, component, min(served - {component})] += 1
+            continue
+        samples.setdefault(series, {}).setdefault(component, Sample(metric)).add(launch, rows)
+        _note_parameters(launch, component, sweep)
     for (series, component, served_by), count in left_out.items():
         hint = ("; HAN needs several nodes with the same number of ranks, above one"
                 if (component, served_by) == ("han", "tuned") else "")

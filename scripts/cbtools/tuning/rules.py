@@ -52,7 +52,8 @@ def by_size(sizes: dict[int, Findings[Choice]], one_choice: bool = False) -> lis
 
 def by_ranks(swept: dict[int, list[Rule[Choice]]], between: bool) -> Blocks[Choice]:
     """Empty if the default stays throughout. `swept` has every count that was launched, even in vain."""
-    blocks: Blocks[Choice] = {ranks: [Rule(0)] for ranks in (1, *(ranks + 1 for ranks in swept))} | swept
+    blocks: Blocks[Choice] = {ranks: [Rule(0)] for ranks in (1, *(ranks + 1 for ranks in swept))}
+    blocks.update(swept)
     if between:
         for fewer, more in itertools.pairwise(sorted(swept)):
             if fewer + 1 < more:
