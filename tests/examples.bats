@@ -26,26 +26,32 @@ submit() {
 
 # Each cluster numbers its jobs from 1, so the night's folder must be moved before the next.
 night() {
-    BENCHMARKS=latency LAUNCHES=3 CLUSTER_NODES=1 submit nightly.sbatch "all nights" --sizes=8 -i 100 --classic
+    BENCHMARKS=latency LAUNCHES=3 submit nightly.sbatch "all nights" --sizes=256K -i 4 -x 1
+    [ -z "$(find "all nights" -name '*-1')" ] || mv "all nights"/*-1 "all nights/$1"
 }
 
-@test "the nightly gate stores a baseline, passes a night within the limit, and fails one beyond it" {
+# The links' rate sets the figures, so the machine's noise cannot.
+@test "the nightly gate passes a healthy cluster, fails a throttled node, and cannot tell if a benchmark is killed" {
     needs_analysis
-    placement=(--nodes=1 --ntasks-per-node=2)
-    night
+    export MAX_SLOWDOWN=100 CLUSTER_RATES="- 100mbit"
+    night first
     exited 0
     contains out 'is now the baseline'
-    mv "$(readlink -f "all nights/baseline")" "all nights/first"
     ln -sfn first "all nights/baseline"
 
-    MAX_SLOWDOWN=10000000 night
+    night healthy
     exited 0
-    contains out '^ *8 B .* 3, 3 '
-    rm -r "all nights"/*-1
+    contains out '^256 KiB .* 3, [0-9]+ '
 
-    # No noise can hide a change from this.
-    sed -i -E '/"type": *"row"/ s/("(avg|time)_us": *)[^,]*/\10.000001/g' "all nights"/first/cb/*.jsonl
-    night
+    CLUSTER_RATES="- 10mbit" night throttled
     exited 2
-    contains out '^cb_report: a slowdown of more than 10% is confirmed'
+    contains out '^cb_sweep: a slowdown of more than 100% is confirmed'
+
+    mkdir killing
+    ln -s "$(command -v cb_sweep)" killing/
+    printf '#!/bin/sh\nexec timeout -s KILL 1 "%s" "$@" -i 1000\n' "$(command -v cb_latency)" >killing/cb_latency
+    chmod +x killing/cb_latency
+    PATH=$PWD/killing:$PATH night killed
+    exited 3
+    contains out '^cb_sweep: cannot rule out .* launches failed'
 }

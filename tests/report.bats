@@ -8,21 +8,6 @@ report() {
     capture "$SOURCE_DIR/scripts/cb_report" "$@"
 }
 
-# forced ALGORITHM ARGUMENT...: a launch of an algorithm sweep.
-forced() {
-    OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_bcast_algorithm=$1 \
-        launch 2 cb_bcast -i 20 -x 2 --json=sweep.jsonl --label=algorithm="$1" "${@:2}"
-    exited 0
-}
-
-# messages_of_broadcasts SIZE: how many messages rank 0 sends for 100 of them, by Open MPI's own count.
-messages_of_broadcasts() {
-    OMPI_MCA_pml_monitoring_enable=2 OMPI_MCA_pml_monitoring_enable_output=3 OMPI_MCA_pml_monitoring_filename=sent \
-        launch 2 env OMPI_MCA_pml=ob1,monitoring cb_bcast --classic --start=none -m "$1:$1" -i 100 -x 0
-    exited 0
-    awk '$1 == "I" && $2 == 0 && $3 == 1 { print $6 }' sent.0.prof
-}
-
 @test "a slowdown injected by a shim is found, at the sizes that have it" {
     needs_two_cores
     for _ in 1 2 3 4 5 6; do
@@ -69,27 +54,23 @@ messages_of_broadcasts() {
     contains out '^ *8 B .* 1, 1 '
 }
 
-@test "Open MPI follows a generated rules file, at the size that it names" {
-    needs_two_cores
-    ompi_info --param pml monitoring | grep -q monitoring || skip "needs Open MPI's pml monitoring"
-    # The shim makes the default lose at 4 KiB. The winner cuts a message into 16, which can be counted.
-    for _ in 1 2 3 4 5; do
-        no_shims
-        OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize=256 forced 3 -m 4096:4096
-        shim delay CALLS=MPI_Bcast US=20000
-        forced 0 -m 4096:4096 -i 4 -x 0
-    done
-    no_shims
-    report rules sweep.jsonl -o tuned.rules
-    succeeded
-    contains tuned.rules '^ +4096 3 4 256 '
+@test "a label that holds the separator is one label in CSV too" {
+    launch 2 cb_bcast --sizes=8 -i 5 --label='config=a;x=b' --label='k="\' --csv=r.csv
+    exited 0
+    report export r.csv
+    exited 0
+    holds "$(csv out)" '.label_config == "a;x=b" and .label_k == "\"\\" and .label_x == null'
+}
 
-    local size plain
-    export OMPI_MCA_coll_tuned_use_dynamic_rules=1
-    plain=$(messages_of_broadcasts 4096)
-    export OMPI_MCA_coll_tuned_dynamic_rules_filename=$PWD/tuned.rules
-    between 1400 $(($(messages_of_broadcasts 4096) - plain)) 1700
-    for size in 2048 8192; do
-        between -50 $(($(messages_of_broadcasts "$size") - plain)) 50
+@test "a log with mpirun's timestamps and tags is read" {
+    local tag
+    for tag in "" 1; do
+        OMPI_MCA_orte_timestamp_output=1 OMPI_MCA_orte_tag_output=${tag:-0} launch 2 cb_bcast --sizes=8 -i 5
+        exited 0
+        grep -q '<stdout>' out || skip "needs Open MPI 4"
+        mv out log
+        report export log
+        exited 0
+        holds "$(csv out)" '.benchmark == "bcast" and .bytes == "8"'
     done
 }

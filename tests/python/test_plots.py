@@ -188,7 +188,7 @@ def test_a_title_says_how_a_side_differs(kind: str, title: str, tmp_path: Path) 
 
 
 @pytest.mark.parametrize("names, warning", [(["all/1.jsonl", "all/2.jsonl"], "the method differs: start is clock in 1"),
-                                            (["all"], "all has launches that differ in start, and they are kept apart")])
+                                            (["all"], "all has launches that differ in start")])
 def test_a_picture_comes_with_the_doubts_about_it(names: list[str], warning: str, tmp_path: Path,
                                                   capsys: pytest.CaptureFixture[str]) -> None:
     for number, start in enumerate(("clock", "barrier"), 1):

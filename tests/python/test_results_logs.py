@@ -102,7 +102,7 @@ def test_more_columns_and_failed_validation(read):
                    "Iterations Validation P50 Tail Lat(us)\n1 1.80 1.60 2.00 10 Pass 1.56\n2 1.9 1.6 2.0 10 Fail 1.5\n")
     launch, = results.launches
     assert (launch.rows[0].value("max_us"), launch.invalid) == (2.0, True)
-    assert "failed validation" in results.warnings[0]
+    assert "failed validation" in results.warnings[-1]
 
 
 def test_windows_and_barriers(read):

@@ -112,7 +112,9 @@ class Outcome:
             doubts = missing + [text for judged in self.tables for text in judged.doubts()]
             return [f"cannot rule out {limit}: {text}" for text in doubts or ["there is nothing to compare"]]
         wild = "; wild launches were set aside, see the warnings" * any(judged.table.wild for judged in self.tables)
-        return [f"{limit} is not confirmed, and no estimate is beyond it{wild}"]
+        open_sizes = sum(not judged.clearly_within(change) for judged in self.tables for change in judged.table.changes)
+        hidden = f"; at {open_sizes} size(s) one could still hide in the noise" * (open_sizes > 0)
+        return [f"{limit} is not confirmed, and no estimate is beyond it{hidden}{wild}"]
 
     def lines(self) -> list[str]:
         reasons = self.reasons()

@@ -92,7 +92,9 @@ def _add_launches(gauges: _Gauges, launches: list[Launch], shared: Labels) -> No
         programs.setdefault(str(launch.run.get("program") or ""), []).append(launch)
     for program, each in programs.items():
         labels: Labels = {"program": program, **shared}
-        for name, count in ({"ok": 0, "failed": 0} | Counter(map(outcome, each))).items():
+        counts = Counter({"ok": 0, "failed": 0})
+        counts.update(map(outcome, each))
+        for name, count in counts.items():
             gauges.set("cb_launches", {**labels, "outcome": name}, count)
         if newest := max(map(_timestamp, each)):
             gauges.set("cb_last_launch_timestamp_seconds", labels, newest)

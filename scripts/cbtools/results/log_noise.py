@@ -34,7 +34,6 @@ _ENDINGS = {
         r"Primary job terminated normally, but|processes exited with non-zero status|has exited due to process rank"
         r"|BAD TERMINATION OF ONE OF|srun: error: .{1,200} tasks? \S+ Exited with exit code",
 }
-_ENDING = re.compile("|".join(f"({pattern})" for pattern in _ENDINGS.values()))
 
 
 def bare(line: str) -> str:
@@ -48,5 +47,5 @@ def bare(line: str) -> str:
 
 def ending(line: str) -> str:
     """Why the launch ended early, if this line says that it did."""
-    found = _ENDING.search(line)
-    return list(_ENDINGS)[found.lastindex - 1] if found and found.lastindex else ""
+    # A line may match several, as a job is cancelled for its time limit. The first is the most telling.
+    return next((reason for reason, pattern in _ENDINGS.items() if re.search(pattern, line)), "")
