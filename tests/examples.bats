@@ -48,9 +48,9 @@ night() {
     contains out '^cb_sweep: a slowdown of more than 100% is confirmed'
 
     mkdir killing
-    ln -s "$(command -v cb_sweep)" killing/
+    printf '#!/bin/sh\nexec "%s" --bin="%s" "$@"\n' "$(command -v cb_sweep)" "$PWD/killing" >killing/cb_sweep
     printf '#!/bin/sh\nexec timeout -s KILL 1 "%s" "$@" -i 1000\n' "$(command -v cb_latency)" >killing/cb_latency
-    chmod +x killing/cb_latency
+    chmod +x killing/*
     PATH=$PWD/killing:$PATH night killed
     exited 3
     contains out '^cb_sweep: cannot rule out .* launches failed'

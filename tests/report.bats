@@ -71,6 +71,6 @@ report() {
         mv out log
         report export log
         exited 0
-        holds "$(csv out)" '.benchmark == "bcast" and .bytes == "8"'
+        holds "$(csv out)" '.benchmark == "bcast" and .bytes == 8'
     done
 }

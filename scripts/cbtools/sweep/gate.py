@@ -38,7 +38,7 @@ class Gate:
             raise UserError(f"--against: {path} holds no table of figures")
         for text in found.warnings:
             say(f"cb_sweep: warning: {printable(text)}")
-        return Side("earlier" if self.experiment.configurations[0].name == "baseline" else "baseline", found.launches)
+        return Side("baseline" if self.experiment.configurations[0].name == "earlier" else "earlier", found.launches)
 
     def _file(self, launch: Launch) -> str:
         return os.path.abspath(self.folder.result(launch))
