@@ -13,7 +13,7 @@ submit() {
         while [ -n "$(squeue -h -j "$job" -t PENDING,CONFIGURING,RUNNING)" ]; do sleep 0.2; done
         cat ./cb-*-"$job".out
         [[ $(scontrol show job "$job") =~ \ ExitCode=([0-9]+):0 ]] || exit 125
-        exit "${BASH_REMATCH[1]}"' bash "${placement[@]}" "$SOURCE_DIR/examples/$1" "${@:2}"
+        exit "${BASH_REMATCH[1]}"' bash "$SOURCE_DIR/examples/$1" "${@:2}"
 }
 
 @test "bring-up goes through its steps, up to the link that is below the limit" {

@@ -55,7 +55,7 @@ report() {
 }
 
 @test "a label that holds the separator is one label in CSV too" {
-    launch 2 cb_bcast --sizes=8 -i 5 --label='config=a;x=b' --label='k="\' --csv=r.csv
+    launch 2 cb_bcast --sizes=8 -i 5 --label='config=a;x=b' --label="k=\"\\" --csv=r.csv
     exited 0
     report export r.csv
     exited 0

@@ -76,12 +76,12 @@ def _add_figures(gauges: _Gauges, launches: list[Launch], shared: Labels) -> Non
     for metric, name, factor in _FIGURES:
         for series, sample in collect(launches, metric).items():
             for size in sorted(sample.values):
-                gauges.set(name, {**series._asdict(), "bytes": size, **shared},
+                gauges.set(name, {"bytes": size, **series._asdict(), **shared},
                            estimate(sample.summary(size)).value * factor)
     for series, sample in collect(launches).items():
         warnings = Counter(size for size, _ in sample.warnings)
         for size, values in sorted(sample.values.items()):
-            labels = {**series._asdict(), "bytes": size, **shared}
+            labels: Labels = {"bytes": size, **series._asdict(), **shared}
             gauges.set("cb_figure_launches", labels, len(values))
             gauges.set("cb_figure_warnings", labels, warnings[size])
 
