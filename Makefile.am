@@ -15,7 +15,6 @@ EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore .shellcheckrc docs example
 
 include common/common.am
 include pt2pt/pt2pt.am
-include pt2pt/check/check.am
 include collective/collective.am
 include suite/suite.am
 include packaging/packaging.am

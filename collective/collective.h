@@ -1,6 +1,6 @@
 /* What the descriptions of the collectives share. */
-#ifndef CB_COLLECTIVE_H
-#define CB_COLLECTIVE_H
+#ifndef CB_COLLECTIVE_COLLECTIVE_H
+#define CB_COLLECTIVE_COLLECTIVE_H
 
 #include "common/benchmark.h"
 

@@ -99,6 +99,10 @@ struct cb_operation {
 
     /* Optional and untimed: finishes what a round left under way, before its data is checked. */
     void (*complete)(const struct cb_call *call);
+
+    /* Optional and untimed: makes this rank's view of its buffers agree with its peers', after it has filled
+     * them and before it checks them. */
+    void (*sync)(const struct cb_call *call);
 };
 
 enum cb_dialect { CB_OSU = 1, CB_IMB = 2 };
@@ -144,30 +148,40 @@ struct cb_benchmark {
     const char *title; /* in the original's table */
     const struct cb_family *family;
     const struct cb_operation *operation;
-    unsigned traits;                 /* beyond those of family and operation */
-    enum cb_window_kind window_kind; /* one-sided: the defaults, if not "allocate" and "flush" */
+    unsigned traits;           /* beyond those of family and operation */
+    enum cb_win_kind win_kind; /* one-sided: the defaults, if not "allocate" and "flush" */
     enum cb_epoch epoch;
 };
 
 struct cb_error;
+struct cb_identities;
 struct cb_job;
 struct cb_launch;
+struct cb_option;
 struct cb_settings;
 struct cb_view;
 
 /* A program that does not print one of the originals' tables, such as cb_check. */
 struct cb_tool {
-    const char *title;          /* of the OSU program that it replaces, if any */
-    const char *options;        /* the names of those it takes, separated by spaces */
-    const char *csv_heading;    /* a whole line; NULL if it writes rows like a benchmark's */
+    const char *title;   /* of the OSU program that it replaces, if any */
+    const char *options; /* the names of the common ones that it takes, separated by spaces */
+    /* Its CSV file's first columns, and those that may be absent from a file that it appends to; see csv.h.
+     * NULL if it writes rows like a benchmark's. */
+    const char *csv_heading, *csv_later_columns;
     const struct cb_view *view; /* if it prints its rows through the report */
+
+    /* Optional: its own options, ending with an empty row, and the defaults of the struct that they fill.
+     * The settings' `own` points to that struct, which must be plain data. */
+    const struct cb_option *own_options;
+    const void *own_defaults;
+    size_t own_bytes;
 
     /* The names that it takes as words, ending with NULL; or NULL. The settings say which were chosen. */
     const char *const *operands;
     bool one_method; /* its tables are measured as a benchmark's are, so header and run record say how */
 
-    /* Optional. Called on all ranks before any other message, each with its own reading of the options. */
-    void (*greet)(const struct cb_settings *settings, double timeout_s);
+    /* Optional. Called on all ranks before any collective call, each with its own reading of the options. */
+    void (*connect)(const struct cb_settings *settings, double timeout_s, struct cb_identities *identities);
 
     /* Optional. Adds its own defaults to the settings, which are read-only from then on. */
     bool (*complete)(struct cb_settings *settings, struct cb_error *error);
@@ -198,6 +212,11 @@ static inline bool cb_has(const struct cb_benchmark *benchmark, unsigned traits)
 static inline bool cb_sized_by_share(const struct cb_benchmark *benchmark)
 {
     return benchmark->family->dialect == CB_IMB || cb_has(benchmark, CB_SIZED_BY_SHARE);
+}
+
+static inline const char *cb_suite_name(enum cb_dialect dialect)
+{
+    return dialect == CB_IMB ? "imb" : "osu";
 }
 
 static inline bool cb_has_one_method(const struct cb_program *program)

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum cb_window_kind { CB_WIN_DEFAULT, CB_WIN_CREATE, CB_WIN_ALLOCATE, CB_WIN_DYNAMIC };
+enum cb_win_kind { CB_WIN_DEFAULT, CB_WIN_CREATE, CB_WIN_ALLOCATE, CB_WIN_DYNAMIC };
 enum cb_epoch { CB_EPOCH_DEFAULT, CB_FLUSH, CB_FLUSH_LOCAL, CB_LOCK, CB_LOCK_ALL, CB_PSCW, CB_FENCE };
 
 /* A rank's edges in a neighbourhood collective. */
@@ -31,7 +31,8 @@ struct cb_call {
     bool large;            /* a count or displacement does not fit an int */
     MPI_Datatype type;
     MPI_Op op;
-    void *send, *recv; /* send is MPI_IN_PLACE if the shape says so */
+    const struct cb_memory *memory; /* of all payloads */
+    void *send, *recv;              /* send is MPI_IN_PLACE if the shape says so */
 
     int window;            /* messages a round; 1 unless the operation is windowed */
     void **sends, **recvs; /* a buffer for each of them, not always distinct */
@@ -39,17 +40,18 @@ struct cb_call {
 
     /* What only some operations look at */
     bool size_is_share;     /* reduce-scatter: the size is a rank's share, not the whole input */
-    int lanes;              /* ranks a node, in a group that is ordered by node */
+    int ranks_per_node;     /* ranks a node, in a group that is ordered by node */
     int senders, receivers; /* threads or processes */
     int partitions;
-    enum cb_window_kind window_kind;
+    enum cb_win_kind win_kind;
     enum cb_epoch epoch;
     char *exposed; /* the memory of a one-sided window */
     int64_t exposed_bytes;
     const struct cb_neighbours *neighbours;
     struct cb_overlap *overlap; /* the core's, for a non-blocking call with work beside it */
 
-    void *state; /* the operation's own */
+    struct cb_error *error; /* for attach(), if it fails */
+    void *state;            /* the operation's own */
 };
 
 /* Calls MPI_Name, or its large-count form if the call needs that. Without MPI-4 the core refuses such sizes.

@@ -1,7 +1,9 @@
 #include "common/settings.h"
 
 #include "common/base/numbers.h"
+#include "common/base/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,18 +14,16 @@ const char *const cb_timer_names[] = {"", "monotonic", "tsc", "wtime", NULL};
 const char *const cb_pairs_names[] = {"default", "inter-node", "intra-node", NULL};
 const char *const cb_policy_names[] = {"",        "adaptive", "fixed",       "time", "precision", "volume",
                                        "dynamic", "off",      "multiple_np", "auto", NULL};
-const char *const cb_expected_names[] = {"inter-node", "intra-node", "shm", "tcp", "rdma", "efa",  "psm2",
-                                         "opa",        "ib",         "cxi", "ucx", "ofi",  "coll", NULL};
+const char *const cb_expected_names[] = {"inter-node", "intra-node", "shm", "tcp",  "rdma",
+                                         "",           "ucx",        "ofi", "coll", NULL};
 const char *const cb_type_names[] = {"byte", "char", "int", "float", "double", NULL};
 
 const char *const cb_reduction_names[] = {"",     "sum", "prod", "min", "max",
                                           "band", "bor", "land", "lor", NULL};
 const char *const cb_run_time_names[] = {"", "average", "local", "global", NULL};
-const char *const cb_summary_names[] = {"mean", "median", "min", "max", "variance", "deviation", NULL};
-const char *const cb_test_names[] = {"mann-whitney", "welch", NULL};
 
 const char *const cb_layout_names[] = {"base", "base_vec", "resize", "resize_vec", NULL};
-const char *const cb_window_names[] = {"", "create", "allocate", "dynamic", NULL};
+const char *const cb_win_names[] = {"", "create", "allocate", "dynamic", NULL};
 const char *const cb_epoch_names[] = {"", "flush", "flush_local", "lock", "lock_all", "pscw", "fence", NULL};
 const char *const cb_thread_names[] = {"single", "funneled", "serialized", "multiple", NULL};
 
@@ -38,53 +38,72 @@ int64_t cb_count_for(const struct cb_counts *counts, int64_t bytes)
 void cb_expectation_word(const struct cb_expectation *expectation, char word[CB_MAX_EXPECTATION])
 {
     snprintf(word, CB_MAX_EXPECTATION, "%s%s%s", cb_expected_names[expectation->kind],
-             expectation->name[0] ? ":" : "", expectation->name);
+             expectation->name[0] && expectation->kind != CB_EXPECT_FABRIC ? ":" : "", expectation->name);
 }
 
 void cb_settings_init(struct cb_settings *settings)
 {
     *settings = (struct cb_settings){
         .timeout_s = CB_DEFAULT_TIMEOUT_S,
-        .min_bytes = CB_UNSET,
-        .max_bytes = CB_UNSET,
-        .zero_size = true,
-        .window = CB_UNSET,
-        .osu_limit_bytes = 512 * CB_MIB,
-        .imb_limit_gib = 1,
-        .pair_count = CB_UNSET,
-        .min_ranks = 2,
-        .multi = CB_UNSET,
-        .map_rows = 1,
-        .map_columns = 1,
-        .cache_bytes = CB_UNSET,
-        .cache_line_bytes = 64,
-        .shuffle_seed = CB_UNSET,
-        .validation_repeats = CB_UNSET,
-        .rounds = {.otherwise = CB_UNSET},
-        .warmup = {.otherwise = CB_UNSET},
-        .size_factor = 2,
-        .reduced_type = CB_FLOAT,
-        .senders = CB_UNSET,
-        .receivers = 2,
-        .partitions = 8,
-        .array_length = 32,
-        .dimensions = 1,
-        .radius = 1,
-        .imb_sync = true,
-        .imb_rounds = CB_UNSET,
-        .imb_volume_mib = 40,
-        .imb_seconds = CB_UNSET,
-        .imb_warmup = true,
-        .print_rate = true,
-        .relevance_pct = 10,
-        .alpha = 0.05,
-        .blocks = CB_UNSET,
+        .sizes = {.min_bytes = CB_UNSET,
+                  .max_bytes = CB_UNSET,
+                  .factor = 2,
+                  .with_zero = true,
+                  .list_option = "--sizes",
+                  .osu_limit_bytes = 512 * CB_MIB,
+                  .imb_limit_gib = 1},
+        .data = {.reduced_type = CB_FLOAT},
+        .topology = {.dimensions = 1, .radius = 1},
+        .call =
+            {.window = CB_UNSET, .senders = CB_UNSET, .receivers = 2, .partitions = 8, .array_length = 32},
+        .ranks = {.pair_count = CB_UNSET, .min_ranks = 2, .multi = CB_UNSET, .map_rows = 1, .map_columns = 1},
+        .method = {.cache_bytes = CB_UNSET,
+                   .cache_line_bytes = 64,
+                   .imb_sync = true,
+                   .shuffle_seed = CB_UNSET,
+                   .validation_repeats = CB_UNSET},
+        .policy = {.rounds = {.otherwise = CB_UNSET},
+                   .warmup = {.otherwise = CB_UNSET},
+                   .imb_rounds = CB_UNSET,
+                   .imb_volume_mib = 40,
+                   .imb_seconds = CB_UNSET,
+                   .imb_warmup = true},
+        .output = {.print_rate = true},
     };
 }
 
 void cb_settings_free(struct cb_settings *settings)
 {
-    free(settings->listed);
-    free(settings->edges);
-    settings->listed = settings->edges = NULL;
+    free(settings->layout.blocks.pairs);
+    free(settings->topology.edges.pairs);
+    free(settings->own);
+    settings->own = settings->layout.blocks.pairs = settings->topology.edges.pairs = NULL;
+}
+
+struct cb_word cb_start_word(const struct cb_method_settings *method)
+{
+    struct cb_word word = {""};
+    cb_text_append(word.text, sizeof word.text, "%s", cb_start_names[method->start]);
+    if (method->start == CB_START_WINDOW)
+        cb_text_append(word.text, sizeof word.text, ":%.10g", method->start_period_us);
+    return word;
+}
+
+struct cb_word cb_root_word(const struct cb_method_settings *method)
+{
+    struct cb_word word = {""};
+    if (method->root == CB_ROOT_FIXED)
+        cb_text_append(word.text, sizeof word.text, "fixed:%" PRId64, method->root_rank);
+    else
+        cb_text_append(word.text, sizeof word.text, "%s", method->root == CB_ROOT_ROTATE ? "rotate" : "none");
+    return word;
+}
+
+struct cb_word cb_policy_word(const struct cb_policy_settings *policy)
+{
+    struct cb_word word = {""};
+    cb_text_append(word.text, sizeof word.text, "%s", cb_policy_names[policy->kind]);
+    if (policy->value > 0)
+        cb_text_append(word.text, sizeof word.text, ":%.10g", policy->value);
+    return word;
 }

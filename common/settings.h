@@ -1,9 +1,10 @@
-/* What the user asked for, in whichever grammar; read-only after parsing. Plain data that rank 0 can send,
- * but for the two lists at the end. docs/limits.md states the limits. */
+/* What the user asked for, in whichever grammar, by subject. Read-only after parsing. docs/limits.md states
+ * the limits. */
 #ifndef CB_SETTINGS_H
 #define CB_SETTINGS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -60,8 +61,6 @@ enum cb_reduction { CB_OP_DEFAULT, CB_SUM, CB_PROD, CB_MIN, CB_MAX, CB_BAND, CB_
 enum cb_run_time { CB_RUN_TIME_DEFAULT, CB_RUN_TIME_AVERAGE, CB_RUN_TIME_LOCAL, CB_RUN_TIME_GLOBAL };
 
 enum cb_type { CB_BYTE, CB_CHAR, CB_INT, CB_FLOAT, CB_DOUBLE };
-enum cb_summary { CB_MEAN, CB_MEDIAN, CB_LEAST, CB_MOST, CB_VARIANCE, CB_DEVIATION, CB_SUMMARIES };
-enum cb_test { CB_MANN_WHITNEY, CB_WELCH };
 
 enum cb_layout_kind {
     CB_LAYOUT_PLAIN, /* IMB's -contig_type */
@@ -89,11 +88,10 @@ int64_t cb_count_for(const struct cb_counts *counts, int64_t bytes);
 /* Each is indexed by its enum and ends with NULL. */
 extern const char *const cb_start_names[], *const cb_touch_names[], *const cb_timer_names[];
 extern const char *const cb_pairs_names[], *const cb_policy_names[], *const cb_type_names[];
-extern const char *const cb_layout_names[], *const cb_window_names[], *const cb_epoch_names[],
-                                                                          *const cb_thread_names[];
+extern const char *const cb_layout_names[], *const cb_win_names[], *const cb_epoch_names[],
+                                                                       *const cb_thread_names[];
 
-extern const char *const cb_reduction_names[], *const cb_run_time_names[], *const cb_summary_names[];
-extern const char *const cb_test_names[];
+extern const char *const cb_reduction_names[], *const cb_run_time_names[];
 
 enum cb_expected {
     CB_EXPECT_INTER_NODE,
@@ -101,12 +99,8 @@ enum cb_expected {
     CB_EXPECT_SHM,
     CB_EXPECT_TCP,
     CB_EXPECT_RDMA,
-    CB_EXPECT_EFA,
-    CB_EXPECT_PSM2,
-    CB_EXPECT_OPA,
-    CB_EXPECT_IB,
-    CB_EXPECT_CXI,
-    CB_EXPECT_UCX, /* from here on, with a name after a colon */
+    CB_EXPECT_FABRIC, /* the name says which */
+    CB_EXPECT_UCX,    /* from here on, with a name after a colon */
     CB_EXPECT_OFI,
     CB_EXPECT_COLL,
 };
@@ -120,101 +114,141 @@ struct cb_expectation {
 /* As the user writes it. */
 void cb_expectation_word(const struct cb_expectation *expectation, char word[CB_MAX_EXPECTATION]);
 
-/* A number that is CB_UNSET takes the default of the benchmark's family. */
-struct cb_settings {
-    bool help, version, list;
-    double timeout_s;
+/* Pairs of numbers from a file. They are on the heap, and a copy of the settings shares them. */
+struct cb_pair_list {
+    int count;
+    int32_t (*pairs)[2];
+};
+
+struct cb_mpi_settings {
     bool session;
     int thread_level; /* an index into cb_thread_names */
+};
 
-    /* What to measure */
-    bool nbc;                                /* the program was called as IMB-NBC */
-    int chosen_count, chosen[CB_MAX_CHOSEN]; /* of the program's benchmarks, or of a tool's operands */
-    int64_t min_bytes, max_bytes, size_factor;
-    bool zero_size;
-    int size_count;
-    int64_t sizes[CB_MAX_SIZES];
+/* Which of the program's benchmarks run, or which of a tool's operands were named. */
+struct cb_chosen {
+    bool nbc; /* the program was called as IMB-NBC */
+    int count, list[CB_MAX_CHOSEN];
+    char unknown_words[CB_MAX_PATH]; /* those that IMB's grammar lets pass, one a line */
+};
+
+struct cb_size_settings {
+    int64_t min_bytes, max_bytes, factor;
+    bool with_zero;
+    int count; /* of a list, which replaces the range */
+    int64_t list[CB_MAX_SIZES];
+    char list_option[16]; /* where the list came from, for messages */
+    int64_t osu_limit_bytes;
+    double imb_limit_gib;
+};
+
+struct cb_data_settings {
     int type_count;
     enum cb_type types[CB_MAX_TYPES];
     int reduced_type; /* IMB's, for reductions */
     int reduction;    /* enum cb_reduction */
-    int layout;       /* enum cb_layout_kind */
-    int64_t stride, block;
-    int window_kind, epoch; /* one-sided; see call.h */
-    int64_t senders, receivers, partitions, test_calls, array_length;
-    int64_t dimensions, radius; /* of a neighbourhood's grid; no dimensions for a graph */
-    int64_t window;
-    bool vary_window, in_place, multiple_buffers;
-    int64_t osu_limit_bytes;
-    bool limit_lowered; /* by the program, so raising -M would not help */
-    double imb_limit_gib;
+    bool in_place, multiple_buffers;
     bool device_buffers; /* asked for in OSU's way, and not available */
+};
 
-    /* On which ranks */
+/* A derived datatype. */
+struct cb_layout_settings {
+    int kind; /* enum cb_layout_kind */
+    int64_t stride, block_length;
+    struct cb_pair_list blocks; /* of an indexed type: the place and length of each */
+};
+
+/* A neighbourhood: a grid, or without dimensions a graph. */
+struct cb_topology_settings {
+    int64_t dimensions, radius;
+    struct cb_pair_list edges; /* from which rank, to which */
+};
+
+/* What only some operations take. */
+struct cb_call_settings {
+    int64_t window;
+    bool vary_window;
+    int win_kind, epoch; /* see call.h */
+    int64_t senders, receivers, partitions, test_calls, array_length;
+};
+
+struct cb_rank_settings {
     int pairs; /* enum cb_pairs */
     int64_t pair_count, min_ranks, multi;
     int64_t map_rows, map_columns;
-    int expectation_count;
-    struct cb_expectation expectations[CB_MAX_EXPECTATIONS];
+};
 
-    /* How */
+struct cb_expectations {
+    int count;
+    struct cb_expectation list[CB_MAX_EXPECTATIONS];
+};
+
+/* How a round is run. */
+struct cb_method_settings {
     bool classic;
     enum cb_start_kind start;
-    double start_window_us;
+    double start_period_us;
     enum cb_root_kind root;
     int64_t root_rank;
     int touch; /* enum cb_touch */
     int64_t cache_bytes, cache_line_bytes;
-    int timer; /* enum cb_timer_kind */
+    int timer;    /* enum cb_timer_kind */
+    int run_time; /* enum cb_run_time */
     bool imb_sync, imb_barrier, pause;
     bool shuffle;
     int64_t shuffle_seed;
     bool validate;
     int64_t validation_repeats;
-    char validation_log[CB_MAX_PATH];
+};
 
-    /* How often */
-    enum cb_policy_kind policy;
-    double policy_value; /* seconds, per cent or MiB */
+/* How many rounds are run. */
+struct cb_policy_settings {
+    enum cb_policy_kind kind;
+    double value; /* seconds, per cent or MiB */
     struct cb_counts rounds, warmup;
     int64_t imb_rounds, imb_volume_mib;
     double imb_seconds;
     bool imb_warmup;
+};
 
-    /* cb_check's; a limit of 0 is none */
-    bool quick;
-    double min_mb_per_s, max_latency_us;
-
-    /* cb_run's */
-    char job_file[CB_MAX_PATH];
-    int run_time; /* enum cb_run_time */
-    int summary_count, summaries[CB_SUMMARIES];
-    double pilot_pct; /* 0 for no pilot */
-
-    /* cb_guidelines' */
-    int test; /* enum cb_test */
-    double relevance_pct, alpha;
-    int64_t blocks;
-    bool fail_on_violation, detail, against_itself;
-
-    /* What to report */
+struct cb_output_settings {
     bool full, print_rate, stats, per_rank, progress, graph;
-    int tail_count;
-    int tails[CB_MAX_TAILS];
-    char json[CB_MAX_PATH], csv[CB_MAX_PATH], samples[CB_MAX_PATH];
+    int tail_count, tails[CB_MAX_TAILS];
+    char json[CB_MAX_PATH], csv[CB_MAX_PATH], samples[CB_MAX_PATH], validation_log[CB_MAX_PATH];
     int label_count;
     char labels[CB_MAX_LABELS][CB_MAX_LABEL]; /* KEY=VALUE */
-    char unknown_words[CB_MAX_PATH];          /* those that IMB's grammar lets pass, one a line */
+};
 
-    /* From files, and on the heap: a copy of the settings shares them. */
-    int listed_count, edge_count;
-    int32_t (*listed)[2]; /* the place and length of each block of an indexed type */
-    int32_t (*edges)[2];  /* from which rank, to which */
+/* A number that is CB_UNSET takes the default of the benchmark's family. */
+struct cb_settings {
+    bool help, version, list;
+    double timeout_s;
+    struct cb_mpi_settings mpi;
+    struct cb_chosen chosen;
+    struct cb_size_settings sizes;
+    struct cb_data_settings data;
+    struct cb_layout_settings layout;
+    struct cb_topology_settings topology;
+    struct cb_call_settings call;
+    struct cb_rank_settings ranks;
+    struct cb_expectations expect;
+    struct cb_method_settings method;
+    struct cb_policy_settings policy;
+    struct cb_output_settings output;
+    void *own; /* a tool's own settings, on the heap; see struct cb_tool */
 };
 
 void cb_settings_init(struct cb_settings *settings);
 
-/* Frees the lists, which a failed parse may leave too. */
+/* Frees what is on the heap, which a failed parse may leave too. */
 void cb_settings_free(struct cb_settings *settings);
+
+/* Three settings as their options take them. A root that is not chosen is "none". */
+struct cb_word {
+    char text[48];
+};
+struct cb_word cb_start_word(const struct cb_method_settings *method);
+struct cb_word cb_root_word(const struct cb_method_settings *method);
+struct cb_word cb_policy_word(const struct cb_policy_settings *policy);
 
 #endif

@@ -5,17 +5,17 @@
 
 static bool is_hub(const struct cb_call *call)
 {
-    return call->rank < call->lanes;
+    return call->rank < call->ranks_per_node;
 }
 
 static int partners(const struct cb_call *call)
 {
-    return is_hub(call) ? call->ranks / call->lanes - 1 : 1;
+    return is_hub(call) ? call->ranks / call->ranks_per_node - 1 : 1;
 }
 
 static int partner(const struct cb_call *call, int index)
 {
-    return is_hub(call) ? call->rank + (index + 1) * call->lanes : call->rank % call->lanes;
+    return is_hub(call) ? call->rank + (index + 1) * call->ranks_per_node : call->rank % call->ranks_per_node;
 }
 
 static struct cb_shape shape_of(const struct cb_call *call, bool sends)
@@ -71,7 +71,7 @@ static void outward(const struct cb_call *call)
 
 static int messages(const struct cb_call *call)
 {
-    return call->ranks - call->lanes;
+    return call->ranks - call->ranks_per_node;
 }
 
 static void attach(struct cb_call *call)

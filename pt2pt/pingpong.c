@@ -1,17 +1,6 @@
 /* One message there and back, or one each way at once. */
 #include "pt2pt/pt2pt.h"
 
-static inline void round_trip_from(const struct cb_call *call, int source)
-{
-    if (call->leads) {
-        CB_SEND(call, call->send, call->peer, CB_DATA_TAG);
-        CB_RECV(call, call->recv, source, CB_DATA_TAG);
-    } else {
-        CB_RECV(call, call->recv, source, CB_DATA_TAG);
-        CB_SEND(call, call->send, call->peer, CB_DATA_TAG);
-    }
-}
-
 static inline void crossing_from(const struct cb_call *call, int source)
 {
     CB_MESSAGE(call, Isend, call->send, call->peer, CB_DATA_TAG, call->requests);
@@ -19,14 +8,9 @@ static inline void crossing_from(const struct cb_call *call, int source)
     MPI_Wait(call->requests, MPI_STATUS_IGNORE);
 }
 
-void cb_round_trip(const struct cb_call *call)
-{
-    round_trip_from(call, call->peer);
-}
-
 static void round_trip_from_any(const struct cb_call *call)
 {
-    round_trip_from(call, MPI_ANY_SOURCE);
+    cb_round_trip_from(call, MPI_ANY_SOURCE);
 }
 
 static void crossing(const struct cb_call *call)
@@ -59,11 +43,9 @@ static void crossing_posted(const struct cb_call *call)
     MPI_Wait(call->requests, MPI_STATUS_IGNORE);
 }
 
-#define THERE_AND_BACK CB_PAIRED | CB_ROUND_TRIP, .shape = cb_both_ways, .origin = cb_from_peer_or_echo
 #define AT_ONCE CB_PAIRED | CB_SYMMETRIC, .shape = cb_both_ways, .origin = cb_from_peer
 
-const struct cb_operation cb_ping_pong = {THERE_AND_BACK, .call = cb_round_trip};
-const struct cb_operation cb_ping_pong_any_source = {THERE_AND_BACK, .call = round_trip_from_any};
+const struct cb_operation cb_ping_pong_any_source = {CB_THERE_AND_BACK, .call = round_trip_from_any};
 const struct cb_operation cb_ping_ping = {AT_ONCE, .call = crossing};
 const struct cb_operation cb_ping_ping_any_source = {AT_ONCE, .call = crossing_from_any};
 const struct cb_operation cb_ping_ping_in_one_call = {AT_ONCE, .call = crossing_in_one_call};

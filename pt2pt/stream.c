@@ -1,34 +1,12 @@
 /* A window of messages in flight, one way or both. */
 #include "pt2pt/pt2pt.h"
 
-static void post_sends(const struct cb_call *call, MPI_Request *requests)
-{
-    for (int i = 0; i < call->window; i++)
-        CB_MESSAGE(call, Isend, call->sends[i], call->peer, CB_DATA_TAG, &requests[i]);
-}
-
-static void post_receives(const struct cb_call *call, MPI_Request *requests)
-{
-    for (int i = 0; i < call->window; i++)
-        CB_MESSAGE(call, Irecv, call->recvs[i], call->peer, CB_DATA_TAG, &requests[i]);
-}
-
-static void one_way(const struct cb_call *call)
-{
-    if (call->leads)
-        post_sends(call, call->requests);
-    else
-        post_receives(call, call->requests);
-    cb_wait_for(call->window, call->requests);
-    cb_acknowledge(call);
-}
-
 /* As in OSU: the leader waits for its sends first, the follower for its receives. */
 static void both_ways(const struct cb_call *call)
 {
     MPI_Request *receives = call->requests, *sends = call->requests + call->window;
-    post_receives(call, receives);
-    post_sends(call, sends);
+    cb_post_receives(call, receives);
+    cb_post_sends(call, sends);
     cb_wait_for(call->window, call->leads ? sends : receives);
     cb_wait_for(call->window, call->leads ? receives : sends);
 }
@@ -36,8 +14,8 @@ static void both_ways(const struct cb_call *call)
 /* As in IMB. */
 static void both_ways_acknowledged(const struct cb_call *call)
 {
-    post_receives(call, call->requests);
-    post_sends(call, call->requests + call->window);
+    cb_post_receives(call, call->requests);
+    cb_post_sends(call, call->requests + call->window);
     cb_wait_for(2 * call->window, call->requests);
     cb_acknowledge(call);
 }
@@ -46,8 +24,6 @@ static void both_ways_acknowledged(const struct cb_call *call)
     CB_PAIRED | CB_WINDOWED | CB_SYMMETRIC, .shape = cb_both_ways, .origin = cb_from_peer,                   \
                                             .messages = cb_one_a_rank
 
-const struct cb_operation cb_stream = {CB_PAIRED | CB_WINDOWED, .shape = cb_one_way, .origin = cb_from_peer,
-                                       .call = one_way};
 static const struct cb_operation streams = {BOTH_WAYS, .call = both_ways};
 const struct cb_operation cb_acknowledged_streams = {BOTH_WAYS, .call = both_ways_acknowledged};
 

@@ -5,7 +5,10 @@
 #include "pt2pt/pt2pt.h"
 
 #include "common/base/alloc.h"
+#include "common/base/numbers.h"
+#include "common/memory/memory.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -14,13 +17,13 @@
 
 enum { FIRST_THREAD_TAG = 10 };
 
-struct crew {
+struct pool {
     const struct cb_call *call;
     _Atomic int64_t begun, finished; /* rounds, and the helpers' round trips */
     atomic_bool ending;
     int count;
     struct helper {
-        struct crew *crew;
+        struct pool *pool;
         int index;
         void *buffer; /* a receiver's */
         pthread_t thread;
@@ -42,30 +45,30 @@ static void ask(const struct cb_call *call, int64_t round, int sender)
 static void *help(void *context)
 {
     const struct helper *helper = context;
-    struct crew *crew = helper->crew;
-    const struct cb_call *call = crew->call;
+    struct pool *pool = helper->pool;
+    const struct cb_call *call = pool->call;
     for (int64_t round = 0;; round++) {
         if (!call->leads)
             CB_RECV(call, helper->buffer, call->peer, FIRST_THREAD_TAG + helper->index);
-        while (call->leads && crew->begun == round && !crew->ending)
+        while (call->leads && pool->begun == round && !pool->ending)
             sched_yield();
-        if (crew->ending)
+        if (pool->ending)
             return NULL;
         if (call->leads)
             ask(call, round, helper->index);
         else
             CB_SEND(call, helper->buffer, call->peer, CB_REPLY_TAG);
-        crew->finished++;
+        pool->finished++;
     }
 }
 
 static void round_trips(const struct cb_call *call)
 {
-    struct crew *crew = call->state;
-    int64_t round = crew->begun++;
+    struct pool *pool = call->state;
+    int64_t round = pool->begun++;
     if (call->leads) {
         ask(call, round, 0);
-        while (crew->finished < (round + 1) * crew->count)
+        while (pool->finished < (round + 1) * pool->count)
             sched_yield();
         return;
     }
@@ -80,15 +83,16 @@ static void round_trips(const struct cb_call *call)
 static void start_threads(struct cb_call *call)
 {
     int count = (call->leads ? call->senders : call->receivers) - 1;
-    struct crew *crew = cb_alloc(1, sizeof *crew + (size_t)count * sizeof(struct helper));
-    crew->call = call;
-    crew->count = count;
-    call->state = crew;
+    struct pool *pool = cb_alloc(1, sizeof *pool + (size_t)count * sizeof(struct helper));
+    pool->call = call;
+    pool->count = count;
+    call->state = pool;
     for (int i = 0; i < count; i++) {
-        struct helper *helper = &crew->helpers[i];
+        struct helper *helper = &pool->helpers[i];
         *helper = (struct helper){
-            crew, i + 1, .buffer = cb_alloc(call->leads ? 0 : call->count, (size_t)call->element_bytes)};
-        int problem = pthread_create(&helper->thread, NULL, help, helper);
+            pool, i + 1,
+            .buffer = call->memory->allocate(cb_max(call->leads ? 0 : call->count * call->element_bytes, 1))};
+        int problem = helper->buffer ? pthread_create(&helper->thread, NULL, help, helper) : ENOMEM;
         if (problem) {
             fprintf(stderr, "cb_latency_mt: cannot start a thread: %s; ask for fewer with -t\n",
                     strerror(problem));
@@ -99,17 +103,17 @@ static void start_threads(struct cb_call *call)
 
 static void end_threads(struct cb_call *call)
 {
-    struct crew *crew = call->state;
-    crew->ending = true;
+    struct pool *pool = call->state;
+    pool->ending = true;
     /* Once the receivers know, an empty message wakes each. */
     cb_acknowledge(call);
     for (int i = 1; call->leads && i < call->receivers; i++)
         MPI_Send(NULL, 0, call->type, call->peer, FIRST_THREAD_TAG + i, call->comm);
-    for (int i = 0; i < crew->count; i++) {
-        pthread_join(crew->helpers[i].thread, NULL);
-        free(crew->helpers[i].buffer);
+    for (int i = 0; i < pool->count; i++) {
+        pthread_join(pool->helpers[i].thread, NULL);
+        call->memory->release(pool->helpers[i].buffer);
     }
-    free(crew);
+    free(pool);
 }
 
 static struct cb_shape shape(const struct cb_call *call)

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { LONGEST_WORD = 128 };
+
 void cb_text_append(char *text, size_t capacity, const char *format, ...)
 {
     size_t used = strlen(text);
@@ -40,14 +42,29 @@ const char *cb_text_after(const char *text, const char *prefix)
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+bool cb_text_next_word(const char **list, char *word, size_t capacity)
+{
+    if (!*list || !**list)
+        return false;
+    size_t length = strcspn(*list, " ");
+    snprintf(word, capacity, "%.*s", (int)length, *list);
+    *list += length + ((*list)[length] == ' ');
+    return true;
+}
+
 bool cb_text_lists(const char *list, const char *word)
 {
-    while (list && *list) {
-        size_t length = strcspn(list, " ");
-        if (length == strlen(word) && strncmp(list, word, length) == 0)
+    for (char each[LONGEST_WORD]; cb_text_next_word(&list, each, sizeof each);)
+        if (strcmp(each, word) == 0)
             return true;
-        list += length + (list[length] == ' ');
-    }
+    return false;
+}
+
+bool cb_text_begins_with_any(const char *text, const char *list)
+{
+    for (char each[LONGEST_WORD]; cb_text_next_word(&list, each, sizeof each);)
+        if (cb_text_after(text, each))
+            return true;
     return false;
 }
 

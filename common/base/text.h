@@ -21,6 +21,12 @@ const char *cb_text_after(const char *text, const char *prefix);
 /* Whether a space-separated list, which may be NULL, holds the word. */
 bool cb_text_lists(const char *list, const char *word);
 
+/* Copies the next word of such a list into word[capacity], and moves *list on. False after the last. */
+bool cb_text_next_word(const char **list, char *word, size_t capacity);
+
+/* Whether text begins with a word of such a list. */
+bool cb_text_begins_with_any(const char *text, const char *list);
+
 /* Whether `typed` is `meant`, or a slip of the fingers away from it. Case does not count. */
 bool cb_text_resembles(const char *typed, const char *meant);
 

@@ -11,17 +11,17 @@
 /* What no single option can check or decide. */
 static bool reconcile(struct cb_settings *settings, struct cb_error *error)
 {
-    if (settings->cache_bytes != CB_UNSET) {
-        if (settings->touch != CB_TOUCH_DEFAULT && settings->touch != CB_TOUCH_COLD)
+    if (settings->method.cache_bytes != CB_UNSET) {
+        if (settings->method.touch != CB_TOUCH_DEFAULT && settings->method.touch != CB_TOUCH_COLD)
             return cb_fail(error, "-off_cache means --touch=cold, not --touch=%s: leave out one of them",
-                           cb_touch_names[settings->touch]);
-        settings->touch = CB_TOUCH_COLD;
+                           cb_touch_names[settings->method.touch]);
+        settings->method.touch = CB_TOUCH_COLD;
     }
-    if (settings->validate && settings->layout != CB_LAYOUT_PLAIN)
+    if (settings->method.validate && settings->layout.kind != CB_LAYOUT_PLAIN)
         return cb_fail(error, "-c cannot check derived datatypes: leave out -c, or %s",
-                       settings->layout < CB_LAYOUT_CONTIGUOUS ? "-contig_type" : "-D");
-    if (settings->shuffle && settings->shuffle_seed == CB_UNSET)
-        settings->shuffle_seed = (uint32_t)cb_mix((uint64_t)time(NULL) << 24 ^ (uint64_t)getpid());
+                       settings->layout.kind < CB_LAYOUT_CONTIGUOUS ? "-contig_type" : "-D");
+    if (settings->method.shuffle && settings->method.shuffle_seed == CB_UNSET)
+        settings->method.shuffle_seed = (uint32_t)cb_mix((uint64_t)time(NULL) << 24 ^ (uint64_t)getpid());
     return true;
 }
 
@@ -29,15 +29,23 @@ bool cb_cli_parse(const struct cb_program *program, char **argv, char **environm
                   struct cb_settings *settings, struct cb_error *error)
 {
     cb_settings_init(settings);
-    settings->nbc = argv[0] && strcasestr(strrchr(argv[0], '/') ? strrchr(argv[0], '/') : argv[0], "NBC");
+    settings->chosen.nbc =
+        argv[0] && strcasestr(strrchr(argv[0], '/') ? strrchr(argv[0], '/') : argv[0], "NBC");
     struct cb_parser parser = {
         .program = program, .settings = settings, .error = error, .words = argv + (argv[0] != NULL)};
-    parser.given = cb_alloc(cb_option_count, sizeof *parser.given);
+    while (cb_option_at(program, parser.option_count))
+        parser.option_count++;
+    parser.options = cb_alloc(parser.option_count, sizeof *parser.options);
+    for (int i = 0; i < parser.option_count; i++)
+        parser.options[i].row = cb_option_at(program, i);
+    const struct cb_tool *tool = program->tool;
+    if (tool && tool->own_bytes)
+        settings->own = memcpy(cb_alloc(1, tool->own_bytes), tool->own_defaults, tool->own_bytes);
 
     bool ok = cb_dialect_of(program) == CB_IMB ? cb_parse_imb(&parser) : cb_parse_osu(&parser);
     /* A bad variable must not stand between the user and the help that explains it. */
     if (ok && !settings->help && !settings->version)
         ok = cb_parse_variables(&parser, environment) && reconcile(settings, error);
-    free(parser.given);
+    free(parser.options);
     return ok;
 }

@@ -35,9 +35,9 @@ static const struct cb_option *find_option(const struct cb_parser *parser, const
 {
     if (strcmp(name, "help") == 0 || strlen(name) == 1)
         return cb_parser_letter(parser, name[0]);
-    for (int i = 0; i < cb_option_count; i++)
-        if (cb_options[i].owner == CB_IMBS && strcmp(cb_options[i].name, name) == 0)
-            return &cb_options[i];
+    for (int i = 0; i < parser->option_count; i++)
+        if (parser->options[i].row->owner == CB_IMBS && strcmp(parser->options[i].row->name, name) == 0)
+            return parser->options[i].row;
     return NULL;
 }
 
@@ -56,11 +56,10 @@ static bool one_dash_word(struct cb_parser *parser, const char *word, struct cb_
         return option->read ? cb_parser_take(parser, option, word, NULL)
                             : choosing_option(parser, option, selection);
 
-    for (int i = 0; i < cb_option_count; i++) {
-        option = &cb_options[i];
-        if (option->owner == CB_OURS && !option->tools_only
-                ? cb_text_resembles(name, option->name)
-                : option->in_imb_too && strcmp(name, option->name) == 0)
+    for (int i = 0; i < parser->option_count; i++) {
+        option = parser->options[i].row;
+        if (option->owner == CB_OURS ? cb_text_resembles(name, option->name)
+                                     : option->in_imb_too && strcmp(name, option->name) == 0)
             return cb_fail(parser->error,
                            "%.300s is not one of IMB's options: did you mean --%s, with two dashes?", word,
                            option->name);

@@ -10,10 +10,10 @@
 /* "-classic" would otherwise be read as -c with the value "lassic". */
 static bool check_dashes(const struct cb_parser *parser, const char *word)
 {
-    for (int i = 0; i < cb_option_count; i++) {
-        const char *rest = cb_text_after(word + 1, cb_options[i].name);
-        if (cb_options[i].owner == CB_OURS && rest && (*rest == '\0' || *rest == '='))
-            return cb_fail(parser->error, "%s needs two dashes: --%s", word, cb_options[i].name);
+    for (int i = 0; i < parser->option_count; i++) {
+        const char *rest = cb_text_after(word + 1, parser->options[i].row->name);
+        if (parser->options[i].row->owner == CB_OURS && rest && (*rest == '\0' || *rest == '='))
+            return cb_fail(parser->error, "%s needs two dashes: --%s", word, parser->options[i].row->name);
     }
     return true;
 }
@@ -42,7 +42,7 @@ static bool buffer_place(struct cb_parser *parser, const char *word, int *places
             "unexpected argument '%.300s': sizes go after -m, and values of -z and -c are attached, "
             "as in -z75",
             word);
-    parser->settings->device_buffers |= strcmp(word, "H") != 0;
+    parser->settings->data.device_buffers |= strcmp(word, "H") != 0;
     return true;
 }
 
@@ -50,10 +50,10 @@ static bool operands(struct cb_parser *parser, const char *word)
 {
     struct cb_settings *settings = parser->settings;
     for (struct cb_fields fields = cb_fields(word, ','); cb_fields_next(&fields);) {
-        if (settings->chosen_count == CB_MAX_CHOSEN)
+        if (settings->chosen.count == CB_MAX_CHOSEN)
             return cb_fail(parser->error, "more than %d operations are named", CB_MAX_CHOSEN);
         if (!cb_operand_find(parser->program->tool->operands, fields.field[0] ? fields.field : word,
-                             &settings->chosen[settings->chosen_count++], parser->error))
+                             &settings->chosen.list[settings->chosen.count++], parser->error))
             return false;
     }
     return true;
@@ -64,7 +64,7 @@ bool cb_parse_osu(struct cb_parser *parser)
     bool ok = true, options_ended = false;
     int places = 0;
     const struct cb_tool *tool = parser->program->tool;
-    parser->settings->chosen_count = parser->program->benchmark_count;
+    parser->settings->chosen.count = parser->program->benchmark_count;
     while (ok && *parser->words) {
         const char *word = *parser->words++;
         if (options_ended || word[0] != '-' || word[1] == '\0')

@@ -33,8 +33,8 @@ static void print_option(FILE *out, const struct cb_option *option)
 
 static void print_section(FILE *out, const struct cb_program *program, enum cb_owner owner, const char *title)
 {
-    for (int i = 0; i < cb_option_count; i++) {
-        const struct cb_option *option = &cb_options[i];
+    const struct cb_option *option;
+    for (int i = 0; (option = cb_option_at(program, i)); i++) {
         if (option->owner != owner || option->refusal || !cb_option_applies(option, program))
             continue;
         if (title)

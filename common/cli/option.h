@@ -1,8 +1,10 @@
-/* The option table: one row serves OSU's grammar, IMB's grammar, the CB_* variable and --help. */
+/* The option table: one row serves OSU's grammar, IMB's grammar, the CB_* variable, --help and the run
+ * record. */
 #ifndef CB_CLI_OPTION_H
 #define CB_CLI_OPTION_H
 
 #include "common/base/error.h"
+#include "common/base/json.h"
 #include "common/benchmark.h"
 #include "common/settings.h"
 
@@ -15,12 +17,25 @@ enum cb_owner {
     CB_IMBS, /* -name VALUE */
 };
 
+/* What an option does to a figure. That decides whether it is in the run record, and what cb_report makes of
+ * a difference. */
+enum cb_effect {
+    CB_SHAPES,   /* changes what is measured: launches that differ are never pooled */
+    CB_REFINES,  /* changes how well it is known: a difference is named */
+    CB_NOTED,    /* is stored, but is no reason for a difference */
+    CB_UNSTORED, /* changes only the output, is recorded in each row, or is another spelling of a stored one
+                  */
+};
+
 struct cb_option;
 
 /* Stores a value, which is NULL if none was given. On a bad one it returns false, and may fill in the error;
  * otherwise the message is made from the row's `takes`. */
 typedef bool cb_reader(const struct cb_option *option, const char *value, struct cb_settings *settings,
                        struct cb_error *error);
+
+/* Adds the setting to the run record, under `key`. */
+typedef void cb_writer(struct cb_json *json, const char *key, const struct cb_settings *settings);
 
 struct cb_option {
     const char *name;
@@ -37,6 +52,7 @@ struct cb_option {
 
     cb_reader *read; /* NULL for those that IMB's grammar handles itself */
     size_t field;    /* for the general readers: where the value goes, and its range or names */
+    bool own;        /* `field` is in the tool's own settings */
     double least, most;
     const char *const *names;
 
@@ -44,13 +60,26 @@ struct cb_option {
      * the command line. A variable also gives way to the options in yields_to. */
     const char *excludes, *yields_to;
 
-    bool tools_only; /* no benchmark takes it */
+    enum cb_effect effect;
+    const char *key;  /* in the run record, if not the name with underscores */
+    cb_writer *write; /* the general readers need none */
+    bool always;      /* stored by benchmarks that do not take it too, since scripts expect the key */
+
     bool no_variable;
     const char *refusal; /* an option of the original that cb does not offer, and why */
 };
 
-extern const struct cb_option cb_options[];
-extern const int cb_option_count;
+/* Where a general reader stores: among the common settings, or in a tool's own struct. */
+#define CB_AT(member) .field = offsetof(struct cb_settings, member)
+#define CB_OWN(type, member) .own = true, .field = offsetof(type, member)
+
+/* Row number `index` of the common options and then the program's own; NULL after the last. */
+const struct cb_option *cb_option_at(const struct cb_program *program, int index);
+
+static inline void *cb_option_field(const struct cb_option *option, const struct cb_settings *settings)
+{
+    return (char *)(option->own ? settings->own : settings) + option->field;
+}
 
 /* Whether the program takes the option. */
 bool cb_option_applies(const struct cb_option *option, const struct cb_program *program);

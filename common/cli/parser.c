@@ -23,11 +23,11 @@ static bool exclusive(const struct cb_option *a, const struct cb_option *b)
     return cb_text_lists(a->excludes, b->name) || cb_text_lists(b->excludes, a->name);
 }
 
-static bool overruled(const struct cb_parser *parser, const struct cb_option *option)
+bool cb_parser_overruled(const struct cb_parser *parser, const struct cb_option *option)
 {
-    for (int i = 0; i < cb_option_count; i++) {
-        const struct cb_option *other = &cb_options[i];
-        if (parser->given[i].source == CB_FROM_COMMAND &&
+    for (int i = 0; i < parser->option_count; i++) {
+        const struct cb_option *other = parser->options[i].row;
+        if (parser->options[i].source == CB_FROM_COMMAND &&
             (other == option || exclusive(option, other) || cb_text_lists(option->yields_to, other->name)))
             return true;
     }
@@ -39,12 +39,12 @@ bool cb_parser_set(struct cb_parser *parser, const struct cb_option *option, con
 {
     /* Labels add up instead: dropping one would lose data. */
     bool adds_up = option->read == cb_read_label;
-    if (source == CB_FROM_VARIABLE && !adds_up && overruled(parser, option))
+    if (source == CB_FROM_VARIABLE && !adds_up && cb_parser_overruled(parser, option))
         return true;
-    for (int i = 0; i < cb_option_count; i++)
-        if (parser->given[i].source == source && exclusive(option, &cb_options[i]))
+    for (int i = 0; i < parser->option_count; i++)
+        if (parser->options[i].source == source && exclusive(option, parser->options[i].row))
             return cb_fail(parser->error, "%s cannot be used together with %s: leave out one of them",
-                           spelling, parser->given[i].spelling);
+                           spelling, parser->options[i].spelling);
 
     struct cb_error why = {0};
     if (!option->read(option, value, parser->settings, &why)) {
@@ -54,7 +54,9 @@ bool cb_parser_set(struct cb_parser *parser, const struct cb_option *option, con
             return cb_fail(parser->error, "%s '%.300s': %s", spelling, value, why.text);
         return cb_fail(parser->error, "%s '%.300s' is not valid: it takes %s", spelling, value, allowed);
     }
-    struct cb_given *given = &parser->given[option - cb_options];
+    struct cb_given *given = parser->options;
+    while (given->row != option)
+        given++;
     given->source = source;
     snprintf(given->spelling, sizeof given->spelling, "%s", spelling);
     return true;
@@ -79,9 +81,10 @@ bool cb_parser_take(struct cb_parser *parser, const struct cb_option *option, co
 
 const struct cb_option *cb_parser_letter(const struct cb_parser *parser, char letter)
 {
-    for (int i = 0; i < cb_option_count; i++)
-        if (cb_options[i].letter == letter && cb_option_applies(&cb_options[i], parser->program))
-            return &cb_options[i];
+    for (int i = 0; i < parser->option_count; i++)
+        if (parser->options[i].row->letter == letter &&
+            cb_option_applies(parser->options[i].row, parser->program))
+            return parser->options[i].row;
     return NULL;
 }
 
@@ -89,8 +92,8 @@ static bool refuse_long_option(const struct cb_parser *parser, const char *name)
 {
     const struct cb_program *program = parser->program;
     const struct cb_option *similar = NULL;
-    for (int i = 0; i < cb_option_count; i++) {
-        const struct cb_option *option = &cb_options[i];
+    for (int i = 0; i < parser->option_count; i++) {
+        const struct cb_option *option = parser->options[i].row;
         if (!cb_option_applies(option, program)) {
             if (strcmp(option->name, name) == 0)
                 return cb_fail(parser->error, "--%s does not apply to %s; see --help", name, program->name);
@@ -113,8 +116,8 @@ bool cb_parser_long_option(struct cb_parser *parser, const char *word)
     const char *name = spelling + 2, *attached = word[length] ? word + length + 1 : NULL;
 
     const struct cb_option *first = NULL, *second = NULL;
-    for (int i = 0; i < cb_option_count; i++) {
-        const struct cb_option *option = &cb_options[i];
+    for (int i = 0; i < parser->option_count; i++) {
+        const struct cb_option *option = parser->options[i].row;
         if (option->owner == CB_IMBS || !cb_option_applies(option, parser->program))
             continue;
         if (strcmp(option->name, name) == 0)

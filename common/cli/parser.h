@@ -6,7 +6,9 @@
 
 enum cb_source { CB_NOT_GIVEN, CB_FROM_VARIABLE, CB_FROM_COMMAND };
 
+/* A row of the table, and how the user gave it. */
 struct cb_given {
+    const struct cb_option *row;
     enum cb_source source;
     char spelling[CB_MAX_OPTION_NAME];
 };
@@ -15,13 +17,17 @@ struct cb_parser {
     const struct cb_program *program;
     struct cb_settings *settings;
     struct cb_error *error;
-    char **words;           /* those not yet read; ends with NULL */
-    struct cb_given *given; /* one for each row of the table */
+    char **words; /* those not yet read; ends with NULL */
+    struct cb_given *options;
+    int option_count;
 };
 
 /* Stores the value of an option that the user wrote as `spelling`. */
 bool cb_parser_set(struct cb_parser *parser, const struct cb_option *option, const char *spelling,
                    const char *value, enum cb_source source);
+
+/* Whether the command line has set the option, or one that its variable gives way to. */
+bool cb_parser_overruled(const struct cb_parser *parser, const struct cb_option *option);
 
 /* Handles an option on the command line. Its value is `attached` or, if it needs one, the next word. */
 bool cb_parser_take(struct cb_parser *parser, const struct cb_option *option, const char *spelling,

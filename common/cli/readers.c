@@ -4,16 +4,12 @@
 #include "common/base/text.h"
 #include "common/cli/list_file.h"
 #include "common/cli/scan.h"
+#include "common/fabric/fabrics.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-static void *field_of(const struct cb_option *option, struct cb_settings *settings)
-{
-    return (char *)settings + option->field;
-}
 
 static bool copy_path(char path[CB_MAX_PATH], const char *value)
 {
@@ -31,68 +27,88 @@ static bool scan_word(const char *value, const char *const *names, int *index, c
 
 CB_READER(cb_read_switch)
 {
-    return cb_scan_switch(value ? value : "on", field_of(option, settings));
+    return cb_scan_switch(value ? value : "on", cb_option_field(option, settings));
 }
 
 CB_READER(cb_read_count)
 {
-    return cb_scan_count(value, (int64_t)option->least, (int64_t)option->most, field_of(option, settings));
+    return cb_scan_count(value, (int64_t)option->least, (int64_t)option->most,
+                         cb_option_field(option, settings));
 }
 
 CB_READER(cb_read_bytes)
 {
-    int64_t *bytes = field_of(option, settings);
+    int64_t *bytes = cb_option_field(option, settings);
     return cb_scan_bytes(value, bytes) && *bytes >= (int64_t)option->least;
 }
 
 CB_READER(cb_read_real)
 {
-    return cb_scan_real(value, option->least, option->most, field_of(option, settings));
+    return cb_scan_real(value, option->least, option->most, cb_option_field(option, settings));
 }
 
 CB_READER(cb_read_choice)
 {
-    return cb_scan_choice(value, option->names, field_of(option, settings));
+    return cb_scan_choice(value, option->names, cb_option_field(option, settings));
 }
 
 CB_READER(cb_read_path)
 {
-    return copy_path(field_of(option, settings), value);
+    return copy_path(cb_option_field(option, settings), value);
+}
+
+CB_READER(cb_read_output)
+{
+    if (strcmp(value, "-") == 0)
+        return cb_fail(error, "standard output holds the table; name a file, or /dev/stdout to mix the two");
+    return cb_read_path(option, value, settings, error);
+}
+
+/* For a list with commas, which a number such as 1,024 would pass for. */
+static bool check_grouping(const char *value, struct cb_error *error)
+{
+    return !cb_scan_looks_grouped(value) ||
+           cb_fail(error,
+                   "commas separate values here: write thousands without them, or put a space after each "
+                   "comma if it is a list");
 }
 
 CB_READER(cb_read_size_range)
 {
     struct cb_fields fields = cb_fields(value, ':');
     cb_fields_next(&fields);
-    settings->min_bytes = settings->max_bytes = CB_UNSET;
-    settings->zero_size = false;
+    settings->sizes.min_bytes = settings->sizes.max_bytes = CB_UNSET;
+    settings->sizes.with_zero = false;
     if (!fields.rest)
-        return cb_scan_bytes(fields.field, &settings->max_bytes);
-    if (value[0] != ':' && !cb_scan_bytes(fields.field, &settings->min_bytes))
+        return cb_scan_bytes(fields.field, &settings->sizes.max_bytes);
+    if (value[0] != ':' && !cb_scan_bytes(fields.field, &settings->sizes.min_bytes))
         return false;
-    bool has_minimum = settings->min_bytes != CB_UNSET;
+    bool has_minimum = settings->sizes.min_bytes != CB_UNSET;
     cb_fields_next(&fields);
-    settings->size_factor = 2;
-    if (fields.rest && !cb_scan_count(fields.rest, 2, 1024, &settings->size_factor))
+    settings->sizes.factor = 2;
+    if (fields.rest && !cb_scan_count(fields.rest, 2, 1024, &settings->sizes.factor))
         return false;
     if (fields.field[0] == '\0' && strlen(value) < sizeof fields.field)
         return has_minimum;
-    return cb_scan_bytes(fields.field, &settings->max_bytes) && settings->min_bytes <= settings->max_bytes;
+    return cb_scan_bytes(fields.field, &settings->sizes.max_bytes) &&
+           settings->sizes.min_bytes <= settings->sizes.max_bytes;
 }
 
 static bool add_size(const char *text, void *context, struct cb_error *error)
 {
     struct cb_settings *settings = context;
-    if (settings->size_count == CB_MAX_SIZES)
+    if (settings->sizes.count == CB_MAX_SIZES)
         return cb_fail(error, "there are more than %d sizes", CB_MAX_SIZES);
-    if (!cb_scan_bytes(text, &settings->sizes[settings->size_count++]))
+    if (!cb_scan_bytes(text, &settings->sizes.list[settings->sizes.count++]))
         return cb_fail(error, "'%s' is not a size: write whole bytes, such as 512, 64K or 4M", text);
     return true;
 }
 
 CB_READER(cb_read_size_list)
 {
-    settings->size_count = 0;
+    if (!check_grouping(value, error))
+        return false;
+    settings->sizes.count = 0;
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);)
         if (!add_size(fields.field, settings, error))
             return false;
@@ -101,7 +117,7 @@ CB_READER(cb_read_size_list)
 
 CB_READER(cb_read_size_file)
 {
-    settings->size_count = 0;
+    settings->sizes.count = 0;
     return cb_list_file_read(value, add_size, settings, error);
 }
 
@@ -114,17 +130,17 @@ CB_READER(cb_read_size_powers)
         return false;
     if (!cb_scan_count(fields.rest ? fields.rest : fields.field, low, 30, &high))
         return false;
-    settings->min_bytes = INT64_C(1) << low;
-    settings->max_bytes = INT64_C(1) << high;
+    settings->sizes.min_bytes = INT64_C(1) << low;
+    settings->sizes.max_bytes = INT64_C(1) << high;
     return true;
 }
 
 static void add_type(struct cb_settings *settings, enum cb_type type)
 {
-    for (int i = 0; i < settings->type_count; i++)
-        if (settings->types[i] == type)
+    for (int i = 0; i < settings->data.type_count; i++)
+        if (settings->data.types[i] == type)
             return;
-    settings->types[settings->type_count++] = type;
+    settings->data.types[settings->data.type_count++] = type;
 }
 
 CB_READER(cb_read_osu_type)
@@ -148,36 +164,20 @@ CB_READER(cb_read_imb_type)
     int type;
     if (!cb_scan_choice(value, cb_type_names, &type))
         return false;
-    settings->type_count = 0;
+    settings->data.type_count = 0;
     add_type(settings, type);
     return true;
 }
 
 CB_READER(cb_read_reduced_type)
 {
-    return cb_scan_choice(value, cb_type_names, &settings->reduced_type) && settings->reduced_type != CB_BYTE;
+    return cb_scan_choice(value, cb_type_names, &settings->data.reduced_type) &&
+           settings->data.reduced_type != CB_BYTE;
 }
 
 CB_READER(cb_read_reduction)
 {
-    return cb_scan_mpi_name(value, cb_reduction_names, &settings->reduction);
-}
-
-CB_READER(cb_read_summaries)
-{
-    static const char *const short_names[] = {"", "", "", "", "var", "stddev", NULL};
-    settings->summary_count = 0;
-    unsigned seen = 0;
-    for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
-        int summary;
-        if (!cb_scan_choice(fields.field, cb_summary_names, &summary) &&
-            !cb_scan_choice(fields.field, short_names, &summary))
-            return false;
-        if (!(seen >> summary & 1))
-            settings->summaries[settings->summary_count++] = summary;
-        seen |= 1U << summary;
-    }
-    return true;
+    return cb_scan_mpi_name(value, cb_reduction_names, &settings->data.reduction);
 }
 
 CB_READER(cb_read_root_shift)
@@ -185,14 +185,14 @@ CB_READER(cb_read_root_shift)
     bool shifts;
     if (!cb_scan_switch(value, &shifts))
         return false;
-    settings->root = shifts ? CB_ROOT_ROTATE : CB_ROOT_FIXED;
+    settings->method.root = shifts ? CB_ROOT_ROTATE : CB_ROOT_FIXED;
     return true;
 }
 
 CB_READER(cb_read_buffers)
 {
-    settings->multiple_buffers = strcasecmp(value, "multiple") == 0;
-    return settings->multiple_buffers || strcasecmp(value, "single") == 0;
+    settings->data.multiple_buffers = strcasecmp(value, "multiple") == 0;
+    return settings->data.multiple_buffers || strcasecmp(value, "single") == 0;
 }
 
 CB_READER(cb_read_start)
@@ -201,9 +201,9 @@ CB_READER(cb_read_start)
     const char *rest;
     if (!scan_word(value, cb_start_names, &start, &rest))
         return false;
-    settings->start = start;
+    settings->method.start = start;
     if (start == CB_START_WINDOW)
-        return rest && cb_scan_real(rest, 0.1, 1e7, &settings->start_window_us);
+        return rest && cb_scan_real(rest, 0.1, 1e7, &settings->method.start_period_us);
     return !rest;
 }
 
@@ -214,10 +214,10 @@ CB_READER(cb_read_root)
     const char *rest;
     if (!scan_word(value, names, &root, &rest))
         return false;
-    settings->root = root;
-    settings->root_rank = 0;
+    settings->method.root = root;
+    settings->method.root_rank = 0;
     if (root == CB_ROOT_FIXED)
-        return rest && cb_scan_count(rest, 0, INT_MAX, &settings->root_rank);
+        return rest && cb_scan_count(rest, 0, INT_MAX, &settings->method.root_rank);
     return !rest;
 }
 
@@ -227,11 +227,11 @@ CB_READER(cb_read_policy)
     const char *rest;
     if (!scan_word(value, cb_policy_names, &policy, &rest) || policy >= CB_POLICY_DYNAMIC)
         return false;
-    settings->policy = policy;
+    settings->policy.kind = policy;
     if (policy == CB_POLICY_ADAPTIVE || policy == CB_POLICY_FIXED)
         return !rest;
     return rest &&
-           cb_scan_real(rest, 1e-6, policy == CB_POLICY_PRECISION ? 100 : 1e7, &settings->policy_value);
+           cb_scan_real(rest, 1e-6, policy == CB_POLICY_PRECISION ? 100 : 1e7, &settings->policy.value);
 }
 
 CB_READER(cb_read_imb_policy)
@@ -239,14 +239,16 @@ CB_READER(cb_read_imb_policy)
     int policy;
     if (!cb_scan_choice(value, cb_policy_names + CB_POLICY_DYNAMIC, &policy))
         return false;
-    settings->policy = CB_POLICY_DYNAMIC + policy;
+    settings->policy.kind = CB_POLICY_DYNAMIC + policy;
     return true;
 }
 
 CB_READER(cb_read_imb_rounds)
 {
+    if (!check_grouping(value, error))
+        return false;
     int64_t one_sided_rounds; /* IMB-MPI1 has no use for the third number either */
-    int64_t *numbers[] = {&settings->imb_rounds, &settings->imb_volume_mib, &one_sided_rounds};
+    int64_t *numbers[] = {&settings->policy.imb_rounds, &settings->policy.imb_volume_mib, &one_sided_rounds};
     struct cb_fields fields = cb_fields(value, ',');
     for (int i = 0; i < CB_LENGTH(numbers) && cb_fields_next(&fields); i++)
         if (!cb_scan_count(fields.field, 1, CB_MAX_ROUNDS, numbers[i]))
@@ -256,31 +258,33 @@ CB_READER(cb_read_imb_rounds)
 
 CB_READER(cb_read_off_cache)
 {
+    if (!check_grouping(value, error))
+        return false;
     struct cb_fields fields = cb_fields(value, ',');
     cb_fields_next(&fields);
     double mib = 8;
     if (strcmp(fields.field, "-1") != 0 && !cb_scan_real(fields.field, 0.001, 65536, &mib))
         return false;
-    settings->cache_bytes = (int64_t)(mib * CB_MIB);
-    return !fields.rest || cb_scan_count(fields.rest, 1, 65536, &settings->cache_line_bytes);
+    settings->method.cache_bytes = (int64_t)(mib * CB_MIB);
+    return !fields.rest || cb_scan_count(fields.rest, 1, 65536, &settings->method.cache_line_bytes);
 }
 
 CB_READER(cb_read_shuffle)
 {
-    settings->shuffle = true;
-    settings->shuffle_seed = CB_UNSET;
+    settings->method.shuffle = true;
+    settings->method.shuffle_seed = CB_UNSET;
     if (value && strspn(value, "0123456789") == strlen(value))
-        return cb_scan_count(value, 0, UINT32_MAX, &settings->shuffle_seed);
-    return !value || cb_scan_switch(value, &settings->shuffle);
+        return cb_scan_count(value, 0, UINT32_MAX, &settings->method.shuffle_seed);
+    return !value || cb_scan_switch(value, &settings->method.shuffle);
 }
 
 CB_READER(cb_read_validation)
 {
     const char *folder = value ? cb_text_after(value, "log:") : NULL;
-    settings->validate = true;
+    settings->method.validate = true;
     if (folder)
-        return copy_path(settings->validation_log, folder);
-    return !value || cb_scan_switch(value, &settings->validate);
+        return copy_path(settings->output.validation_log, folder);
+    return !value || cb_scan_switch(value, &settings->method.validate);
 }
 
 CB_READER(cb_read_timeout)
@@ -293,21 +297,24 @@ CB_READER(cb_read_map)
 {
     struct cb_fields fields = cb_fields(value, 'x');
     cb_fields_next(&fields);
-    return fields.rest && cb_scan_count(fields.field, 1, INT_MAX, &settings->map_rows) &&
-           cb_scan_count(fields.rest, 1, INT_MAX, &settings->map_columns);
+    return fields.rest && cb_scan_count(fields.field, 1, INT_MAX, &settings->ranks.map_rows) &&
+           cb_scan_count(fields.rest, 1, INT_MAX, &settings->ranks.map_columns);
 }
 
 CB_READER(cb_read_expect)
 {
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
-        int kind;
+        int kind = CB_EXPECT_FABRIC;
         const char *name;
-        if (!scan_word(fields.field, cb_expected_names, &kind, &name) ||
-            (name ? kind < CB_EXPECT_UCX || !*name : kind > CB_EXPECT_UCX))
+        const struct cb_fabric *fabric = cb_fabric_named(fields.field);
+        if (fabric)
+            name = strcasecmp(fields.field, fabric->name) == 0 ? fabric->name : fabric->stack_word;
+        else if (!scan_word(fields.field, cb_expected_names, &kind, &name) ||
+                 (name ? kind < CB_EXPECT_UCX || !*name : kind > CB_EXPECT_UCX))
             return false;
-        if (settings->expectation_count == CB_MAX_EXPECTATIONS)
+        if (settings->expect.count == CB_MAX_EXPECTATIONS)
             return cb_fail(error, "there are more than %d expectations", CB_MAX_EXPECTATIONS);
-        struct cb_expectation *expectation = &settings->expectations[settings->expectation_count++];
+        struct cb_expectation *expectation = &settings->expect.list[settings->expect.count++];
         expectation->kind = kind;
         if (snprintf(expectation->name, sizeof expectation->name, "%s", name ? name : "") >=
             (int)sizeof expectation->name)
@@ -318,12 +325,12 @@ CB_READER(cb_read_expect)
 
 CB_READER(cb_read_tails)
 {
-    settings->tail_count = 0;
+    settings->output.tail_count = 0;
     for (struct cb_fields fields = cb_fields(value ? value : "50,90,99", ','); cb_fields_next(&fields);) {
         int64_t percentile;
-        if (settings->tail_count == CB_MAX_TAILS || !cb_scan_count(fields.field, 1, 99, &percentile))
+        if (settings->output.tail_count == CB_MAX_TAILS || !cb_scan_count(fields.field, 1, 99, &percentile))
             return false;
-        settings->tails[settings->tail_count++] = (int)percentile;
+        settings->output.tails[settings->output.tail_count++] = (int)percentile;
     }
     return true;
 }
@@ -333,11 +340,11 @@ CB_READER(cb_read_label)
     size_t key_length = strcspn(value, "=");
     if (key_length == 0 || value[key_length] != '=' || strlen(value) >= CB_MAX_LABEL)
         return false;
-    for (int i = 0; i < settings->label_count; i++)
-        if (strncmp(settings->labels[i], value, key_length + 1) == 0)
+    for (int i = 0; i < settings->output.label_count; i++)
+        if (strncmp(settings->output.labels[i], value, key_length + 1) == 0)
             return cb_fail(error, "that key has a value already");
-    if (settings->label_count == CB_MAX_LABELS)
+    if (settings->output.label_count == CB_MAX_LABELS)
         return cb_fail(error, "there are more than %d labels", CB_MAX_LABELS);
-    snprintf(settings->labels[settings->label_count++], CB_MAX_LABEL, "%s", value);
+    snprintf(settings->output.labels[settings->output.label_count++], CB_MAX_LABEL, "%s", value);
     return true;
 }

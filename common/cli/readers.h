@@ -13,6 +13,14 @@
 /* General ones, which store at the row's `field`. */
 cb_reader cb_read_switch, cb_read_count, cb_read_bytes, cb_read_real, cb_read_choice, cb_read_path;
 
+/* A file to write results to. */
+cb_reader cb_read_output;
+
+#define CB_AS_FLAG .read = cb_read_switch, .takes = "on or off"
+#define CB_AS_COUNT(low, high) .read = cb_read_count, .least = (low), .most = (high)
+#define CB_AS_REAL(low, high) .read = cb_read_real, .least = (low), .most = (high)
+#define CB_AS_CHOICE(list) .read = cb_read_choice, .names = (list)
+
 /* Sizes and types */
 cb_reader cb_read_size_range, cb_read_size_list, cb_read_size_powers, cb_read_size_file;
 cb_reader cb_read_osu_type, cb_read_imb_type, cb_read_reduction, cb_read_buffers;
@@ -22,7 +30,7 @@ cb_reader cb_read_start, cb_read_root, cb_read_policy, cb_read_imb_policy, cb_re
 cb_reader cb_read_off_cache, cb_read_shuffle, cb_read_validation, cb_read_timeout;
 
 /* Ranks and results */
-cb_reader cb_read_map, cb_read_expect, cb_read_tails, cb_read_summaries, cb_read_label;
+cb_reader cb_read_map, cb_read_expect, cb_read_tails, cb_read_label;
 
 /* Of some of OSU's programs */
 cb_reader cb_read_counts, cb_read_workers, cb_read_layout, cb_read_topology, cb_read_graph, cb_read_session;

@@ -14,7 +14,7 @@
 /* N, CUT:SMALL:LARGE or SIZE:N,SIZE:N,... */
 CB_READER(cb_read_counts)
 {
-    struct cb_counts *counts = (struct cb_counts *)((char *)settings + option->field);
+    struct cb_counts *counts = cb_option_field(option, settings);
     int64_t least = (int64_t)option->least;
     *counts = (struct cb_counts){.otherwise = CB_UNSET, .given = true};
     if (!strchr(value, ':'))
@@ -42,24 +42,26 @@ CB_READER(cb_read_workers)
 {
     struct cb_fields fields = cb_fields(value, ':');
     cb_fields_next(&fields);
-    settings->senders = CB_UNSET;
-    return (!fields.rest || cb_scan_count(fields.field, 1, CB_MAX_WORKERS, &settings->senders)) &&
-           cb_scan_count(fields.rest ? fields.rest : fields.field, 1, CB_MAX_WORKERS, &settings->receivers);
+    settings->call.senders = CB_UNSET;
+    return (!fields.rest || cb_scan_count(fields.field, 1, CB_MAX_WORKERS, &settings->call.senders)) &&
+           cb_scan_count(fields.rest ? fields.rest : fields.field, 1, CB_MAX_WORKERS,
+                         &settings->call.receivers);
 }
 
-struct pair_list {
-    int32_t (**pairs)[2];
-    int *count, most, room;
+struct reading {
+    struct cb_pair_list *list;
+    int most, room;
 };
 
 static bool add_pair(const char *line, void *context, struct cb_error *error)
 {
-    struct pair_list *list = context;
-    if (*list->count == list->most)
-        return cb_fail(error, "there are more than %d lines", list->most);
-    if (*list->count == list->room) {
-        list->room = list->room ? 2 * list->room : 64;
-        *list->pairs = cb_resize(*list->pairs, list->room, sizeof **list->pairs);
+    struct reading *reading = context;
+    struct cb_pair_list *list = reading->list;
+    if (list->count == reading->most)
+        return cb_fail(error, "there are more than %d lines", reading->most);
+    if (list->count == reading->room) {
+        reading->room = reading->room ? 2 * reading->room : 64;
+        list->pairs = cb_resize(list->pairs, reading->room, sizeof *list->pairs);
     }
     /* Spreadsheets separate by semicolon or tab. */
     struct cb_fields fields =
@@ -71,17 +73,16 @@ static bool add_pair(const char *line, void *context, struct cb_error *error)
         if (!fields.separator || !cb_fields_next(&fields) ||
             !cb_scan_count(fields.field, 0, INT_MAX / 2, &number) || (i == 1 && fields.rest))
             return cb_fail(error, "'%.100s' is not two whole numbers with a comma between them", line);
-        (*list->pairs)[*list->count][i] = (int32_t)number;
+        list->pairs[list->count][i] = (int32_t)number;
     }
-    ++*list->count;
+    list->count++;
     return true;
 }
 
-static bool read_pairs(const char *path, int32_t (**pairs)[2], int *count, int most, struct cb_error *error)
+static bool read_pairs(const char *path, struct cb_pair_list *list, int most, struct cb_error *error)
 {
-    struct pair_list list = {.pairs = pairs, .count = count, .most = most};
-    *count = 0;
-    return cb_list_file_read(path, add_pair, &list, error);
+    list->count = 0;
+    return cb_list_file_read(path, add_pair, &(struct reading){.list = list, .most = most}, error);
 }
 
 static bool two_counts(const char *text, int64_t most, int64_t *first, int64_t *second)
@@ -95,22 +96,23 @@ static bool two_counts(const char *text, int64_t most, int64_t *first, int64_t *
 CB_READER(cb_read_layout)
 {
     const char *vector = cb_text_after(value, "vect:"), *path = cb_text_after(value, "indx:");
-    settings->layout = vector ? CB_LAYOUT_STRIDED : path ? CB_LAYOUT_INDEXED : CB_LAYOUT_CONTIGUOUS;
+    settings->layout.kind = vector ? CB_LAYOUT_STRIDED : path ? CB_LAYOUT_INDEXED : CB_LAYOUT_CONTIGUOUS;
     if (path)
-        return read_pairs(path, &settings->listed, &settings->listed_count, CB_MAX_LISTED, error);
+        return read_pairs(path, &settings->layout.blocks, CB_MAX_LISTED, error);
     if (vector)
-        return two_counts(vector, INT_MAX, &settings->stride, &settings->block) &&
-               settings->block <= settings->stride;
+        return two_counts(vector, INT_MAX, &settings->layout.stride, &settings->layout.block_length) &&
+               settings->layout.block_length <= settings->layout.stride;
     return strcmp(value, "cont") == 0;
 }
 
 CB_READER(cb_read_topology)
 {
     const char *grid = cb_text_after(value, "cart:"), *path = cb_text_after(value, "graph:");
-    settings->dimensions = 0;
+    settings->topology.dimensions = 0;
     if (path)
-        return read_pairs(path, &settings->edges, &settings->edge_count, CB_MAX_EDGES, error);
-    return grid && two_counts(grid, CB_MAX_DIMENSIONS, &settings->dimensions, &settings->radius);
+        return read_pairs(path, &settings->topology.edges, CB_MAX_EDGES, error);
+    return grid &&
+           two_counts(grid, CB_MAX_DIMENSIONS, &settings->topology.dimensions, &settings->topology.radius);
 }
 
 CB_READER(cb_read_graph)
@@ -122,14 +124,14 @@ CB_READER(cb_read_graph)
         if (strcasecmp(fields.field, "tty") != 0)
             return false;
     }
-    settings->graph = true;
+    settings->output.graph = true;
     return true;
 }
 
 CB_READER(cb_read_session)
 {
-    if (!cb_scan_switch(value ? value : "on", &settings->session))
+    if (!cb_scan_switch(value ? value : "on", &settings->mpi.session))
         return false;
-    return !settings->session || MPI_VERSION >= 4 ||
+    return !settings->mpi.session || MPI_VERSION >= 4 ||
            cb_fail(error, "sessions need an MPI-4 library, and this program was built with an older one");
 }

@@ -53,6 +53,35 @@ bool cb_scan_bytes(const char *text, int64_t *value)
     return true;
 }
 
+static bool is_power_of_two(int64_t number)
+{
+    return number > 0 && !(number & (number - 1));
+}
+
+/* The same for a number that would begin at the start of text. */
+static bool begins_grouped(const char *text)
+{
+    int64_t whole, group;
+    const char *end = digits(text, 999, &whole);
+    for (; end && *end == ',' && whole < CB_MAX_BYTES; whole = 1000 * whole + group) {
+        text = end + 1;
+        end = digits(text, 999, &group);
+        if (end != text + 3)
+            return false;
+        if (*text == '0' || (!is_power_of_two(group) && is_power_of_two(1000 * whole + group)))
+            return true;
+    }
+    return false;
+}
+
+bool cb_scan_looks_grouped(const char *list)
+{
+    for (const char *item = list; *item; item++)
+        if ((item == list || strchr(", ", item[-1])) && begins_grouped(item))
+            return true;
+    return false;
+}
+
 bool cb_scan_real(const char *text, double least, double most, double *value)
 {
     /* strtod alone would also take "nan", "inf", hexadecimal and leading spaces. */

@@ -11,6 +11,10 @@ bool cb_scan_count(const char *text, int64_t least, int64_t most, int64_t *value
 /* A count with an optional K, M or G (powers of 1024; any case; KB and KiB too), or a power such as 2^20. */
 bool cb_scan_bytes(const char *text, int64_t *value);
 
+/* Whether a list seems to hold a number with commas between its thousands: a group such as 024, or groups
+ * that are no powers of two but make one, as in 65,536. */
+bool cb_scan_looks_grouped(const char *list);
+
 /* A decimal number, with or without fraction and exponent, from least to most. */
 bool cb_scan_real(const char *text, double least, double most, double *value);
 

@@ -9,8 +9,8 @@
 
 bool cb_selection_note(struct cb_selection *selection, const char *word, struct cb_error *error)
 {
-    char *notes = selection->settings->unknown_words;
-    size_t used = strlen(notes), capacity = sizeof selection->settings->unknown_words;
+    char *notes = selection->settings->chosen.unknown_words;
+    size_t used = strlen(notes), capacity = sizeof selection->settings->chosen.unknown_words;
     if (used + strlen(word) + 2 > capacity)
         return cb_fail(error, "too many unknown words, such as '%.100s'; see --help", word);
     cb_text_append(notes, capacity, "%s", word);
@@ -55,7 +55,7 @@ static void choose(const struct cb_selection *selection, int benchmark)
     for (int i = 0; i < selection->lists[CB_EXCLUDED].count; i++)
         if (selection->lists[CB_EXCLUDED].benchmarks[i] == benchmark)
             return;
-    selection->settings->chosen[selection->settings->chosen_count++] = benchmark;
+    selection->settings->chosen.list[selection->settings->chosen.count++] = benchmark;
 }
 
 static bool refuse_stray(const struct cb_selection *selection, struct cb_error *error)
@@ -80,9 +80,9 @@ bool cb_selection_finish(const struct cb_selection *selection, struct cb_error *
     for (int i = 0; i < program->benchmark_count && !named; i++)
         if (!cb_has(&program->benchmarks[i], CB_ON_REQUEST) &&
             (program->benchmark_count == 1 ||
-             cb_has(&program->benchmarks[i], CB_OVERLAPS) == selection->settings->nbc))
+             cb_has(&program->benchmarks[i], CB_OVERLAPS) == selection->settings->chosen.nbc))
             choose(selection, i);
-    return selection->settings->chosen_count > 0 || cb_fail(error, "-exclude leaves no benchmark to run");
+    return selection->settings->chosen.count > 0 || cb_fail(error, "-exclude leaves no benchmark to run");
 }
 
 bool cb_operand_find(const char *const *operands, const char *word, int *index, struct cb_error *error)

@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/cli/scan.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,21 +17,37 @@ static bool set(struct cb_parser *parser, const struct cb_option *option, const 
     return cb_parser_set(parser, option, name, value, CB_FROM_VARIABLE);
 }
 
+/* A slip of the fingers, or another form of the word, as VALIDATE is of VALIDATION. Both are without CB_. */
+static bool is_near_miss(const char *typed, const char *meant)
+{
+    enum { SHORTEST_NAME = 4, SHORTEST_STEM = 6, LONGEST_ENDING = 4 };
+    size_t stem = 0;
+    while (typed[stem] && toupper((unsigned char)typed[stem]) == meant[stem])
+        stem++;
+    bool same_stem = stem >= SHORTEST_STEM && strlen(typed + stem) <= LONGEST_ENDING &&
+                     strlen(meant + stem) <= LONGEST_ENDING && !strchr(typed + stem, '_') &&
+                     !strchr(meant + stem, '_');
+    return same_stem || (strlen(meant) >= SHORTEST_NAME && cb_text_resembles(typed, meant));
+}
+
 static bool variable(struct cb_parser *parser, const char *name, const char *value)
 {
     bool known = false;
     char meant[CB_MAX_OPTION_NAME] = "";
-    for (int i = 0; i < cb_option_count; i++) {
-        const struct cb_option *option = &cb_options[i];
+    for (int i = 0; i < parser->option_count; i++) {
+        const struct cb_option *option = parser->options[i].row;
         char own_name[CB_MAX_OPTION_NAME];
         cb_option_variable(option, own_name);
         if (option->no_variable || option->refusal)
             continue;
+        bool applies = cb_option_applies(option, parser->program);
         if (strcmp(name, own_name) == 0) {
             known = true;
-            if (cb_option_applies(option, parser->program))
+            if (applies)
                 return set(parser, option, name, value);
-        } else if (option->owner == CB_OURS && cb_text_resembles(name + 3, own_name + 3)) {
+        } else if ((applies || option->owner == CB_OURS) && is_near_miss(name + 3, own_name + 3) &&
+                   /* A script may keep its own variable, and pass the value as the option. */
+                   !cb_parser_overruled(parser, option)) {
             memcpy(meant, own_name, sizeof meant);
         }
     }

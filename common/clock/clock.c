@@ -12,28 +12,28 @@ enum { EXCHANGES = 16, FIRST_OFFSETS = 8 };
 #define LONGEST_INTERVAL_NS (100 * CB_MS)
 enum { SPANS_AN_INTERVAL = 4, COSTS_AN_INTERVAL = 8 };
 
-/* What one side saw of a burst of messages, each carrying the time at which it left. */
-struct burst {
+/* What one side saw of an exchange of messages, each carrying the time at which it left. */
+struct reading {
     int64_t gap_ns; /* arrival on this timer less departure on the other: the delay plus the offset */
     int64_t middle_ns;
 };
 
 /* Both sides run the same code, so that the two directions cost the same. */
-static struct burst exchange(const struct cb_clock *clock, int peer, bool opens)
+static struct reading exchange(const struct cb_clock *clock, int peer, bool opens)
 {
     int64_t now = cb_timer_ns(clock->timer), first = now, theirs;
-    struct burst burst = {.gap_ns = INT64_MAX};
+    struct reading reading = {.gap_ns = INT64_MAX};
     for (int turn = 0; turn < EXCHANGES; turn++) {
-        cb_link_swap(clock->link, peer, opens || turn > 0 ? &now : NULL, &theirs);
+        cb_channel_swap(clock->channel, peer, opens || turn > 0 ? &now : NULL, &theirs);
         now = cb_timer_ns(clock->timer);
-        burst.gap_ns = cb_min(burst.gap_ns, now - theirs);
+        reading.gap_ns = cb_min(reading.gap_ns, now - theirs);
         if (turn == 0)
             first = now;
     }
     if (!opens)
-        cb_link_swap(clock->link, peer, &now, NULL);
-    burst.middle_ns = first + (now - first) / 2;
-    return burst;
+        cb_channel_swap(clock->channel, peer, &now, NULL);
+    reading.middle_ns = first + (now - first) / 2;
+    return reading;
 }
 
 struct parents_view {
@@ -43,18 +43,18 @@ struct parents_view {
 
 static struct cb_drift_news follow_parent(struct cb_clock *clock)
 {
-    const struct cb_link *link = clock->link;
+    const struct cb_channel *channel = clock->channel;
     struct parents_view parent;
-    struct burst own = {0};
+    struct reading own = {0};
     if (!clock->shares_parents)
-        own = exchange(clock, link->parent, false);
-    cb_link_recv(link, link->parent, &parent, sizeof parent);
+        own = exchange(clock, channel->parent, false);
+    cb_channel_recv(channel, channel->parent, &parent, sizeof parent);
 
-    if (!clock->synchronised && link->parent_is_local) {
+    if (!clock->synchronised && channel->parent_is_local) {
         /* On one timer no message arrives before it left. Containers and MPI_Wtime can give a node several.
          */
         clock->shares_parents = own.gap_ns >= 0 && parent.gap_ns >= 0;
-        cb_link_send(link, link->parent, &clock->shares_parents, sizeof clock->shares_parents);
+        cb_channel_send(channel, channel->parent, &clock->shares_parents, sizeof clock->shares_parents);
     }
     if (clock->shares_parents) {
         clock->map = parent.map;
@@ -70,20 +70,21 @@ static struct cb_drift_news follow_parent(struct cb_clock *clock)
 
 static void lead_children(struct cb_clock *clock)
 {
-    const struct cb_link *link = clock->link;
-    for (int i = 0; i < link->child_count; i++) {
+    const struct cb_channel *channel = clock->channel;
+    for (int i = 0; i < channel->child_count; i++) {
         struct parents_view view = {.map = clock->map, .bound_ns = clock->own_bound_ns};
         if (!clock->child_shares[i])
-            view.gap_ns = exchange(clock, link->children[i], true).gap_ns;
-        cb_link_send(link, link->children[i], &view, sizeof view);
-        if (!clock->synchronised && i >= link->remote_child_count)
-            cb_link_recv(link, link->children[i], &clock->child_shares[i], sizeof clock->child_shares[i]);
+            view.gap_ns = exchange(clock, channel->children[i], true).gap_ns;
+        cb_channel_send(channel, channel->children[i], &view, sizeof view);
+        if (!clock->synchronised && i >= channel->remote_child_count)
+            cb_channel_recv(channel, channel->children[i], &clock->child_shares[i],
+                            sizeof clock->child_shares[i]);
     }
 }
 
 void cb_clock_resynchronise(struct cb_clock *clock)
 {
-    bool root = cb_link_is_root(clock->link);
+    bool root = cb_channel_is_root(clock->channel);
     int64_t began_ns = cb_timer_ns(clock->timer);
     struct cb_drift_news news = {0};
     if (!root)
@@ -92,7 +93,7 @@ void cb_clock_resynchronise(struct cb_clock *clock)
 
     int64_t worst[] = {llabs(news.error_ns), news.surprising, !root && !clock->shares_parents,
                        clock->own_bound_ns};
-    cb_link_reduce(clock->link, worst, CB_LENGTH(worst), 0);
+    cb_channel_reduce(clock->channel, worst, CB_LENGTH(worst), 0);
     clock->error_ns = worst[0];
     int64_t now = cb_timer_ns(clock->timer);
     if (!clock->synchronised || worst[1]) {
@@ -115,17 +116,17 @@ void cb_clock_synchronise(struct cb_clock *clock)
     if (clock->synchronised)
         return;
     /* Open the connections, and let everyone arrive, before the first offset is taken. */
-    cb_link_max(clock->link, 0);
+    cb_channel_max(clock->channel, 0);
     cb_clock_resynchronise(clock);
     bool drifts = clock->drifts;
-    cb_link_share(clock->link, &drifts, sizeof drifts);
+    cb_channel_broadcast(clock->channel, &drifts, sizeof drifts);
     for (int taken = 1; drifts && taken < FIRST_OFFSETS; taken++) {
         /* Awake if it can be: a core that has slept answers more slowly, and that would tilt the offset. */
         int64_t until_ns = cb_timer_ns(clock->timer) + SHORTEST_INTERVAL_NS;
-        if (!CB_CAN_SPIN && cb_link_is_root(clock->link))
+        if (!CB_CAN_SPIN && cb_channel_is_root(clock->channel))
             cb_sleep(SHORTEST_INTERVAL_NS);
-        while (CB_CAN_SPIN && cb_link_is_root(clock->link) && cb_timer_ns(clock->timer) < until_ns)
-            cb_link_progress(clock->link);
+        while (CB_CAN_SPIN && cb_channel_is_root(clock->channel) && cb_timer_ns(clock->timer) < until_ns)
+            cb_channel_progress(clock->channel);
         cb_clock_resynchronise(clock);
     }
 }

@@ -1,4 +1,4 @@
-/* One clock for all members of a link: the root's.
+/* One clock for all members of a channel: the root's.
  *
  * Each rank follows its parent's timer, and the maps are chained down the tree, in O(log nodes) steps. A rank
  * that proves to share its parent's timer just copies the parent's map. */
@@ -11,12 +11,12 @@
 /* Until it is synchronised it is the rank's own timer. */
 struct cb_clock {
     const struct cb_timer *timer;
-    const struct cb_link *link;
+    const struct cb_channel *channel;
     struct cb_clock_map map; /* from this rank's timer to the root's */
     struct cb_drift drift;   /* from this rank's timer to its parent's */
     int64_t own_bound_ns;    /* the most that unequal directions can have put into the map */
     bool synchronised;
-    bool shares_parents, child_shares[2 * CB_LINK_DEPTH];
+    bool shares_parents, child_shares[2 * CB_CHANNEL_DEPTH];
 
     /* At the root */
     bool drifts; /* some rank has a timer of its own */

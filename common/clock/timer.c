@@ -80,20 +80,20 @@ static void calibrate(struct cb_timer *timer, enum cb_timer_kind kind)
     timer->kind = kind;
 }
 
-bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct cb_link *world,
+bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct cb_channel *world,
                    struct cb_error *error)
 {
     if (kind == CB_TIMER_TSC && !(CB_OWN_PROCESS && counter_is_invariant()))
         cb_fail(error, "--timer=tsc: rank %d has no invariant time-stamp counter; use --timer=monotonic",
                 world->rank);
-    if (!cb_link_agree(world, error))
+    if (!cb_channel_agree(world, error))
         return false;
 
     if (world->parent_is_local)
-        cb_link_recv(world, world->parent, timer, sizeof *timer);
+        cb_channel_recv(world, world->parent, timer, sizeof *timer);
     else
         calibrate(timer, kind);
     for (int i = world->remote_child_count; i < world->child_count; i++)
-        cb_link_send(world, world->children[i], timer, sizeof *timer);
+        cb_channel_send(world, world->children[i], timer, sizeof *timer);
     return true;
 }

@@ -3,8 +3,8 @@
 #define CB_CLOCK_TIMER_H
 
 #include "common/base/numbers.h"
+#include "common/ranks/channel.h"
 #include "common/settings.h"
-#include "common/transport/link.h"
 
 #include <time.h>
 
@@ -16,7 +16,7 @@ struct cb_timer {
 };
 
 /* Called by all ranks. Those of a node get the same calibration, so that they can share a clock. */
-bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct cb_link *world,
+bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct cb_channel *world,
                    struct cb_error *error);
 
 void cb_sleep(int64_t ns);

@@ -4,31 +4,38 @@
 #include "common/base/numbers.h"
 #include "common/base/watchdog.h"
 #include "common/measure/datatype.h"
-#include "common/measure/host_memory.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
-                     const struct cb_settings *settings, const struct cb_lineup *lineup, int position,
+                     const struct cb_settings *settings, const struct cb_membership *membership, int position,
                      const int *node_of)
 {
-    int within = position % lineup->group_size;
+    int within = position % membership->group_size;
     *buffers = (struct cb_buffers){
         .table = table,
         .settings = settings,
+        .memory = cb_memory_of(settings),
         .position = within,
-        .roots = cb_roots_choose(table, settings, lineup->members + (position - within), node_of),
-        .cache_bytes = settings->cache_bytes,
+        .roots = cb_roots_choose(table, settings, membership->members + (position - within), node_of),
+        .cache_bytes = settings->method.cache_bytes,
         .pattern = {.type = table->type,
                     .reduction = table->reduction,
-                    .ranks = table->lineup.group_size,
+                    .ranks = table->membership.group_size,
                     .accumulated = cb_has(table->benchmark, CB_ACCUMULATES)},
     };
-    if (table->method.touch == CB_TOUCH_COLD && settings->cache_bytes == CB_UNSET)
-        buffers->cache_bytes = cb_host_cache_bytes();
+    if (table->method.touch == CB_TOUCH_COLD && settings->method.cache_bytes == CB_UNSET)
+        buffers->cache_bytes = buffers->memory->cache_bytes();
+}
+
+void cb_buffers_inherit(struct cb_buffers *buffers, const struct cb_buffers *earlier)
+{
+    buffers->send = earlier->send;
+    buffers->recv = earlier->recv;
+    buffers->stage = earlier->stage;
+    buffers->stage_bytes = earlier->stage_bytes;
 }
 
 /* In bytes, the largest message that this rank sends and receives at a point, under any root that it will
@@ -57,18 +64,18 @@ static struct cb_region lay_out(const struct cb_buffers *buffers, int64_t bytes,
     int64_t page = sysconf(_SC_PAGESIZE);
     struct cb_region region = {.stride = cb_round_up(cb_max(bytes, 1), page), .slots = 1};
     /* Every message must have a place of its own to be checked, and one-sided accesses must not overlap. */
-    if (bytes > 0 &&
-        (settings->multiple_buffers || settings->validate || cb_has(buffers->table->benchmark, CB_ONE_SIDED)))
+    if (bytes > 0 && (settings->data.multiple_buffers || settings->method.validate ||
+                      cb_has(buffers->table->benchmark, CB_ONE_SIDED)))
         region.slots = window;
     if (bytes > 0 && buffers->table->method.touch == CB_TOUCH_COLD) {
         /* Small messages lie closer than a page, or they would fill only a few of the cache's sets. The gap
          * is for the prefetcher. */
-        int64_t line = cb_round_up(settings->cache_line_bytes, CB_LARGEST_ELEMENT);
+        int64_t line = cb_round_up(settings->method.cache_line_bytes, CB_LARGEST_ELEMENT);
         if (bytes < page)
             region.stride = cb_round_up(bytes, line) + 2 * line;
         region.slots = cb_max(region.slots, 2 * buffers->cache_bytes / region.stride + 2);
     }
-    /* Far beyond any machine is all the same, and must not overflow. */
+    /* Capped so that sums cannot overflow. The memory check refuses far less than that. */
     region.capacity = (int64_t)fmin((double)region.stride * (double)region.slots, 0x1p61);
     return region;
 }
@@ -88,14 +95,16 @@ int64_t cb_buffers_need(const struct cb_buffers *buffers)
 {
     int64_t send, recv;
     largest_capacities(buffers, &send, &recv);
-    return send + recv;
+    int64_t staged = buffers->settings->method.validate ? 2 * cb_min(cb_max(send, recv), CB_STAGE_BYTES) : 0;
+    return send + recv + staged;
 }
 
 static void first_touch(const struct cb_buffers *buffers, const struct cb_region *region)
 {
     for (int64_t at = 0; at < region->capacity; at += 16 * CB_MIB) {
-        memset(region->base + at, buffers->pattern.reduction ? 0 : 'c',
-               (size_t)cb_min(region->capacity - at, 16 * CB_MIB));
+        buffers->memory->fill(region->base + at, buffers->pattern.reduction ? 0 : 'c',
+                              cb_min(region->capacity - at, 16 * CB_MIB));
+        buffers->memory->wait();
         cb_watchdog_feed();
     }
 }
@@ -109,17 +118,27 @@ static struct cb_region *exposed(struct cb_buffers *buffers)
                                                 : NULL;
 }
 
-static bool allocate(struct cb_buffers *buffers, struct cb_region *region, int64_t bytes,
-                     const struct cb_call *call, struct cb_error *error)
+static void release(const struct cb_buffers *buffers, struct cb_region *region)
 {
-    *region = (struct cb_region){
-        .capacity = bytes, .borrowed = region == exposed(buffers) && call->window_kind == CB_WIN_ALLOCATE};
+    if (region->base)
+        buffers->memory->release(region->base);
+    *region = (struct cb_region){0};
+}
+
+/* Keeps the region's memory if that is enough. */
+static bool reserve(struct cb_buffers *buffers, struct cb_region *region, int64_t bytes,
+                    const struct cb_call *call, struct cb_error *error)
+{
+    if (region->base && region->capacity >= bytes)
+        return true;
+    release(buffers, region);
+    *region = (struct cb_region){.capacity = bytes,
+                                 .borrowed = region == exposed(buffers) && call->win_kind == CB_WIN_ALLOCATE};
     if (region->borrowed)
         return true;
-    void *memory;
-    if (posix_memalign(&memory, (size_t)sysconf(_SC_PAGESIZE), (size_t)bytes) != 0)
+    region->base = buffers->memory->allocate(bytes);
+    if (!region->base)
         return cb_fail(error, "not enough memory: could not allocate a buffer of %" PRId64 " bytes", bytes);
-    region->base = memory;
     first_touch(buffers, region);
     return true;
 }
@@ -131,7 +150,7 @@ void cb_buffers_attach(struct cb_buffers *buffers, struct cb_call *call)
     call->exposed_bytes = region ? region->capacity : 0;
     if (buffers->table->benchmark->operation->attach)
         buffers->table->benchmark->operation->attach(call);
-    if (region && region->borrowed) {
+    if (region && region->borrowed && call->error->status == CB_OK) {
         region->base = call->exposed;
         first_touch(buffers, region);
     }
@@ -166,12 +185,12 @@ bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct c
     struct cb_region recv = lay_out(buffers, shape.recv, point.window);
     /* One allocation serves all sizes, as in the originals, unless the user wants new buffers for each. A
      * window is new for each too. */
-    if (buffers->settings->multiple_buffers || exposed(buffers))
+    if (buffers->settings->data.multiple_buffers || exposed(buffers))
         cb_buffers_free(buffers);
     else if (!buffers->recv.base)
         largest_capacities(buffers, &send.capacity, &recv.capacity);
-    if (!buffers->recv.base && !(allocate(buffers, &buffers->send, send.capacity, call, error) &&
-                                 allocate(buffers, &buffers->recv, recv.capacity, call, error)))
+    if (!reserve(buffers, &buffers->send, send.capacity, call, error) ||
+        !reserve(buffers, &buffers->recv, recv.capacity, call, error))
         return false;
 
     bool cold = buffers->table->method.touch == CB_TOUCH_COLD;
@@ -189,9 +208,11 @@ void cb_buffers_close(struct cb_call *call)
 
 void cb_buffers_free(struct cb_buffers *buffers)
 {
-    free(buffers->send.base);
-    free(buffers->recv.base);
-    buffers->send = buffers->recv = (struct cb_region){0};
+    free(buffers->stage);
+    buffers->stage = NULL;
+    buffers->stage_bytes = 0;
+    release(buffers, &buffers->send);
+    release(buffers, &buffers->recv);
 }
 
 static void *next_slot(struct cb_region *region)
@@ -237,6 +258,8 @@ void cb_buffers_touch(const struct cb_buffers *buffers, const struct cb_call *ca
     int64_t bytes = buffers->shape.send * call->element_bytes;
     if (call->echoes)
         bytes = cb_min(bytes, CB_LARGEST_ELEMENT);
+    uint64_t stamp = cb_pattern_stamp(&buffers->pattern, call->rank);
     for (int i = 0; i < cb_min(call->window, buffers->send.slots); i++)
-        cb_pattern_touch(&buffers->pattern, call->rank, cb_buffers_input(buffers, call, i), bytes);
+        buffers->memory->stamp(cb_buffers_input(buffers, call, i), stamp, bytes);
+    buffers->memory->wait();
 }

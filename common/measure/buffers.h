@@ -4,6 +4,10 @@
 
 #include "common/measure/pattern.h"
 #include "common/measure/roots.h"
+#include "common/memory/memory.h"
+
+/* Validation copies a message to or from the host whole, up to this size. */
+enum { CB_STAGE_BYTES = 4 << 20 };
 
 /* Room for one message or several, `stride` bytes apart. */
 struct cb_region {
@@ -15,18 +19,24 @@ struct cb_region {
 struct cb_buffers {
     const struct cb_table *table;
     const struct cb_settings *settings;
+    const struct cb_memory *memory;
     int position; /* of this rank in its group */
     struct cb_roots roots;
     int64_t cache_bytes;
     struct cb_region send, recv;
     struct cb_shape shape;
     struct cb_pattern pattern;
+    unsigned char *stage; /* host memory for validation: two halves of stage_bytes */
+    int64_t stage_bytes;
 };
 
-/* For the rank at `position` of the table's lineup. Allocates nothing yet. */
+/* For the rank at `position` of the table's membership. Allocates nothing yet. */
 void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
-                     const struct cb_settings *settings, const struct cb_lineup *lineup, int position,
+                     const struct cb_settings *settings, const struct cb_membership *membership, int position,
                      const int *node_of);
+
+/* Takes over the memory of earlier buffers, which must not be freed then. */
+void cb_buffers_inherit(struct cb_buffers *buffers, const struct cb_buffers *earlier);
 
 /* The most that the table will need on this rank. */
 int64_t cb_buffers_need(const struct cb_buffers *buffers);

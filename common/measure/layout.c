@@ -3,8 +3,8 @@
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
 
-struct cb_layout cb_layout_of(const struct cb_settings *settings, enum cb_layout_kind kind, int64_t count,
-                              int bytes)
+struct cb_layout cb_layout_of(const struct cb_layout_settings *settings, enum cb_layout_kind kind,
+                              int64_t count, int bytes)
 {
     int64_t span = count, carried = count;
     if (kind == CB_LAYOUT_PLAIN || kind == CB_LAYOUT_SPREAD)
@@ -12,24 +12,24 @@ struct cb_layout cb_layout_of(const struct cb_settings *settings, enum cb_layout
     if (kind == CB_LAYOUT_SPREAD_VECTOR)
         span = 2 * count;
     if (kind == CB_LAYOUT_STRIDED)
-        carried = count / settings->stride * settings->block;
+        carried = count / settings->stride * settings->block_length;
     if (kind == CB_LAYOUT_INDEXED) {
         carried = 0;
-        for (int i = 0; i < settings->listed_count; i++) {
-            span = cb_max(span, (int64_t)settings->listed[i][0] + settings->listed[i][1]);
-            carried += settings->listed[i][1];
+        for (int i = 0; i < settings->blocks.count; i++) {
+            span = cb_max(span, (int64_t)settings->blocks.pairs[i][0] + settings->blocks.pairs[i][1]);
+            carried += settings->blocks.pairs[i][1];
         }
     }
     return (struct cb_layout){1, span * bytes, carried * bytes};
 }
 
-static MPI_Datatype indexed(const struct cb_settings *settings, MPI_Datatype base)
+static MPI_Datatype indexed(const struct cb_layout_settings *settings, MPI_Datatype base)
 {
-    int count = settings->listed_count, *places = cb_alloc(count, sizeof(int)),
+    int count = settings->blocks.count, *places = cb_alloc(count, sizeof(int)),
         *lengths = cb_alloc(count, sizeof(int));
     for (int i = 0; i < count; i++) {
-        places[i] = settings->listed[i][0];
-        lengths[i] = settings->listed[i][1];
+        places[i] = settings->blocks.pairs[i][0];
+        lengths[i] = settings->blocks.pairs[i][1];
     }
     MPI_Datatype type;
     MPI_Type_indexed(count, lengths, places, base, &type);
@@ -38,8 +38,8 @@ static MPI_Datatype indexed(const struct cb_settings *settings, MPI_Datatype bas
     return type;
 }
 
-MPI_Datatype cb_layout_type(const struct cb_settings *settings, enum cb_layout_kind kind, int64_t count,
-                            MPI_Datatype base)
+MPI_Datatype cb_layout_type(const struct cb_layout_settings *settings, enum cb_layout_kind kind,
+                            int64_t count, MPI_Datatype base)
 {
     if (kind == CB_LAYOUT_PLAIN)
         return base;
@@ -47,8 +47,8 @@ MPI_Datatype cb_layout_type(const struct cb_settings *settings, enum cb_layout_k
     if (kind == CB_LAYOUT_CONTIGUOUS)
         MPI_Type_contiguous((int)count, base, &inner);
     else if (kind == CB_LAYOUT_STRIDED)
-        MPI_Type_vector((int)(count / settings->stride), (int)settings->block, (int)settings->stride, base,
-                        &inner);
+        MPI_Type_vector((int)(count / settings->stride), (int)settings->block_length, (int)settings->stride,
+                        base, &inner);
     else if (kind == CB_LAYOUT_INDEXED)
         inner = indexed(settings, base);
     else if (kind != CB_LAYOUT_SPREAD)

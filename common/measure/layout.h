@@ -12,11 +12,11 @@ struct cb_layout {
 };
 
 /* Of a message of `count` plain elements of `bytes` each. Makes no MPI call. */
-struct cb_layout cb_layout_of(const struct cb_settings *settings, enum cb_layout_kind kind, int64_t count,
-                              int bytes);
+struct cb_layout cb_layout_of(const struct cb_layout_settings *settings, enum cb_layout_kind kind,
+                              int64_t count, int bytes);
 
 /* The committed type of an element, for the caller to free; or `base` itself for the plain layout. */
-MPI_Datatype cb_layout_type(const struct cb_settings *settings, enum cb_layout_kind kind, int64_t count,
-                            MPI_Datatype base);
+MPI_Datatype cb_layout_type(const struct cb_layout_settings *settings, enum cb_layout_kind kind,
+                            int64_t count, MPI_Datatype base);
 
 #endif

@@ -1,14 +1,14 @@
-/* How a table is measured: the settings, with every default decided. Makes no MPI call. */
+/* How a table is measured: the settings, with every default decided. */
 #ifndef CB_MEASURE_METHOD_H
 #define CB_MEASURE_METHOD_H
 
 #include "common/benchmark.h"
-#include "common/transport/lineup.h"
+#include "common/ranks/membership.h"
 
 enum cb_rooting {
     CB_NO_ROOT,
     CB_ONE_ROOT,
-    CB_ROOT_PER_BLOCK,
+    CB_ROOT_PER_BURST,
     CB_ROOT_PER_CALL, /* as the originals rotate */
 };
 
@@ -28,14 +28,10 @@ struct cb_method {
     enum cb_touch touch;
     enum cb_policy_kind policy;
     enum cb_basis basis;
-    bool whole_loop;        /* the rounds of a block are timed as one */
+    bool whole_loop;        /* the rounds of a burst are timed as one */
     bool extremes_of_means; /* minimum and maximum are over the ranks' means, not per round */
+    bool overlap_of_longer; /* overlap is a share of the longer of call and work, not of the call */
     int validation_repeats;
 };
-
-struct cb_method cb_method_choose(const struct cb_benchmark *benchmark, const struct cb_lineup *lineup,
-                                  const struct cb_settings *settings);
-
-enum cb_timer_kind cb_method_timer(const struct cb_settings *settings);
 
 #endif

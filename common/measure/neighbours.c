@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-int cb_grid_sides(const struct cb_settings *settings, int ranks, int sides[CB_MAX_DIMENSIONS])
+int cb_grid_sides(const struct cb_topology_settings *settings, int ranks, int sides[CB_MAX_DIMENSIONS])
 {
     for (int i = 0; i < settings->dimensions; i++)
         sides[i] = 0;
@@ -21,8 +21,8 @@ static void make_room(struct cb_neighbours *neighbours, int most)
 }
 
 /* Every rank within the radius in each dimension is a neighbour. */
-static bool in_grid(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank, int ranks,
-                    struct cb_error *error)
+static bool in_grid(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings, int rank,
+                    int ranks, struct cb_error *error)
 {
     int sides[CB_MAX_DIMENSIONS], dimensions = cb_grid_sides(settings, ranks, sides);
     int radius = (int)settings->radius, width = 2 * radius + 1, cells = 1;
@@ -54,12 +54,12 @@ static bool in_grid(struct cb_neighbours *neighbours, const struct cb_settings *
     return true;
 }
 
-static bool in_graph(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank,
+static bool in_graph(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings, int rank,
                      int ranks, struct cb_error *error)
 {
     int own_ends = 0;
-    for (int i = 0; i < 2 * settings->edge_count; i++) {
-        int32_t end = settings->edges[i / 2][i % 2];
+    for (int i = 0; i < 2 * settings->edges.count; i++) {
+        int32_t end = settings->edges.pairs[i / 2][i % 2];
         if (end >= ranks)
             return cb_fail(error, "-N graph: the file names rank %" PRId32 ", but the ranks are 0 to %d", end,
                            ranks - 1);
@@ -67,8 +67,8 @@ static bool in_graph(struct cb_neighbours *neighbours, const struct cb_settings 
     }
     make_room(neighbours, own_ends);
     int *sent = cb_alloc(ranks, sizeof *sent);
-    for (int i = 0; i < settings->edge_count; i++) {
-        int from = settings->edges[i][0], to = settings->edges[i][1], place = sent[from]++;
+    for (int i = 0; i < settings->edges.count; i++) {
+        int from = settings->edges.pairs[i][0], to = settings->edges.pairs[i][1], place = sent[from]++;
         if (from == rank)
             neighbours->destinations[neighbours->out_degree++] = to;
         if (to == rank) {
@@ -80,8 +80,8 @@ static bool in_graph(struct cb_neighbours *neighbours, const struct cb_settings 
     return true;
 }
 
-bool cb_neighbours_find(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank,
-                        int ranks, struct cb_error *error)
+bool cb_neighbours_find(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings,
+                        int rank, int ranks, struct cb_error *error)
 {
     return (settings->dimensions > 0 ? in_grid : in_graph)(neighbours, settings, rank, ranks, error);
 }

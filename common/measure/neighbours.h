@@ -7,11 +7,11 @@
 #include "common/settings.h"
 
 /* The sides of the grid; returns how many, which is 0 for a graph. */
-int cb_grid_sides(const struct cb_settings *settings, int ranks, int sides[CB_MAX_DIMENSIONS]);
+int cb_grid_sides(const struct cb_topology_settings *settings, int ranks, int sides[CB_MAX_DIMENSIONS]);
 
 /* Fails, on all ranks alike, if the topology does not suit that many. */
-bool cb_neighbours_find(struct cb_neighbours *neighbours, const struct cb_settings *settings, int rank,
-                        int ranks, struct cb_error *error);
+bool cb_neighbours_find(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings,
+                        int rank, int ranks, struct cb_error *error);
 void cb_neighbours_free(struct cb_neighbours *neighbours);
 
 #endif

@@ -5,23 +5,26 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64, CONTRIBUTORS = 4, LARGEST_TERM = INT8_MAX / CONTRIBUTORS };
+enum { CONTRIBUTORS = 4, LARGEST_TERM = INT8_MAX / CONTRIBUTORS };
 
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 
+/* Steps of an odd constant: no two words of a message are equal, and they are made as fast as they are
+ * stored. */
+#define WORD_STEP UINT64_C(0x9e3779b97f4a7c15)
+
 static void write_bytes(const struct cb_pattern *pattern, int rank, int64_t offset, int64_t bytes, char *out)
 {
-    uint64_t seed = cb_mix((uint64_t)rank << 32 | (uint64_t)pattern->message);
-    for (int64_t at = offset, end = offset + bytes; at < end;) {
-        uint64_t word = cb_mix(seed + (uint64_t)at / 8) + (uint64_t)pattern->round * EVERY_BYTE;
-        int64_t skipped = at % 8, length = cb_min(8 - skipped, end - at);
-        if (length == 8)
-            memcpy(out, &word, 8);
-        else
-            memcpy(out, (char *)&word + skipped, (size_t)length);
-        out += length;
-        at += length;
+    uint64_t word = cb_mix((uint64_t)rank << 32 | (uint64_t)pattern->message) +
+                    (uint64_t)offset / 8 * WORD_STEP + (uint64_t)pattern->round * EVERY_BYTE;
+    int64_t at = cb_min((8 - offset % 8) % 8, bytes);
+    if (at > 0) {
+        memcpy(out, (char *)&word + offset % 8, (size_t)at);
+        word += WORD_STEP;
     }
+    for (; at + 8 <= bytes; at += 8, word += WORD_STEP)
+        memcpy(out + at, &word, 8);
+    memcpy(out + at, &word, (size_t)(bytes - at));
 }
 
 static int neutral(enum cb_reduction reduction)
@@ -81,7 +84,7 @@ void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin,
         write_bytes(pattern, origin.first, origin.offset * bytes, origin.count * bytes, out);
 }
 
-void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, int64_t bytes)
+uint64_t cb_pattern_stamp(const struct cb_pattern *pattern, int rank)
 {
     uint64_t stamp = (uint64_t)pattern->round * EVERY_BYTE;
     if (pattern->reduction) {
@@ -96,9 +99,5 @@ void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, in
         stamp = 0;
         cb_type_store(pattern->type, &stamp, narrow && rank >= CONTRIBUTORS ? 0 : value);
     }
-    int64_t at = 0;
-    for (; at + (int64_t)sizeof stamp <= bytes; at += CACHE_LINE)
-        memcpy((char *)data + at, &stamp, sizeof stamp);
-    if (at < bytes)
-        memcpy((char *)data + at, &stamp, (size_t)(bytes - at));
+    return stamp;
 }

@@ -21,8 +21,8 @@ struct cb_pattern {
  * checking takes the same time at any scale. */
 void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin, void *out);
 
-/* Makes every cache line of the data differ from the round before, as cheaply as can be. The rest of
- * a reduction's input must be zero, so that sums made in place stay small. */
-void cb_pattern_touch(const struct cb_pattern *pattern, int rank, void *data, int64_t bytes);
+/* A word that differs from the last round's, to put into every cache line of what is sent. The rest of a
+ * reduction's input must be zero, so that sums made in place stay small. */
+uint64_t cb_pattern_stamp(const struct cb_pattern *pattern, int rank);
 
 #endif

@@ -27,7 +27,7 @@ struct cb_roots cb_roots_spread(const int *group, int size, const int *node_of)
 struct cb_roots cb_roots_choose(const struct cb_table *table, const struct cb_settings *settings,
                                 const int *group, const int *node_of)
 {
-    if (table->method.rooting == CB_ROOT_PER_BLOCK)
-        return cb_roots_spread(group, table->lineup.group_size, node_of);
-    return (struct cb_roots){1, {table->method.rooting == CB_ONE_ROOT ? (int)settings->root_rank : 0}};
+    if (table->method.rooting == CB_ROOT_PER_BURST)
+        return cb_roots_spread(group, table->membership.group_size, node_of);
+    return (struct cb_roots){1, {table->method.rooting == CB_ONE_ROOT ? (int)settings->method.root_rank : 0}};
 }

@@ -15,34 +15,53 @@ static void close_call(struct cb_rounds *rounds)
     rounds->open = false;
 }
 
+static void release(struct cb_rounds *rounds)
+{
+    cb_buffers_close(&rounds->call);
+    if (rounds->table->layout != CB_LAYOUT_PLAIN)
+        MPI_Type_free(&rounds->call.type);
+    free(rounds->overlap.array);
+}
+
 bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, struct cb_team *team,
                      struct cb_buffers *buffers, struct cb_point point, MPI_Comm comm, struct cb_error *error)
 {
     const struct cb_job *job = team->job;
     struct cb_call *call = &rounds->call;
-    *rounds = (struct cb_rounds){.table = table, .team = team, .buffers = buffers};
+    *rounds = (struct cb_rounds){
+        .table = table, .team = team, .buffers = buffers, .validates = job->settings->method.validate};
     *call = cb_table_call(table, job->settings, point, buffers->position);
+    if (team->shares_comm) {
+        call->rank = team->membership.members[call->rank];
+        call->peer = team->membership.members[call->peer];
+    }
     cb_buffers_open(buffers, point, call, error);
-    if (!cb_link_agree(&team->all, error)) {
+    if (!cb_channel_agree(&team->all, error)) {
         cb_buffers_close(call);
         return false;
     }
     call->comm = comm;
-    call->type = cb_layout_type(job->settings, table->layout, point.bytes / cb_type_bytes(table->type),
-                                cb_type_handle(table->type, cb_has(table->benchmark, CB_REDUCES)));
+    call->error = error;
+    call->type =
+        cb_layout_type(&job->settings->layout, table->layout, point.bytes / cb_type_bytes(table->type),
+                       cb_type_handle(table->type, cb_has(table->benchmark, CB_REDUCES)));
     call->op = cb_reduction_handle(table->reduction);
     call->overlap = &rounds->overlap;
     rounds->overlap = (struct cb_overlap){.timer = &job->timer,
                                           .begin = table->benchmark->operation->begin,
                                           .compute_ns = -1,
-                                          .test_calls = job->settings->test_calls,
-                                          .array = cb_alloc(job->settings->array_length, sizeof(float)),
-                                          .array_length = job->settings->array_length};
+                                          .test_calls = job->settings->call.test_calls,
+                                          .array = cb_alloc(job->settings->call.array_length, sizeof(float)),
+                                          .array_length = job->settings->call.array_length};
     int64_t began_ns = cb_timer_ns(&job->timer);
     cb_buffers_attach(buffers, call);
     rounds->attach_ns = cb_timer_ns(&job->timer) - began_ns;
+    if (table->benchmark->operation->attach && !cb_channel_agree(&team->all, error)) {
+        release(rounds);
+        return false;
+    }
     /* A window must have been touched before a peer writes to it. */
-    cb_link_barrier(&team->group);
+    cb_channel_barrier(&team->group);
     return true;
 }
 
@@ -50,10 +69,7 @@ void cb_rounds_end(struct cb_rounds *rounds)
 {
     close_call(rounds);
     cb_buffers_detach(rounds->buffers, &rounds->call);
-    cb_buffers_close(&rounds->call);
-    if (rounds->table->layout != CB_LAYOUT_PLAIN)
-        MPI_Type_free(&rounds->call.type);
-    free(rounds->overlap.array);
+    release(rounds);
 }
 
 /* Moves on to the next round's root and buffers. */
@@ -86,10 +102,10 @@ int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, M
     small.point_count = 1;
     small.method.touch = CB_TOUCH_NONE;
     struct cb_buffers buffers;
-    cb_buffers_init(&buffers, &small, team->job->settings, &team->lineup, team->position,
-                    team->job->placement.node_of);
+    cb_team_buffers(team, &small, &buffers);
     struct cb_rounds rounds;
-    if (cb_rounds_begin(&rounds, &small, team, &buffers, point, comm, &(struct cb_error){0})) {
+    struct cb_error ignored = {0};
+    if (cb_rounds_begin(&rounds, &small, team, &buffers, point, comm, &ignored)) {
         step(&rounds, buffers.roots.positions[0]);
         timed (&rounds)(&rounds.call);
         cb_rounds_end(&rounds);
@@ -98,26 +114,36 @@ int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, M
     return rounds.attach_ns;
 }
 
+static void sync_buffers(const struct cb_rounds *rounds)
+{
+    if (rounds->table->benchmark->operation->sync)
+        rounds->table->benchmark->operation->sync(&rounds->call);
+}
+
 static void check(struct cb_rounds *rounds)
 {
     /* The target of a one-sided access does not know when that is over. */
     if (rounds->table->benchmark->operation->complete) {
         rounds->table->benchmark->operation->complete(&rounds->call);
-        cb_link_barrier(&rounds->team->group);
+        cb_channel_barrier(&rounds->team->group);
     }
+    sync_buffers(rounds);
     /* In half rounds: a leader's echo comes after the message that it echoes. */
     if (rounds->defects == 0)
         rounds->invalid_at = 2 * rounds->buffers->pattern.round + (rounds->call.echoes && rounds->call.leads);
-    rounds->defects = cb_max(rounds->defects, cb_validate_check(rounds->buffers, &rounds->call,
-                                                                rounds->team->all.rank, &rounds->invalid));
+    int64_t wrong =
+        cb_validate_check(rounds->buffers, &rounds->call, rounds->team->all.rank, &rounds->invalid);
+    rounds->defects = cb_max(rounds->defects, wrong);
+    rounds->wrong_bytes += wrong;
 }
 
 static void fill(struct cb_rounds *rounds)
 {
     cb_validate_prepare(rounds->buffers, &rounds->call);
+    sync_buffers(rounds);
     /* Otherwise a rank would time its partner's filling and checking, or write to a window being filled. */
     if (rounds->team->start.kind == CB_START_NONE || cb_has(rounds->table->benchmark, CB_ONE_SIDED))
-        cb_link_barrier(&rounds->team->group);
+        cb_channel_barrier(&rounds->team->group);
 }
 
 static void prepare_validation(struct cb_rounds *rounds)
@@ -130,13 +156,13 @@ static void prepare_validation(struct cb_rounds *rounds)
     }
 }
 
-/* Times round number `index` of the block. */
-static void one_round(struct cb_rounds *rounds, int root, struct cb_block *block, int index)
+/* Times round number `index` of the burst. */
+static void one_round(struct cb_rounds *rounds, int root, struct cb_burst *burst, int index)
 {
     struct cb_start *start = &rounds->team->start;
     const struct cb_timer timer = rounds->team->job->timer;
     cb_timed *const operation = timed(rounds);
-    bool validate = rounds->team->job->settings->validate;
+    bool validate = rounds->validates;
 
     /* Buffers first: a rank that says it is ready must have nothing left to do. */
     step(rounds, root);
@@ -154,18 +180,18 @@ static void one_round(struct cb_rounds *rounds, int root, struct cb_block *block
 
     if (validate)
         check(rounds);
-    block->entry_ns[index] = entry_ns;
-    block->exit_ns[index] = exit_ns;
-    block->root[index] = rounds->call.root;
-    block->late[index] = !in_time;
-    memcpy(block->parts_ns[index], rounds->overlap.parts_ns, sizeof rounds->overlap.parts_ns);
+    burst->entry_ns[index] = entry_ns;
+    burst->exit_ns[index] = exit_ns;
+    burst->root[index] = rounds->call.root;
+    burst->late[index] = !in_time;
+    memcpy(burst->parts_ns[index], rounds->overlap.parts_ns, sizeof rounds->overlap.parts_ns);
     cb_watchdog_feed();
 }
 
 /* IMB's way with all but the collectives: back to back between two clock reads. Each round gets an equal
  * part.
  */
-static void whole_loop(struct cb_rounds *rounds, int root, struct cb_block *block, int count)
+static void whole_loop(struct cb_rounds *rounds, int root, struct cb_burst *burst, int count)
 {
     const struct cb_timer timer = rounds->team->job->timer;
     cb_timed *const operation = timed(rounds);
@@ -182,24 +208,24 @@ static void whole_loop(struct cb_rounds *rounds, int root, struct cb_block *bloc
     int64_t spent_ns = cb_timer_ns(&timer) - entry_ns;
 
     for (int i = 0; i < count; i++) {
-        block->entry_ns[i] = entry_ns + spent_ns * i / count;
-        block->exit_ns[i] = entry_ns + spent_ns * (i + 1) / count;
-        block->root[i] = root;
-        block->late[i] = false;
+        burst->entry_ns[i] = entry_ns + spent_ns * i / count;
+        burst->exit_ns[i] = entry_ns + spent_ns * (i + 1) / count;
+        burst->root[i] = root;
+        burst->late[i] = false;
     }
 }
 
-void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_block *block)
+void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_burst *burst)
 {
     int root = rounds->buffers->roots.positions[order->root];
-    cb_start_block(&rounds->team->start);
+    cb_start_burst(&rounds->team->start);
     if (rounds->table->method.whole_loop) {
-        /* Under --classic a block is either all warm-up or all timed. */
-        whole_loop(rounds, root, block, order->untimed + order->rounds);
+        /* Under --classic a burst is either all warm-up or all timed. */
+        whole_loop(rounds, root, burst, order->untimed + order->rounds);
     } else {
         /* Untimed rounds run the same code, so that they warm it, and are then overwritten. */
         for (int i = -order->untimed; i < order->rounds; i++)
-            one_round(rounds, root, block, (int)cb_max(i, 0));
+            one_round(rounds, root, burst, (int)cb_max(i, 0));
     }
-    block->count = order->rounds;
+    burst->count = order->rounds;
 }

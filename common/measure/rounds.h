@@ -3,17 +3,17 @@
 #define CB_MEASURE_ROUNDS_H
 
 #include "common/measure/buffers.h"
-#include "common/measure/director.h"
+#include "common/measure/controller.h"
 #include "common/measure/forms.h"
 #include "common/measure/team.h"
 
-/* One rank's record of a block's timed rounds, on its own timer. */
-struct cb_block {
+/* One rank's record of a burst's timed rounds, on its own timer. */
+struct cb_burst {
     int count;
-    int64_t entry_ns[CB_BLOCK_ROUNDS], exit_ns[CB_BLOCK_ROUNDS];
-    int root[CB_BLOCK_ROUNDS];
-    bool late[CB_BLOCK_ROUNDS];
-    int64_t parts_ns[CB_BLOCK_ROUNDS][CB_PARTS]; /* of overlapped rounds */
+    int64_t entry_ns[CB_BURST_ROUNDS], exit_ns[CB_BURST_ROUNDS];
+    int root[CB_BURST_ROUNDS];
+    bool late[CB_BURST_ROUNDS];
+    int64_t parts_ns[CB_BURST_ROUNDS][CB_PARTS]; /* of overlapped rounds */
 };
 
 struct cb_rounds {
@@ -23,6 +23,8 @@ struct cb_rounds {
     struct cb_call call;
     struct cb_overlap overlap;
     int64_t calls;           /* made so far, for a root that moves with every call */
+    bool validates;          /* as the settings say; it may be turned off between bursts */
+    int64_t wrong_bytes;     /* in all rounds */
     int64_t defects;         /* the most wrong bytes in one round */
     struct cb_error invalid; /* the first of them, */
     int64_t invalid_at;      /* and when that was */
@@ -42,6 +44,6 @@ void cb_rounds_end(struct cb_rounds *rounds);
 int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm);
 
 /* Runs the order's untimed rounds, then its timed ones. */
-void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_block *block);
+void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_burst *burst);
 
 #endif

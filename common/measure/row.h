@@ -1,4 +1,4 @@
-/* Measures one row: blocks of rounds until the policy says stop, and then the record. */
+/* Measures one row: bursts of rounds until the policy says stop, and then the record. */
 #ifndef CB_MEASURE_ROW_H
 #define CB_MEASURE_ROW_H
 
@@ -10,7 +10,7 @@ struct cb_row_request {
     struct cb_team *team;
     struct cb_buffers *buffers;
     struct cb_point point;
-    int64_t smaller_rounds; /* see cb_policy_quota */
+    struct cb_quota quota;
 
     /* With --samples, called on rank 0 for each rank's part in each timed round. */
     void (*take_sample)(void *context, const struct cb_sample *sample);
@@ -23,9 +23,5 @@ int cb_row_count(const struct cb_table *table, const struct cb_settings *setting
 /* Called by all members of the team. Rank 0 gets the records in rows[]. Returns whether there are any: wrong
  * data gives records and an error, other failures only an error. All members have the same error. */
 bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, struct cb_error *error);
-
-/* The same for a point by itself, with buffers of its own and no samples. */
-bool cb_row_measure_alone(const struct cb_table *table, struct cb_team *team, struct cb_point point,
-                          struct cb_row *rows, struct cb_error *error);
 
 #endif

@@ -37,7 +37,7 @@ static int64_t median_of(const struct cb_recent *recent)
 
 static void make_progress(struct cb_start *start, int64_t *now)
 {
-    cb_link_progress(start->clock->link);
+    cb_channel_progress(start->clock->channel);
     int64_t before = *now;
     *now = cb_timer_ns(start->clock->timer);
     start->progress_ns = cb_max(*now - before, start->progress_ns - start->progress_ns / 4);
@@ -73,14 +73,14 @@ static void choose_lead(struct cb_start *start, int64_t need_ns)
 /* Everyone reports ready, with how the last round went; the root answers with a start a little ahead. */
 static bool agree(struct cb_start *start)
 {
-    const struct cb_link *link = start->clock->link;
+    const struct cb_channel *channel = start->clock->channel;
     int64_t last_round[] = {start->need_ns, start->span_ns};
-    cb_link_reduce(link, last_round, CB_LENGTH(last_round), 0);
+    cb_channel_reduce(channel, last_round, CB_LENGTH(last_round), 0);
 
     struct {
         int64_t decided_ns, start_ns, quiet_ns;
     } news = {0};
-    if (cb_link_is_root(link)) {
+    if (cb_channel_is_root(channel)) {
         choose_lead(start, last_round[0]);
         remember(&start->spans, last_round[1]);
         int64_t span_ns = median_of(&start->spans);
@@ -88,7 +88,7 @@ static bool agree(struct cb_start *start)
         news.start_ns = news.decided_ns + start->lead_ns;
         news.quiet_ns = news.start_ns + span_ns + span_ns / 4;
     }
-    cb_link_share(link, &news, sizeof news);
+    cb_channel_broadcast(channel, &news, sizeof news);
 
     int64_t now = cb_clock_now(start->clock);
     start->start_ns = news.start_ns;
@@ -103,15 +103,15 @@ void cb_start_forget(struct cb_start *start)
     start->span_ns = 0;
 }
 
-void cb_start_block(struct cb_start *start)
+void cb_start_burst(struct cb_start *start)
 {
     if (start->kind == CB_START_WINDOW) {
         agree(start);
-        start->start_ns -= start->window_ns;
+        start->start_ns -= start->period_ns;
     } else if (start->kind == CB_START_NONE) {
-        /* The root knows of the block first; without this its first round would include the others' learning.
+        /* The root knows of the burst first; without this its first round would include the others' learning.
          */
-        cb_link_barrier(start->clock->link);
+        cb_channel_barrier(start->clock->channel);
     }
 }
 
@@ -124,7 +124,7 @@ bool cb_start_enter(struct cb_start *start)
         wait_until(start, start->start_ns);
         break;
     case CB_START_WINDOW:
-        start->start_ns += start->window_ns;
+        start->start_ns += start->period_ns;
         in_time = cb_clock_now(start->clock) <= start->start_ns;
         wait_until(start, start->start_ns);
         break;
@@ -136,7 +136,7 @@ bool cb_start_enter(struct cb_start *start)
         MPI_Barrier(start->comm);
         break;
     case CB_START_DISSEMINATION:
-        cb_link_barrier(start->clock->link);
+        cb_channel_barrier(start->clock->channel);
         break;
     default:
         break;
@@ -183,8 +183,8 @@ bool cb_start_trial(struct cb_start *start, int64_t patience_ns)
         /* Judged rank by rank: among a thousand ranks some rank is interrupted in every round, but each only
          * seldom. Of two that share a core, one misses at least every other start. */
         int64_t found[] = {overshoots_in_trial(start), cb_timer_ns(clock->timer) - began_ns};
-        cb_link_reduce(clock->link, found, CB_LENGTH(found), 0);
-        cb_link_share(clock->link, found, sizeof found);
+        cb_channel_reduce(clock->channel, found, CB_LENGTH(found), 0);
+        cb_channel_broadcast(clock->channel, found, sizeof found);
         if (found[0] <= TRIAL_ROUNDS / 4)
             return true;
         if (found[1] > patience_ns)

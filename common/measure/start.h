@@ -16,7 +16,7 @@ struct cb_start {
     enum cb_start_kind kind;
     struct cb_clock *clock;
     MPI_Comm comm; /* for MPI_Barrier */
-    int64_t window_ns;
+    int64_t period_ns;
 
     /* This round, on the job's clock */
     int64_t start_ns, quiet_ns;
@@ -29,7 +29,7 @@ struct cb_start {
     double boost;
 };
 
-/* All are called by all members of the clock's link. */
+/* All are called by all members of the clock's channel. */
 
 /* Whether the ranks can start together on the clock. Calibrates the lead. Takes `patience_ns` at most to say
  * no. */
@@ -38,8 +38,8 @@ bool cb_start_trial(struct cb_start *start, int64_t patience_ns);
 /* Before a new size, whose rounds will take another time. */
 void cb_start_forget(struct cb_start *start);
 
-/* Before the first round of a block. */
-void cb_start_block(struct cb_start *start);
+/* Before the first round of a burst. */
+void cb_start_burst(struct cb_start *start);
 
 /* Returns when the round begins. False if this rank is late: it learned the time after it had passed. */
 bool cb_start_enter(struct cb_start *start);

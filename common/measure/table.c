@@ -1,11 +1,9 @@
 #include "common/measure/table.h"
 
-#include "common/base/alloc.h"
-#include "common/base/numbers.h"
 #include "common/measure/datatype.h"
 #include "common/measure/layout.h"
+#include "common/memory/memory.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 
@@ -15,8 +13,8 @@ static struct cb_layout layout_at(const struct cb_table *table, const struct cb_
     int element = cb_type_bytes(table->type);
     int64_t count = bytes / element;
     if (cb_has(table->benchmark, CB_PARTITIONED))
-        count -= count % settings->partitions;
-    return cb_layout_of(settings, table->layout, count, element);
+        count -= count % settings->call.partitions;
+    return cb_layout_of(&settings->layout, table->layout, count, element);
 }
 
 int64_t cb_table_carried_bytes(const struct cb_table *table, const struct cb_settings *settings,
@@ -28,7 +26,7 @@ int64_t cb_table_carried_bytes(const struct cb_table *table, const struct cb_set
 /* The largest number that the call passes to MPI as a count or displacement. */
 static double largest_argument(const struct cb_table *table, struct cb_layout layout)
 {
-    double count = (double)layout.count, all = count * table->lineup.group_size;
+    double count = (double)layout.count, all = count * table->membership.group_size;
     if (cb_has(table->benchmark, CB_BYTE_DISPLACED))
         return fmax(count, (all - count) * (double)layout.element_bytes);
     if (cb_has(table->benchmark, CB_DISPLACED) && cb_has(table->benchmark, CB_REDUCES))
@@ -40,184 +38,34 @@ struct cb_call cb_table_call(const struct cb_table *table, const struct cb_setti
                              struct cb_point point, int position)
 {
     const struct cb_benchmark *benchmark = table->benchmark;
-    int ranks = table->lineup.group_size;
+    int ranks = table->membership.group_size;
     struct cb_layout layout = layout_at(table, settings, point.bytes);
     return (struct cb_call){
+        .memory = cb_memory_of(settings),
         .rank = position,
         .ranks = ranks,
         .peer = (position + ranks / 2) % ranks,
         .leads = position < ranks / 2,
         .echoes = cb_has(benchmark, CB_ROUND_TRIP) && table->method.touch == CB_TOUCH_WRITE,
-        .in_place = settings->in_place,
+        .in_place = settings->data.in_place,
         .count = layout.count,
         .element_bytes = layout.element_bytes,
         .large = largest_argument(table, layout) > INT_MAX,
         .window = point.window,
         .size_is_share = cb_sized_by_share(benchmark),
-        .lanes = table->lanes,
+        .ranks_per_node = table->ranks_per_node,
         .state = table->state,
-        .senders = settings->senders != CB_UNSET ? (int)settings->senders
-                   : cb_has(benchmark, CB_FORKS) ? 2
-                                                 : 1,
-        .receivers = (int)settings->receivers,
-        .partitions = (int)settings->partitions,
-        .window_kind = settings->window_kind    ? (enum cb_window_kind)settings->window_kind
-                       : benchmark->window_kind ? benchmark->window_kind
-                                                : CB_WIN_ALLOCATE,
-        .epoch = settings->epoch    ? (enum cb_epoch)settings->epoch
-                 : benchmark->epoch ? benchmark->epoch
-                                    : CB_FLUSH,
+        .senders = settings->call.senders != CB_UNSET ? (int)settings->call.senders
+                   : cb_has(benchmark, CB_FORKS)      ? 2
+                                                      : 1,
+        .receivers = (int)settings->call.receivers,
+        .partitions = (int)settings->call.partitions,
+        .win_kind = settings->call.win_kind ? (enum cb_win_kind)settings->call.win_kind
+                    : benchmark->win_kind   ? benchmark->win_kind
+                                            : CB_WIN_ALLOCATE,
+        .epoch = settings->call.epoch ? (enum cb_epoch)settings->call.epoch
+                 : benchmark->epoch   ? benchmark->epoch
+                                      : CB_FLUSH,
         .neighbours = cb_has(benchmark, CB_NEIGHBOURLY) ? &table->neighbours : NULL,
     };
-}
-
-static int list_sizes(const struct cb_settings *settings, bool imb, int64_t *sizes)
-{
-    int count = 0;
-    for (int i = 0; i < settings->size_count; i++)
-        sizes[i] = settings->sizes[i];
-    if (imb)
-        return settings->size_count;
-    /* OSU's rows ascend. */
-    cb_sort(sizes, settings->size_count);
-    for (int i = 0; i < settings->size_count; i++)
-        if (i == 0 || sizes[i] != sizes[i - 1])
-            sizes[count++] = sizes[i];
-    return count;
-}
-
-static int range_sizes(const struct cb_settings *settings, const struct cb_family *family, int64_t *sizes)
-{
-    int64_t most = settings->max_bytes == CB_UNSET ? family->max_bytes : settings->max_bytes;
-    int count = 0;
-    if (most == 0 || (family->dialect == CB_IMB && (settings->zero_size || settings->min_bytes == 0)))
-        sizes[count++] = 0;
-    for (int64_t bytes = cb_max(settings->min_bytes, 1); bytes <= most; bytes *= settings->size_factor)
-        sizes[count++] = bytes;
-    return count;
-}
-
-/* IMB rounds a size up to whole elements. OSU keeps it, but has no row for one without a whole element. */
-static bool fit_to_type(const struct cb_table *table, const struct cb_settings *settings, int64_t *sizes,
-                        int *count, struct cb_error *error)
-{
-    int element = cb_type_bytes(table->type), kept = 0;
-    bool listed = settings->size_count > 0;
-    const char *option = settings->job_file[0] ? "--jobs" : listed ? "--sizes" : "-m";
-    int64_t least = element * (cb_has(table->benchmark, CB_PARTITIONED) ? settings->partitions : 1);
-    int64_t last = sizes[*count - 1];
-    for (int i = 0; i < *count; i++) {
-        int64_t bytes =
-            table->benchmark->family->dialect == CB_IMB ? cb_round_up(sizes[i], element) : sizes[i];
-        bool empty = bytes > 0 && bytes < least;
-        if (empty && (listed || i == *count - 1))
-            return cb_fail(error, "%s: %" PRId64 " byte(s) hold no whole %s%s; ask for sizes from %" PRId64,
-                           option, bytes, cb_type_label(table->type),
-                           least > element ? " for each partition" : "", least);
-        /* Rounding up does not extend a range, unless nothing would be left of it. */
-        if (!listed && kept > 0 && bytes > last)
-            break;
-        if (!empty && (listed || kept == 0 || bytes != sizes[kept - 1]))
-            sizes[kept++] = bytes;
-    }
-    *count = kept;
-    return true;
-}
-
-/* What the original counts against its memory limit, or 0 if the size is within it. */
-static int64_t need_beyond_limit(const struct cb_table *table, const struct cb_settings *settings,
-                                 int64_t bytes)
-{
-    /* Shapes grow in proportion to the count, so one element shows the factor without overflowing. */
-    struct cb_call call =
-        cb_table_call(table, settings, (struct cb_point){cb_type_bytes(table->type), .window = 1}, 0);
-    call.in_place = false;
-    /* Neighbours differ from rank to rank, and all must come to the same sizes: OSU allows for every rank. */
-    struct cb_shape shape =
-        call.neighbours ? (struct cb_shape){.recv = call.ranks} : table->benchmark->operation->shape(&call);
-    double larger = (double)cb_max(cb_max(shape.send, shape.recv), 1) * (double)bytes;
-    double both = larger + (double)cb_max(cb_min(shape.send, shape.recv), 1) * (double)bytes;
-    larger = fmin(larger, 0x1p62);
-    both = fmin(both, 0x1p62);
-    if (table->benchmark->family->dialect == CB_IMB)
-        return both > settings->imb_limit_gib * CB_GIB ? (int64_t)both : 0;
-    return cb_has(table->benchmark, CB_COLLECTIVE) && larger > (double)settings->osu_limit_bytes
-               ? (int64_t)larger
-               : 0;
-}
-
-bool cb_table_refuse_limit(const struct cb_table *table, struct cb_error *error)
-{
-    return cb_fail(error, "size %" PRId64 " needs %" PRId64 " bytes of buffer, beyond the limit: raise %s",
-                   table->skipped_bytes, table->skipped_need_bytes,
-                   table->benchmark->family->dialect == CB_IMB ? "-mem" : "-M (--mem-limit)");
-}
-
-static bool apply_limit(struct cb_table *table, const struct cb_settings *settings, int64_t *sizes,
-                        int *count, struct cb_error *error)
-{
-    int kept = 0;
-    int64_t largest = 0;
-    for (int i = 0; i < *count; i++) {
-        int64_t need = need_beyond_limit(table, settings, sizes[i]);
-        if (!need) {
-            largest = cb_max(largest, sizes[i]);
-            sizes[kept++] = sizes[i];
-        } else if (!table->skipped_bytes) {
-            table->skipped_bytes = sizes[i];
-            table->skipped_need_bytes = need;
-        }
-    }
-    *count = kept;
-    table->gutted = table->skipped_bytes && largest == 0;
-    /* OSU has no lists, so no rule of its own excuses leaving out a listed size. */
-    if (table->skipped_bytes && settings->size_count > 0 && table->benchmark->family->dialect == CB_OSU)
-        return cb_table_refuse_limit(table, error);
-    if (table->layout != CB_LAYOUT_PLAIN && largest / cb_type_bytes(table->type) > INT_MAX / 2)
-        return cb_fail(error, "size %" PRId64 " is beyond the limit of %d elements in a derived datatype",
-                       largest, INT_MAX / 2);
-    if (!CB_LARGE_COUNTS && largest_argument(table, layout_at(table, settings, largest)) > INT_MAX)
-        return cb_fail(error,
-                       "size %" PRId64 " needs a count or displacement beyond MPI-3's limit of %d: ask for "
-                       "less or for a wider datatype, or use an MPI-4 library",
-                       largest, INT_MAX);
-    return true;
-}
-
-static void make_points(struct cb_table *table, const struct cb_settings *settings, const int64_t *sizes,
-                        int count)
-{
-    int windows = settings->vary_window ? CB_SWEPT_WINDOWS : 1, window = 1;
-    if (cb_has(table->benchmark, CB_WINDOWED))
-        window = settings->window == CB_UNSET ? table->benchmark->family->window : (int)settings->window;
-    table->point_count = count * windows;
-    table->points = cb_alloc(table->point_count, sizeof *table->points);
-    for (int i = 0; i < table->point_count; i++)
-        table->points[i] = (struct cb_point){sizes[i / windows],
-                                             .window = settings->vary_window ? 1 << i % windows : window};
-}
-
-bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *settings,
-                            struct cb_error *error)
-{
-    const struct cb_family *family = table->benchmark->family;
-    if (cb_has(table->benchmark, CB_SIZELESS | CB_ONE_ELEMENT)) {
-        make_points(table, settings,
-                    &(int64_t){cb_has(table->benchmark, CB_SIZELESS) ? 0 : cb_type_bytes(table->type)}, 1);
-        return true;
-    }
-    bool listed = settings->size_count > 0;
-    int64_t *sizes = cb_alloc(CB_MAX_SIZES, sizeof *sizes);
-    int count = listed ? list_sizes(settings, family->dialect == CB_IMB, sizes)
-                       : range_sizes(settings, family, sizes);
-    bool ok = count > 0 || cb_fail(error,
-                                   "-m: the minimum %" PRId64 " is above the default maximum %" PRId64
-                                   "; give both, as MIN:MAX",
-                                   settings->min_bytes, family->max_bytes);
-    ok = ok && fit_to_type(table, settings, sizes, &count, error) &&
-         apply_limit(table, settings, sizes, &count, error);
-    if (ok)
-        make_points(table, settings, sizes, count);
-    free(sizes);
-    return ok;
 }

@@ -1,9 +1,9 @@
-/* One table to measure: a benchmark, on one lineup, with one datatype, at several points. */
+/* One table to measure: a benchmark, on one membership, with one datatype, at several points. */
 #ifndef CB_MEASURE_TABLE_H
 #define CB_MEASURE_TABLE_H
 
+#include "common/fabric/open_mpi.h"
 #include "common/measure/method.h"
-#include "common/transport/open_mpi.h"
 
 /* What one row is measured at. */
 struct cb_point {
@@ -19,26 +19,18 @@ struct cb_table {
     enum cb_type type;
     enum cb_reduction reduction; /* CB_OP_DEFAULT if it has none */
     enum cb_layout_kind layout;
-    int lanes;                       /* ranks a node */
+    int ranks_per_node;              /* ranks a node */
     struct cb_neighbours neighbours; /* this rank's */
-    struct cb_lineup lineup;         /* without members: they are chosen when needed, to keep memory flat */
+    struct cb_membership membership; /* without members: they are chosen when needed, to keep memory flat */
     struct cb_method method;
     struct cb_point *points; /* in the order in which they are printed */
     int point_count;
     int64_t skipped_bytes, skipped_need_bytes; /* the first size that -M or -mem leaves out, or 0 */
-    bool gutted;                               /* it leaves out all but size 0 */
+    bool nothing_fits;                         /* it leaves out all but size 0 */
     void *state;                   /* what a call's state starts as, for a tool's own operations */
     struct cb_component component; /* of a collective */
     int64_t attach_ns;             /* what its set-up took in the rehearsal */
 };
-
-/* Fills in the points, given the fields before them. Fails if the user's sizes make none, or MPI cannot send
- * one. */
-bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *settings,
-                            struct cb_error *error);
-
-/* Fails, naming the first size that the memory limit leaves out. */
-bool cb_table_refuse_limit(const struct cb_table *table, struct cb_error *error);
 
 /* The part of a call that follows from the point and from a rank's position in its group. */
 struct cb_call cb_table_call(const struct cb_table *table, const struct cb_settings *settings,

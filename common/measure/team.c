@@ -9,68 +9,94 @@
 #define TRIAL_PATIENCE_NS (300 * CB_MS)
 #define LAST_TRIAL_PATIENCE_NS (2 * CB_SECOND)
 
-static void link_the_bench(struct cb_team *team)
+static void connect_idle_ranks(struct cb_team *team)
 {
     const struct cb_placement *placement = &team->job->placement;
     int *ranks = cb_alloc(placement->ranks, sizeof *ranks), count = 1;
-    bool *plays = cb_alloc(placement->ranks, sizeof *plays);
-    for (int i = 0; i < cb_lineup_size(&team->lineup); i++)
-        plays[team->lineup.members[i]] = true;
+    bool *is_member = cb_alloc(placement->ranks, sizeof *is_member);
+    for (int i = 0; i < cb_membership_size(&team->membership); i++)
+        is_member[team->membership.members[i]] = true;
     for (int rank = 1; rank < placement->ranks; rank++)
-        if (!plays[rank])
+        if (!is_member[rank])
             ranks[count++] = rank;
-    cb_link_init(&team->bench, team->job->world.comm, ranks, count, placement->node_of);
+    cb_channel_init(&team->idle, team->job->world.comm, ranks, count, placement->node_of);
     free(ranks);
-    free(plays);
+    free(is_member);
 }
 
 static MPI_Comm group_comm(const struct cb_team *team)
 {
-    const struct cb_lineup *lineup = &team->lineup;
-    bool is_world = lineup->group_size == team->job->placement.ranks;
-    for (int i = 0; is_world && i < lineup->group_size; i++)
-        is_world = lineup->members[i] == i;
+    const struct cb_membership *membership = &team->membership;
+    bool is_world = membership->group_size == team->job->placement.ranks;
+    for (int i = 0; is_world && i < membership->group_size; i++)
+        is_world = membership->members[i] == i;
     MPI_Comm comm = team->job->comm;
     if (!is_world)
         MPI_Comm_split(team->job->comm,
-                       team->position < 0 ? MPI_UNDEFINED : team->position / lineup->group_size,
+                       team->position < 0 ? MPI_UNDEFINED : team->position / membership->group_size,
                        team->position, &comm);
     return comm;
 }
 
-void cb_team_form(struct cb_team *team, const struct cb_job *job, const struct cb_table *table)
+static void connect_members(struct cb_team *team)
 {
-    const struct cb_lineup *wanted = &table->lineup;
-    if (team->job && cb_lineups_alike(&team->lineup, wanted))
-        return;
-    cb_team_disband(team);
-    *team = (struct cb_team){.job = job, .lineup = *wanted};
-    /* The plan has shown that this cannot fail. */
-    cb_lineup_choose(&team->lineup, &job->placement, job->settings, &(struct cb_error){0});
-    team->position = cb_lineup_position(&team->lineup, job->placement.rank);
-    team->comm = group_comm(team);
-    if (team->position <= 0)
-        link_the_bench(team);
-    if (team->position < 0)
-        return;
-
-    const int *members = team->lineup.members, *node_of = job->placement.node_of;
-    cb_link_init(&team->all, job->world.comm, members, cb_lineup_size(wanted), node_of);
-    cb_link_init(&team->group, job->world.comm,
-                 members + (team->position - team->position % wanted->group_size), wanted->group_size,
-                 node_of);
-    team->clock = (struct cb_clock){.timer = &job->timer, .link = &team->all};
+    const struct cb_job *job = team->job;
+    const int *members = team->membership.members, *node_of = job->placement.node_of;
+    int size = team->membership.group_size;
+    cb_channel_init(&team->all, job->world.comm, members, cb_membership_size(&team->membership), node_of);
+    cb_channel_init(&team->group, job->world.comm, members + (team->position - team->position % size), size,
+                    node_of);
+    team->clock = (struct cb_clock){.timer = &job->timer, .channel = &team->all};
     team->start = (struct cb_start){.clock = &team->clock,
                                     .comm = team->comm,
-                                    .window_ns = llround(job->settings->start_window_us * CB_US)};
+                                    .period_ns = llround(job->settings->method.start_period_us * CB_US)};
 }
 
-void cb_team_disband(struct cb_team *team)
+void cb_team_form(struct cb_team *team, const struct cb_job *job, const struct cb_table *table)
 {
-    if (team->job && team->comm != team->job->comm && team->comm != MPI_COMM_NULL)
+    const struct cb_membership *wanted = &table->membership;
+    if (team->job && cb_memberships_alike(&team->membership, wanted))
+        return;
+    cb_team_free(team);
+    *team = (struct cb_team){.job = job, .membership = *wanted};
+    /* The plan has shown that this cannot fail. */
+    cb_membership_choose(&team->membership, &job->placement, &job->settings->ranks, &(struct cb_error){0});
+    team->position = cb_membership_position(&team->membership, job->placement.rank);
+    team->comm = group_comm(team);
+    if (team->position <= 0)
+        connect_idle_ranks(team);
+    if (team->position >= 0)
+        connect_members(team);
+}
+
+void cb_team_form_pair(struct cb_team *team, const struct cb_job *job, int leader, int follower,
+                       MPI_Comm comm)
+{
+    cb_team_free(team);
+    *team = (struct cb_team){
+        .job = job,
+        .membership = {.paired = true, .group_size = 2, .groups = 1, .members = cb_alloc(2, sizeof(int))},
+        .position = job->world.rank != leader,
+        .comm = comm,
+        .shares_comm = true};
+    team->membership.members[0] = leader;
+    team->membership.members[1] = follower;
+    connect_members(team);
+    team->start.kind = CB_START_NONE;
+}
+
+void cb_team_free(struct cb_team *team)
+{
+    if (team->job && !team->shares_comm && team->comm != team->job->comm && team->comm != MPI_COMM_NULL)
         MPI_Comm_free(&team->comm);
-    cb_lineup_free(&team->lineup);
+    cb_membership_free(&team->membership);
     team->job = NULL;
+}
+
+void cb_team_buffers(const struct cb_team *team, const struct cb_table *table, struct cb_buffers *buffers)
+{
+    cb_buffers_init(buffers, table, team->job->settings, &team->membership, team->position,
+                    team->job->placement.node_of);
 }
 
 static void use_start(struct cb_team *team, enum cb_start_kind kind)
@@ -98,7 +124,7 @@ bool cb_team_fall_back(struct cb_team *team, const struct cb_method *method, str
         return cb_fail(error,
                        "--start=window:%g: most rounds were not ready when their window began. Use a longer "
                        "window, or --start=auto",
-                       team->job->settings->start_window_us);
+                       team->job->settings->method.start_period_us);
     return give_up_the_clock(team, method, error);
 }
 
@@ -114,29 +140,29 @@ bool cb_team_ready(struct cb_team *team, const struct cb_method *method, struct 
     return team->can_start_together || give_up_the_clock(team, method, error);
 }
 
-static void tell_the_bench(const struct cb_team *team, bool released)
+static void tell_idle_ranks(const struct cb_team *team, bool released)
 {
-    for (int i = 0; i < team->bench.child_count; i++)
-        cb_link_send(&team->bench, team->bench.children[i], &released, sizeof released);
+    for (int i = 0; i < team->idle.child_count; i++)
+        cb_channel_send(&team->idle, team->idle.children[i], &released, sizeof released);
 }
 
-void cb_team_reassure(struct cb_team *team)
+void cb_team_heartbeat(struct cb_team *team)
 {
     int64_t now = cb_timer_ns(&team->job->timer);
     double timeout_s = team->job->settings->timeout_s;
-    if (timeout_s > 0 && fabs((double)(now - team->reassured_ns)) > timeout_s * CB_SECOND / 8) {
-        team->reassured_ns = now;
-        tell_the_bench(team, false);
+    if (timeout_s > 0 && fabs((double)(now - team->heartbeat_ns)) > timeout_s * CB_SECOND / 8) {
+        team->heartbeat_ns = now;
+        tell_idle_ranks(team, false);
     }
 }
 
 void cb_team_rejoin(struct cb_team *team)
 {
     if (team->position == 0)
-        tell_the_bench(team, true);
+        tell_idle_ranks(team, true);
     for (bool released = team->position >= 0; !released;) {
-        cb_link_doze(&team->bench, team->bench.parent, &released, sizeof released);
+        cb_channel_recv_asleep(&team->idle, team->idle.parent, &released, sizeof released);
         cb_watchdog_feed();
-        tell_the_bench(team, released);
+        tell_idle_ranks(team, released);
     }
 }

@@ -6,7 +6,7 @@
 
 /* Fills the inputs with this round's data, and the receive buffers with the opposite of what should arrive.
  */
-void cb_validate_prepare(const struct cb_buffers *buffers, const struct cb_call *call);
+void cb_validate_prepare(struct cb_buffers *buffers, const struct cb_call *call);
 
 /* Returns the number of wrong bytes. The first time there are any, the error names rank and offset, and they
  * are listed in the log folder if there is one. */

@@ -1,6 +1,8 @@
 #include "common/report/csv.h"
 
+#include "common/base/alloc.h"
 #include "common/base/text.h"
+#include "common/cli/scan.h"
 #include "common/report/fields.h"
 
 #include <inttypes.h>
@@ -19,12 +21,19 @@ void cb_csv_text(FILE *out, const char *text)
         fputc('"', out);
 }
 
-void cb_csv_heading(char heading[CB_MAX_HEADING])
+struct cb_csv_heading cb_csv_heading(const struct cb_program *program)
 {
-    snprintf(heading, CB_MAX_HEADING, "run_id,nodes,mpi,labels,path");
-    for (int i = 0; i < cb_field_count; i++)
-        cb_text_append(heading, CB_MAX_HEADING, ",%s", cb_fields_of_row[i].name);
-    cb_text_append(heading, CB_MAX_HEADING, "\n");
+    const struct cb_tool *tool = program->tool && program->tool->csv_heading ? program->tool : NULL;
+    struct cb_csv_heading heading = {"", ""};
+    cb_text_append(heading.first, CB_MAX_HEADING, "%s",
+                   tool ? tool->csv_heading : "run_id,nodes,mpi,labels,path");
+    const char *later = tool ? tool->csv_later_columns : "date hosts warnings";
+    for (char name[40]; cb_text_next_word(&later, name, sizeof name);)
+        cb_text_append(heading.later, CB_MAX_HEADING, ",%s", name);
+    for (int i = 0; i < cb_field_count && !tool; i++)
+        cb_text_append(i < CB_FIRST_FIELDS ? heading.first : heading.later, CB_MAX_HEADING, ",%s",
+                       cb_fields_of_row[i].name);
+    return heading;
 }
 
 /* The fields' own texts are cb's, and plain. */
@@ -50,10 +59,10 @@ static void append_escaped(char *cell, size_t capacity, const char *text, size_t
 static void join_labels(const struct cb_settings *settings, char *cell, size_t capacity)
 {
     bool plain = true;
-    for (int i = 0; i < settings->label_count; i++)
-        plain = plain && !strchr(settings->labels[i], ';');
-    for (int i = 0; i < settings->label_count; i++) {
-        const char *label = settings->labels[i], *value = strchr(label, '=') + 1;
+    for (int i = 0; i < settings->output.label_count; i++)
+        plain = plain && !strchr(settings->output.labels[i], ';');
+    for (int i = 0; i < settings->output.label_count; i++) {
+        const char *label = settings->output.labels[i], *value = strchr(label, '=') + 1;
         if (plain) {
             cb_text_append(cell, capacity, "%s%s", i ? ";" : "", label);
             continue;
@@ -62,7 +71,7 @@ static void join_labels(const struct cb_settings *settings, char *cell, size_t c
         append_escaped(cell, capacity, label, (size_t)(value - 1 - label));
         cb_text_append(cell, capacity, "\":\"");
         append_escaped(cell, capacity, value, strlen(value));
-        cb_text_append(cell, capacity, "\"%s", i == settings->label_count - 1 ? "}" : "");
+        cb_text_append(cell, capacity, "\"%s", i == settings->output.label_count - 1 ? "}" : "");
     }
 }
 
@@ -78,18 +87,68 @@ void cb_csv_begin_line(FILE *out, const struct cb_launch *launch)
     cb_csv_text(out, labels);
 }
 
-void cb_csv_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
+static void print_hosts(FILE *out, const struct cb_placement *placement)
 {
+    char *text = cb_alloc(placement->nodes, CB_MAX_HOST), *end = text;
+    for (int node = 0; node < placement->nodes; node++)
+        end = stpcpy(stpcpy(end, node ? "," : ""), placement->hosts[node]);
+    cb_csv_text(out, text);
+    free(text);
+}
+
+static void print_warnings(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
+{
+    struct cb_notes notes = launch->warnings;
+    if (row)
+        cb_row_warnings(row, &notes);
+    char text[CB_MAX_NOTES * (CB_MAX_NOTE + 3)];
+    text[0] = '\0';
+    for (int i = 0; i < notes.count; i++)
+        cb_text_append(text, sizeof text, "%s%s", i ? " | " : "", notes.text[i]);
+    cb_csv_text(out, text);
+}
+
+/* A column that only a later release knows stays empty. */
+static void print_later(FILE *out, const char *name, const struct cb_launch *launch, const struct cb_row *row)
+{
+    for (int i = CB_FIRST_FIELDS; row && i < cb_field_count; i++) {
+        if (strcmp(cb_fields_of_row[i].name, name) == 0) {
+            print_field(out, cb_fields_of_row[i], row);
+            return;
+        }
+    }
+    fputc(',', out);
+    if (strcmp(name, "date") == 0)
+        fputs(launch->utc_date, out);
+    else if (strcmp(name, "hosts") == 0)
+        print_hosts(out, launch->placement);
+    else if (strcmp(name, "warnings") == 0)
+        print_warnings(out, launch, row);
+}
+
+void cb_csv_end_line(struct cb_result_file *file, const struct cb_launch *launch, const struct cb_row *row)
+{
+    if (file->later_columns[0])
+        for (struct cb_fields names = cb_fields(file->later_columns + 1, ','); cb_fields_next(&names);)
+            print_later(file->text, names.field, launch, row);
+    fputc('\n', file->text);
+}
+
+void cb_csv_row(struct cb_result_file *file, const struct cb_launch *launch, const struct cb_row *row)
+{
+    FILE *out = file->text;
     cb_csv_begin_line(out, launch);
     fputc(',', out);
     cb_csv_text(out, launch->facts[0].value);
-    for (int i = 0; i < cb_field_count; i++)
+    for (int i = 0; i < CB_FIRST_FIELDS; i++)
         print_field(out, cb_fields_of_row[i], row);
-    fputc('\n', out);
+    cb_csv_end_line(file, launch, row);
 }
 
-void cb_csv_sample(FILE *out, const struct cb_launch *launch, const struct cb_sample *sample)
+void cb_csv_sample(struct cb_result_file *file, const struct cb_launch *launch,
+                   const struct cb_sample *sample)
 {
+    FILE *out = file->text;
     const struct cb_row *row = sample->row;
     fprintf(out, "%s,%s,%s,%" PRId64 ",%" PRId64 ",", launch->run_id, row->benchmark, row->datatype,
             row->bytes, row->ranks);
@@ -100,5 +159,6 @@ void cb_csv_sample(FILE *out, const struct cb_launch *launch, const struct cb_sa
         fprintf(out, "%" PRId64, sample->root);
     fprintf(out, ",%" PRId64 ",", sample->rank);
     cb_csv_text(out, cb_host_of(launch->placement, (int)sample->rank));
-    fprintf(out, ",%" PRId64 ",%" PRId64 "\n", sample->entry_ns, sample->exit_ns);
+    fprintf(out, ",%" PRId64 ",%" PRId64, sample->entry_ns, sample->exit_ns);
+    cb_csv_end_line(file, launch, NULL);
 }

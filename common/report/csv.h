@@ -4,13 +4,18 @@
 
 #include "common/record.h"
 #include "common/report/launch.h"
+#include "common/report/result_file.h"
 
 #define CB_SAMPLES_HEADING                                                                                   \
-    "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns\n"
+    "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
 
-/* The first line of a --csv file. */
+/* A --csv file's heading has two parts. The first is what the first release wrote, and never changes. Later
+ * columns are filled by name, so that a file from any release can be appended to and stays one table. */
 enum { CB_MAX_HEADING = 1024 };
-void cb_csv_heading(char heading[CB_MAX_HEADING]);
+struct cb_csv_heading {
+    char first[CB_MAX_HEADING], later[CB_MAX_HEADING]; /* each later one has a comma before it */
+};
+struct cb_csv_heading cb_csv_heading(const struct cb_program *program);
 
 /* A cell that stays text: quoted where needed, and never taken for a formula by a spreadsheet. */
 void cb_csv_text(FILE *out, const char *text);
@@ -18,7 +23,11 @@ void cb_csv_text(FILE *out, const char *text);
 /* The cells that every line starts with: run_id, nodes, mpi and labels. */
 void cb_csv_begin_line(FILE *out, const struct cb_launch *launch);
 
-void cb_csv_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row);
-void cb_csv_sample(FILE *out, const struct cb_launch *launch, const struct cb_sample *sample);
+/* Ends a line with those of the later columns that the file has. `row` may be NULL. */
+void cb_csv_end_line(struct cb_result_file *file, const struct cb_launch *launch, const struct cb_row *row);
+
+void cb_csv_row(struct cb_result_file *file, const struct cb_launch *launch, const struct cb_row *row);
+void cb_csv_sample(struct cb_result_file *file, const struct cb_launch *launch,
+                   const struct cb_sample *sample);
 
 #endif

@@ -61,7 +61,7 @@ bool cb_field_format(struct cb_field field, const struct cb_row *row, int decima
     return cell[0] != '\0';
 }
 
-void cb_row_doubts(const struct cb_row *row, struct cb_notes *notes)
+void cb_row_warnings(const struct cb_row *row, struct cb_notes *notes)
 {
     const struct cb_figures *figures = &row->figures;
     if (row->start_abandoned)

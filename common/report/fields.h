@@ -17,6 +17,7 @@ struct cb_field {
 
 extern const struct cb_field cb_fields_of_row[];
 extern const int cb_field_count;
+enum { CB_FIRST_FIELDS = 53 }; /* those of the first release; see csv.h */
 
 /* The field must exist. */
 struct cb_field cb_field_named(const char *name);
@@ -30,8 +31,8 @@ enum { CB_MAX_CELL = 64 };
  * False, and empty, if it was not measured. */
 bool cb_field_format(struct cb_field field, const struct cb_row *row, int decimals, char cell[CB_MAX_CELL]);
 
-/* The doubts that arose while the row was measured. */
-void cb_row_doubts(const struct cb_row *row, struct cb_notes *notes);
+/* The warnings that arose while the row was measured. */
+void cb_row_warnings(const struct cb_row *row, struct cb_notes *notes);
 
 /* A line of a text table. A negative width aligns to the left. */
 struct cb_columns {

@@ -1,10 +1,11 @@
 #include "common/report/json_records.h"
 
+#include "common/base/alloc.h"
 #include "common/base/watchdog.h"
+#include "common/cli/writers.h"
 #include "common/report/fields.h"
 #include "common/report/transport.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { SCHEMA = 1 };
@@ -32,59 +33,23 @@ static void add_notes(struct cb_json *json, const struct cb_notes *notes)
     cb_json_close(json, ']');
 }
 
-static void add_method(struct cb_json *json, const struct cb_launch *launch)
-{
-    const struct cb_settings *settings = launch->settings;
-    cb_json_bool(json, "classic", settings->classic);
-    cb_json_text(json, "start", launch->start);
-    cb_json_text(json, "root", launch->root);
-    cb_json_text(json, "touch", launch->touch);
-    cb_json_text(json, "policy", launch->policy);
-    cb_json_text(json, "suite", cb_dialect_of(launch->program) == CB_IMB ? "imb" : "osu");
-    cb_json_text(json, "timer", launch->timer);
-    cb_json_text(json, "pairs", cb_pairs_names[settings->pairs]);
-    cb_json_count(json, "iterations",
-                  settings->rounds.given ? settings->rounds.otherwise : settings->imb_rounds);
-    cb_json_count(json, "warmup", settings->imb_warmup ? settings->warmup.otherwise : 0);
-    cb_json_count(json, "shuffle", settings->shuffle ? settings->shuffle_seed : CB_UNSET);
-    cb_json_count(json, "cache_bytes", settings->cache_bytes);
-    cb_json_count(json, "multi", settings->multi);
-    cb_json_bool(json, "validation", settings->validate);
-    struct cb_call call = cb_table_call(&launch->tables[0], settings, launch->tables[0].points[0], 0);
-    bool one_sided = cb_has(launch->tables[0].benchmark, CB_ONE_SIDED);
-    cb_json_text(json, "window_kind", one_sided ? cb_window_names[call.window_kind] : NULL);
-    cb_json_text(json, "sync", one_sided ? cb_epoch_names[call.epoch] : NULL);
-    cb_json_bool(json, "in_place", settings->in_place);
-    cb_json_bool(json, "multiple_buffers", settings->multiple_buffers);
-    char map[48] = "";
-    if (settings->map_rows > 1 && settings->map_columns > 1)
-        snprintf(map, sizeof map, "%" PRId64 "x%" PRId64, settings->map_rows, settings->map_columns);
-    cb_json_text(json, "map", map[0] ? map : NULL);
-}
-
 static void add_settings(struct cb_json *json, const struct cb_launch *launch)
 {
-    const struct cb_settings *settings = launch->settings;
-    cb_json_open(json, "settings", '{');
-    if (cb_has_one_method(launch->program))
-        add_method(json, launch);
-    cb_json_open(json, "expect", '[');
-    for (int i = 0; i < settings->expectation_count; i++) {
-        char word[CB_MAX_EXPECTATION];
-        cb_expectation_word(&settings->expectations[i], word);
-        cb_json_text(json, NULL, word);
-    }
-    cb_json_close(json, ']');
-    cb_json_real(json, "timeout_s", settings->timeout_s);
-    cb_json_close(json, '}');
+    struct cb_settings *settings = cb_alloc(1, sizeof *settings);
+    *settings = *launch->settings;
+    settings->method = launch->method;
+    settings->policy = launch->policy;
+    settings->call = launch->call;
+    cb_settings_write(json, launch->program, settings);
+    free(settings);
 }
 
 static void add_labels(struct cb_json *json, const struct cb_settings *settings)
 {
     cb_json_open(json, "labels", '{');
-    for (int i = 0; i < settings->label_count; i++) {
+    for (int i = 0; i < settings->output.label_count; i++) {
         char key[CB_MAX_LABEL];
-        memcpy(key, settings->labels[i], sizeof key);
+        memcpy(key, settings->output.labels[i], sizeof key);
         size_t length = strcspn(key, "=");
         key[length] = '\0';
         cb_json_text(json, key, key + length + 1);
@@ -122,14 +87,10 @@ static void add_placement(struct cb_json *json, const struct cb_launch *launch)
 
 void cb_json_run(FILE *out, const struct cb_launch *launch)
 {
-    struct tm utc;
-    char date[32];
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&launch->date, &utc));
-
     struct cb_json json = cb_json_record(out, "run", launch);
     cb_json_count(&json, "schema", SCHEMA);
     cb_json_text(&json, "version", PACKAGE_VERSION);
-    cb_json_text(&json, "date", date);
+    cb_json_text(&json, "date", launch->utc_date);
     cb_json_text(&json, "program", launch->program->name);
     cb_json_open(&json, "command", '[');
     for (char **word = launch->argv; *word; word++)
@@ -174,20 +135,20 @@ void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row 
     struct cb_json json = cb_json_record(out, "row", launch);
     for (int i = 0; i < cb_field_count; i++)
         add_field(&json, cb_fields_of_row[i].name, cb_fields_of_row[i], row);
-    if (settings->tail_count > 0) {
+    if (settings->output.tail_count > 0) {
         cb_json_open(&json, "tails", '{');
-        for (int i = 0; i < settings->tail_count; i++) {
+        for (int i = 0; i < settings->output.tail_count; i++) {
             char key[16];
-            snprintf(key, sizeof key, "p%d", settings->tails[i]);
+            snprintf(key, sizeof key, "p%d", settings->output.tails[i]);
             add_field(&json, key, cb_field_of_tail(i), row);
         }
         cb_json_close(&json, '}');
     }
     if (row->rank_count > 0)
         add_rank_times(&json, launch, row);
-    struct cb_notes doubts = {0};
-    cb_row_doubts(row, &doubts);
-    add_notes(&json, &doubts);
+    struct cb_notes warnings = {0};
+    cb_row_warnings(row, &warnings);
+    add_notes(&json, &warnings);
     cb_json_finish(&json);
 }
 

@@ -2,8 +2,8 @@
 #ifndef CB_REPORT_JSON_RECORDS_H
 #define CB_REPORT_JSON_RECORDS_H
 
+#include "common/base/json.h"
 #include "common/record.h"
-#include "common/report/json.h"
 #include "common/report/launch.h"
 
 #define CB_JSON_BEGINNING "{"

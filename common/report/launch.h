@@ -3,7 +3,7 @@
 #define CB_REPORT_LAUNCH_H
 
 #include "common/measure/table.h"
-#include "common/transport/survey.h"
+#include "common/probe/survey.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -31,9 +31,11 @@ struct cb_launch {
     /* From cb_launch_describe */
     char run_id[17];
     time_t date;
-    char mpi[64], mpi_version[512]; /* the library in a word, and in its own words */
-    char start[48], root[48], policy[48];
-    const char *touch, *timer;
+    char utc_date[32];
+    char mpi[64], mpi_version[512];   /* the library in a word, and in its own words */
+    struct cb_method_settings method; /* these three with their defaults decided, */
+    struct cb_policy_settings policy; /* if the program has one method */
+    struct cb_call_settings call;
     const char *pair_kind; /* NULL without pairs */
     int fact_count;
     struct cb_fact {
@@ -42,9 +44,6 @@ struct cb_launch {
     } facts[10]; /* of the transport; a benchmark's first is the path */
     struct cb_notes warnings;
 };
-
-/* Fills in the second part, given the first. */
-void cb_launch_describe(struct cb_launch *launch);
 
 /* The "# cb:" lines of a table's header. */
 void cb_launch_print(FILE *out, const struct cb_launch *launch);

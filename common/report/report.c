@@ -12,7 +12,8 @@
 enum { SAMPLE_BYTES_A_WRITE = 1 << 16 };
 
 static bool open_file(const struct cb_launch *launch, struct cb_result_file *file, const char *option,
-                      const char *path, const char *extension, const char *beginning, struct cb_error *error)
+                      const char *path, const char *extension, const char *beginning,
+                      const char *later_columns, struct cb_error *error)
 {
     if (!path[0])
         return true;
@@ -20,7 +21,7 @@ static bool open_file(const struct cb_launch *launch, struct cb_result_file *fil
     char date[32], name[120];
     strftime(date, sizeof date, "%Y%m%dT%H%M%S", gmtime_r(&launch->date, &utc));
     snprintf(name, sizeof name, "%s-%s-%s.%s", launch->program->name, date, launch->run_id, extension);
-    if (cb_result_file_open(file, option, path, name, beginning, error))
+    if (cb_result_file_open(file, option, path, name, beginning, later_columns, error))
         return true;
     cb_result_file_close(file, error);
     return false;
@@ -48,7 +49,7 @@ static const struct cb_view *choose_view(const struct cb_launch *launch)
 {
     if (launch->program->tool && launch->program->tool->view)
         return launch->program->tool->view;
-    if (launch->settings->stats)
+    if (launch->settings->output.stats)
         return &cb_stats_view;
     return cb_dialect_of(launch->program) == CB_IMB ? &cb_imb_view : &cb_osu_view;
 }
@@ -59,15 +60,13 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
     report->launch = launch;
     report->view = choose_view(launch);
 
-    char heading[CB_MAX_HEADING];
-    if (launch->program->tool && launch->program->tool->csv_heading)
-        snprintf(heading, sizeof heading, "%s", launch->program->tool->csv_heading);
-    else
-        cb_csv_heading(heading);
-    bool ok = open_file(launch, &report->json, "--json", settings->json, "jsonl", CB_JSON_BEGINNING, error) &&
-              open_file(launch, &report->csv, "--csv", settings->csv, "csv", heading, error) &&
-              open_file(launch, &report->samples, "--samples", settings->samples, "samples.csv",
-                        CB_SAMPLES_HEADING, error);
+    struct cb_csv_heading heading = cb_csv_heading(launch->program);
+    bool ok = open_file(launch, &report->json, "--json", settings->output.json, "jsonl", CB_JSON_BEGINNING,
+                        NULL, error) &&
+              open_file(launch, &report->csv, "--csv", settings->output.csv, "csv", heading.first,
+                        heading.later, error) &&
+              open_file(launch, &report->samples, "--samples", settings->output.samples, "samples.csv",
+                        CB_SAMPLES_HEADING, "", error);
     if (cb_result_files_clash(&report->json, &report->csv) ||
         cb_result_files_clash(&report->json, &report->samples) ||
         cb_result_files_clash(&report->csv, &report->samples))
@@ -143,8 +142,10 @@ bool cb_report_store(struct cb_report *report, const struct cb_row *rows, int co
     for (int i = 0; i < count; i++) {
         if (report->json.text)
             cb_json_row(report->json.text, report->launch, &rows[i]);
+        if (report->json.text && report->view->add_records)
+            report->view->add_records(report->json.text, report->launch, &rows[i]);
         if (report->csv.text)
-            cb_csv_row(report->csv.text, report->launch, &rows[i]);
+            cb_csv_row(&report->csv, report->launch, &rows[i]);
     }
     return cb_report_commit(report, error);
 }
@@ -162,7 +163,7 @@ bool cb_report_point(struct cb_report *report, int point, struct cb_error *error
 void cb_report_sample(void *context, const struct cb_sample *sample)
 {
     struct cb_report *report = context;
-    cb_csv_sample(report->samples.text, report->launch, sample);
+    cb_csv_sample(&report->samples, report->launch, sample);
     if (ftell(report->samples.text) > SAMPLE_BYTES_A_WRITE)
         cb_result_file_commit(&report->samples, &report->samples_error);
 }
@@ -172,7 +173,7 @@ void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
     struct cb_sheet *sheet = &report->sheet;
     print_points(report, true);
     report->view->end_table(sheet);
-    if (report->launch->settings->graph)
+    if (report->launch->settings->output.graph)
         cb_sheet_draw(sheet);
     bool invalid = false;
     for (int i = 0; i < sheet->point_count * sheet->rows_per_point; i++) {

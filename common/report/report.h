@@ -26,7 +26,7 @@ bool cb_report_commit(struct cb_report *report, struct cb_error *error);
 /* Stores records in the files only. */
 bool cb_report_store(struct cb_report *report, const struct cb_row *rows, int count, struct cb_error *error);
 
-/* `sheet` gives the table, the lineup and the two counts. */
+/* `sheet` gives the table, the membership and the two counts. */
 void cb_report_begin_table(struct cb_report *report, struct cb_sheet sheet);
 
 /* Where the records of a point go. */

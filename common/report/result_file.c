@@ -66,17 +66,23 @@ static bool write_pending(struct cb_result_file *file, struct cb_error *error)
     return ok;
 }
 
-static bool check_contents(struct cb_result_file *file, off_t size, const char *beginning,
+static bool check_contents(struct cb_result_file *file, off_t size, const char *beginning, bool is_csv,
                            struct cb_error *error)
 {
     int fd = open(file->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return complain(file, "read", error);
     size_t length = strlen(beginning);
-    char *head = cb_alloc((int64_t)length + 1, 1), last = '\n';
+    size_t most = length + sizeof file->later_columns - 1;
+    char *head = cb_alloc((int64_t)most + 1, 1), last = '\n';
     /* A file that was cut off within its first record is still ours. */
-    bool ours = pread(fd, head, length, 0) > 0 && strncmp(head, beginning, strlen(head)) == 0 && head[0] &&
-                pread(fd, &last, 1, size - 1) == 1;
+    bool ours = pread(fd, head, most, 0) > 0 && head[0] &&
+                strncmp(head, beginning, strnlen(head, length)) == 0 && pread(fd, &last, 1, size - 1) == 1;
+    if (ours && is_csv) {
+        const char *later = head + length;
+        ours = strchr(",\n", *later) && !memchr(later, '\r', strcspn(later, "\n"));
+        snprintf(file->later_columns, sizeof file->later_columns, "%.*s", (int)strcspn(later, "\n"), later);
+    }
     free(head);
     close(fd);
     /* A record cut off by a kill must not take the next one with it. */
@@ -88,23 +94,40 @@ static bool check_contents(struct cb_result_file *file, off_t size, const char *
                    file->option, file->path);
 }
 
-static bool begin(struct cb_result_file *file, const char *beginning, struct cb_error *error)
+static bool begin(struct cb_result_file *file, const char *beginning, const char *later_columns,
+                  struct cb_error *error)
 {
     struct stat status;
     if (fstat(file->fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0)
-        return check_contents(file, status.st_size, beginning, error);
-    if (strchr(beginning, '\n'))
-        fputs(beginning, file->text);
+        return check_contents(file, status.st_size, beginning, later_columns, error);
+    if (later_columns) {
+        snprintf(file->later_columns, sizeof file->later_columns, "%s", later_columns);
+        fprintf(file->text, "%s%s\n", beginning, later_columns);
+    }
     return true;
 }
 
+/* As mkdir -p does, for the part of the path before its last slash. A failure shows when the file is opened.
+ */
+static void make_folders(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
+}
+
 bool cb_result_file_open(struct cb_result_file *file, const char *option, const char *path, const char *name,
-                         const char *beginning, struct cb_error *error)
+                         const char *beginning, const char *later_columns, struct cb_error *error)
 {
     struct stat status;
-    bool folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    bool slashed = path[strlen(path) - 1] == '/',
+         folder = slashed || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
     *file = (struct cb_result_file){.option = option};
-    snprintf(file->path, sizeof file->path, "%s%s%s", path, folder ? "/" : "", folder ? name : "");
+    snprintf(file->path, sizeof file->path, "%s%s%s", path, folder && !slashed ? "/" : "",
+             folder ? name : "");
+    if (slashed)
+        make_folders(file->path);
 
     /* O_NONBLOCK: opening a pipe that nobody reads must fail, not hang. */
     file->fd = open(file->path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
@@ -120,7 +143,7 @@ bool cb_result_file_open(struct cb_result_file *file, const char *option, const 
     /* Of two jobs that start together, one writes the heading. */
     file->locks = S_ISREG(status.st_mode);
     lock(file);
-    bool ok = begin(file, beginning, error) && write_pending(file, error);
+    bool ok = begin(file, beginning, later_columns, error) && write_pending(file, error);
     unlock(file);
     return ok;
 }

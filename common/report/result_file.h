@@ -19,13 +19,14 @@ struct cb_result_file {
     bool locks;
     char *pending;
     size_t pending_bytes;
+    char later_columns[1024]; /* of a CSV file: the rest of its heading, such as ",date,hosts" */
 };
 
-/* Opens `path`, or the file `name` in it if it is a folder. A file that is not empty must begin with
- * `beginning`: appending to anything else would spoil it. A beginning that is a whole line is a heading,
- * which an empty file is given. */
+/* Opens `path`, or the file `name` in it if it is a folder or ends with a slash. A file that is not empty
+ * must begin with `beginning`: appending to anything else would spoil it. If `later_columns` is not NULL, the
+ * two are a CSV heading, which an empty file is given; another file keeps the later columns that it has. */
 bool cb_result_file_open(struct cb_result_file *file, const char *option, const char *path, const char *name,
-                         const char *beginning, struct cb_error *error);
+                         const char *beginning, const char *later_columns, struct cb_error *error);
 
 /* Writes what has been printed since the last commit. Both do nothing to a closed file. */
 bool cb_result_file_commit(struct cb_result_file *file, struct cb_error *error);

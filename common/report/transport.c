@@ -1,8 +1,8 @@
 #include "common/report/transport.h"
 
 #include "common/base/text.h"
-#include "common/transport/hints.h"
-#include "common/transport/stack.h"
+#include "common/fabric/hints.h"
+#include "common/fabric/stack.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -111,7 +111,7 @@ static void add_route(struct cb_json *json, const struct cb_launch *launch, cons
 {
     const struct cb_evidence *evidence = &route->example;
     cb_json_open(json, NULL, '{');
-    cb_json_text(json, "path", cb_path_names[route->path.kind]);
+    cb_json_text(json, "path", cb_path_kind_name(route->path.kind));
     cb_json_text(json, "basis", cb_known_names[route->path.known]);
     cb_json_bool(json, "same_node", evidence->same_node);
     cb_json_count(json, "ends", route->ends);
@@ -131,10 +131,10 @@ static void add_route(struct cb_json *json, const struct cb_launch *launch, cons
     cb_json_count(json, "large_tcp_bytes", evidence->large_tcp_bytes);
     cb_json_count(json, "interface_bytes", evidence->interface_bytes);
     cb_json_count(json, "device_payload_bytes", evidence->device_payload_bytes);
-    for (int kind = CB_PATH_EFA; kind < CB_PATH_KINDS; kind++) {
+    for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++) {
         if (!evidence->devices[kind].present)
             continue;
-        cb_json_open(json, cb_path_names[kind], '{');
+        cb_json_open(json, cb_path_kind_name(kind), '{');
         cb_json_bool(json, "active", evidence->devices[kind].active);
         cb_json_bool(json, "open", evidence->devices[kind].open);
         cb_json_count(json, "bytes", evidence->devices[kind].bytes);

@@ -2,7 +2,7 @@
 #ifndef CB_REPORT_TRANSPORT_H
 #define CB_REPORT_TRANSPORT_H
 
-#include "common/report/json.h"
+#include "common/base/json.h"
 #include "common/report/launch.h"
 
 /* Adds the launch's transport facts and warnings. */

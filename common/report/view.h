@@ -8,8 +8,8 @@
 struct cb_sheet {
     FILE *out;
     const struct cb_launch *launch;
-    const struct cb_table *table; /* NULL, like the lineup, if the rows come from several */
-    const struct cb_lineup *lineup;
+    const struct cb_table *table; /* NULL, like the membership, if the rows come from several */
+    const struct cb_membership *membership;
     struct cb_columns columns;
     struct cb_row *rows; /* rows_per_point for each point; `benchmark` is NULL until it is measured */
     int point_count, rows_per_point;
@@ -21,6 +21,7 @@ struct cb_view {
     void (*point)(const struct cb_sheet *sheet, int index);
     void (*end_table)(const struct cb_sheet *sheet);
     void (*footer)(FILE *out);
+    void (*add_records)(FILE *json, const struct cb_launch *launch, const struct cb_row *row); /* optional */
 };
 
 extern const struct cb_view cb_osu_view, cb_imb_view, cb_stats_view;

@@ -21,7 +21,7 @@ static void rule(FILE *out, int columns)
 void cb_imb_title(FILE *out, const struct cb_settings *settings)
 {
     fprintf(out, "#    cb %s, in the layout of IMB 2021.11, MPI-%s part\n", PACKAGE_VERSION,
-            settings->nbc ? "NBC" : "1");
+            settings->chosen.nbc ? "NBC" : "1");
 }
 
 static void banner(FILE *out, const struct cb_launch *launch)
@@ -63,44 +63,45 @@ static void message_lengths(FILE *out, const struct cb_launch *launch)
 {
     /* The range as it was asked for, also where a reduction's elements or the memory limit change it. */
     const struct cb_settings *settings = launch->settings;
-    int64_t element = cb_type_bytes(settings->type_count ? settings->types[0] : CB_BYTE);
-    int64_t asked = settings->max_bytes == CB_UNSET ? launch->tables[0].benchmark->family->max_bytes
-                                                    : settings->max_bytes;
-    if (settings->size_count > 0)
+    int64_t element = cb_type_bytes(settings->data.type_count ? settings->data.types[0] : CB_BYTE);
+    int64_t asked = settings->sizes.max_bytes == CB_UNSET ? launch->tables[0].benchmark->family->max_bytes
+                                                          : settings->sizes.max_bytes;
+    if (settings->sizes.count > 0)
         fputs("# Message lengths were user defined\n", out);
     else
         fprintf(out,
                 "# Minimum message length in bytes:   %" PRId64
                 "\n# Maximum message length in bytes:   %" PRId64 "\n",
-                settings->zero_size || settings->min_bytes == 0
+                settings->sizes.with_zero || settings->sizes.min_bytes == 0
                     ? 0
-                    : cb_round_up(cb_max(settings->min_bytes, 1), element),
+                    : cb_round_up(cb_max(settings->sizes.min_bytes, 1), element),
                 cb_round_up(asked, element));
 }
 
 static void header(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_settings *settings = launch->settings;
-    const char *space = settings->nbc ? "" : " ";
+    const char *space = settings->chosen.nbc ? "" : " ";
     banner(out, launch);
     calling_sequence(out, launch->argv, space);
     message_lengths(out, launch);
     fprintf(out, "#\n# MPI_Datatype                   :   %s \n",
-            cb_type_label(settings->type_count ? settings->types[0] : CB_BYTE));
-    fprintf(out, "# MPI_Datatype for reductions    :   %s%s\n", cb_type_label(settings->reduced_type), space);
+            cb_type_label(settings->data.type_count ? settings->data.types[0] : CB_BYTE));
+    fprintf(out, "# MPI_Datatype for reductions    :   %s%s\n", cb_type_label(settings->data.reduced_type),
+            space);
     fprintf(out, "# MPI_Op                         :   %s  \n#%s\n#%s\n\n# List of Benchmarks to run:\n\n",
-            cb_reduction_label(settings->reduction), space, space);
-    for (int i = 0; i < settings->chosen_count; i++)
-        fprintf(out, "# %s\n", launch->program->benchmarks[settings->chosen[i]].title);
+            cb_reduction_label(settings->data.reduction), space, space);
+    for (int i = 0; i < settings->chosen.count; i++)
+        fprintf(out, "# %s\n", launch->program->benchmarks[settings->chosen.list[i]].title);
 
-    const char *words = launch->settings->unknown_words;
+    const char *words = launch->settings->chosen.unknown_words;
     for (const char *c = words; *c; c++)
         fprintf(out, "%s%c", c == words || c[-1] == '\n' ? "Invalid benchmark name " : "",
                 tolower((unsigned char)*c));
-    for (int i = 0; i < settings->chosen_count && launch->placement->ranks == 1; i++)
-        if (cb_has(&launch->program->benchmarks[settings->chosen[i]], CB_PAIRED))
+    for (int i = 0; i < settings->chosen.count && launch->placement->ranks == 1; i++)
+        if (cb_has(&launch->program->benchmarks[settings->chosen.list[i]], CB_PAIRED))
             fprintf(out, "\n# !! Benchmark %s invalid for 1 processes !! \n\n",
-                    launch->program->benchmarks[settings->chosen[i]].title);
+                    launch->program->benchmarks[settings->chosen.list[i]].title);
 }
 
 static void add(struct cb_sheet *sheet, const char *heading, const char *field)
@@ -112,7 +113,7 @@ static void choose_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
     enum cb_figure figure = sheet->table->benchmark->family->figure;
-    if (settings->multi == 1)
+    if (settings->ranks.multi == 1)
         add(sheet, "Group", "group");
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
     if (!cb_has(benchmark, CB_SIZELESS))
@@ -123,7 +124,7 @@ static void choose_columns(struct cb_sheet *sheet)
         add(sheet, "t_pure[usec]", "pure_us");
         add(sheet, "t_CPU[usec]", "compute_us");
         add(sheet, "overlap[%]", "overlap_pct");
-    } else if (figure == CB_LATENCY && (settings->multi == 0 || !cb_has(benchmark, CB_PAIRED))) {
+    } else if (figure == CB_LATENCY && (settings->ranks.multi == 0 || !cb_has(benchmark, CB_PAIRED))) {
         add(sheet, "t_min[usec]", "min_us");
         add(sheet, "t_max[usec]", "max_us");
         add(sheet, "t_avg[usec]", "avg_us");
@@ -134,7 +135,7 @@ static void choose_columns(struct cb_sheet *sheet)
         add(sheet, "Mbytes/sec", "mb_per_s");
     if (figure == CB_RATE)
         cb_sheet_add_column(sheet, "Msg/sec", "messages_per_s", WIDTH, 0);
-    if (settings->validate && !cb_has(benchmark, CB_SIZELESS))
+    if (settings->method.validate && !cb_has(benchmark, CB_SIZELESS))
         add(sheet, "defects", "defects");
 }
 
@@ -148,20 +149,22 @@ static void list_ranks(FILE *out, const int *ranks, int count)
 static void who_runs(const struct cb_sheet *sheet)
 {
     FILE *out = sheet->out;
-    const struct cb_lineup *lineup = sheet->lineup;
+    const struct cb_membership *membership = sheet->membership;
     const struct cb_settings *settings = sheet->launch->settings;
-    int size = lineup->group_size;
-    if (lineup->groups > 1) {
-        fprintf(out, "# ( %d groups of %d processes each running simultaneous ) \n", lineup->groups, size);
-        for (int group = 0; group < lineup->groups; group++) {
+    int size = membership->group_size;
+    if (membership->groups > 1) {
+        fprintf(out, "# ( %d groups of %d processes each running simultaneous ) \n", membership->groups,
+                size);
+        for (int group = 0; group < membership->groups; group++) {
             fprintf(out, "# Group %2d: ", group);
-            list_ranks(out, lineup->members + (ptrdiff_t)group * size, size);
+            list_ranks(out, membership->members + (ptrdiff_t)group * size, size);
         }
-    } else if (settings->map_rows > 1 && settings->map_columns > 1) {
+    } else if (settings->ranks.map_rows > 1 && settings->ranks.map_columns > 1) {
         fprintf(out, "# #processes = %d; rank order (rowwise): \n", size);
-        for (int first = 0; first < size; first += (int)settings->map_columns) {
+        for (int first = 0; first < size; first += (int)settings->ranks.map_columns) {
             fputs("# ", out);
-            list_ranks(out, lineup->members + first, (int)cb_min(settings->map_columns, size - first));
+            list_ranks(out, membership->members + first,
+                       (int)cb_min(settings->ranks.map_columns, size - first));
         }
     } else {
         fprintf(out, "# #processes = %d \n", size);
@@ -169,9 +172,9 @@ static void who_runs(const struct cb_sheet *sheet)
 
     /* A ladder of pairs drops an odd rank without a word. */
     int ranks = sheet->launch->placement->ranks;
-    if (lineup->paired && sheet->table->benchmark->family->ranks == CB_LADDER)
+    if (membership->paired && sheet->table->benchmark->family->ranks == CB_LADDER)
         ranks -= ranks % 2;
-    int idle = ranks - cb_lineup_size(lineup);
+    int idle = ranks - cb_membership_size(membership);
     if (idle > 0)
         fprintf(out, "# ( %d additional process%s waiting in MPI_Barrier)\n", idle, idle == 1 ? "" : "es");
 }
@@ -181,7 +184,7 @@ static void begin_table(struct cb_sheet *sheet)
     choose_columns(sheet);
     fputc('\n', sheet->out);
     rule(sheet->out, sheet->columns.count);
-    fprintf(sheet->out, "# Benchmarking %s%s \n", sheet->lineup->groups > 1 ? "Multi-" : "",
+    fprintf(sheet->out, "# Benchmarking %s%s \n", sheet->membership->groups > 1 ? "Multi-" : "",
             sheet->table->benchmark->title);
     who_runs(sheet);
     rule(sheet->out, sheet->columns.count);
@@ -190,7 +193,7 @@ static void begin_table(struct cb_sheet *sheet)
 
 static void point(const struct cb_sheet *sheet, int index)
 {
-    if (sheet->launch->settings->multi == 1)
+    if (sheet->launch->settings->ranks.multi == 1)
         fputc('\n', sheet->out);
     cb_sheet_print_point(sheet, index);
 }
@@ -208,4 +211,4 @@ static void footer(FILE *out)
     fputs("\n\n# All processes entering MPI_Finalize\n\n", out);
 }
 
-const struct cb_view cb_imb_view = {header, begin_table, point, end_table, footer};
+const struct cb_view cb_imb_view = {header, begin_table, point, end_table, .footer = footer};

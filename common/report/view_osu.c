@@ -30,7 +30,7 @@ static void preamble(FILE *out, const struct cb_launch *launch, const struct cb_
                 call->senders, call->receivers);
     if (!cb_has(table->benchmark, CB_NEIGHBOURLY))
         return;
-    int sides[CB_MAX_DIMENSIONS], dimensions = cb_grid_sides(launch->settings, call->ranks, sides);
+    int sides[CB_MAX_DIMENSIONS], dimensions = cb_grid_sides(&launch->settings->topology, call->ranks, sides);
     for (int i = 0; i < dimensions; i++)
         fprintf(out, "%s%d %s", i == 0 ? "Dimensions size = " : "", sides[i],
                 i == dimensions - 1 ? "\n" : "");
@@ -50,8 +50,8 @@ static void title_block(FILE *out, const struct cb_launch *launch)
         fputc('\n', out);
     cb_osu_title(out, launch->program);
     if (cb_has(table->benchmark, CB_ONE_SIDED))
-        fprintf(out, "# Window creation: MPI_Win_%s\n# Synchronization: MPI_Win_%s\n",
-                windows[call.window_kind], epochs[call.epoch]);
+        fprintf(out, "# Window creation: MPI_Win_%s\n# Synchronization: MPI_Win_%s\n", windows[call.win_kind],
+                epochs[call.epoch]);
 }
 
 static void header(FILE *out, const struct cb_launch *launch)
@@ -59,10 +59,10 @@ static void header(FILE *out, const struct cb_launch *launch)
     const struct cb_table *table = &launch->tables[0];
     bool sweeps = cb_has(table->benchmark, CB_PAIR_SWEEP);
     title_block(out, launch);
-    if (sweeps && launch->settings->vary_window)
-        fprintf(out, "# [ pairs: %d ] [ window size: varied ]\n", table->lineup.group_size / 2);
+    if (sweeps && launch->settings->call.vary_window)
+        fprintf(out, "# [ pairs: %d ] [ window size: varied ]\n", table->membership.group_size / 2);
     else if (sweeps)
-        fprintf(out, "# [ pairs: %d ] [ window size: %d ]\n", table->lineup.group_size / 2,
+        fprintf(out, "# [ pairs: %d ] [ window size: %d ]\n", table->membership.group_size / 2,
                 table->points[0].window);
     cb_launch_print(out, launch);
     if (cb_has(table->benchmark, CB_OVERLAPS))
@@ -77,14 +77,14 @@ static void add(struct cb_sheet *sheet, const char *heading, const char *field)
 void cb_osu_extra_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
-    if (settings->validate && cb_has(sheet->table->benchmark, CB_ONE_SIDED))
+    if (settings->method.validate && cb_has(sheet->table->benchmark, CB_ONE_SIDED))
         cb_columns_add(&sheet->columns, "Validation",
                        (struct cb_field){"", CB_TEXT, offsetof(struct cb_row, atomic_validation)}, WIDTH, 0);
-    else if (settings->validate)
+    else if (settings->method.validate)
         add(sheet, "Validation", "validation");
-    for (int i = 0; i < settings->tail_count; i++) {
+    for (int i = 0; i < settings->output.tail_count; i++) {
         char heading[32];
-        snprintf(heading, sizeof heading, "P%d Tail %s", settings->tails[i],
+        snprintf(heading, sizeof heading, "P%d Tail %s", settings->output.tails[i],
                  sheet->table->benchmark->family->figure == CB_LATENCY ? "Lat(us)" : "BW(MB/s)");
         cb_columns_add(&sheet->columns, heading, cb_field_of_tail(i), WIDTH, 2);
     }
@@ -106,7 +106,7 @@ static void add_first(struct cb_sheet *sheet, const char *heading, const char *f
 
 static void choose_overlap_columns(struct cb_sheet *sheet)
 {
-    bool full = sheet->launch->settings->full;
+    bool full = sheet->launch->settings->output.full;
     add_first(sheet, "Overall(us)", "avg_us");
     add(sheet, "Compute(us)", "compute_us");
     if (full) {
@@ -131,9 +131,9 @@ static void choose_columns(struct cb_sheet *sheet)
                   "avg_us");
     else
         add_first(sheet, figure == CB_BANDWIDTH ? "Bandwidth (MB/s)" : "MB/s", "mb_per_s");
-    if (figure == CB_RATE && settings->print_rate)
+    if (figure == CB_RATE && settings->output.print_rate)
         add(sheet, "Messages/s", "messages_per_s");
-    if (settings->full) {
+    if (settings->output.full) {
         add(sheet, "Min Latency(us)", "min_us");
         add(sheet, "Max Latency(us)", "max_us");
         cb_sheet_add_column(sheet, "Iterations", "iterations", 12, 0);
@@ -165,14 +165,14 @@ static void matrix_line(const struct cb_sheet *sheet, int first, const char *fie
 
 static void begin_table(struct cb_sheet *sheet)
 {
-    bool matrix = sheet->launch->settings->vary_window;
+    bool matrix = sheet->launch->settings->call.vary_window;
     if (matrix)
         fputs("\n# Uni-directional Bandwidth (MB/sec)\n", sheet->out);
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
     if (cb_has(benchmark, CB_ONE_SIDED) && sheet->table != sheet->launch->tables)
         title_block(sheet->out, sheet->launch);
     /* OSU names no datatype for its MPI_Get_accumulate, which has no -T. */
-    if (!cb_has(benchmark, CB_SIZELESS | CB_UNTYPED) || sheet->launch->settings->type_count > 0)
+    if (!cb_has(benchmark, CB_SIZELESS | CB_UNTYPED) || sheet->launch->settings->data.type_count > 0)
         fprintf(sheet->out, "# Datatype: %s.\n", cb_type_label(sheet->table->type));
     (cb_has(benchmark, CB_OVERLAPS) ? choose_overlap_columns : choose_columns)(sheet);
     cb_osu_extra_columns(sheet);
@@ -184,7 +184,7 @@ static void begin_table(struct cb_sheet *sheet)
 
 static void point(const struct cb_sheet *sheet, int index)
 {
-    if (!sheet->launch->settings->vary_window)
+    if (!sheet->launch->settings->call.vary_window)
         cb_sheet_print_point(sheet, index);
     else if (index % CB_SWEPT_WINDOWS == CB_SWEPT_WINDOWS - 1)
         matrix_line(sheet, index - index % CB_SWEPT_WINDOWS, "mb_per_s");
@@ -192,7 +192,7 @@ static void point(const struct cb_sheet *sheet, int index)
 
 static void end_table(const struct cb_sheet *sheet)
 {
-    if (!sheet->launch->settings->vary_window || !sheet->launch->settings->print_rate)
+    if (!sheet->launch->settings->call.vary_window || !sheet->launch->settings->output.print_rate)
         return;
     fputs("\n# Message Rate Profile\n", sheet->out);
     matrix_heading(sheet);

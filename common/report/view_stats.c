@@ -21,9 +21,9 @@ static void choose_columns(struct cb_sheet *sheet)
     const struct cb_table *table = sheet->table;
     const struct cb_settings *settings = sheet->launch->settings;
     cb_sheet_add_column(sheet, "# Size", "bytes", -10, 0);
-    if (settings->multi == 1)
+    if (settings->ranks.multi == 1)
         cb_sheet_add_column(sheet, "Group", "group", 6, 0);
-    if (settings->vary_window)
+    if (settings->call.vary_window)
         cb_sheet_add_column(sheet, "Window", "window", 7, 0);
     if (table->benchmark->family->figure == CB_LATENCY) {
         cb_sheet_add_column(sheet, table->method.basis == CB_MEAN_TIME ? "Avg" : "Time", "time_us", 10, 2);
@@ -57,11 +57,11 @@ static void choose_columns(struct cb_sheet *sheet)
 
 static void begin_table(struct cb_sheet *sheet)
 {
-    const struct cb_lineup *lineup = sheet->lineup;
+    const struct cb_membership *membership = sheet->membership;
     fprintf(sheet->out, "\n# %s, %s, ", sheet->table->benchmark->title, cb_type_label(sheet->table->type));
-    if (lineup->groups > 1)
-        fprintf(sheet->out, "%d groups of ", lineup->groups);
-    fprintf(sheet->out, "%d ranks\n", lineup->group_size);
+    if (membership->groups > 1)
+        fprintf(sheet->out, "%d groups of ", membership->groups);
+    fprintf(sheet->out, "%d ranks\n", membership->group_size);
     choose_columns(sheet);
     cb_columns_print_headings(sheet->out, &sheet->columns);
 }
@@ -69,11 +69,11 @@ static void begin_table(struct cb_sheet *sheet)
 static void end_table(const struct cb_sheet *sheet)
 {
     for (int i = 0; i < sheet->point_count * sheet->rows_per_point; i++) {
-        struct cb_notes doubts = {0};
+        struct cb_notes warnings = {0};
         if (sheet->rows[i].benchmark)
-            cb_row_doubts(&sheet->rows[i], &doubts);
-        for (int j = 0; j < doubts.count; j++)
-            fprintf(sheet->out, "# warning: size %" PRId64 ": %s\n", sheet->rows[i].bytes, doubts.text[j]);
+            cb_row_warnings(&sheet->rows[i], &warnings);
+        for (int j = 0; j < warnings.count; j++)
+            fprintf(sheet->out, "# warning: size %" PRId64 ": %s\n", sheet->rows[i].bytes, warnings.text[j]);
     }
     if (sheet->table->skipped_bytes)
         fprintf(sheet->out,

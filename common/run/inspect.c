@@ -1,20 +1,21 @@
 #include "common/run/inspect.h"
 
 #include "common/base/watchdog.h"
+#include "common/fabric/expect.h"
+#include "common/fabric/hooks.h"
 #include "common/measure/rounds.h"
-#include "common/transport/expect.h"
-#include "common/transport/hooks.h"
+#include "common/report/describe.h"
 
-/* Each paired lineup has its own pairs. Of the others, the largest covers the rest. */
+/* Each paired membership has its own pairs. Of the others, the largest covers the rest. */
 static bool needs_survey(const struct cb_plan *plan, int index)
 {
-    const struct cb_lineup *lineup = &plan->tables[index].lineup;
+    const struct cb_membership *membership = &plan->tables[index].membership;
     for (int i = 0; i < plan->table_count; i++) {
-        const struct cb_lineup *other = &plan->tables[i].lineup;
-        if (other->paired == lineup->paired &&
-            (other->group_size == lineup->group_size
+        const struct cb_membership *other = &plan->tables[i].membership;
+        if (other->paired == membership->paired &&
+            (other->group_size == membership->group_size
                  ? i < index
-                 : !lineup->paired && other->group_size > lineup->group_size))
+                 : !membership->paired && other->group_size > membership->group_size))
             return false;
     }
     return true;
@@ -28,7 +29,7 @@ static void rehearse(struct cb_table *table, struct cb_team *team, const struct 
     /* On a twin of the communicator, so that the benchmark's own sees no call but those of its rounds. */
     MPI_Comm twin;
     MPI_Comm_dup(team->comm, &twin);
-    cb_link_claim(twin);
+    cb_channel_claim(twin);
     table->attach_ns = cb_rounds_rehearse(table, team, twin);
     char name[48];
     snprintf(name, sizeof name, "%s%s%s", cb_has(table->benchmark, CB_NONBLOCKING | CB_OVERLAPS) ? "i" : "",
@@ -37,20 +38,20 @@ static void rehearse(struct cb_table *table, struct cb_team *team, const struct 
     MPI_Comm_free(&twin);
 }
 
-static bool is_first_with_lineup(const struct cb_plan *plan, const struct cb_table *table)
+static bool is_first_with_membership(const struct cb_plan *plan, const struct cb_table *table)
 {
     const struct cb_table *first = plan->tables;
-    while (!cb_lineups_alike(&first->lineup, &table->lineup))
+    while (!cb_memberships_alike(&first->membership, &table->membership))
         first++;
     return first == table;
 }
 
-/* The tables of a lineup follow each other, so that its team is formed once. */
-static void rehearse_lineup(struct cb_plan *plan, const struct cb_lineup *lineup, struct cb_team *team,
-                            const struct cb_job *job)
+/* The tables of a membership follow each other, so that its team is formed once. */
+static void rehearse_membership(struct cb_plan *plan, const struct cb_membership *membership,
+                                struct cb_team *team, const struct cb_job *job)
 {
     for (struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
-        if (cb_lineups_alike(&table->lineup, lineup) && table->benchmark->operation->collective &&
+        if (cb_memberships_alike(&table->membership, membership) && table->benchmark->operation->collective &&
             (cb_is_open_mpi() || cb_has(table->benchmark, CB_NEIGHBOURLY)))
             rehearse(table, team, job);
 }
@@ -62,13 +63,13 @@ void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *
     for (int i = 0; i < plan->table_count; i++) {
         const struct cb_table *table = &plan->tables[i];
         if (needs_survey(plan, i)) {
-            struct cb_lineup lineup = table->lineup;
-            cb_lineup_choose(&lineup, &job->placement, job->settings, &(struct cb_error){0});
-            cb_survey_lineup(&launch->survey, &job->world, &job->placement, &lineup, job->settings);
-            cb_lineup_free(&lineup);
+            struct cb_membership membership = table->membership;
+            cb_membership_choose(&membership, &job->placement, &job->settings->ranks, &(struct cb_error){0});
+            cb_survey_ranks(&launch->survey, job, &membership);
+            cb_membership_free(&membership);
         }
-        if (is_first_with_lineup(plan, table))
-            rehearse_lineup(plan, &table->lineup, team, job);
+        if (is_first_with_membership(plan, table))
+            rehearse_membership(plan, &table->membership, team, job);
     }
     cb_hooks_stop();
 }

@@ -2,8 +2,8 @@
 #ifndef CB_RUN_INSPECT_H
 #define CB_RUN_INSPECT_H
 
+#include "common/plan/plan.h"
 #include "common/report/report.h"
-#include "common/run/plan.h"
 
 /* Called by all ranks. Fills in the launch's survey, on rank 0, and the tables' components. */
 void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,

@@ -3,7 +3,9 @@
 #include "common/base/alloc.h"
 #include "common/base/launcher.h"
 #include "common/base/watchdog.h"
-#include "common/transport/hooks.h"
+#include "common/cli/scan.h"
+#include "common/fabric/hooks.h"
+#include "common/run/identity.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,24 +17,36 @@ static int wanted_level(const struct cb_program *program, const struct cb_settin
 {
     return !program->tool && cb_has(&program->benchmarks[0], CB_THREADED)
                ? MPI_THREAD_MULTIPLE
-               : thread_levels[settings->thread_level];
+               : thread_levels[settings->mpi.thread_level];
 }
 
 #if MPI_VERSION >= 4
 static MPI_Session session = MPI_SESSION_NULL;
 
-static void start_session(int level, struct cb_job *job)
+/* Returns the thread level that the library gives. */
+static int start_session(int level, struct cb_job *job)
 {
+    static const char *const names[] = {"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED", "MPI_THREAD_SERIALIZED",
+                                        "MPI_THREAD_MULTIPLE", NULL};
+    int index = 0;
+    while (thread_levels[index] != level)
+        index++;
     MPI_Info info;
     MPI_Info_create(&info);
-    MPI_Info_set(info, "thread_level",
-                 level == MPI_THREAD_MULTIPLE ? "MPI_THREAD_MULTIPLE" : "MPI_THREAD_SINGLE");
+    MPI_Info_set(info, "thread_level", names[index]);
     MPI_Session_init(info, MPI_ERRORS_ARE_FATAL, &session);
     MPI_Info_free(&info);
     MPI_Group group;
     MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
     MPI_Comm_create_from_group(group, "cb", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &job->comm);
     MPI_Group_free(&group);
+
+    char given[32] = "";
+    int length = sizeof given, found;
+    MPI_Session_get_info(session, &info);
+    MPI_Info_get_string(info, "thread_level", &length, given, &found);
+    MPI_Info_free(&info);
+    return found && cb_scan_choice(given, names, &index) ? thread_levels[index] : level;
 }
 #endif
 
@@ -45,7 +59,7 @@ static int start_mpi(int level, bool in_session, struct cb_job *job)
     job->comm = MPI_COMM_WORLD;
     if (in_session) {
 #if MPI_VERSION >= 4
-        start_session(level, job);
+        given = start_session(level, job);
 #endif
     } else if (level == MPI_THREAD_SINGLE) {
         MPI_Init(NULL, NULL);
@@ -56,19 +70,43 @@ static int start_mpi(int level, bool in_session, struct cb_job *job)
     return given;
 }
 
-static void share_pairs(const struct cb_link *world, int32_t (**pairs)[2], int count)
+/* Returns this rank's copy of rank 0's memory, in place of `own`. */
+static void *share_memory(const struct cb_channel *world, void *own, size_t bytes)
 {
-    if (count == 0)
-        return;
-    *pairs = cb_resize(*pairs, count, sizeof **pairs);
-    cb_link_share(world, *pairs, (size_t)count * sizeof **pairs);
+    if (bytes == 0)
+        return own;
+    own = cb_resize(own, 1, bytes);
+    cb_channel_broadcast(world, own, bytes);
+    return own;
 }
 
-static void share_settings(const struct cb_link *world, struct cb_settings *settings)
+static void share_settings(const struct cb_channel *world, const struct cb_program *program,
+                           struct cb_settings *settings)
 {
-    cb_link_share(world, settings, offsetof(struct cb_settings, listed));
-    share_pairs(world, &settings->listed, settings->listed_count);
-    share_pairs(world, &settings->edges, settings->edge_count);
+    struct cb_pair_list *blocks = &settings->layout.blocks, *edges = &settings->topology.edges;
+    void *own_blocks = blocks->pairs, *own_edges = edges->pairs, *own = settings->own;
+    cb_channel_broadcast(world, settings, sizeof *settings);
+    blocks->pairs = share_memory(world, own_blocks, (size_t)blocks->count * sizeof *blocks->pairs);
+    edges->pairs = share_memory(world, own_edges, (size_t)edges->count * sizeof *edges->pairs);
+    settings->own = share_memory(world, own, program->tool ? program->tool->own_bytes : 0);
+}
+
+/* Older builds send no identity, and begin with a bare error. A longer message ends such a rank, and a
+ * shorter one shows that the sender is one. */
+static void share_error(const struct cb_channel *world, const struct cb_identities *identities,
+                        struct cb_error *error)
+{
+    struct {
+        struct cb_error error;
+        int64_t is_whole;
+    } message = {*error, cb_channel_is_root(world)};
+    cb_channel_broadcast(world, &message, sizeof message);
+    *error = message.error;
+    if (!message.is_whole) {
+        *error = (struct cb_error){0};
+        cb_fail(error, "rank %d runs another version: all ranks must run the same program", world->parent);
+        cb_abort_job(identities, error);
+    }
 }
 
 bool cb_join(const struct cb_program *program, struct cb_settings *settings, struct cb_job *job,
@@ -79,26 +117,34 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
     cb_watchdog_doing("starting MPI");
     cb_watchdog_arm(program->name, timeout_s > 0 ? fmax(timeout_s, CB_DEFAULT_TIMEOUT_S) : 0,
                     cb_launcher_rank() <= 0);
-    int level = start_mpi(wanted_level(program, settings), settings->session && MPI_VERSION >= 4, job);
+    int level = start_mpi(wanted_level(program, settings), settings->mpi.session && MPI_VERSION >= 4, job);
 
     int rank, ranks;
     MPI_Comm_rank(job->comm, &rank);
     MPI_Comm_size(job->comm, &ranks);
     cb_watchdog_doing("exchanging the first messages");
     cb_watchdog_arm(program->name, timeout_s, rank == 0);
-    if (program->tool && program->tool->greet)
-        program->tool->greet(settings, timeout_s);
+    struct cb_identities identities;
+    cb_identities_begin(&identities, program, job->comm);
+    if (program->tool && program->tool->connect)
+        program->tool->connect(settings, timeout_s, &identities);
     MPI_Comm comm;
     MPI_Comm_dup(job->comm, &comm);
-    cb_link_claim(comm);
-    cb_link_init(&job->world, comm, NULL, ranks, NULL);
-    cb_link_share(&job->world, error, sizeof *error);
-    share_settings(&job->world, settings);
+    cb_channel_claim(comm);
+    cb_channel_init(&job->world, comm, NULL, ranks, NULL);
+    share_error(&job->world, &identities, error);
+    struct cb_error mixed = {0};
+    cb_identities_finish(&identities, &mixed);
+    if (!cb_channel_agree(&job->world, &mixed)) {
+        *error = mixed;
+        return rank == 0;
+    }
+    share_settings(&job->world, program, settings);
     if (error->status == CB_OK)
         cb_watchdog_arm(program->name, settings->timeout_s, rank == 0);
     if (level < wanted_level(program, settings))
         cb_fail(error, "the MPI library does not give the thread level that this run needs");
-    cb_link_agree(&job->world, error);
+    cb_channel_agree(&job->world, error);
 
     /* In many jobs of one, each is rank 0: let the launcher's first task speak for them. */
     return cb_launcher_check(ranks, error) ? rank == 0 : cb_launcher_rank() <= 0;
@@ -111,7 +157,7 @@ void cb_leave(struct cb_job *job)
      * call first. */
     MPI_Barrier(job->world.comm);
     struct cb_hooked hooked = cb_hooks_seen();
-    if (!cb_is_open_mpi() && strstr(hooked.lanes, "tcp/"))
+    if (!cb_is_open_mpi() && strstr(hooked.ucx_transports, "tcp/"))
         cb_sleep(100 * CB_MS);
     MPI_Comm_free(&job->world.comm);
 #if MPI_VERSION >= 4

@@ -4,9 +4,12 @@
 #include "common/base/launcher.h"
 #include "common/base/simulator.h"
 #include "common/base/watchdog.h"
+#include "common/benchmark.h"
 #include "common/cli/cli.h"
+#include "common/plan/choose.h"
+#include "common/report/describe.h"
+#include "common/run/driver.h"
 #include "common/run/join.h"
-#include "common/run/tables.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -33,22 +36,11 @@ static void answer(const struct cb_program *program, const struct cb_settings *s
     cb_report_flush(error);
 }
 
-static void measure_and_report(struct cb_launch *launch, struct cb_plan *plan, const struct cb_job *job,
-                               struct cb_error *error)
-{
-    struct cb_team team = {0};
-    struct cb_report *report = cb_alloc(1, sizeof *report);
-    if (cb_tables_prepare(launch, plan, &team, job, report, error))
-        cb_tables_measure(plan, &team, job, report, error);
-    cb_tables_finish(launch, &team, report, error);
-    free(report);
-}
-
 static void run_job(const struct cb_program *program, char **argv, struct cb_job *job, struct cb_error *error)
 {
     cb_watchdog_doing("finding where the ranks run");
-    cb_placement_find(&job->placement, &job->world, job->settings->json[0] || program->tool);
-    cb_link_init(&job->world, job->world.comm, NULL, job->placement.ranks, job->placement.node_of);
+    cb_placement_find(&job->placement, &job->world, job->settings->output.json[0] || program->tool);
+    cb_channel_init(&job->world, job->world.comm, NULL, job->placement.ranks, job->placement.node_of);
 
     struct cb_launch launch = {
         .program = program, .argv = argv, .settings = job->settings, .placement = &job->placement};
@@ -58,10 +50,10 @@ static void run_job(const struct cb_program *program, char **argv, struct cb_job
             cb_launch_describe(&launch);
         program->tool->run(&launch, job, error);
     } else if (timed) {
-        struct cb_plan plan = {0};
-        if (cb_plan_make(&plan, program, job, error))
-            measure_and_report(&launch, &plan, job, error);
-        cb_plan_free(&plan);
+        struct cb_driver *driver = cb_driver_new(&launch, job);
+        if (cb_plan_make(&driver->plan, program, job, error) && cb_driver_open(driver, true, error))
+            cb_driver_tables(driver, error);
+        cb_driver_close(driver, error);
     }
     cb_placement_free(&job->placement);
 }
@@ -87,7 +79,7 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
     cb_watchdog_announce_signals(false);
 
     cb_watchdog_doing("ending MPI");
-    cb_link_agree(&job.world, error);
+    cb_channel_agree(&job.world, error);
     /* Before MPI_Finalize: after it, the launcher may end this rank as soon as another has left. */
     if (speaks)
         complain(program, error);

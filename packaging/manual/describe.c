@@ -29,7 +29,8 @@ static void print_option(const struct cb_option *option)
 
 static void print_section(const struct cb_program *program, enum cb_owner owner, const char *title)
 {
-    for (const struct cb_option *option = cb_options; option < cb_options + cb_option_count; option++) {
+    const struct cb_option *option;
+    for (int i = 0; (option = cb_option_at(program, i)); i++) {
         if (option->owner != owner || option->refusal || !cb_option_applies(option, program))
             continue;
         if (title)

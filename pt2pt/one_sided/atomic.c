@@ -57,7 +57,7 @@ static void compare_and_swap(const struct cb_call *call)
                                                            .origin = origin,                                 \
                                                            .call = access##_round,                           \
                                                            .legs = cb_turns,                                 \
-                                                           CB_WINDOW_HOOKS}
+                                                           CB_WIN_HOOKS}
 
 ATOMIC(accumulate, cb_both_ways, 0);
 ATOMIC(get_accumulate, with_result, 0);
@@ -68,7 +68,7 @@ CB_PROGRAM(acc_latency, "The time of an MPI_Accumulate with its synchronisation.
            &cb_osu_latency, &accumulate_operation);
 CB_PROGRAM(get_acc_latency, "The time of an MPI_Get_accumulate with its synchronisation.",
            "MPI_Get_accumulate latency", &cb_osu_latency, &get_accumulate_operation, CB_UNTYPED,
-           .window_kind = CB_WIN_CREATE, .epoch = CB_LOCK);
+           .win_kind = CB_WIN_CREATE, .epoch = CB_LOCK);
 CB_PROGRAM(fop_latency, "The time of an MPI_Fetch_and_op with its synchronisation.",
            "MPI_Fetch_and_op latency", &cb_osu_latency, &fetch_and_op_operation);
 CB_PROGRAM(cas_latency, "The time of an MPI_Compare_and_swap with its synchronisation.",

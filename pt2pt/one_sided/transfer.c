@@ -27,7 +27,7 @@ static void gets_of_window(const struct cb_call *call)
         return (arrives) ? cb_from_peer(call, part) : cb_unused(call->count);                                \
     }                                                                                                        \
     static const struct cb_operation name = {CB_PAIRED | __VA_ARGS__, .shape = cb_both_ways,                 \
-                                             .origin = name##_origin, .call = name##_round, CB_WINDOW_HOOKS}
+                                             .origin = name##_origin, .call = name##_round, CB_WIN_HOOKS}
 
 TRANSFER(put, cb_access_in_turns, puts_of_window, !call->leads || cb_is_active(call), CB_EXPOSES_RECV,
          .legs = cb_turns);

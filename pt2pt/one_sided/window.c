@@ -1,23 +1,44 @@
 #include "pt2pt/one_sided/window.h"
 
 #include "common/base/alloc.h"
+#include "common/base/error.h"
 
 static bool holds_a_lock(const struct cb_call *call)
 {
     return call->leads && (call->epoch == CB_FLUSH || call->epoch == CB_FLUSH_LOCAL);
 }
 
-void cb_window_attach(struct cb_call *call)
+static int make_window(struct cb_call *call, MPI_Win *win)
 {
-    struct cb_window *window = cb_alloc(1, sizeof *window);
+    if (call->win_kind == CB_WIN_ALLOCATE)
+        return MPI_Win_allocate(call->exposed_bytes, 1, MPI_INFO_NULL, call->comm, &call->exposed, win);
+    if (call->win_kind == CB_WIN_CREATE)
+        return MPI_Win_create(call->exposed, call->exposed_bytes, 1, MPI_INFO_NULL, call->comm, win);
+    return MPI_Win_create_dynamic(MPI_INFO_NULL, call->comm, win);
+}
+
+void cb_win_attach(struct cb_call *call)
+{
+    MPI_Win win;
+    MPI_Comm_set_errhandler(call->comm, MPI_ERRORS_RETURN);
+    int status = make_window(call, &win), length;
+    MPI_Comm_set_errhandler(call->comm, MPI_ERRORS_ARE_FATAL);
+    if (status != MPI_SUCCESS) {
+        char reason[MPI_MAX_ERROR_STRING + 1] = "";
+        MPI_Error_string(status, reason, &length);
+        cb_fail(
+            call->error,
+            "the MPI window could not be made (%.200s). Open MPI needs an osc component that suits the path: "
+            "over TCP set OMPI_MCA_osc=pt2pt (Open MPI 4) or ucx, and see that openmpi-mca-params.conf does "
+            "not exclude it",
+            reason);
+        return;
+    }
+    struct cb_win_state *window = cb_alloc(1, sizeof *window);
+    window->win = win;
     call->state = window;
-    if (call->window_kind == CB_WIN_ALLOCATE) {
-        MPI_Win_allocate(call->exposed_bytes, 1, MPI_INFO_NULL, call->comm, &call->exposed, &window->win);
-    } else if (call->window_kind == CB_WIN_CREATE) {
-        MPI_Win_create(call->exposed, call->exposed_bytes, 1, MPI_INFO_NULL, call->comm, &window->win);
-    } else {
+    if (call->win_kind == CB_WIN_DYNAMIC) {
         MPI_Aint own, both[2];
-        MPI_Win_create_dynamic(MPI_INFO_NULL, call->comm, &window->win);
         MPI_Win_attach(window->win, call->exposed, call->exposed_bytes);
         MPI_Get_address(call->exposed, &own);
         MPI_Allgather(&own, 1, MPI_AINT, both, 1, MPI_AINT, call->comm);
@@ -32,9 +53,9 @@ void cb_window_attach(struct cb_call *call)
         MPI_Win_lock(MPI_LOCK_SHARED, call->peer, 0, window->win);
 }
 
-void cb_window_detach(struct cb_call *call)
+void cb_win_detach(struct cb_call *call)
 {
-    struct cb_window *window = call->state;
+    struct cb_win_state *window = call->state;
     if (holds_a_lock(call))
         MPI_Win_unlock(call->peer, window->win);
     MPI_Group_free(&window->peer);
@@ -43,10 +64,20 @@ void cb_window_detach(struct cb_call *call)
     free(window);
 }
 
-void cb_window_complete(const struct cb_call *call)
+void cb_win_complete(const struct cb_call *call)
 {
     if (call->leads && call->epoch == CB_FLUSH_LOCAL)
         MPI_Win_flush(call->peer, cb_win(call));
+}
+
+/* Active synchronisation does this by itself. */
+void cb_win_sync(const struct cb_call *call)
+{
+    if (cb_is_active(call) || call->leads)
+        return;
+    MPI_Win_lock(MPI_LOCK_SHARED, call->rank, 0, cb_win(call));
+    MPI_Win_sync(cb_win(call));
+    MPI_Win_unlock(call->rank, cb_win(call));
 }
 
 static void passive_epoch(const struct cb_call *call, cb_access *access)
@@ -70,7 +101,7 @@ static void passive_epoch(const struct cb_call *call, cb_access *access)
 /* Under fences, the epoch must be open already. */
 static void active_epoch(const struct cb_call *call, cb_access *access, bool origin, bool target)
 {
-    const struct cb_window *window = call->state;
+    const struct cb_win_state *window = call->state;
     bool pscw = call->epoch == CB_PSCW;
     if (pscw && target)
         MPI_Win_post(window->peer, 0, window->win);

@@ -3,7 +3,7 @@
 #include "collective/collective.h"
 #include "common/base/numbers.h"
 #include "pt2pt/pt2pt.h"
-#include "suite/empty.h"
+#include "suite/sync/empty.h"
 
 /* As cb_latency's, but for two ranks of any number. */
 static const struct cb_family one_pair = {

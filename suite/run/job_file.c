@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -68,12 +69,44 @@ static char *unquoted(char *word)
     return cb_text_trim(word + 1);
 }
 
+/* Whether all of a heading's words are in the list. */
+static bool says_only(const char *heading, const char *list)
+{
+    char text[100], *rest;
+    snprintf(text, sizeof text, "%s", heading);
+    for (char *c = text; *c; c++)
+        *c = (char)(isalnum((unsigned char)*c) || *c & 0x80 ? tolower((unsigned char)*c) : ' ');
+    for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        if (!cb_text_lists(list, word))
+            return false;
+    return true;
+}
+
+/* Columns are read by their order, so a heading that says otherwise, or names a unit, must not pass. Between
+ * spaces, one heading may be several words. */
+static bool check_heading(const char *word, int column, bool spaced, struct cb_error *error)
+{
+    bool size = says_only(word, "size sizes msize msgsize message msg length in b byte bytes"),
+         rounds = says_only(
+             word, "rounds iterations iters repetitions reps nrep nreps count number no n of optional");
+    if (column == 2 ? size : spaced ? size || rounds : column == 3 && rounds)
+        return true;
+    return cb_fail(error,
+                   "the %s column is '%s': the columns are operation, size in bytes (or with a unit in each "
+                   "cell, as in 64K) and rounds, in that order",
+                   column == 2   ? "second"
+                   : column == 3 ? "third"
+                                 : "next",
+                   word);
+}
+
 static bool read_line(const char *line, void *context, struct cb_error *error)
 {
     struct reading *reading = context;
     /* A spreadsheet's line has one separator throughout, so "bcast 1,024" is not taken for two numbers. */
     const char *separators = strchr(line, ';') ? ";" : strchr(line, ',') ? "," : " \t";
     bool gap = false, first = true, heading = false;
+    int columns = 1;
     for (size_t length; *line; line += length + (line[length] != '\0'), first = false) {
         char field[100];
         length = strcspn(line, separators);
@@ -86,10 +119,11 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
             heading = true;
             continue;
         }
-        if (heading && *word)
-            return strcasestr(word, "size") || strcasestr(word, "bytes") ||
-                   cb_fail(error, "the second column is '%s': put them in the order operation, size, rounds",
-                           word);
+        if (heading && *word) {
+            if (!check_heading(word, ++columns, separators[0] == ' ', error))
+                return false;
+            continue;
+        }
         if (!*word) {
             gap = !first && separators[0] != ' ';
             continue;

@@ -4,19 +4,21 @@
 #include "common/measure/datatype.h"
 #include "suite/run/catalogue.h"
 #include "suite/run/job_file.h"
+#include "suite/run/options.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool read_jobs(struct cb_job_list *list, const struct cb_job *job, struct cb_error *error)
 {
     if (job->world.rank == 0)
-        cb_job_file_read(job->settings->job_file, cb_catalogue_names, list, error);
-    if (!cb_link_agree(&job->world, error))
+        cb_job_file_read(cb_run_own(job->settings)->job_file, cb_catalogue_names, list, error);
+    if (!cb_channel_agree(&job->world, error))
         return false;
-    cb_link_share(&job->world, &list->count, sizeof list->count);
+    cb_channel_broadcast(&job->world, &list->count, sizeof list->count);
     if (!list->jobs)
         list->jobs = cb_alloc(list->count, sizeof *list->jobs);
-    cb_link_share(&job->world, list->jobs, (size_t)list->count * sizeof *list->jobs);
+    cb_channel_broadcast(&job->world, list->jobs, (size_t)list->count * sizeof *list->jobs);
     return true;
 }
 
@@ -24,18 +26,19 @@ static bool read_jobs(struct cb_job_list *list, const struct cb_job *job, struct
 static bool list_sizes(struct cb_settings *settings, const struct cb_job_list *list, int operation,
                        struct cb_error *error)
 {
-    settings->size_count = 0;
+    settings->sizes.count = 0;
+    strcpy(settings->sizes.list_option, "--jobs");
     for (const struct cb_listed_job *each = list->jobs; each < list->jobs + list->count; each++) {
         if (each->operation != operation)
             continue;
         int at = 0;
-        while (at < settings->size_count && settings->sizes[at] != each->bytes)
+        while (at < settings->sizes.count && settings->sizes.list[at] != each->bytes)
             at++;
         if (at == CB_MAX_SIZES)
             return cb_fail(error, "--jobs: %s has more than %d different sizes",
                            cb_catalogue_names[operation], CB_MAX_SIZES);
-        settings->sizes[at] = each->bytes;
-        settings->size_count += at == settings->size_count;
+        settings->sizes.list[at] = each->bytes;
+        settings->sizes.count += at == settings->sizes.count;
     }
     return true;
 }
@@ -45,17 +48,17 @@ static bool list_sizes(struct cb_settings *settings, const struct cb_job_list *l
 static void choose_type(struct cb_settings *settings, const struct cb_benchmark *benchmark)
 {
     if (cb_has(benchmark, CB_SIZELESS))
-        settings->type_count = 0;
-    for (int i = 0; i < settings->size_count && settings->type_count == 0; i++)
-        if (settings->sizes[i] % cb_type_bytes(CB_INT) != 0)
-            settings->types[settings->type_count++] = CB_CHAR;
+        settings->data.type_count = 0;
+    for (int i = 0; i < settings->sizes.count && settings->data.type_count == 0; i++)
+        if (settings->sizes.list[i] % cb_type_bytes(CB_INT) != 0)
+            settings->data.types[settings->data.type_count++] = CB_CHAR;
 }
 
 static bool check_table(const struct cb_table *table, const struct cb_settings *settings,
                         struct cb_error *error)
 {
     const struct cb_benchmark *benchmark = table->benchmark;
-    if (settings->run_time == CB_RUN_TIME_GLOBAL && !table->method.aligned &&
+    if (settings->method.run_time == CB_RUN_TIME_GLOBAL && !table->method.aligned &&
         !cb_has(benchmark, CB_ROUND_TRIP))
         return cb_fail(error, "--run-time=global needs rounds that begin together: choose another --start, "
                               "or --run-time=local");
@@ -89,11 +92,11 @@ static bool plan_operation(struct cb_plan *plan, const struct cb_job *job, const
 }
 
 /* An entry for each type: at the listed job's size, or without one at every size. */
-static bool add_entries(struct cb_schedule *schedule, int operation, const struct cb_listed_job *listed,
-                        struct cb_error *error)
+static bool add_entries(struct cb_schedule *schedule, const struct cb_plan *plan, int operation,
+                        const struct cb_listed_job *listed, struct cb_error *error)
 {
-    for (int index = 0; index < schedule->plan.table_count; index++) {
-        const struct cb_table *table = &schedule->plan.tables[index];
+    for (int index = 0; index < plan->table_count; index++) {
+        const struct cb_table *table = &plan->tables[index];
         if (table->benchmark != &cb_catalogue[operation])
             continue;
         for (int i = 0; i < (listed ? 1 : table->point_count); i++) {
@@ -103,33 +106,31 @@ static bool add_entries(struct cb_schedule *schedule, int operation, const struc
             point.rounds = listed ? listed->rounds : 0;
             if (schedule->count == CB_MAX_JOBS)
                 return cb_fail(error, "operations, sizes and types make more than %d jobs", CB_MAX_JOBS);
-            schedule->entries[schedule->count++] = (struct cb_entry){index, point};
+            schedule->entries[schedule->count++] = (struct cb_entry){table, point};
         }
     }
     return true;
 }
 
-bool cb_schedule_make(struct cb_schedule *schedule, const struct cb_job *job, struct cb_error *error)
+bool cb_schedule_make(struct cb_schedule *schedule, struct cb_plan *plan, const struct cb_job *job,
+                      struct cb_error *error)
 {
     const struct cb_settings *settings = job->settings;
-    bool from_file = settings->job_file[0] != '\0';
-    if (from_file == (settings->chosen_count > 0))
+    bool from_file = cb_run_own(settings)->job_file[0] != '\0';
+    if (from_file == (settings->chosen.count > 0))
         return cb_fail(error, "name operations, as in cb_run bcast allreduce, or give --jobs=FILE%s",
                        from_file ? ", but not both" : "");
     struct cb_job_list list = {0};
     bool ok = !from_file || read_jobs(&list, job, error);
     schedule->entries = cb_alloc(CB_MAX_JOBS, sizeof *schedule->entries);
-    for (int i = 0; ok && i < list.count + settings->chosen_count; i++) {
-        int operation = from_file ? list.jobs[i].operation : settings->chosen[i];
-        ok = plan_operation(&schedule->plan, job, &list, operation, error) &&
-             add_entries(schedule, operation, from_file ? &list.jobs[i] : NULL, error);
-    }
+    int count = list.count + settings->chosen.count;
+    for (int i = 0; ok && i < count; i++)
+        ok = plan_operation(plan, job, &list, from_file ? list.jobs[i].operation : settings->chosen.list[i],
+                            error);
+    /* Only now do the tables stay where they are. */
+    for (int i = 0; ok && i < count; i++)
+        ok = from_file ? add_entries(schedule, plan, list.jobs[i].operation, &list.jobs[i], error)
+                       : add_entries(schedule, plan, settings->chosen.list[i], NULL, error);
     free(list.jobs);
-    return ok && cb_plan_check(&schedule->plan, job, error);
-}
-
-void cb_schedule_free(struct cb_schedule *schedule)
-{
-    cb_plan_free(&schedule->plan);
-    free(schedule->entries);
+    return ok && cb_plan_check(plan, job, error);
 }

@@ -2,20 +2,17 @@
 #ifndef CB_RUN_SCHEDULE_H
 #define CB_RUN_SCHEDULE_H
 
-#include "common/run/plan.h"
+#include "common/run/driver.h"
 
-/* Starts zeroed. */
+/* Starts zeroed. The caller frees the entries. */
 struct cb_schedule {
-    struct cb_plan plan; /* a table for each operation and type */
     int count;
-    struct cb_entry {
-        int table;
-        struct cb_point point;
-    } * entries; /* in the order in which they are printed */
+    struct cb_entry *entries; /* in the order in which they are printed */
 };
 
-/* Called by all ranks; they get the same schedule or the same error. */
-bool cb_schedule_make(struct cb_schedule *schedule, const struct cb_job *job, struct cb_error *error);
-void cb_schedule_free(struct cb_schedule *schedule);
+/* Called by all ranks; they get the same schedule or the same error. The plan gets a table for each operation
+ * and type. */
+bool cb_schedule_make(struct cb_schedule *schedule, struct cb_plan *plan, const struct cb_job *job,
+                      struct cb_error *error);
 
 #endif

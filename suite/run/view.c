@@ -1,7 +1,9 @@
 #include "suite/run/view.h"
 
 #include "common/base/numbers.h"
-#include "common/measure/policy.h"
+#include "common/measure/controller.h"
+#include "common/report/json_records.h"
+#include "suite/run/options.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -24,14 +26,15 @@ static void choose_columns(struct cb_sheet *sheet)
     cb_sheet_add_column(sheet, "Type", "datatype", 11, 0);
     cb_sheet_add_column(sheet, "Op", "reduction", 5, 0);
     cb_sheet_add_column(sheet, "Rounds", "iterations", 9, 0);
-    for (int i = 0; i < (settings->summary_count ? settings->summary_count : CB_MOST + 1); i++) {
-        int summary = settings->summary_count ? settings->summaries[i] : i;
+    for (int i = 0;
+         i < (cb_run_own(settings)->summary_count ? cb_run_own(settings)->summary_count : CB_MOST + 1); i++) {
+        int summary = cb_run_own(settings)->summary_count ? cb_run_own(settings)->summaries[i] : i;
         cb_sheet_add_column(sheet, summaries[summary].heading, summaries[summary].field,
                             summary == CB_VARIANCE ? 14 : 12, summary == CB_VARIANCE ? 6 : 3);
         if (summary == CB_MEAN)
             cb_sheet_add_column(sheet, "+-%", "ci95_pct", 6, 1);
     }
-    if (settings->validate)
+    if (settings->method.validate)
         cb_sheet_add_column(sheet, "Validation", "validation", 12, 0);
 }
 
@@ -41,7 +44,7 @@ static void print_header(FILE *out, const struct cb_launch *launch)
                                            [CB_RUN_TIME_LOCAL] = "the longest of the ranks' own times",
                                            [CB_RUN_TIME_GLOBAL] =
                                                "from the first rank's entry to the last rank's exit"};
-    enum cb_run_time run_time = launch->settings->run_time;
+    enum cb_run_time run_time = launch->settings->method.run_time;
     fprintf(out, "# cb_run %s\n", PACKAGE_VERSION);
     cb_launch_print(out, launch);
     fprintf(out, "# cb: run_time=%s;\n# A round's time is %s, in microseconds.\n",
@@ -51,11 +54,11 @@ static void print_header(FILE *out, const struct cb_launch *launch)
 static void begin_table(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
-    if (settings->pilot_pct > 0) {
+    if (cb_run_own(settings)->pilot_pct > 0) {
         fprintf(sheet->out,
                 "# The rounds that should give a mean within %g%%, at 95%% confidence. This is a file for "
                 "--jobs.\n%-*s%10s%11s\n",
-                settings->pilot_pct, NAME_WIDTH, "# Operation", "Size", "Rounds");
+                cb_run_own(settings)->pilot_pct, NAME_WIDTH, "# Operation", "Size", "Rounds");
         return;
     }
     fputs("# Summaries are over rounds. +-% is the 95% interval of the mean, within this launch. -: not "
@@ -65,7 +68,7 @@ static void begin_table(struct cb_sheet *sheet)
     cb_columns_print_headings(sheet->out, &sheet->columns);
 }
 
-double cb_rounds_needed(const struct cb_row *row, double precision_pct)
+static double rounds_needed(const struct cb_row *row, double precision_pct)
 {
     /* An interval narrows with the root of the count. The row's allows for correlated and skewed times. */
     double excess = row->figures.ci95_pct / precision_pct, roots = (double)cb_max(row->roots, 1);
@@ -75,7 +78,7 @@ double cb_rounds_needed(const struct cb_row *row, double precision_pct)
 
 static void print_need(FILE *out, const struct cb_row *row, double precision_pct)
 {
-    double rounds = cb_rounds_needed(row, precision_pct);
+    double rounds = rounds_needed(row, precision_pct);
     fprintf(out, "%-*s %9" PRId64, NAME_WIDTH, row->benchmark, row->bytes);
     if (isnan(rounds))
         fputs("            # too few rounds to tell: raise -i\n", out);
@@ -87,24 +90,37 @@ static void print_need(FILE *out, const struct cb_row *row, double precision_pct
                 row->figures.ci95_pct);
 }
 
+static void store_need(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
+{
+    double pilot_pct = cb_run_own(launch->settings)->pilot_pct;
+    if (pilot_pct == 0)
+        return;
+    struct cb_json json = cb_json_record(out, "pilot", launch);
+    cb_json_text(&json, "benchmark", row->benchmark);
+    cb_json_count(&json, "bytes", row->bytes);
+    cb_json_real(&json, "precision_pct", pilot_pct);
+    cb_json_real(&json, "rounds", rounds_needed(row, pilot_pct));
+    cb_json_finish(&json);
+}
+
 static void print_job(const struct cb_sheet *sheet, int index)
 {
-    double pilot_pct = sheet->launch->settings->pilot_pct;
+    double pilot_pct = cb_run_own(sheet->launch->settings)->pilot_pct;
     if (pilot_pct > 0)
         print_need(sheet->out, &sheet->rows[index], pilot_pct);
     else
         cb_sheet_print_point(sheet, index);
 }
 
-static void print_doubts(const struct cb_sheet *sheet)
+static void print_warnings(const struct cb_sheet *sheet)
 {
     for (const struct cb_row *row = sheet->rows; row < sheet->rows + sheet->point_count; row++) {
-        struct cb_notes doubts = {0};
+        struct cb_notes warnings = {0};
         if (row->benchmark)
-            cb_row_doubts(row, &doubts);
-        for (int i = 0; i < doubts.count; i++)
+            cb_row_warnings(row, &warnings);
+        for (int i = 0; i < warnings.count; i++)
             fprintf(sheet->out, "# warning: %s, size %" PRId64 ": %s\n", row->benchmark, row->bytes,
-                    doubts.text[i]);
+                    warnings.text[i]);
     }
     const struct cb_launch *launch = sheet->launch;
     for (const struct cb_table *table = launch->tables; table < launch->tables + launch->table_count; table++)
@@ -115,5 +131,8 @@ static void print_doubts(const struct cb_sheet *sheet)
                     table->benchmark->name, table->skipped_bytes);
 }
 
-const struct cb_view cb_jobs_view = {
-    .header = print_header, .begin_table = begin_table, .point = print_job, .end_table = print_doubts};
+const struct cb_view cb_jobs_view = {.header = print_header,
+                                     .begin_table = begin_table,
+                                     .point = print_job,
+                                     .end_table = print_warnings,
+                                     .add_records = store_need};

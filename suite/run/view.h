@@ -7,8 +7,4 @@
 /* Each job is a point. */
 extern const struct cb_view cb_jobs_view;
 
-/* The rounds that would give the row's figure this precision, by what the row shows; NaN if it cannot tell.
- */
-double cb_rounds_needed(const struct cb_row *row, double precision_pct);
-
 #endif

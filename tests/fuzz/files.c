@@ -27,7 +27,7 @@ static void check_graph(const struct cb_settings *settings)
     bool suits = true;
     for (int rank = 0; rank < RANKS; rank++) {
         struct cb_error error = {0};
-        bool found = cb_neighbours_find(&all[rank], settings, rank, RANKS, &error);
+        bool found = cb_neighbours_find(&all[rank], &settings->topology, rank, RANKS, &error);
         check_verdict(found, &error);
         REQUIRE(rank == 0 || found == suits);
         suits = found;
@@ -41,7 +41,7 @@ static void check_graph(const struct cb_settings *settings)
                     source->destinations[all[rank].places[i]] == rank);
         }
     }
-    REQUIRE(!suits || ends == 2 * settings->edge_count);
+    REQUIRE(!suits || ends == 2 * settings->topology.edges.count);
     for (int rank = 0; rank < RANKS; rank++)
         cb_neighbours_free(&all[rank]);
 }
@@ -52,12 +52,14 @@ static uint64_t read_with(uint64_t sum, const struct cb_program *program, char *
         parse(program, (char *[]){"cb", option, value, NULL}, (char *[]){NULL});
     if (!settings)
         return cb_mix(sum);
-    if (settings->edge_count > 0)
+    if (settings->topology.edges.count > 0)
         check_graph(settings);
-    sum = digest(sum, settings->sizes, settings->size_count, sizeof *settings->sizes);
-    sum = digest(sum, settings->chosen, settings->chosen_count, sizeof *settings->chosen);
-    sum = digest(sum, settings->listed, settings->listed_count, sizeof *settings->listed);
-    return digest(sum, settings->edges, settings->edge_count, sizeof *settings->edges);
+    sum = digest(sum, settings->sizes.list, settings->sizes.count, sizeof *settings->sizes.list);
+    sum = digest(sum, settings->chosen.list, settings->chosen.count, sizeof *settings->chosen.list);
+    sum = digest(sum, settings->layout.blocks.pairs, settings->layout.blocks.count,
+                 sizeof *settings->layout.blocks.pairs);
+    return digest(sum, settings->topology.edges.pairs, settings->topology.edges.count,
+                  sizeof *settings->topology.edges.pairs);
 }
 
 static uint64_t read_jobs(void)

@@ -4,6 +4,9 @@
 #include "common/base/numbers.h"
 #include "common/measure/datatype.h"
 #include "common/measure/table.h"
+#include "common/plan/choose.h"
+#include "common/plan/points.h"
+#include "suite/run/options.h"
 
 #include <limits.h>
 #include <string.h>
@@ -25,45 +28,46 @@ static int length_of(const char *const *names)
 
 static void check_what(const struct cb_program *program, const struct cb_settings *settings)
 {
-    WITHIN(settings->chosen_count, !program->tool, CB_MAX_CHOSEN);
-    for (int i = 0; i < settings->chosen_count; i++)
-        WITHIN(settings->chosen[i], 0,
+    WITHIN(settings->chosen.count, !program->tool, CB_MAX_CHOSEN);
+    for (int i = 0; i < settings->chosen.count; i++)
+        WITHIN(settings->chosen.list[i], 0,
                (program->tool ? length_of(program->tool->operands) : program->benchmark_count) - 1);
-    UNSET_OR_WITHIN(settings->min_bytes, 0, CB_MAX_BYTES);
-    UNSET_OR_WITHIN(settings->max_bytes, cb_max(settings->min_bytes, 0), CB_MAX_BYTES);
-    WITHIN(settings->size_factor, 2, 1024);
-    WITHIN(settings->size_count, 0, CB_MAX_SIZES);
-    for (int i = 0; i < settings->size_count; i++)
-        WITHIN(settings->sizes[i], 0, CB_MAX_BYTES);
-    WITHIN(settings->type_count, 0, length_of(cb_type_names));
-    for (int i = 0; i < settings->type_count; i++)
-        NAMED(settings->types[i], cb_type_names);
-    WITHIN(settings->reduced_type, CB_CHAR, CB_DOUBLE);
-    NAMED(settings->reduction, cb_reduction_names);
-    NAMED(settings->window_kind, cb_window_names);
-    NAMED(settings->epoch, cb_epoch_names);
-    NAMED(settings->thread_level, cb_thread_names);
-    UNSET_OR_WITHIN(settings->window, 1, CB_MAX_WINDOW);
-    UNSET_OR_WITHIN(settings->senders, 1, CB_MAX_WORKERS);
-    WITHIN(settings->receivers, 1, CB_MAX_WORKERS);
-    WITHIN(settings->partitions, 1, INT_MAX);
+    UNSET_OR_WITHIN(settings->sizes.min_bytes, 0, CB_MAX_BYTES);
+    UNSET_OR_WITHIN(settings->sizes.max_bytes, cb_max(settings->sizes.min_bytes, 0), CB_MAX_BYTES);
+    WITHIN(settings->sizes.factor, 2, 1024);
+    WITHIN(settings->sizes.count, 0, CB_MAX_SIZES);
+    for (int i = 0; i < settings->sizes.count; i++)
+        WITHIN(settings->sizes.list[i], 0, CB_MAX_BYTES);
+    WITHIN(settings->data.type_count, 0, length_of(cb_type_names));
+    for (int i = 0; i < settings->data.type_count; i++)
+        NAMED(settings->data.types[i], cb_type_names);
+    WITHIN(settings->data.reduced_type, CB_CHAR, CB_DOUBLE);
+    NAMED(settings->data.reduction, cb_reduction_names);
+    NAMED(settings->call.win_kind, cb_win_names);
+    NAMED(settings->call.epoch, cb_epoch_names);
+    NAMED(settings->mpi.thread_level, cb_thread_names);
+    UNSET_OR_WITHIN(settings->call.window, 1, CB_MAX_WINDOW);
+    UNSET_OR_WITHIN(settings->call.senders, 1, CB_MAX_WORKERS);
+    WITHIN(settings->call.receivers, 1, CB_MAX_WORKERS);
+    WITHIN(settings->call.partitions, 1, INT_MAX);
 }
 
 static void check_shapes(const struct cb_settings *settings)
 {
-    WITHIN(settings->layout, CB_LAYOUT_PLAIN, settings->validate ? CB_LAYOUT_PLAIN : CB_LAYOUT_INDEXED);
-    if (settings->layout == CB_LAYOUT_STRIDED)
-        WITHIN(settings->block, 1, cb_min(settings->stride, INT_MAX));
-    WITHIN(settings->listed_count, settings->layout == CB_LAYOUT_INDEXED, CB_MAX_LISTED);
-    for (int i = 0; i < settings->listed_count; i++) {
-        REQUIRE(settings->listed[i][0] >= 0);
-        WITHIN(settings->listed[i][1], 0, INT_MAX - settings->listed[i][0]);
+    WITHIN(settings->layout.kind, CB_LAYOUT_PLAIN,
+           settings->method.validate ? CB_LAYOUT_PLAIN : CB_LAYOUT_INDEXED);
+    if (settings->layout.kind == CB_LAYOUT_STRIDED)
+        WITHIN(settings->layout.block_length, 1, cb_min(settings->layout.stride, INT_MAX));
+    WITHIN(settings->layout.blocks.count, settings->layout.kind == CB_LAYOUT_INDEXED, CB_MAX_LISTED);
+    for (int i = 0; i < settings->layout.blocks.count; i++) {
+        REQUIRE(settings->layout.blocks.pairs[i][0] >= 0);
+        WITHIN(settings->layout.blocks.pairs[i][1], 0, INT_MAX - settings->layout.blocks.pairs[i][0]);
     }
-    WITHIN(settings->dimensions, 0, CB_MAX_DIMENSIONS);
-    WITHIN(settings->radius, 1, INT_MAX / 2 - 1);
-    WITHIN(settings->edge_count, settings->dimensions == 0, CB_MAX_EDGES);
-    for (int i = 0; i < settings->edge_count; i++)
-        REQUIRE(settings->edges[i][0] >= 0 && settings->edges[i][1] >= 0);
+    WITHIN(settings->topology.dimensions, 0, CB_MAX_DIMENSIONS);
+    WITHIN(settings->topology.radius, 1, INT_MAX / 2 - 1);
+    WITHIN(settings->topology.edges.count, settings->topology.dimensions == 0, CB_MAX_EDGES);
+    for (int i = 0; i < settings->topology.edges.count; i++)
+        REQUIRE(settings->topology.edges.pairs[i][0] >= 0 && settings->topology.edges.pairs[i][1] >= 0);
 }
 
 static void check_counts(const struct cb_counts *counts, int least)
@@ -83,26 +87,27 @@ static void check_counts(const struct cb_counts *counts, int least)
 static void check_how(const struct cb_settings *settings)
 {
     REQUIRE(settings->timeout_s == 0 || (0.1 <= settings->timeout_s && settings->timeout_s <= 1e7));
-    NAMED(settings->start, cb_start_names);
-    REQUIRE(settings->start != CB_START_WINDOW || settings->start_window_us > 0);
-    WITHIN(settings->root_rank, 0, settings->root == CB_ROOT_FIXED ? INT_MAX : 0);
-    NAMED(settings->touch, cb_touch_names);
-    REQUIRE(settings->cache_bytes == CB_UNSET ||
-            (settings->cache_bytes > 0 && settings->touch == CB_TOUCH_COLD));
-    REQUIRE(settings->cache_line_bytes > 0);
-    NAMED(settings->timer, cb_timer_names);
-    NAMED(settings->pairs, cb_pairs_names);
-    WITHIN(settings->map_rows * settings->map_columns, 1, INT64_MAX);
-    REQUIRE(!settings->shuffle || (0 <= settings->shuffle_seed && settings->shuffle_seed <= UINT32_MAX));
-    NAMED(settings->policy, cb_policy_names);
-    if (settings->policy >= CB_POLICY_TIME && settings->policy <= CB_POLICY_VOLUME)
-        WITHIN(settings->policy_value, 1e-6, 1e7);
-    check_counts(&settings->rounds, 1);
-    check_counts(&settings->warmup, 0);
-    UNSET_OR_WITHIN(settings->imb_rounds, 1, CB_MAX_ROUNDS);
-    WITHIN(settings->expectation_count, 0, CB_MAX_EXPECTATIONS);
-    for (int i = 0; i < settings->expectation_count; i++) {
-        const struct cb_expectation *expectation = &settings->expectations[i];
+    NAMED(settings->method.start, cb_start_names);
+    REQUIRE(settings->method.start != CB_START_WINDOW || settings->method.start_period_us > 0);
+    WITHIN(settings->method.root_rank, 0, settings->method.root == CB_ROOT_FIXED ? INT_MAX : 0);
+    NAMED(settings->method.touch, cb_touch_names);
+    REQUIRE(settings->method.cache_bytes == CB_UNSET ||
+            (settings->method.cache_bytes > 0 && settings->method.touch == CB_TOUCH_COLD));
+    REQUIRE(settings->method.cache_line_bytes > 0);
+    NAMED(settings->method.timer, cb_timer_names);
+    NAMED(settings->ranks.pairs, cb_pairs_names);
+    WITHIN(settings->ranks.map_rows * settings->ranks.map_columns, 1, INT64_MAX);
+    REQUIRE(!settings->method.shuffle ||
+            (0 <= settings->method.shuffle_seed && settings->method.shuffle_seed <= UINT32_MAX));
+    NAMED(settings->policy.kind, cb_policy_names);
+    if (settings->policy.kind >= CB_POLICY_TIME && settings->policy.kind <= CB_POLICY_VOLUME)
+        WITHIN(settings->policy.value, 1e-6, 1e7);
+    check_counts(&settings->policy.rounds, 1);
+    check_counts(&settings->policy.warmup, 0);
+    UNSET_OR_WITHIN(settings->policy.imb_rounds, 1, CB_MAX_ROUNDS);
+    WITHIN(settings->expect.count, 0, CB_MAX_EXPECTATIONS);
+    for (int i = 0; i < settings->expect.count; i++) {
+        const struct cb_expectation *expectation = &settings->expect.list[i];
         NAMED(expectation->kind, cb_expected_names);
         char word[CB_MAX_EXPECTATION];
         cb_expectation_word(expectation, word);
@@ -112,25 +117,21 @@ static void check_how(const struct cb_settings *settings)
 
 static void check_reporting(const struct cb_settings *settings)
 {
-    WITHIN(settings->tail_count, 0, CB_MAX_TAILS);
-    for (int i = 0; i < settings->tail_count; i++)
-        WITHIN(settings->tails[i], 1, 99);
-    WITHIN(settings->summary_count, 0, CB_SUMMARIES);
-    for (int i = 0; i < settings->summary_count; i++)
-        NAMED(settings->summaries[i], cb_summary_names);
-    ENDED(settings->json);
-    ENDED(settings->csv);
-    ENDED(settings->samples);
-    ENDED(settings->job_file);
-    ENDED(settings->validation_log);
-    ENDED(settings->unknown_words);
-    REQUIRE(!settings->unknown_words[0] || strchr(settings->unknown_words, '\0')[-1] == '\n');
-    WITHIN(settings->label_count, 0, CB_MAX_LABELS);
-    for (int i = 0; i < settings->label_count; i++) {
-        const char *label = settings->labels[i], *equals = strchr(label, '=');
+    WITHIN(settings->output.tail_count, 0, CB_MAX_TAILS);
+    for (int i = 0; i < settings->output.tail_count; i++)
+        WITHIN(settings->output.tails[i], 1, 99);
+    ENDED(settings->output.json);
+    ENDED(settings->output.csv);
+    ENDED(settings->output.samples);
+    ENDED(settings->output.validation_log);
+    ENDED(settings->chosen.unknown_words);
+    REQUIRE(!settings->chosen.unknown_words[0] || strchr(settings->chosen.unknown_words, '\0')[-1] == '\n');
+    WITHIN(settings->output.label_count, 0, CB_MAX_LABELS);
+    for (int i = 0; i < settings->output.label_count; i++) {
+        const char *label = settings->output.labels[i], *equals = strchr(label, '=');
         REQUIRE(equals && equals > label);
         for (int j = 0; j < i; j++)
-            REQUIRE(strncmp(settings->labels[j], label, (size_t)(equals - label) + 1) != 0);
+            REQUIRE(strncmp(settings->output.labels[j], label, (size_t)(equals - label) + 1) != 0);
     }
 }
 
@@ -138,15 +139,15 @@ static void check_table(const struct cb_benchmark *benchmark, const struct cb_se
 {
     struct cb_table table = {
         .benchmark = benchmark,
-        .type = settings->type_count ? settings->types[0] : CB_CHAR,
-        .layout = cb_has(benchmark, CB_REDUCES | CB_SIZELESS) ? CB_LAYOUT_PLAIN : settings->layout,
-        .lanes = 1,
-        .lineup = {.paired = cb_has(benchmark, CB_PAIRED), .group_size = ranks, .groups = 1}};
-    table.method = cb_method_choose(benchmark, &table.lineup, settings);
+        .type = settings->data.type_count ? settings->data.types[0] : CB_CHAR,
+        .layout = cb_has(benchmark, CB_REDUCES | CB_SIZELESS) ? CB_LAYOUT_PLAIN : settings->layout.kind,
+        .ranks_per_node = 1,
+        .membership = {.paired = cb_has(benchmark, CB_PAIRED), .group_size = ranks, .groups = 1}};
+    table.method = cb_method_choose(benchmark, &table.membership, settings);
     struct cb_error error = {0};
     bool accepted = cb_table_choose_points(&table, settings, &error);
     check_verdict(accepted, &error);
-    REQUIRE(!accepted || table.point_count > 0 || table.gutted);
+    REQUIRE(!accepted || table.point_count > 0 || table.nothing_fits);
     for (int i = 0; i < table.point_count; i++) {
         struct cb_call call = cb_table_call(&table, settings, table.points[i], 0);
         WITHIN(table.points[i].bytes, 0, CB_MAX_BYTES);
@@ -163,8 +164,15 @@ void check_settings(const struct cb_program *program, const struct cb_settings *
     check_shapes(settings);
     check_how(settings);
     check_reporting(settings);
+    if (strcmp(program->name, "cb_run") == 0) {
+        const struct cb_run_settings *own = cb_run_own(settings);
+        ENDED(own->job_file);
+        WITHIN(own->summary_count, 0, CB_SUMMARIES);
+        for (int i = 0; i < own->summary_count; i++)
+            WITHIN(own->summaries[i], 0, CB_SUMMARIES - 1);
+    }
     if (program->tool)
         return;
-    check_table(&program->benchmarks[settings->chosen[0]], settings, 2);
-    check_table(&program->benchmarks[settings->chosen[settings->chosen_count - 1]], settings, 100000);
+    check_table(&program->benchmarks[settings->chosen.list[0]], settings, 2);
+    check_table(&program->benchmarks[settings->chosen.list[settings->chosen.count - 1]], settings, 100000);
 }

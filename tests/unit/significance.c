@@ -1,6 +1,6 @@
 /* Gives tests/python/test_guidelines.py the p-values to compare with SciPy's. Each line of input is n and two
  * samples of n values; each line of output is the p of Mann-Whitney, of Welch, and the first after Holm. */
-#include "collective/guidelines/significance.h"
+#include "suite/guidelines/significance.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "common/base/alloc.h"
-#include "pt2pt/check/pace.h"
-#include "pt2pt/check/schedule.h"
+#include "suite/check/pace.h"
+#include "suite/check/schedule.h"
 #include "tests/unit/check.h"
 
 #include <string.h>

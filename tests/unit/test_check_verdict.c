@@ -1,5 +1,5 @@
 /* Plays whole checks, retests and all, on made-up fabrics. */
-#include "pt2pt/check/verdict.h"
+#include "suite/check/verdict.h"
 #include "tests/unit/check.h"
 
 enum { MOST = 64, TRIALS = 150 };
@@ -54,14 +54,14 @@ static void spoil_node(int node, enum cb_way way, struct flaw flaw)
     }
 }
 
-static void measure(struct cb_matrix *matrix, struct cb_pair pair, enum cb_company company)
+static void measure(struct cb_matrix *matrix, struct cb_pair pair, enum cb_load load)
 {
     bool far = pair.a / fabric.leaf != pair.b / fabric.leaf;
-    double crowding = company == CB_IN_SWEEP ? fabric.crowding : company == CB_AMONG_FEW ? 0.05 : 0.005;
-    if (fabric.spoilt_once && company == CB_ALONE)
+    double crowding = load == CB_IN_SWEEP ? fabric.crowding : load == CB_AMONG_FEW ? 0.05 : 0.005;
+    if (fabric.spoilt_once && load == CB_ALONE)
         crowding = cb_cell_of(matrix, pair.a, pair.b)->tests_alone == 0;
     double slowdown = random_unit() < crowding ? 1.5 + 3 * random_unit() : 1;
-    struct cb_outcome outcome = {.path = {CB_PATH_IB, CB_BY_MEASUREMENT},
+    struct cb_outcome outcome = {.path = {CB_PATH_RDMA, CB_BY_MEASUREMENT},
                                  .latency_us =
                                      (far ? fabric.far_latency : 1) * (1 + random_unit() / 10) * slowdown};
     for (int end = 0; end < 2; end++) {
@@ -74,7 +74,7 @@ static void measure(struct cb_matrix *matrix, struct cb_pair pair, enum cb_compa
         outcome.expectation = flaw->expectation ? flaw->expectation : outcome.expectation;
         outcome.path.kind = flaw->tcp ? CB_PATH_TCP : outcome.path.kind;
     }
-    cb_matrix_add(matrix, pair, company, &outcome);
+    cb_matrix_add(matrix, pair, load, &outcome);
 }
 
 static enum cb_status play(void)
@@ -93,9 +93,9 @@ static enum cb_status play(void)
         cb_verdict_free(&verdict);
         cb_verdict_reach(&verdict, &matrix, control, fabric.limits);
         for (int i = 0; i < verdict.retest_count; i++)
-            measure(&matrix, verdict.retests[i], verdict.company);
+            measure(&matrix, verdict.retests[i], verdict.load);
         retests += verdict.retest_count;
-        retests_alone += verdict.company == CB_ALONE ? verdict.retest_count : 0;
+        retests_alone += verdict.load == CB_ALONE ? verdict.retest_count : 0;
     } while (verdict.retest_count > 0 && CHECK(retests <= 5 * cb_matrix_size(&matrix)));
     cb_matrix_free(&matrix);
     return cb_verdict_status(&verdict);

@@ -1,5 +1,5 @@
 /* Do 95% intervals cover the truth, with the default stopping rule on and rounds that are not independent? */
-#include "common/measure/director.h"
+#include "common/measure/controller.h"
 #include "common/measure/stats.h"
 #include "tests/unit/check.h"
 
@@ -25,24 +25,24 @@ static double next_time(const struct noise *noise, double *state)
 
 static bool launch_covers(const struct noise *noise, int64_t most_rounds)
 {
-    struct cb_director director;
-    cb_director_init(&director,
-                     (struct cb_quota){.rounds = most_rounds, .budget_ns = CB_SECOND, .precision = 0.01}, 1,
-                     false);
+    struct cb_controller controller;
+    cb_controller_init(&controller,
+                       (struct cb_quota){.rounds = most_rounds, .budget_ns = CB_SECOND, .precision = 0.01}, 1,
+                       false);
     struct cb_batches batches = {0};
     double state = random_normal();
     for (int64_t now_ns = 0;;) {
-        if (cb_director_cycle_ended(&director))
+        if (cb_controller_cycle_ended(&controller))
             cb_batches_end_cycle(&batches);
         double precision = cb_batches_precision(&batches), mean = cb_batches_mean(&batches);
         struct cb_order order =
-            cb_director_next(&director, &(struct cb_situation){now_ns, CB_SECOND, precision, false});
+            cb_controller_next(&controller, &(struct cb_situation){now_ns, CB_SECOND, precision, false});
         if (order.stop)
             return fabs(mean - 1) <= precision * mean;
         for (int i = 0; i < order.rounds; i++)
             cb_batches_add(&batches, next_time(noise, &state));
         now_ns += order.rounds * CB_US;
-        cb_director_note(&director, &order, 0, now_ns);
+        cb_controller_note(&controller, &order, 0, now_ns);
     }
 }
 

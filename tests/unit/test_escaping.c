@@ -1,5 +1,5 @@
+#include "common/base/json.h"
 #include "common/report/csv.h"
-#include "common/report/json.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
@@ -36,11 +36,11 @@ static void csv_cells_stay_text(void)
 
 static void beside_another_label(FILE *out, const char *label)
 {
-    static struct cb_settings settings = {.label_count = 2, .labels = {"k=v"}};
+    static struct cb_settings settings = {.output = {.label_count = 2, .labels = {"k=v"}}};
     static struct cb_placement placement = {.nodes = 2};
     static struct cb_launch launch = {
         .settings = &settings, .placement = &placement, .run_id = "1", .mpi = "M"};
-    snprintf(settings.labels[1], sizeof settings.labels[1], "%s", label);
+    snprintf(settings.output.labels[1], sizeof settings.output.labels[1], "%s", label);
     cb_csv_begin_line(out, &launch);
 }
 

@@ -1,4 +1,5 @@
 #include "common/measure/pattern.h"
+#include "common/memory/memory.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
@@ -51,8 +52,10 @@ static void touching_changes_every_line_and_no_more(void)
 {
     for (int bytes = 1; bytes < COUNT; bytes++) {
         char before[COUNT] = {0}, after[COUNT] = {0};
-        cb_pattern_touch(&(struct cb_pattern){.type = CB_CHAR, .round = bytes}, 0, before, bytes);
-        cb_pattern_touch(&(struct cb_pattern){.type = CB_CHAR, .round = bytes + 1}, 0, after, bytes);
+        cb_host_memory.stamp(
+            before, cb_pattern_stamp(&(struct cb_pattern){.type = CB_CHAR, .round = bytes}, 0), bytes);
+        cb_host_memory.stamp(
+            after, cb_pattern_stamp(&(struct cb_pattern){.type = CB_CHAR, .round = bytes + 1}, 0), bytes);
         for (int at = 0; at < bytes; at += 64)
             CHECK(before[at] != after[at]);
         CHECK(after[bytes] == 0);

@@ -1,5 +1,5 @@
-#include "common/transport/cores.h"
-#include "common/transport/lineup.h"
+#include "common/ranks/cores.h"
+#include "common/ranks/membership.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
@@ -8,18 +8,19 @@ static struct cb_settings settings;
 
 static void check_pairs(const struct cb_placement *placement, enum cb_pairs kind, int pairs, bool possible)
 {
-    settings.pairs = kind;
-    struct cb_lineup lineup = {.paired = true, .group_size = 2 * pairs, .groups = 1};
+    settings.ranks.pairs = kind;
+    struct cb_membership membership = {.paired = true, .group_size = 2 * pairs, .groups = 1};
     struct cb_error error = {0};
-    if (CHECK(cb_lineup_choose(&lineup, placement, &settings, &error) == possible) && possible) {
+    if (CHECK(cb_membership_choose(&membership, placement, &settings.ranks, &error) == possible) &&
+        possible) {
         struct cb_reach reach = {0};
-        cb_lineup_reach(&lineup, placement->node_of, &reach);
+        cb_membership_reach(&membership, placement->node_of, &reach);
         CHECK((kind == CB_PAIRS_INTER_NODE ? reach.across : reach.within) == pairs);
-        CHECK(lineup.members[0] == 0);
+        CHECK(membership.members[0] == 0);
         for (int i = 0; i < 2 * pairs; i++)
-            CHECK(cb_lineup_position(&lineup, lineup.members[i]) == i);
+            CHECK(cb_membership_position(&membership, membership.members[i]) == i);
     }
-    cb_lineup_free(&lineup);
+    cb_membership_free(&membership);
 }
 
 static void every_possible_pairing_is_found(void)
@@ -43,12 +44,13 @@ static void every_possible_pairing_is_found(void)
 static void map_transposes_as_in_imb(void)
 {
     cb_settings_init(&settings);
-    settings.map_rows = 3;
-    settings.map_columns = 2;
-    struct cb_lineup lineup = {.group_size = 7, .groups = 1};
-    CHECK(cb_lineup_choose(&lineup, &(struct cb_placement){.ranks = 7}, &settings, &(struct cb_error){0}));
-    CHECK(memcmp(lineup.members, (int[]){0, 3, 1, 4, 2, 5, 6}, 7 * sizeof(int)) == 0);
-    cb_lineup_free(&lineup);
+    settings.ranks.map_rows = 3;
+    settings.ranks.map_columns = 2;
+    struct cb_membership membership = {.group_size = 7, .groups = 1};
+    CHECK(cb_membership_choose(&membership, &(struct cb_placement){.ranks = 7}, &settings.ranks,
+                               &(struct cb_error){0}));
+    CHECK(memcmp(membership.members, (int[]){0, 3, 1, 4, 2, 5, 6}, 7 * sizeof(int)) == 0);
+    cb_membership_free(&membership);
 }
 
 static bool shared(uint64_t a, uint64_t b, uint64_t c, int sharers[2])

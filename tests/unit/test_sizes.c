@@ -3,6 +3,7 @@
 #include "common/cli/cli.h"
 #include "common/measure/datatype.h"
 #include "common/measure/table.h"
+#include "common/plan/points.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
@@ -21,7 +22,8 @@ static struct sizes sizes_from(const struct cb_program *program, enum cb_type ty
 {
     static struct cb_settings settings;
     struct cb_error error = {0};
-    struct cb_table table = {.benchmark = program->benchmarks, .type = type, .lineup = {.group_size = ranks}};
+    struct cb_table table = {
+        .benchmark = program->benchmarks, .type = type, .membership = {.group_size = ranks}};
     struct sizes sizes = {0};
     if (CHECK(cb_cli_parse(program, words, (char *[]){NULL}, &settings, &error)) &&
         cb_table_choose_points(&table, &settings, &error))

@@ -10,10 +10,6 @@ Pairs = Iterable[tuple[str, object]]
 
 _STACK = {"path": "fabric", "local_path": "path within a node", "pml": "pml", "mtl": "mtl", "provider": "provider",
           "ucx": "UCX transports", "coll": "component", "algorithm": "algorithm"}
-_METHOD = ("classic", "start", "root", "touch", "policy", "timer", "iterations", "warmup", "cache_bytes", "validation",
-           "window_kind", "sync", "in_place", "multiple_buffers", "map", "imb_options")
-# These change how well a figure is known, not what it is a figure of.
-_PRECISION = ("policy", "timer", "iterations", "warmup")
 
 
 def _without_basis(value: object) -> str:
@@ -39,9 +35,8 @@ def labels(launch: Launch) -> Pairs:
 def method(launch: Launch) -> Pairs:
     program = launch.run.get("program")
     yield "program", f"{program} {launch.run['version']}".strip() if launch.from_log and program != "cb" else "cb"
-    for key in _METHOD:
-        if key in launch.settings:
-            value = launch.settings[key]
+    for key, value in launch.settings.items():
+        if launch.effects.get(key) != "none":
             yield key, "default" if value is None else "on" if value is True else "off" if value is False else value
 
 
@@ -68,5 +63,5 @@ def set_up(launch: Launch, rows: list[Row]) -> dict[str, str]:
               if (value := launch.transport.get(key))}
     found["component"] = rows[0].fields.get("component")
     found["algorithm"] = rows[0].fields.get("algorithm", "default" if found["component"] else None)
-    found |= {key: value for key, value in method(launch) if key not in _PRECISION}
+    found |= {key: value for key, value in method(launch) if key not in launch.effects}
     return {key: str(value) for key, value in found.items() if value is not None}

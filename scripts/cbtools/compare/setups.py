@@ -62,7 +62,8 @@ def doubts(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
         keys = [key for key in a if key in b and a[key] != b[key]]
         if keys:
             found.append(f"the {what} differs: " + "; ".join(
-                f"{key} is {_text(a[key])} in {names[0]}, {_text(b[key])} in {names[1]}" for key in keys[:3]))
+                f"{key} is {_text(a[key])} in {names[0]}, {_text(b[key])} in {names[1]}"
+                for key in (keys if what == "method" else keys[:3])))
     subjects = [_subject_of(base), _subject_of(other)]
     for sample, name in zip((base, other), names):
         found += mixtures(sample, name)

@@ -7,6 +7,10 @@ from .variants import variant_of
 
 Record = dict[str, Any]
 
+# For logs, and for files from before the run record had "effects".
+_FIRST_EFFECTS = (dict.fromkeys(("policy", "timer", "iterations", "warmup"), "precision")
+                  | dict.fromkeys(("suite", "pairs", "shuffle", "multi", "expect", "timeout_s"), "none"))
+
 
 class Series(NamedTuple):
     """One table's worth of sizes. Figures of different series are never pooled."""
@@ -86,6 +90,12 @@ class Launch:
     @property
     def settings(self) -> Record:
         return self.run.get("settings") or {}
+
+    @property
+    def effects(self) -> dict[str, str]:
+        """Of the settings that do not shape a figure: "precision", or "none"."""
+        found = self.run.get("effects")
+        return found if isinstance(found, dict) else _FIRST_EFFECTS
 
     @property
     def transport(self) -> Record:

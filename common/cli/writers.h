@@ -1,0 +1,18 @@
+/* From settings to the run record, as the option table says. */
+#ifndef CB_CLI_WRITERS_H
+#define CB_CLI_WRITERS_H
+
+#include "common/cli/option.h"
+
+/* Adds "settings", and "effects", which lists those that do not shape a figure. */
+void cb_settings_write(struct cb_json *json, const struct cb_program *program,
+                       const struct cb_settings *settings);
+
+/* The writers that rows of the option table point to. */
+cb_writer cb_write_iterations, cb_write_warmup, cb_write_policy, cb_write_start, cb_write_root,
+    cb_write_shuffle;
+cb_writer cb_write_validation, cb_write_buffers, cb_write_cache, cb_write_layout, cb_write_topology;
+cb_writer cb_write_workers, cb_write_map, cb_write_session, cb_write_samples, cb_write_expect,
+    cb_write_timeout;
+
+#endif

@@ -1,0 +1,181 @@
+#include "common/fabric/expect.h"
+
+#include "common/fabric/stack.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+bool cb_expects(const struct cb_settings *settings, enum cb_expected kind)
+{
+    for (int i = 0; i < settings->expect.count; i++)
+        if (settings->expect.list[i].kind == kind)
+            return true;
+    return false;
+}
+
+bool cb_expect_placement(const struct cb_settings *settings, const struct cb_reach *reach, bool paired,
+                         const struct cb_placement *placement, struct cb_error *error)
+{
+    if (cb_expects(settings, CB_EXPECT_INTER_NODE) && reach->within > 0) {
+        const int *ranks = reach->within_example;
+        const char *remedy = placement->nodes == 1 ? "The job has one node: ask for more, as with srun -N2"
+                             : paired              ? "Add --pairs=inter-node, or run one task per node"
+                                                   : "Place the first ranks on different nodes";
+        return cb_fail_as(error, CB_UNEXPECTED, "expected inter-node, but ranks %d and %d are both on %s. %s",
+                          ranks[0], ranks[1], cb_host_of(placement, ranks[0]), remedy);
+    }
+    if (cb_expects(settings, CB_EXPECT_INTRA_NODE) && reach->across > 0) {
+        const int *ranks = reach->across_example;
+        return cb_fail_as(error, CB_UNEXPECTED,
+                          "expected intra-node, but rank %d is on %s and rank %d on %s. Run on one node%s",
+                          ranks[0], cb_host_of(placement, ranks[0]), ranks[1],
+                          cb_host_of(placement, ranks[1]), paired ? ", or add --pairs=intra-node" : "");
+    }
+    return true;
+}
+
+/* CB_PATH_UNKNOWN if it is of no fabric. */
+static enum cb_path_kind expected_device(const struct cb_expectation *expectation)
+{
+    return expectation->kind == CB_EXPECT_FABRIC ? cb_path_kind_of(cb_fabric_named(expectation->name))
+                                                 : CB_PATH_UNKNOWN;
+}
+
+static enum cb_status verdict(bool holds, bool known)
+{
+    return holds ? CB_OK : known ? CB_UNEXPECTED : CB_UNCONFIRMED;
+}
+
+static enum cb_status both(enum cb_status a, enum cb_status b)
+{
+    return a == CB_UNEXPECTED || b == CB_OK ? a : b;
+}
+
+static enum cb_status ucx_verdict(const char *transport, const struct cb_evidence *evidence,
+                                  struct cb_path path)
+{
+    const struct cb_stack *stack = &evidence->stack;
+    bool in_use = strcmp(stack->pml, "ucx") == 0 || stack->ucx_transports[0];
+    enum cb_status status = verdict(in_use, stack->pml[0] || stack->provider[0]);
+    if (status != CB_OK || !*transport)
+        return status;
+    status = verdict(cb_stack_has_transport(stack, transport), stack->ucx_transports[0]);
+
+    /* A lane may exist only to set up the others, so the bytes must agree. */
+    struct cb_stack alone = {0};
+    snprintf(alone.ucx_transports, sizeof alone.ucx_transports, "%s/", transport);
+    bool known = path.kind != CB_PATH_UNKNOWN && path.kind != CB_PATH_INTRA_NODE;
+    if (cb_stack_has_transport(&alone, "tcp"))
+        return both(status, verdict(path.kind == CB_PATH_TCP, evidence->large_tcp_bytes >= 0));
+    if (cb_stack_has_transport(&alone, "shm") || cb_stack_has_transport(&alone, "sm"))
+        return both(status, verdict(path.kind == CB_PATH_SHM, known));
+    return both(status, verdict(cb_path_is_rdma(path.kind), known));
+}
+
+static enum cb_status provider_verdict(const char *provider, const struct cb_stack *stack)
+{
+    if (stack->provider[0])
+        return verdict(cb_stack_provider_is(stack, provider), true);
+    /* Under ob1, a fabric that was opened may be in use through a BTL, which Open MPI does not name. */
+    bool possible = strcmp(stack->mtl, "ofi") == 0 ||
+                    (strcasestr(stack->opened, provider) && strcmp(stack->pml, "ucx") != 0);
+    return verdict(false, !possible && (stack->pml[0] || stack->ucx_transports[0] || stack->opened[0]));
+}
+
+/* A fabric's stack word asks for that software too. */
+static enum cb_status stack_verdict(const char *word, const struct cb_stack *stack)
+{
+    if (strcmp(word, cb_fabric_named(word)->name) == 0)
+        return CB_OK;
+    return verdict(strcmp(stack->mtl, word) == 0 || cb_stack_provider_is(stack, word),
+                   stack->pml[0] || stack->provider[0] || stack->ucx_transports[0]);
+}
+
+static enum cb_status path_verdict(const struct cb_expectation *expectation,
+                                   const struct cb_evidence *evidence)
+{
+    const struct cb_stack *stack = &evidence->stack;
+    struct cb_path path = cb_path_judge(evidence);
+    bool known = path.kind != CB_PATH_UNKNOWN;
+    /* MPICH and its kin name their network module, but reach a neighbour by shared memory of their own. */
+    enum cb_status in_the_path =
+        verdict(stack->pml[0] || !evidence->same_node || path.kind == CB_PATH_TCP, false);
+
+    switch (expectation->kind) {
+    case CB_EXPECT_SHM:
+        return verdict(path.kind == CB_PATH_SHM, path.kind != CB_PATH_INTRA_NODE);
+    case CB_EXPECT_TCP:
+        return verdict(path.kind == CB_PATH_TCP, evidence->large_tcp_bytes >= 0);
+    case CB_EXPECT_RDMA:
+        return verdict(cb_path_is_rdma(path.kind), known);
+    case CB_EXPECT_FABRIC:
+        return both(stack_verdict(expectation->name, stack),
+                    verdict(path.kind == expected_device(expectation), known));
+    case CB_EXPECT_UCX:
+        return both(ucx_verdict(expectation->name, evidence, path), in_the_path);
+    case CB_EXPECT_OFI:
+        return both(provider_verdict(expectation->name, stack), in_the_path);
+    default:
+        return CB_OK;
+    }
+}
+
+enum cb_status cb_expect_path(const struct cb_settings *settings, const struct cb_evidence *evidence,
+                              char word[CB_MAX_EXPECTATION])
+{
+    enum cb_status worst = CB_OK;
+    for (int i = 0; i < settings->expect.count; i++) {
+        enum cb_status status = both(worst, path_verdict(&settings->expect.list[i], evidence));
+        if (status != worst)
+            cb_expectation_word(&settings->expect.list[i], word);
+        worst = status;
+    }
+    return worst;
+}
+
+bool cb_expect_lacks_device(const struct cb_settings *settings, const struct cb_evidence *evidence,
+                            char *text, size_t capacity)
+{
+    for (int i = 0; i < settings->expect.count; i++) {
+        enum cb_path_kind wanted = expected_device(&settings->expect.list[i]);
+        if (!wanted && settings->expect.list[i].kind != CB_EXPECT_RDMA)
+            continue;
+        bool present = false, active = false;
+        for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++) {
+            present |= (!wanted || kind == (int)wanted) && evidence->devices[kind].present;
+            active |= (!wanted || kind == (int)wanted) && evidence->devices[kind].active;
+        }
+        if (active)
+            continue;
+        snprintf(
+            text, capacity,
+            present ? "no port of its %s device is active: check the cable, the switch and the subnet manager"
+                    : "it shows no %s device: check the driver, and that a container is given the device",
+            wanted ? cb_path_kind_name(wanted) : "RDMA");
+        return true;
+    }
+    return false;
+}
+
+bool cb_expect_component(const struct cb_settings *settings, const char *collective, const char *component,
+                         struct cb_error *error)
+{
+    for (int i = 0; i < settings->expect.count; i++) {
+        const char *name = settings->expect.list[i].name;
+        if (settings->expect.list[i].kind != CB_EXPECT_COLL || strcasecmp(name, component) == 0)
+            continue;
+        if (!*component)
+            return cb_fail_as(
+                error, CB_UNCONFIRMED,
+                "cannot confirm coll:%s: this MPI library gives no safe way to know what serves %s", name,
+                collective);
+        return cb_fail_as(
+            error, CB_UNEXPECTED,
+            "expected coll:%s, but %s serves %s. Raise OMPI_MCA_coll_%s_priority; a component also hands "
+            "over where the placement does not suit it, as han does unless several nodes have the same "
+            "number of ranks, above one",
+            name, component, collective, name);
+    }
+    return true;
+}

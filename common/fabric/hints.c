@@ -1,0 +1,107 @@
+#include "common/fabric/hints.h"
+
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define HINT(...) (snprintf(evidence->hint, sizeof evidence->hint, __VA_ARGS__) > 0)
+
+/* A variable's value, unless it is a list of exclusions. */
+static const char *request(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value && *value != '^' ? value : NULL;
+}
+
+static bool is_usable(const char *name, const struct cb_devices *devices)
+{
+    for (int i = 0; i < devices->count; i++)
+        if (strcmp(devices->device[i].name, name) == 0)
+            return devices->device[i].active;
+    char interface[100];
+    snprintf(interface, sizeof interface, "/sys/class/net/%.60s", name);
+    return strcmp(name, "all") == 0 || access(interface, F_OK) == 0;
+}
+
+static bool hint_at_ucx(struct cb_evidence *evidence, const struct cb_devices *devices)
+{
+    char list[256], *rest;
+    snprintf(list, sizeof list, "%s", request("UCX_NET_DEVICES") ? request("UCX_NET_DEVICES") : "");
+    for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
+        if (!is_usable(name, devices))
+            return HINT("UCX_NET_DEVICES names %.60s, which is absent or not active: see ucx_info -d", name);
+
+    static const char *const rdma[] = {"all", "rc", "dc", "ud", "ib", "srd"};
+    const char *transports = request("UCX_TLS");
+    for (int i = 0; transports && i < CB_LENGTH(rdma); i++)
+        if (strstr(transports, rdma[i]))
+            return false;
+    return transports && HINT("UCX_TLS=%.60s has no RDMA transport: add rc or ib, or unset it", transports);
+}
+
+static bool hint_at_provider(struct cb_evidence *evidence)
+{
+    const char *provider = request("FI_PROVIDER");
+    if (!provider || !evidence->stack.pml[0] || strcmp(evidence->stack.mtl, "ofi") == 0)
+        return false;
+    return HINT("FI_PROVIDER=%.30s had no effect, since Open MPI silently chose another layer (%s): set "
+                "OMPI_MCA_pml=cm and "
+                "OMPI_MCA_mtl=ofi to get the provider or its error",
+                provider, evidence->stack.pml);
+}
+
+static bool hint_at_rdma(struct cb_evidence *evidence)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur < (rlim_t)CB_GIB)
+        return HINT(
+            "locked memory is limited to %llu KiB: set ulimit -l unlimited, also in the shell that submits "
+            "the job, since Slurm copies its limits",
+            (unsigned long long)limit.rlim_cur / 1024);
+    const char *pml = "cm";
+    for (const struct cb_fabric *fabric = cb_fabrics; fabric->name; fabric++) {
+        if (!evidence->devices[cb_path_kind_of(fabric)].present)
+            continue;
+        if (fabric->advise)
+            fabric->advise(evidence->hint, sizeof evidence->hint);
+        if (evidence->hint[0])
+            return true;
+        pml = fabric->pml ? fabric->pml : pml;
+    }
+    if (strcmp(evidence->stack.pml, "ob1") == 0)
+        return HINT("Open MPI chose pml ob1: set OMPI_MCA_pml=%s, which gives the fabric or its error, and "
+                    "check that "
+                    "openmpi-mca-params.conf does not exclude it",
+                    pml);
+    return false;
+}
+
+void cb_hint(struct cb_evidence *evidence, const struct cb_devices *devices)
+{
+    if (!hint_at_ucx(evidence, devices) && !hint_at_provider(evidence) && devices->count > 0 &&
+        !evidence->same_node)
+        hint_at_rdma(evidence);
+}
+
+bool cb_is_fabric_variable(const char *assignment)
+{
+    const char *prefixes =
+        "FI_ UCX_ UCC_ HCOLL_ I_MPI_ MPIR_CVAR_ MPICH_ MV2_ MVP_ OMPI_MCA_pml OMPI_MCA_btl "
+        "OMPI_MCA_mtl OMPI_MCA_coll OMPI_MCA_osc OMPI_MCA_op OMPI_MCA_mpi_ OMPI_MCA_smsc";
+    /* Job keys and the like are of no use later, and do not belong in a file that gets passed around. */
+    static const char *const secrets[] = {"KEY", "TOKEN", "SECRET", "PASS", "UUID", "AUTH", "CRED"};
+    char name[128];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(assignment, "="), assignment);
+    for (int i = 0; i < CB_LENGTH(secrets); i++)
+        if (strcasestr(name, secrets[i]))
+            return false;
+    bool known = cb_text_begins_with_any(name, prefixes);
+    for (const struct cb_fabric *fabric = cb_fabrics; fabric->name; fabric++)
+        known |= cb_text_begins_with_any(name, fabric->variables);
+    return known && strchr(assignment, '=');
+}

@@ -1,0 +1,169 @@
+#include "common/fabric/open_mpi.h"
+
+#include "common/base/numbers.h"
+#include "common/base/simulator.h"
+#include "common/base/text.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void *symbol(const char *name)
+{
+    return CB_OWN_PROCESS ? dlsym(RTLD_DEFAULT, name) : NULL;
+}
+
+/* Copies memory that may not exist: the kernel refuses a bad address where the process would crash. By the
+ * bare system call, since a sanitizer would stop the looking. */
+static bool peek(const void *address, void *into, size_t bytes)
+{
+    int ends[2];
+    if (!address || pipe(ends) != 0)
+        return false;
+    bool ok = syscall(SYS_write, ends[1], address, bytes) == (ssize_t)bytes &&
+              read(ends[0], into, bytes) == (ssize_t)bytes;
+    close(ends[0]);
+    close(ends[1]);
+    return ok;
+}
+
+static const void *pointer_at(const void *address)
+{
+    const void *pointer;
+    return peek(address, &pointer, sizeof pointer) ? pointer : NULL;
+}
+
+bool cb_is_open_mpi(void)
+{
+    return symbol("mca_pml_base_selected_component");
+}
+
+/* Every MCA component starts with its framework's name at byte 40 and its own at byte 84. */
+static void component_name(const void *component, const char *framework, char name[32])
+{
+    char head[84 + 64];
+    if (peek(component, head, sizeof head) && strncmp(head + 40, framework, 32) == 0)
+        snprintf(name, 32, "%.31s", head + 84);
+}
+
+bool cb_open_mpi_layers(char pml[32], char mtl[32])
+{
+    component_name(symbol("mca_pml_base_selected_component"), "pml", pml);
+    /* These only wrap the real one. */
+    if (cb_text_lists("monitoring v", pml))
+        pml[0] = '\0';
+    /* The MTL's name stays behind when cm loses. */
+    if (strcmp(pml, "cm") == 0)
+        component_name(pointer_at(symbol("ompi_mtl_base_selected_component")), "mtl", mtl);
+    return cb_is_open_mpi();
+}
+
+/* A communicator points to a table of these: the blocking collectives in this order, then the non-blocking.
+ */
+struct entry {
+    const void *function, *module;
+};
+static const char *const collectives[] = {
+    "allgather", "allgatherv", "allreduce", "alltoall", "alltoallv", "alltoallw",      "barrier",
+    "bcast",     "exscan",     "gather",    "gatherv",  "reduce",    "reduce_scatter", "reduce_scatter_block",
+    "scan",      "scatter",    "scatterv"};
+enum { COLLECTIVES = CB_LENGTH(collectives) };
+
+/* A module is an object that starts with its class, which starts with a name such as "mca_coll_han_module_t".
+ */
+static bool module_name(const void *module, char name[32])
+{
+    char class_name[64] = "";
+    const char *text = pointer_at(pointer_at(module));
+    for (size_t i = 0;
+         i < sizeof class_name - 1 && peek(text ? text + i : NULL, &class_name[i], 1) && class_name[i]; i++)
+        continue;
+    const char *begin = strstr(class_name, "_coll_"), *end = begin ? strstr(begin + 6, "_module") : NULL;
+    if (end)
+        snprintf(name, 32, "%.*s", (int)(end - begin - 6), begin + 6);
+    return end;
+}
+
+/* The functions that have a name must be where the order above puts them, and there must be several. */
+static bool is_table(const struct entry *table)
+{
+    int confirmed = 0;
+    for (int i = 0; i < 2 * COLLECTIVES; i++) {
+        Dl_info info;
+        if (!dladdr(table[i].function, &info))
+            return false;
+        if (!info.dli_sname || info.dli_saddr != table[i].function)
+            continue;
+        if (!strstr(info.dli_sname, collectives[i % COLLECTIVES]))
+            return false;
+        confirmed++;
+    }
+    return confirmed >= 4;
+}
+
+/* The table's place in the communicator differs from build to build, so look for it. */
+static void serving_component(MPI_Comm comm, const char *collective, char name[32])
+{
+    const void *const *words = NULL;
+    if (sizeof(MPI_Comm) == sizeof(void *))
+        memcpy(&words, &comm, sizeof(MPI_Comm));
+    int index = 0;
+    while (index < 2 * COLLECTIVES && strcmp(collective + (index >= COLLECTIVES && collective[0] == 'i'),
+                                             collectives[index % COLLECTIVES]) != 0)
+        index++;
+    /* Open MPI keeps a communicator within 64 words. */
+    for (int i = 0; words && index < 2 * COLLECTIVES && i < 64; i++) {
+        struct entry table[2 * COLLECTIVES];
+        if (peek(pointer_at(words + i), table, sizeof table) && is_table(table)) {
+            module_name(table[index].module, name);
+            return;
+        }
+    }
+}
+
+/* An MCA variable's value, whether from the environment, the command line or a file; in words if it has any.
+ */
+static bool setting(const char *name, char *value, size_t capacity)
+{
+    enum { DUMP_SIMPLE = 2 };
+    int (*find)(const char *, int *), (*dump)(int, char ***, int), index;
+    void *found[] = {symbol("mca_base_var_find_by_name"), symbol("mca_base_var_dump")};
+    memcpy(&find, &found[0], sizeof find);
+    memcpy(&dump, &found[1], sizeof dump);
+    char **lines = NULL;
+    value[0] = '\0';
+    if (!find || !dump || find(name, &index) != 0 || dump(index, &lines, DUMP_SIMPLE) != 0 || !lines)
+        return false;
+    /* "name=value (source)" */
+    const char *equals = lines[0] ? strchr(lines[0], '=') : NULL;
+    if (equals)
+        snprintf(value, capacity, "%.*s", (int)strcspn(equals + 1, " "), equals + 1);
+    for (char **line = lines; *line; line++)
+        free(*line);
+    free(lines);
+    return value[0] && !cb_text_lists("0 false ignore", value);
+}
+
+struct cb_component cb_open_mpi_component(MPI_Comm comm, const char *collective)
+{
+    struct cb_component component = {0};
+    if (!cb_is_open_mpi())
+        return component;
+    serving_component(comm, collective, component.name);
+
+    char variable[80], value[sizeof component.algorithm];
+    bool obeys =
+        strcmp(component.name, "tuned") == 0 && setting("coll_tuned_use_dynamic_rules", value, sizeof value);
+    snprintf(variable, sizeof variable, "coll_tuned_%s_algorithm", collective);
+    /* Where the file has a rule it comes first, and which sizes it covers is not known here. */
+    if (obeys && setting("coll_tuned_dynamic_rules_filename", value, sizeof value))
+        snprintf(component.algorithm, sizeof component.algorithm, "rules-file");
+    else if (setting(variable, value, sizeof value) && obeys)
+        memcpy(component.algorithm, value, sizeof value);
+    else
+        component.forced_in_vain = component.name[0] && setting(variable, value, sizeof value);
+    return component;
+}

@@ -1,0 +1,91 @@
+#include "common/fabric/stack.h"
+
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+#include "common/fabric/hooks.h"
+#include "common/fabric/open_mpi.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static void keep_transports(struct cb_stack *stack, char *transports, bool same_node)
+{
+    char *rest;
+    for (char *transport = strtok_r(transports, " ", &rest); transport;
+         transport = strtok_r(NULL, " ", &rest))
+        if (!cb_text_after(transport, "self/") && (same_node || !strstr(transport, "/memory")))
+            cb_text_append(stack->ucx_transports, sizeof stack->ucx_transports, "%s%s",
+                           stack->ucx_transports[0] ? " " : "", transport);
+}
+
+void cb_stack_read(struct cb_stack *stack, bool same_node)
+{
+    *stack = (struct cb_stack){0};
+    bool open_mpi = cb_open_mpi_layers(stack->pml, stack->mtl);
+    struct cb_hooked hooked = cb_hooks_seen();
+
+    /* Opened is not used: Open MPI's components open a fabric to bid, and may then lose. */
+    if ((!open_mpi || strcmp(stack->mtl, "ofi") == 0) && !strchr(hooked.providers, ' '))
+        snprintf(stack->provider, sizeof stack->provider, "%.63s", hooked.providers);
+    else
+        memcpy(stack->opened, hooked.providers, sizeof stack->opened);
+    if (!open_mpi || strcmp(stack->pml, "ucx") == 0)
+        keep_transports(stack, hooked.ucx_transports, same_node);
+}
+
+int cb_stack_names(const struct cb_stack *stack, struct cb_stack_name names[CB_STACK_NAMES])
+{
+    const struct cb_stack_name all[CB_STACK_NAMES] = {{"pml", stack->pml},
+                                                      {"mtl", stack->mtl},
+                                                      {"provider", stack->provider},
+                                                      {"ucx", stack->ucx_transports},
+                                                      {"opened", stack->opened}};
+    int count = 0;
+    for (int i = 0; i < CB_STACK_NAMES; i++)
+        if (all[i].value[0])
+            names[count++] = all[i];
+    return count;
+}
+
+/* Whether text starts with the name, in any case, and then ends or has one of `ends`. */
+static bool starts_with(const char *text, const char *name, const char *ends)
+{
+    size_t length = strlen(name);
+    return strncasecmp(text, name, length) == 0 && strchr(ends, text[length]);
+}
+
+bool cb_stack_provider_is(const struct cb_stack *stack, const char *name)
+{
+    return starts_with(stack->provider, name, ";");
+}
+
+static bool transport_is(const char *transport, const char *name)
+{
+    static const struct {
+        const char *alias, *transports[6];
+    } aliases[] = {{"ib", {"rc", "dc", "ud"}},
+                   {"sm", {"sysv", "posix", "cma", "knem", "xpmem"}},
+                   {"shm", {"sysv", "posix", "cma", "knem", "xpmem"}},
+                   {"rc_x", {"rc_mlx5"}},
+                   {"dc_x", {"dc_mlx5"}},
+                   {"ud_x", {"ud_mlx5"}},
+                   {"rc_v", {"rc_verbs"}},
+                   {"ud_v", {"ud_verbs"}}};
+    for (int i = 0; i < CB_LENGTH(aliases); i++)
+        for (const char *const *each = aliases[i].transports;
+             strcasecmp(name, aliases[i].alias) == 0 && *each; each++)
+            if (starts_with(transport, *each, "_/"))
+                return true;
+    return starts_with(transport, name, "_/ ");
+}
+
+bool cb_stack_has_transport(const struct cb_stack *stack, const char *name)
+{
+    for (const char *transport = stack->ucx_transports; *transport; transport += strspn(transport, " ")) {
+        if (transport_is(transport, name))
+            return true;
+        transport += strcspn(transport, " ");
+    }
+    return false;
+}

@@ -1,0 +1,32 @@
+/* Asks the MPI library what it runs on, without linking to libfabric or UCX. */
+#ifndef CB_FABRIC_STACK_H
+#define CB_FABRIC_STACK_H
+
+#include <stdbool.h>
+
+/* What the library calls its own parts. Empty where it does not say. */
+struct cb_stack {
+    char pml[32], mtl[32];    /* Open MPI's */
+    char provider[64];        /* the libfabric provider in use, such as "tcp;ofi_rxm" */
+    char opened[128];         /* providers that were opened, if that does not show which is used */
+    char ucx_transports[256]; /* UCX's transports and devices, such as "rc_mlx5/mlx5_0:1 tcp/eth0" */
+};
+
+/* As of now: UCX's lanes appear once there has been traffic. Those that cannot reach such a peer are left
+ * out. */
+void cb_stack_read(struct cb_stack *stack, bool same_node);
+
+/* The names that are known, under the keys that headers and result files use. Returns how many. */
+enum { CB_STACK_NAMES = 5 };
+struct cb_stack_name {
+    const char *key, *value;
+};
+int cb_stack_names(const struct cb_stack *stack, struct cb_stack_name names[CB_STACK_NAMES]);
+
+/* In any case. A layered provider such as "tcp;ofi_rxm" also answers to its first part. */
+bool cb_stack_provider_is(const struct cb_stack *stack, const char *name);
+
+/* `name` is a transport, a family such as "rc" for rc_mlx5, or one of UCX's aliases "ib", "sm" and "shm". */
+bool cb_stack_has_transport(const struct cb_stack *stack, const char *name);
+
+#endif

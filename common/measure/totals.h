@@ -1,0 +1,49 @@
+/* From the ranks' times to a row's figures. Bursts are reduced over ranks as they come, so memory is flat in
+ * both. */
+#ifndef CB_MEASURE_TOTALS_H
+#define CB_MEASURE_TOTALS_H
+
+#include "common/measure/rounds.h"
+#include "common/measure/stats.h"
+#include "common/record.h"
+
+/* Fill in the first five fields; the rest start at zero. */
+struct cb_totals {
+    const struct cb_table *table;
+    const struct cb_team *team;
+    const struct cb_channel *channel; /* over whole groups; its root holds the result */
+    int ranks;
+    const struct cb_call *call;
+
+    int64_t rounds, own_ns; /* on every rank: the valid rounds, and its time in them */
+    int64_t own_parts_ns[CB_PARTS];
+    struct cb_trace trace;
+    double mean_ns, fastest_ns, slowest_ns;
+    struct cb_batches figure, completion;
+    struct cb_spread spread;
+    struct cb_histogram figures, completions, skews;
+};
+
+/* Whether the time of the rank at this position of its group counts: a follower's includes waiting for its
+ * leader. */
+bool cb_totals_counts(const struct cb_table *table, int position);
+
+/* Called by all members of the channel, with a burst whose late[] they agree on. */
+void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst);
+
+void cb_totals_end_cycle(struct cb_totals *totals);
+
+/* Called by all members of the channel. The result is the root's. */
+struct cb_figures cb_totals_figures(const struct cb_totals *totals, struct cb_point point);
+
+/* Called likewise, after a pass with work beside the call: completes its figures with those of the pure pass.
+ */
+void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *pure,
+                       struct cb_figures *figures);
+
+/* This rank's mean time. */
+double cb_totals_own_us(const struct cb_totals *totals);
+
+void cb_totals_free(struct cb_totals *totals);
+
+#endif

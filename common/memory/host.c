@@ -1,0 +1,54 @@
+/* Payloads in the host's own memory. */
+#include "common/memory/host_limits.h"
+#include "common/memory/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *allocate(int64_t bytes)
+{
+    void *payload;
+    return posix_memalign(&payload, (size_t)sysconf(_SC_PAGESIZE), (size_t)bytes) == 0 ? payload : NULL;
+}
+
+static void release(void *payload)
+{
+    free(payload);
+}
+
+static void fill(void *payload, int byte, int64_t bytes)
+{
+    memset(payload, byte, (size_t)bytes);
+}
+
+static void stamp(void *payload, uint64_t word, int64_t bytes)
+{
+    int64_t at = 0;
+    for (; at + (int64_t)sizeof word <= bytes; at += CB_STAMP_SPACING)
+        memcpy((char *)payload + at, &word, sizeof word);
+    if (at < bytes)
+        memcpy((char *)payload + at, &word, (size_t)(bytes - at));
+}
+
+static void copy(void *to, const void *from, int64_t bytes)
+{
+    memcpy(to, from, (size_t)bytes);
+}
+
+static void nothing_to_wait_for(void)
+{
+}
+
+const struct cb_memory cb_host_memory = {
+    .allocate = allocate,
+    .release = release,
+    .fill = fill,
+    .stamp = stamp,
+    .copy = copy,
+    .copy_in = copy,
+    .wait = nothing_to_wait_for,
+    .copy_out = copy,
+    .check_room = cb_host_memory_check,
+    .cache_bytes = cb_host_cache_bytes,
+};

@@ -1,0 +1,106 @@
+#include "common/memory/host_limits.h"
+
+#include "common/base/numbers.h"
+#include "common/base/simulator.h"
+#include "common/base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+struct room {
+    int64_t bytes;
+    const char *limit;
+};
+
+/* `text` is a number of units; anything else, such as "max", is no limit. */
+static void narrow(struct room *room, const char *text, int64_t unit, const char *limit)
+{
+    while (text && isspace((unsigned char)*text))
+        text++;
+    int64_t units = text && isdigit((unsigned char)*text) ? strtoll(text, NULL, 10) : 0;
+    if (units > 0 && units < room->bytes / unit)
+        *room = (struct room){units * unit, limit};
+}
+
+static const char *value_of(const char *text, const char *key)
+{
+    const char *found = strstr(text, key);
+    return found ? found + strlen(key) : NULL;
+}
+
+/* A limit may be set on any ancestor of the process's control group. */
+static void narrow_to_cgroup(struct room *room, const char *key, const char *mount, const char *file)
+{
+    char groups[4096], limit[32];
+    char *path = cb_text_read(groups, sizeof groups, "/proc/self/cgroup") ? strstr(groups, key) : NULL;
+    if (!path)
+        return;
+    path += strlen(key);
+    path[strcspn(path, "\n")] = '\0';
+    for (;;) {
+        if (cb_text_read(limit, sizeof limit, "%s%s/%s", mount, path, file))
+            narrow(room, limit, 1, "the job's memory limit");
+        char *last = strrchr(path, '/');
+        if (!last)
+            return;
+        *last = '\0';
+    }
+}
+
+static struct room node_room(void)
+{
+    struct room room = {INT64_MAX, ""};
+    char text[4096];
+    if (cb_text_read(text, sizeof text, "/proc/meminfo"))
+        narrow(&room, value_of(text, "MemAvailable:"), CB_KIB, "the memory available there");
+    narrow_to_cgroup(&room, "0::", "/sys/fs/cgroup", "memory.max");
+    narrow_to_cgroup(&room, ":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
+    narrow(&room, getenv("SLURM_MEM_PER_NODE"), CB_MIB, "the job's --mem");
+    return room;
+}
+
+static int64_t room_under(int resource, const char *key)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur > INT64_MAX)
+        return INT64_MAX;
+    char status[4096];
+    const char *used =
+        cb_text_read(status, sizeof status, "/proc/self/status") ? value_of(status, key) : NULL;
+    return cb_max(0, (int64_t)limit.rlim_cur - (used ? strtoll(used, NULL, 10) * CB_KIB : 0));
+}
+
+bool cb_host_memory_check(const struct cb_placement *placement, int64_t need_bytes, struct cb_error *error)
+{
+    if (!CB_OWN_PROCESS)
+        return true;
+    double own_need = (double)need_bytes, node_need = 0;
+    MPI_Reduce(&own_need, &node_need, 1, MPI_DOUBLE, MPI_SUM, 0, placement->node_comm);
+    struct room room = node_need > 0 ? node_room() : (struct room){0, ""};
+    if (node_need > (double)room.bytes)
+        return cb_fail(error,
+                       "not enough memory: the buffers on rank %d's node need %.0f bytes, but %s is %" PRId64
+                       ". Use smaller sizes, a smaller window or fewer ranks a node",
+                       placement->rank, node_need, room.limit, room.bytes);
+
+    int64_t own_room = cb_min(room_under(RLIMIT_AS, "VmSize:"), room_under(RLIMIT_DATA, "VmData:"));
+    return need_bytes <= own_room ||
+           cb_fail(error,
+                   "not enough memory: rank %d's buffers need %" PRId64
+                   " bytes, but its ulimit leaves %" PRId64 ". Use smaller sizes or raise the limit",
+                   placement->rank, need_bytes, own_room);
+}
+
+int64_t cb_host_cache_bytes(void)
+{
+    int64_t largest = 0;
+    char size[32];
+    for (int i = 0; cb_text_read(size, sizeof size, "/sys/devices/system/cpu/cpu0/cache/index%d/size", i);
+         i++)
+        largest = cb_max(largest, strtoll(size, NULL, 10) * (strchr(size, 'M') ? CB_MIB : CB_KIB));
+    /* Where the kernel does not say, err on the large side. */
+    return largest > 0 ? largest : 64 * CB_MIB;
+}

@@ -1,0 +1,41 @@
+/* A kind of memory for payloads: the data that benchmarks send and receive.
+ *
+ * Only these functions and MPI may read or write a payload. Other code may add to its address, but never
+ * dereferences it, since a device's memory is not the host's. */
+#ifndef CB_MEMORY_MEMORY_H
+#define CB_MEMORY_MEMORY_H
+
+#include "common/ranks/placement.h"
+#include "common/settings.h"
+
+enum { CB_STAMP_SPACING = 64 };
+
+struct cb_memory {
+    /* Aligned to a page and not yet touched; NULL if there is not that much. */
+    void *(*allocate)(int64_t bytes);
+    void (*release)(void *payload);
+
+    /* These four may return before they are done. */
+    void (*fill)(void *payload, int byte, int64_t bytes);
+    void (*stamp)(void *payload, uint64_t word,
+                  int64_t bytes); /* at each CB_STAMP_SPACING, as far as it fits */
+    void (*copy)(void *to, const void *from, int64_t bytes);
+    void (*copy_in)(void *payload, const void *host, int64_t bytes); /* `host` may be reused at once */
+    void (*wait)(void);
+
+    void (*copy_out)(void *host, const void *payload, int64_t bytes);
+
+    /* Called by all ranks, each with the bytes that it will allocate. Fails on those that will not get them.
+     */
+    bool (*check_room)(const struct cb_placement *placement, int64_t need_bytes, struct cb_error *error);
+
+    /* The largest cache in front of it. */
+    int64_t (*cache_bytes)(void);
+};
+
+extern const struct cb_memory cb_host_memory;
+
+/* The kind that the settings ask for. */
+const struct cb_memory *cb_memory_of(const struct cb_settings *settings);
+
+#endif

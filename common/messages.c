@@ -1,0 +1,32 @@
+#include "common/messages.h"
+
+void cb_round_trip(const struct cb_call *call)
+{
+    cb_round_trip_from(call, call->peer);
+}
+
+void cb_post_sends(const struct cb_call *call, MPI_Request *requests)
+{
+    for (int i = 0; i < call->window; i++)
+        CB_MESSAGE(call, Isend, call->sends[i], call->peer, CB_DATA_TAG, &requests[i]);
+}
+
+void cb_post_receives(const struct cb_call *call, MPI_Request *requests)
+{
+    for (int i = 0; i < call->window; i++)
+        CB_MESSAGE(call, Irecv, call->recvs[i], call->peer, CB_DATA_TAG, &requests[i]);
+}
+
+static void one_way(const struct cb_call *call)
+{
+    if (call->leads)
+        cb_post_sends(call, call->requests);
+    else
+        cb_post_receives(call, call->requests);
+    cb_wait_for(call->window, call->requests);
+    cb_acknowledge(call);
+}
+
+const struct cb_operation cb_ping_pong = {CB_THERE_AND_BACK, .call = cb_round_trip};
+const struct cb_operation cb_stream = {CB_PAIRED | CB_WINDOWED, .shape = cb_one_way, .origin = cb_from_peer,
+                                       .call = one_way};

@@ -1,0 +1,90 @@
+#include "common/plan/choose.h"
+
+static enum cb_start_kind choose_start(const struct cb_benchmark *benchmark, bool lone_pair,
+                                       const struct cb_settings *settings)
+{
+    if (settings->method.start == CB_START_DEFAULT && benchmark->family->classic_barrier &&
+        (!settings->method.imb_sync || settings->method.imb_barrier))
+        return settings->method.imb_sync ? CB_START_DISSEMINATION : CB_START_NONE;
+    if (settings->method.start == CB_START_DEFAULT && settings->method.classic)
+        return benchmark->family->classic_barrier ? CB_START_BARRIER : CB_START_NONE;
+    if (settings->method.start == CB_START_DEFAULT || settings->method.start == CB_START_AUTO)
+        return lone_pair ? CB_START_NONE : CB_START_CLOCK;
+    return settings->method.start;
+}
+
+static enum cb_rooting choose_rooting(const struct cb_benchmark *benchmark,
+                                      const struct cb_settings *settings)
+{
+    if (!cb_has(benchmark, CB_ROOTED))
+        return CB_NO_ROOT;
+    if (settings->method.root == CB_ROOT_FIXED ||
+        (settings->method.root == CB_ROOT_DEFAULT && settings->method.classic))
+        return CB_ONE_ROOT;
+    return settings->method.classic ? CB_ROOT_PER_CALL : CB_ROOT_PER_BURST;
+}
+
+static enum cb_policy_kind choose_policy(const struct cb_family *family, const struct cb_settings *settings)
+{
+    if (settings->policy.kind != CB_POLICY_DEFAULT)
+        return settings->policy.kind;
+    if (settings->policy.rounds.given)
+        return CB_POLICY_FIXED;
+    if (family->dialect == CB_IMB && (settings->method.classic || settings->policy.imb_rounds != CB_UNSET ||
+                                      settings->policy.imb_seconds != CB_UNSET))
+        return CB_POLICY_DYNAMIC;
+    return settings->method.classic || settings->output.tail_count > 0 ? CB_POLICY_FIXED : CB_POLICY_ADAPTIVE;
+}
+
+static enum cb_basis choose_basis(const struct cb_benchmark *benchmark, bool aligned,
+                                  const struct cb_settings *settings)
+{
+    const struct cb_family *family = benchmark->family;
+    if (settings->method.run_time > CB_RUN_TIME_AVERAGE)
+        return settings->method.run_time == CB_RUN_TIME_LOCAL ? CB_SLOWEST_TIME : CB_COMPLETION_TIME;
+    /* Pairs that take turns must not add up to more than the channel carries. */
+    if (family->figure != CB_LATENCY && !settings->method.classic)
+        return aligned ? CB_COMPLETION_TIME : CB_SLOWEST_TIME;
+    return family->dialect == CB_IMB && !cb_has(benchmark, CB_COLLECTIVE) ? CB_SLOWEST_TIME : CB_MEAN_TIME;
+}
+
+struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,
+                                  const struct cb_membership *membership, const struct cb_settings *settings)
+{
+    bool classic = settings->method.classic,
+         lone_pair = membership->paired && cb_membership_size(membership) == 2;
+    /* Where the follower has data to prepare, the leader must not begin before it has. */
+    lone_pair &= !cb_has(benchmark, CB_SYMMETRIC | CB_EXPOSES_SEND);
+    struct cb_method method = {
+        .start = choose_start(benchmark, lone_pair, settings),
+        .rooting = choose_rooting(benchmark, settings),
+        .touch = settings->method.touch ? settings->method.touch
+                 : classic              ? CB_TOUCH_NONE
+                                        : CB_TOUCH_WRITE,
+        .policy = choose_policy(benchmark->family, settings),
+        .extremes_of_means = classic,
+        .overlap_of_longer = benchmark->family->dialect == CB_IMB,
+    };
+    method.may_fall_back = method.start == CB_START_CLOCK && settings->method.start != CB_START_CLOCK;
+    /* MPI_Barrier runs on a group's communicator, as in IMB, and does not hold groups together. */
+    bool group_barrier = method.start == CB_START_BARRIER || method.start == CB_START_DOUBLE_BARRIER;
+    method.aligned = method.start != CB_START_NONE && !(group_barrier && membership->groups > 1);
+    method.needs_clock = method.aligned || settings->output.samples[0];
+    method.basis = choose_basis(benchmark, method.aligned, settings);
+    method.whole_loop = classic && benchmark->family->classic_whole_loop && method.start == CB_START_NONE &&
+                        method.touch != CB_TOUCH_WRITE && !settings->method.validate &&
+                        !settings->output.samples[0];
+    if (settings->method.validate)
+        method.validation_repeats = settings->method.validation_repeats != CB_UNSET
+                                        ? (int)settings->method.validation_repeats
+                                    : classic ? 5
+                                              : 0;
+    return method;
+}
+
+enum cb_timer_kind cb_method_timer(const struct cb_settings *settings)
+{
+    return settings->method.timer     ? settings->method.timer
+           : settings->method.classic ? CB_TIMER_WTIME
+                                      : CB_TIMER_MONOTONIC;
+}

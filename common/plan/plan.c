@@ -1,0 +1,196 @@
+#include "common/plan/plan.h"
+
+#include "common/base/alloc.h"
+#include "common/measure/datatype.h"
+#include "common/measure/neighbours.h"
+#include "common/plan/choose.h"
+#include "common/plan/points.h"
+
+#include <inttypes.h>
+
+static bool check_nodes(const struct cb_placement *placement, struct cb_error *error)
+{
+    int *sizes = cb_alloc(placement->nodes, sizeof *sizes);
+    bool equal = placement->nodes > 1;
+    for (int rank = 0; rank < placement->ranks; rank++)
+        equal &= ++sizes[placement->node_of[rank]] * (int64_t)placement->nodes <= placement->ranks;
+    free(sizes);
+    return equal || cb_fail(error,
+                            "this test requires two nodes or more with as many ranks on each, but the job "
+                            "has %d ranks on %d node(s). Use srun -N and --ntasks-per-node",
+                            placement->ranks, placement->nodes);
+}
+
+static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_job *job,
+                        struct cb_error *error)
+{
+    const struct cb_settings *settings = job->settings;
+    int ranks = job->placement.ranks;
+    enum cb_ranks rule = benchmark->family->ranks;
+    if (rule == CB_EQUAL_NODES)
+        return check_nodes(&job->placement, error);
+    const char *needed = rule == CB_TWO_RANKS && ranks != 2        ? "exactly two"
+                         : rule == CB_EVEN_RANKS && ranks % 2 != 0 ? "an even number of"
+                         : ranks < 2 && (rule != CB_LADDER || cb_has(benchmark, CB_PAIRED)) ? "at least two"
+                                                                                            : NULL;
+    if (needed)
+        return cb_fail(
+            error,
+            "this test requires %s processes, but the job has %d. Set the number with srun -n or mpirun -np",
+            needed, ranks);
+    if (settings->ranks.pair_count > ranks / 2)
+        return cb_fail(error, "-p %" PRId64 ": %d ranks make only %d pair(s)", settings->ranks.pair_count,
+                       ranks, ranks / 2);
+    if (settings->ranks.map_rows * settings->ranks.map_columns > ranks)
+        return cb_fail(error, "-map %" PRId64 "x%" PRId64 " needs %" PRId64 " ranks, but the job has %d",
+                       settings->ranks.map_rows, settings->ranks.map_columns,
+                       settings->ranks.map_rows * settings->ranks.map_columns, ranks);
+    return true;
+}
+
+/* The size of the benchmark's next group after one of `size`, which is 0 at first; or 0 after the last. */
+static int next_group_size(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
+                           int ranks, int size)
+{
+    enum cb_ranks rule = benchmark->family->ranks;
+    if (rule != CB_LADDER) {
+        int all = settings->ranks.pair_count == CB_UNSET ? ranks : 2 * (int)settings->ranks.pair_count;
+        return size ? 0 : rule == CB_ONE_PAIR ? 2 : all;
+    }
+    int step = cb_has(benchmark, CB_PAIRED) ? 2 : 1, most = ranks - ranks % step;
+    if (size == most)
+        return 0;
+    return (int)cb_min(size ? 2 * (int64_t)size : cb_round_up(settings->ranks.min_ranks, step), most);
+}
+
+static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
+                            int index)
+{
+    bool imb = benchmark->family->dialect == CB_IMB, reduces = cb_has(benchmark, CB_REDUCES);
+    if (imb && reduces)
+        return settings->data.reduced_type;
+    if (settings->data.type_count > 0)
+        return settings->data.types[index];
+    return imb ? CB_BYTE : reduces && cb_has(benchmark, CB_COLLECTIVE) ? CB_INT : CB_CHAR;
+}
+
+static bool refuse_reduction(const struct cb_benchmark *benchmark, enum cb_reduction reduction,
+                             enum cb_type type, struct cb_error *error)
+{
+    if (type == CB_BYTE)
+        return cb_fail(error, "-T mpi_byte: MPI cannot %s bytes; use mpi_char, or --op=bor or band",
+                       reduction == CB_SUM ? "sum" : "apply that --op to");
+    return cb_fail(error, "--op=%s: MPI does not define it on %s; use %s int", cb_reduction_names[reduction],
+                   cb_type_label(type), benchmark->family->dialect == CB_IMB ? "-red_data_type" : "-T");
+}
+
+static bool add_table(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
+                      enum cb_type type, int group_size, struct cb_error *error)
+{
+    const struct cb_settings *settings = job->settings;
+    enum cb_reduction reduction = settings->data.reduction ? settings->data.reduction : CB_SUM;
+    if (!cb_has(benchmark, CB_REDUCES))
+        reduction = CB_OP_DEFAULT;
+    else if (!cb_reduction_suits(reduction, type))
+        return refuse_reduction(benchmark, reduction, type, error);
+    if (cb_has(benchmark, CB_ROOTED) && settings->method.root_rank >= group_size)
+        return cb_fail(error, "-k (--root-rank) fixed:%" PRId64 ": the ranks are 0 to %d",
+                       settings->method.root_rank, group_size - 1);
+
+    plan->tables = cb_resize(plan->tables, plan->table_count + 1, sizeof *plan->tables);
+    struct cb_table *table = &plan->tables[plan->table_count++];
+    *table = (struct cb_table){
+        .benchmark = benchmark,
+        .type = type,
+        .reduction = reduction,
+        .layout = cb_has(benchmark, CB_REDUCES | CB_SIZELESS) ? CB_LAYOUT_PLAIN : settings->layout.kind,
+        .ranks_per_node = job->placement.ranks / job->placement.nodes,
+        .membership = {.paired = cb_has(benchmark, CB_PAIRED),
+                       .by_node = benchmark->family->ranks == CB_EQUAL_NODES,
+                       .group_size = group_size,
+                       .groups = settings->ranks.multi == CB_UNSET ? 1 : job->placement.ranks / group_size},
+    };
+    table->method = cb_method_choose(benchmark, &table->membership, settings);
+    if (cb_has(benchmark, CB_SYMMETRIC) && cb_has(benchmark, CB_ONE_SIDED) && settings->call.epoch &&
+        settings->call.epoch < CB_PSCW)
+        return cb_fail(error, "-s %s: both ranks must take part here, so use pscw or fence",
+                       cb_epoch_names[settings->call.epoch]);
+    if (cb_has(benchmark, CB_NEIGHBOURLY) &&
+        !cb_neighbours_find(&table->neighbours, &settings->topology, job->placement.rank, group_size, error))
+        return false;
+    return cb_table_choose_points(table, settings, error);
+}
+
+bool cb_plan_add(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
+                 struct cb_error *error)
+{
+    const struct cb_settings *settings = job->settings;
+    int ranks = job->placement.ranks;
+    bool ok = check_ranks(benchmark, job, error);
+    for (int size = 0; ok && (size = next_group_size(benchmark, settings, ranks, size)) > 0;)
+        for (int i = 0; ok && i < cb_max(settings->data.type_count, 1); i++)
+            ok = add_table(plan, job, benchmark, type_of(benchmark, settings, i), size, error);
+    return ok;
+}
+
+/* Tries the table's membership, notes where it lies, and raises need_bytes to what this rank would allocate.
+ */
+static bool try_placing(struct cb_plan *plan, const struct cb_job *job, const struct cb_table *table,
+                        int64_t *need_bytes, struct cb_error *error)
+{
+    struct cb_membership membership = table->membership;
+    bool ok = cb_membership_choose(&membership, &job->placement, &job->settings->ranks, error);
+    int position = ok ? cb_membership_position(&membership, job->placement.rank) : -1;
+    if (ok)
+        cb_membership_reach(&membership, job->placement.node_of,
+                            membership.paired ? &plan->pairs : &plan->groups);
+    if (position >= 0) {
+        struct cb_buffers buffers;
+        cb_buffers_init(&buffers, table, job->settings, &membership, position, job->placement.node_of);
+        *need_bytes = cb_max(*need_bytes, cb_buffers_need(&buffers));
+    }
+    cb_membership_free(&membership);
+    return ok;
+}
+
+bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const struct cb_job *job,
+                  struct cb_error *error)
+{
+    /* Up to the memory check, every rank comes to the same result by itself. */
+    const struct cb_settings *settings = job->settings;
+    for (int i = 0; i < settings->chosen.count; i++) {
+        const struct cb_benchmark *benchmark = &program->benchmarks[settings->chosen.list[i]];
+        /* As in IMB, one rank passes over the pairs' benchmarks, unless there are no others. */
+        bool passed_over = job->placement.ranks == 1 && cb_has(benchmark, CB_PAIRED) &&
+                           (plan->table_count > 0 || i < settings->chosen.count - 1);
+        if (!passed_over && !cb_plan_add(plan, job, benchmark, error))
+            return false;
+    }
+    return cb_plan_check(plan, job, error);
+}
+
+bool cb_plan_check(struct cb_plan *plan, const struct cb_job *job, struct cb_error *error)
+{
+    /* The originals leave sizes out by rule, but a run that measures nothing is a failure. */
+    bool nothing_fits = true;
+    for (int i = 0; i < plan->table_count; i++)
+        nothing_fits &= plan->tables[i].nothing_fits;
+    if (nothing_fits)
+        return cb_table_refuse_limit(&plan->tables[0], error);
+
+    int64_t need_bytes = 0;
+    for (int i = 0; i < plan->table_count; i++)
+        if (!try_placing(plan, job, &plan->tables[i], &need_bytes, error))
+            return false;
+    cb_memory_of(job->settings)->check_room(&job->placement, need_bytes, error);
+    return cb_channel_agree(&job->world, error);
+}
+
+void cb_plan_free(struct cb_plan *plan)
+{
+    for (int i = 0; i < plan->table_count; i++) {
+        free(plan->tables[i].points);
+        cb_neighbours_free(&plan->tables[i].neighbours);
+    }
+    free(plan->tables);
+}

@@ -1,0 +1,115 @@
+#include "common/plan/policy.h"
+
+#include "common/base/numbers.h"
+
+#include <math.h>
+
+#define ADAPTIVE_BUDGET_NS (100 * CB_MS)
+#define ADAPTIVE_PRECISION 0.01
+/* Noise can put a precision out of reach, and a volume of single bytes would take hours. */
+#define PRECISION_BUDGET_NS (10 * CB_SECOND)
+#define VOLUME_MOST_ROUNDS 1000000
+
+#define OSU_LARGEST_SMALL_BYTES 8192
+#define IMB_ROUNDS 1000
+#define IMB_SECONDS 10
+
+static int64_t imb_most_rounds(const struct cb_settings *settings)
+{
+    return settings->policy.imb_rounds == CB_UNSET ? IMB_ROUNDS : settings->policy.imb_rounds;
+}
+
+static int64_t imb_rounds(const struct cb_settings *settings, int64_t bytes)
+{
+    bool fewer_allowed = settings->method.classic || settings->policy.imb_rounds != CB_UNSET;
+    int64_t most = imb_most_rounds(settings);
+    return bytes ? cb_clamp(settings->policy.imb_volume_mib * CB_MIB / bytes,
+                            fewer_allowed ? 1 : CB_FEWEST_ROUNDS, most)
+                 : most;
+}
+
+static int64_t imb_multiple_of_ranks(const struct cb_table *table, const struct cb_settings *settings,
+                                     int64_t bytes)
+{
+    int64_t ranks = table->membership.group_size;
+    double top = (double)(settings->sizes.max_bytes > 0 ? settings->sizes.max_bytes
+                                                        : table->benchmark->family->max_bytes);
+    int64_t rounds =
+        llround((double)imb_most_rounds(settings) * top / ((double)ranks * (double)cb_max(bytes, 4) + top));
+    return cb_max(rounds / ranks, 1) * ranks;
+}
+
+static int64_t original_rounds(const struct cb_family *family, const struct cb_settings *settings,
+                               int64_t bytes)
+{
+    if (cb_count_for(&settings->policy.rounds, bytes) != CB_UNSET)
+        return cb_count_for(&settings->policy.rounds, bytes);
+    if (family->dialect == CB_IMB)
+        return imb_rounds(settings, bytes);
+    return bytes > OSU_LARGEST_SMALL_BYTES ? family->large.rounds : family->small.rounds;
+}
+
+static struct cb_quota timed_part(const struct cb_table *table, const struct cb_settings *settings,
+                                  struct cb_point point, int64_t smaller_rounds)
+{
+    int64_t original =
+        point.rounds ? point.rounds : original_rounds(table->benchmark->family, settings, point.bytes);
+    bool counted = point.rounds || cb_count_for(&settings->policy.rounds, point.bytes) != CB_UNSET ||
+                   settings->policy.imb_rounds != CB_UNSET;
+    int64_t most = counted ? original : CB_MAX_ROUNDS;
+    double value = settings->policy.value;
+    enum cb_policy_kind policy =
+        point.rounds && !settings->policy.kind ? CB_POLICY_FIXED : table->method.policy;
+    if (policy == CB_POLICY_AUTO)
+        policy = cb_has(table->benchmark, CB_ROOTED) ? CB_POLICY_MULTIPLE_NP : CB_POLICY_DYNAMIC;
+
+    switch (policy) {
+    case CB_POLICY_ADAPTIVE:
+        return (struct cb_quota){
+            .rounds = original, .budget_ns = ADAPTIVE_BUDGET_NS, .precision = ADAPTIVE_PRECISION};
+    case CB_POLICY_TIME:
+        return (struct cb_quota){.rounds = most, .budget_ns = llround(value * 1e9)};
+    case CB_POLICY_PRECISION:
+        return (struct cb_quota){.rounds = most, .budget_ns = PRECISION_BUDGET_NS, .precision = value / 100};
+    case CB_POLICY_VOLUME:
+        value = ceil(value * CB_MIB / ((double)cb_max(point.bytes, 1) * point.window));
+        return (struct cb_quota){.exact = true,
+                                 .rounds = cb_min((int64_t)value, counted ? most : VOLUME_MOST_ROUNDS)};
+    case CB_POLICY_DYNAMIC:
+        value = settings->policy.imb_seconds == CB_UNSET ? IMB_SECONDS : settings->policy.imb_seconds;
+        return (struct cb_quota){
+            .exact = true, .rounds = cb_min(original, smaller_rounds), .budget_ns = llround(value * 1e9)};
+    case CB_POLICY_OFF:
+        return (struct cb_quota){.exact = true, .rounds = imb_most_rounds(settings)};
+    case CB_POLICY_MULTIPLE_NP:
+        return (struct cb_quota){.exact = true,
+                                 .rounds = imb_multiple_of_ranks(table, settings, point.bytes)};
+    default:
+        return (struct cb_quota){.exact = true, .rounds = original};
+    }
+}
+
+static int64_t original_warmup(const struct cb_family *family, const struct cb_settings *settings,
+                               int64_t bytes, const struct cb_quota *quota)
+{
+    if (family->dialect == CB_OSU)
+        return bytes > OSU_LARGEST_SMALL_BYTES ? family->large.warmup : family->small.warmup;
+    int64_t rounds = quota->exact ? quota->rounds : original_rounds(family, settings, bytes);
+    return settings->policy.imb_warmup ? cb_max(rounds / 10, cb_min(rounds, 10)) : 0;
+}
+
+struct cb_quota cb_policy_quota(const struct cb_table *table, const struct cb_settings *settings,
+                                struct cb_point point, int64_t smaller_rounds)
+{
+    struct cb_quota quota = timed_part(table, settings, point, smaller_rounds);
+    quota.warmup = cb_count_for(&settings->policy.warmup, point.bytes);
+    if (quota.warmup == CB_UNSET) {
+        quota.warmup = original_warmup(table->benchmark->family, settings, point.bytes, &quota);
+        quota.warmup_budget_ns = quota.budget_ns / 5;
+    }
+    /* The first call opens connections and builds the library's tree; the second fills the caches. A budget
+     * needs one round to go by, even under --classic. */
+    quota.settling = settings->method.classic ? 0 : 2;
+    quota.warmup = cb_max(quota.warmup, cb_max(quota.settling, quota.budget_ns > 0));
+    return quota;
+}

@@ -1,0 +1,266 @@
+#include "common/ranks/channel.h"
+
+#include "common/base/alloc.h"
+#include "common/base/numbers.h"
+#include "common/base/simulator.h"
+#include "common/base/watchdog.h"
+
+#include <sched.h>
+#include <string.h>
+#include <time.h>
+
+enum { UNUSED_TAG = CB_CHANNEL_TAG + 1, BATCH_BYTES = 256 << 10 };
+
+void cb_channel_claim(MPI_Comm comm)
+{
+    MPI_Comm_set_name(comm, "cb-harness");
+}
+
+/* Adds the caller's edges in a binomial tree over ranks[]. */
+static void join_tree(struct cb_channel *channel, const int *ranks, int count, bool local)
+{
+    int me = 0;
+    while (me < count && ranks[me] != channel->rank)
+        me++;
+    if (me == count)
+        return;
+    if (me > 0) {
+        channel->parent = ranks[me & (me - 1)];
+        channel->parent_is_local = local;
+    }
+    for (int step = me > 0 ? (me & -me) / 2 : 1 << 30; step > 0; step /= 2)
+        if (step < count - me)
+            channel->children[channel->child_count++] = ranks[me + step];
+}
+
+void cb_channel_init(struct cb_channel *channel, MPI_Comm comm, const int *members, int count,
+                     const int *node_of)
+{
+    *channel = (struct cb_channel){.comm = comm,
+                                   .tag = CB_CHANNEL_TAG,
+                                   .count = count,
+                                   .root = members ? members[0] : 0,
+                                   .parent = -1,
+                                   .yields = true};
+    int world_size, position = 0, leader_count = 0, local_count = 0;
+    MPI_Comm_rank(comm, &channel->rank);
+    MPI_Comm_size(comm, &world_size);
+
+    int *leaders = cb_alloc(count, sizeof *leaders), *locals = cb_alloc(count, sizeof *locals);
+    bool *has_leader = cb_alloc(world_size, sizeof *has_leader);
+    for (int i = 0; i < count; i++) {
+        int rank = members ? members[i] : i, node = node_of ? node_of[rank] : rank;
+        if (rank == channel->rank)
+            position = i;
+        if (!has_leader[node])
+            leaders[leader_count++] = rank;
+        has_leader[node] = true;
+        if (node_of && node == node_of[channel->rank])
+            locals[local_count++] = rank;
+    }
+    join_tree(channel, leaders, leader_count, false);
+    channel->remote_child_count = channel->child_count;
+    join_tree(channel, locals, local_count, true);
+    free(leaders);
+    free(locals);
+    free(has_leader);
+
+    int above = position & (position - 1);
+    channel->gather_parent = position == 0 ? -1 : members ? members[above] : above;
+    for (int64_t step = 1; !(position & step) && position + step < count; step *= 2)
+        channel->gather_children[channel->gather_child_count++] =
+            members ? members[position + step] : position + (int)step;
+
+    for (int64_t step = 1; step < count; step *= 2, channel->barrier_steps++) {
+        int to = (int)((position + step) % count), from = (int)((position - step + count) % count);
+        channel->barrier_to[channel->barrier_steps] = members ? members[to] : to;
+        channel->barrier_from[channel->barrier_steps] = members ? members[from] : from;
+    }
+}
+
+/* Polls until the request is complete, which leaves nothing for MPI_Wait to do. */
+static void poll_politely(MPI_Request *request, bool asleep)
+{
+    const double patience_s = 50e-6;
+    double since = MPI_Wtime();
+    for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
+        if (asleep)
+            nanosleep(&(struct timespec){.tv_nsec = 2 * CB_MS}, NULL);
+        else if (MPI_Wtime() - since > patience_s)
+            sched_yield();
+    }
+}
+
+void cb_channel_wait(MPI_Request *request)
+{
+    poll_politely(request, false);
+}
+
+void cb_channel_send(const struct cb_channel *channel, int to, const void *data, size_t bytes)
+{
+    if (!CB_CAN_SPIN || !channel->yields) {
+        MPI_Send(data, (int)bytes, MPI_UINT8_T, to, channel->tag, channel->comm);
+        return;
+    }
+    MPI_Request request;
+    MPI_Isend(data, (int)bytes, MPI_UINT8_T, to, channel->tag, channel->comm, &request);
+    poll_politely(&request, false);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void receive(const struct cb_channel *channel, int from, void *data, size_t bytes, bool asleep)
+{
+    if (!CB_CAN_SPIN || !(channel->yields || asleep)) {
+        MPI_Recv(data, (int)bytes, MPI_UINT8_T, from, channel->tag, channel->comm, MPI_STATUS_IGNORE);
+        return;
+    }
+    MPI_Request request;
+    MPI_Irecv(data, (int)bytes, MPI_UINT8_T, from, channel->tag, channel->comm, &request);
+    poll_politely(&request, asleep);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+void cb_channel_recv(const struct cb_channel *channel, int from, void *data, size_t bytes)
+{
+    receive(channel, from, data, bytes, false);
+}
+
+void cb_channel_recv_asleep(const struct cb_channel *channel, int from, void *data, size_t bytes)
+{
+    receive(channel, from, data, bytes, true);
+}
+
+void cb_channel_swap(const struct cb_channel *channel, int peer, const int64_t *sent, int64_t *received)
+{
+    if (channel->yields || !CB_CAN_SPIN) {
+        if (sent)
+            cb_channel_send(channel, peer, sent, sizeof *sent);
+        if (received)
+            cb_channel_recv(channel, peer, received, sizeof *received);
+        return;
+    }
+    MPI_Sendrecv(sent, sent ? sizeof *sent : 0, MPI_UINT8_T, sent ? peer : MPI_PROC_NULL, channel->tag,
+                 received, received ? sizeof *received : 0, MPI_UINT8_T, received ? peer : MPI_PROC_NULL,
+                 channel->tag, channel->comm, MPI_STATUS_IGNORE);
+}
+
+void cb_channel_progress(const struct cb_channel *channel)
+{
+    /* A probe that finds a message may return without making progress, so look for one that is never sent. */
+    int found;
+    MPI_Iprobe(MPI_ANY_SOURCE, UNUSED_TAG, channel->comm, &found, MPI_STATUS_IGNORE);
+}
+
+void cb_channel_broadcast(const struct cb_channel *channel, void *data, size_t bytes)
+{
+    if (!cb_channel_is_root(channel))
+        cb_channel_recv(channel, channel->parent, data, bytes);
+    for (int i = 0; i < channel->child_count; i++)
+        cb_channel_send(channel, channel->children[i], data, bytes);
+}
+
+void cb_channel_reduce(const struct cb_channel *channel, int64_t *values, int maxima, int sums)
+{
+    int64_t few[8];
+    int count = maxima + sums;
+    size_t bytes = (size_t)count * sizeof *values;
+    int64_t *theirs =
+        count > CB_LENGTH(few) && channel->child_count ? cb_resize(NULL, count, sizeof *theirs) : few;
+    for (int i = channel->child_count - 1; i >= 0; i--) {
+        cb_channel_recv(channel, channel->children[i], theirs, bytes);
+        for (int j = 0; j < count; j++)
+            values[j] = j < maxima ? cb_max(values[j], theirs[j]) : values[j] + theirs[j];
+    }
+    if (theirs != few)
+        free(theirs);
+    if (!cb_channel_is_root(channel))
+        cb_channel_send(channel, channel->parent, values, bytes);
+}
+
+int64_t cb_channel_max(const struct cb_channel *channel, int64_t value)
+{
+    cb_channel_reduce(channel, &value, 1, 0);
+    cb_channel_broadcast(channel, &value, sizeof value);
+    return value;
+}
+
+void cb_channel_barrier(const struct cb_channel *channel)
+{
+    for (int step = 0; step < channel->barrier_steps; step++) {
+        MPI_Request request;
+        MPI_Isend(NULL, 0, MPI_UINT8_T, channel->barrier_to[step], channel->tag, channel->comm, &request);
+        cb_channel_recv(channel, channel->barrier_from[step], NULL, 0);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+struct batch {
+    int64_t count, is_last;
+    char items[];
+};
+
+struct gathering {
+    const struct cb_channel *channel;
+    size_t item_bytes;
+    int64_t capacity;
+    struct batch *outgoing;
+    cb_item_visitor *visit;
+    void *context;
+};
+
+static void send_batch(const struct gathering *gathering, bool is_last)
+{
+    struct batch *batch = gathering->outgoing;
+    batch->is_last = is_last;
+    cb_channel_send(gathering->channel, gathering->channel->gather_parent, batch,
+                    sizeof *batch + (size_t)batch->count * gathering->item_bytes);
+    batch->count = 0;
+}
+
+static void pass_on(const struct gathering *gathering, const void *item)
+{
+    struct batch *batch = gathering->outgoing;
+    if (gathering->channel->gather_parent < 0) {
+        gathering->visit(item, gathering->context);
+        return;
+    }
+    if (batch->count == gathering->capacity)
+        send_batch(gathering, false);
+    memcpy(batch->items + (size_t)batch->count++ * gathering->item_bytes, item, gathering->item_bytes);
+}
+
+void cb_channel_gather(const struct cb_channel *channel, const void *item, size_t bytes,
+                       cb_item_visitor *visit, void *context)
+{
+    int64_t capacity = cb_clamp(BATCH_BYTES / (int64_t)bytes, 1, channel->count);
+    size_t batch_bytes = sizeof(struct batch) + (size_t)capacity * bytes;
+    struct batch *incoming = cb_resize(NULL, 1, batch_bytes), *outgoing = cb_resize(NULL, 1, batch_bytes);
+    struct gathering gathering = {channel, bytes, capacity, outgoing, visit, context};
+    outgoing->count = 0;
+    if (item)
+        pass_on(&gathering, item);
+    for (int child = 0; child < channel->gather_child_count; child += incoming->is_last != 0) {
+        cb_channel_recv(channel, channel->gather_children[child], incoming, batch_bytes);
+        for (int64_t i = 0; i < incoming->count; i++)
+            pass_on(&gathering, incoming->items + (size_t)i * bytes);
+        cb_watchdog_feed();
+    }
+    if (channel->gather_parent >= 0)
+        send_batch(&gathering, true);
+    free(incoming);
+    free(outgoing);
+}
+
+bool cb_channel_agree(const struct cb_channel *channel, struct cb_error *error)
+{
+    int64_t first = cb_channel_max(channel, error->status == CB_OK ? INT64_MIN : -channel->rank);
+    if (first == INT64_MIN)
+        return true;
+    int failed = (int)-first;
+    if (failed != channel->root && channel->rank == failed)
+        cb_channel_send(channel, channel->root, error, sizeof *error);
+    else if (failed != channel->root && channel->rank == channel->root)
+        cb_channel_recv(channel, failed, error, sizeof *error);
+    cb_channel_broadcast(channel, error, sizeof *error);
+    return false;
+}

@@ -1,0 +1,125 @@
+#include "common/ranks/cores.h"
+
+#include "common/base/numbers.h"
+#include "common/base/simulator.h"
+#include "common/base/text.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Level 3, after two of level 1 and one of level 2. */
+enum { LAST_CACHE_INDEX = 3 };
+
+void cb_cpu_set_add(struct cb_cpu_set *set, int cpu)
+{
+    if (cpu >= 0 && cpu < CB_MAX_CPUS)
+        set->bits[cpu / 64] |= UINT64_C(1) << cpu % 64;
+}
+
+static bool holds(const struct cb_cpu_set *set, int cpu)
+{
+    return cpu < CB_MAX_CPUS && (set->bits[cpu / 64] >> cpu % 64 & 1);
+}
+
+void cb_cpu_set_format(const struct cb_cpu_set *set, char *text, size_t capacity)
+{
+    text[0] = '\0';
+    for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++) {
+        if (!holds(set, cpu))
+            continue;
+        int first = cpu;
+        while (holds(set, cpu + 1))
+            cpu++;
+        cb_text_append(text, capacity, "%s%d", text[0] ? "," : "", first);
+        if (cpu > first)
+            cb_text_append(text, capacity, "-%d", cpu);
+    }
+}
+
+struct cb_cpu_set cb_own_cpus(void)
+{
+    struct cb_cpu_set cpus = {0};
+#ifdef CPU_ISSET_S
+    cpu_set_t mask[CB_MAX_CPUS / CPU_SETSIZE + 1];
+    if (CB_OWN_PROCESS && sched_getaffinity(0, sizeof mask, mask) == 0)
+        for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++)
+            if (CPU_ISSET_S(cpu, sizeof mask, mask))
+                cb_cpu_set_add(&cpus, cpu);
+#endif
+    return cpus;
+}
+
+/* Replaces each CPU with the first number in that file of its folder. */
+static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *file, bool own_if_unknown)
+{
+    struct cb_cpu_set found = {0};
+    for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++) {
+        char text[32];
+        if (!holds(cpus, cpu))
+            continue;
+        if (cb_text_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", cpu, file))
+            cb_cpu_set_add(&found, (int)strtol(text, NULL, 10));
+        else if (own_if_unknown)
+            cb_cpu_set_add(&found, cpu);
+    }
+    return found;
+}
+
+struct cb_cpu_set cb_cores_of(const struct cb_cpu_set *cpus)
+{
+    return by_topology(cpus, "topology/thread_siblings_list", true);
+}
+
+struct cb_cpu_set cb_sockets_of(const struct cb_cpu_set *cpus)
+{
+    return by_topology(cpus, "topology/physical_package_id", false);
+}
+
+static int size_of(const struct cb_cpu_set *set)
+{
+    int size = 0;
+    for (int i = 0; i < CB_LENGTH(set->bits); i++)
+        size += __builtin_popcountll(set->bits[i]);
+    return size;
+}
+
+struct cb_cpu_set cb_caches_of(const struct cb_cpu_set *cpus)
+{
+    struct cb_cpu_set found = {0};
+    for (int index = LAST_CACHE_INDEX; index >= 0 && size_of(&found) == 0; index--) {
+        char file[64];
+        snprintf(file, sizeof file, "cache/index%d/shared_cpu_list", index);
+        found = by_topology(cpus, file, false);
+    }
+    return found;
+}
+
+static bool within(const struct cb_cpu_set *part, const struct cb_cpu_set *whole)
+{
+    for (int i = 0; i < CB_LENGTH(part->bits); i++)
+        if (part->bits[i] & ~whole->bits[i])
+            return false;
+    return size_of(part) > 0;
+}
+
+static bool crowded(const struct cb_cpu_set *room, const struct cb_cpu_set *cores, int count, int sharers[2])
+{
+    int inside = 0;
+    for (int i = 0; i < count; i++)
+        if (within(&cores[i], room) && inside++ < 2)
+            sharers[inside - 1] = i;
+    return inside > size_of(room);
+}
+
+bool cb_cores_find_sharing(const struct cb_cpu_set *cores, int count, int sharers[2])
+{
+    struct cb_cpu_set all = {0};
+    for (int i = 0; i < count; i++) {
+        if (crowded(&cores[i], cores, count, sharers))
+            return true;
+        for (int word = 0; word < CB_LENGTH(all.bits); word++)
+            all.bits[word] |= cores[i].bits[word];
+    }
+    return crowded(&all, cores, count, sharers);
+}

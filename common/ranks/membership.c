@@ -1,0 +1,158 @@
+#include "common/ranks/membership.h"
+
+#include "common/base/alloc.h"
+#include "common/base/numbers.h"
+
+struct pair {
+    int leader, follower;
+};
+
+/* IMB's -map: the first rows x columns ranks, transposed. */
+static int rank_at(int position, const struct cb_rank_settings *settings)
+{
+    if (position >= settings->map_rows * settings->map_columns)
+        return position;
+    return (int)(position % settings->map_columns * settings->map_rows + position / settings->map_columns);
+}
+
+/* The ranks, node by node. A node that holds more than half of them comes first, and its size is returned. */
+static int sort_by_node(const struct cb_placement *placement, int *sorted)
+{
+    int *next = cb_alloc(placement->nodes, sizeof *next), major = -1;
+    for (int rank = 0; rank < placement->ranks; rank++)
+        if (++next[placement->node_of[rank]] > placement->ranks / 2)
+            major = placement->node_of[rank];
+    int major_size = major >= 0 ? next[major] : 0, used = major_size;
+    for (int node = 0; node < placement->nodes; node++) {
+        int size = next[node];
+        next[node] = node == major ? 0 : used;
+        used += node == major ? 0 : size;
+    }
+    for (int rank = 0; rank < placement->ranks; rank++)
+        sorted[next[placement->node_of[rank]]++] = rank;
+    free(next);
+    return major_size;
+}
+
+/* Makes as many pairs of the wanted kind as there can be, and returns how many. */
+static int match(const struct cb_placement *placement, enum cb_pairs kind, struct pair *pairs)
+{
+    int *sorted = cb_alloc(placement->ranks, sizeof *sorted), count = 0;
+    int major_size = sort_by_node(placement, sorted);
+    if (kind == CB_PAIRS_INTER_NODE) {
+        /* No node is longer than this distance, so two ranks this far apart are on different nodes. */
+        int distance = (int)cb_max(major_size, (placement->ranks + 1) / 2);
+        for (; count + distance < placement->ranks; count++)
+            pairs[count] = (struct pair){sorted[count], sorted[count + distance]};
+    } else {
+        for (int first = 0, end = 0; first < placement->ranks; first = end) {
+            while (end < placement->ranks &&
+                   placement->node_of[sorted[end]] == placement->node_of[sorted[first]])
+                end++;
+            int half = (end - first) / 2;
+            for (int i = first; i < first + half; i++)
+                pairs[count++] = (struct pair){sorted[i], sorted[i + half]};
+        }
+    }
+    free(sorted);
+    return count;
+}
+
+static bool put_rank_zero_first(struct pair *pairs, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (pairs[i].leader == 0 || pairs[i].follower == 0) {
+            int partner = pairs[i].leader + pairs[i].follower;
+            pairs[i] = pairs[0];
+            pairs[0] = (struct pair){0, partner};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool choose_by_node(struct cb_membership *membership, const struct cb_placement *placement,
+                           enum cb_pairs kind, struct cb_error *error)
+{
+    struct pair *pairs = cb_alloc(placement->ranks / 2, sizeof *pairs);
+    int possible = match(placement, kind, pairs), half = membership->group_size / 2,
+        needed = half * membership->groups;
+    bool ok = possible >= needed ||
+              cb_fail(error,
+                      "--pairs=%s: this run needs %d pair(s), but %d ranks on %d node(s) make only %d such. "
+                      "Change the launcher's nodes or tasks per node",
+                      cb_pairs_names[kind], needed, placement->ranks, placement->nodes, possible);
+    ok = ok && (put_rank_zero_first(pairs, possible) ||
+                cb_fail(error, "--pairs=%s: rank 0 must be in a pair, but it is alone on its node",
+                        cb_pairs_names[kind]));
+    for (int i = 0; ok && i < needed; i++) {
+        int position = i / half * membership->group_size + i % half;
+        membership->members[position] = pairs[i].leader;
+        membership->members[position + half] = pairs[i].follower;
+    }
+    free(pairs);
+    return ok;
+}
+
+bool cb_membership_choose(struct cb_membership *membership, const struct cb_placement *placement,
+                          const struct cb_rank_settings *settings, struct cb_error *error)
+{
+    membership->members = cb_alloc(cb_membership_size(membership), sizeof *membership->members);
+    if (membership->paired && settings->pairs != CB_PAIRS_BY_RANK)
+        return choose_by_node(membership, placement, settings->pairs, error);
+
+    if (membership->by_node) {
+        sort_by_node(placement, membership->members);
+        return true;
+    }
+
+    for (int i = 0; i < cb_membership_size(membership); i++) {
+        /* Fewer pairs keep their partners, or asking for fewer would also change the path. */
+        bool follows = settings->pair_count != CB_UNSET && i >= settings->pair_count;
+        membership->members[i] =
+            rank_at(follows ? i - (int)settings->pair_count + placement->ranks / 2 : i, settings);
+    }
+    return true;
+}
+
+void cb_membership_free(struct cb_membership *membership)
+{
+    free(membership->members);
+    membership->members = NULL;
+}
+
+int cb_membership_position(const struct cb_membership *membership, int rank)
+{
+    for (int i = 0; i < cb_membership_size(membership); i++)
+        if (membership->members[i] == rank)
+            return i;
+    return -1;
+}
+
+static void count_pair(struct cb_reach *reach, const int *node_of, int a, int b)
+{
+    bool within = node_of[a] == node_of[b];
+    int *example = within ? reach->within_example : reach->across_example;
+    if ((within ? reach->within++ : reach->across++) == 0) {
+        example[0] = a;
+        example[1] = b;
+    }
+}
+
+void cb_membership_reach(const struct cb_membership *membership, const int *node_of, struct cb_reach *reach)
+{
+    int size = membership->group_size;
+    for (const int *group = membership->members; group < membership->members + cb_membership_size(membership);
+         group += size) {
+        if (membership->paired) {
+            for (int i = 0; i < size / 2; i++)
+                count_pair(reach, node_of, group[i], group[i + size / 2]);
+            continue;
+        }
+        int other = size - 1;
+        for (int i = size - 1; i > 0; i--)
+            if (node_of[group[i]] != node_of[group[0]])
+                other = i;
+        count_pair(reach, node_of, group[0], group[other]);
+    }
+}

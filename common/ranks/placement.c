@@ -1,0 +1,140 @@
+#include "common/ranks/placement.h"
+
+#include "common/base/alloc.h"
+#include "common/base/numbers.h"
+#include "common/ranks/cores.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void cb_own_host(char host[CB_MAX_HOST])
+{
+    char name[MPI_MAX_PROCESSOR_NAME + 1] = "";
+    int length;
+    MPI_Get_processor_name(name, &length);
+    snprintf(host, CB_MAX_HOST, "%.*s", CB_MAX_HOST - 1, name);
+}
+
+struct whereabouts {
+    int32_t rank, leader; /* the first rank that shares its memory */
+    char host[CB_MAX_HOST];
+};
+
+struct numbering {
+    int *node_of;
+    struct cb_hosts hosts;
+};
+
+/* Ranks are on two nodes only if the library and the host names both say so: a library can be told to treat
+ * every rank as remote. */
+static void number_node(const void *item, void *context)
+{
+    const struct whereabouts *where = item;
+    struct numbering *numbering = context;
+    numbering->node_of[where->rank] = where->leader == where->rank
+                                          ? cb_hosts_number(&numbering->hosts, where->host)
+                                          : numbering->node_of[where->leader];
+}
+
+static void find_nodes(struct cb_placement *placement, const struct cb_channel *world)
+{
+    struct whereabouts own = {placement->rank, placement->rank, ""};
+    MPI_Bcast(&own.leader, 1, MPI_INT32_T, 0, placement->node_comm);
+    cb_own_host(own.host);
+    placement->node_of = cb_alloc(placement->ranks, sizeof *placement->node_of);
+    struct numbering numbering = {.node_of = placement->node_of};
+    cb_channel_gather(world, &own, sizeof own, number_node, &numbering);
+    placement->hosts = numbering.hosts.names;
+    free(numbering.hosts.slots);
+
+    cb_channel_broadcast(world, placement->node_of, (size_t)placement->ranks * sizeof *placement->node_of);
+    for (int rank = 0; rank < placement->ranks; rank++)
+        placement->nodes = (int)cb_max(placement->nodes, placement->node_of[rank] + 1);
+}
+
+static void find_shared_cores(struct cb_placement *placement, const struct cb_channel *world,
+                              const struct cb_cpu_set *cpus)
+{
+    int local_rank, count;
+    MPI_Comm_rank(placement->node_comm, &local_rank);
+    MPI_Comm_size(placement->node_comm, &count);
+    struct cb_cpu_set own = cb_cores_of(cpus), *cores = cb_alloc(local_rank == 0 ? count : 0, sizeof *cores);
+    int32_t rank = placement->rank, *ranks = cb_alloc(local_rank == 0 ? count : 0, sizeof *ranks);
+    MPI_Gather(&own, sizeof own, MPI_UINT8_T, cores, sizeof own, MPI_UINT8_T, 0, placement->node_comm);
+    MPI_Gather(&rank, 1, MPI_INT32_T, ranks, 1, MPI_INT32_T, 0, placement->node_comm);
+
+    /* Both ranks in one number, negated, so that the maximum is the lowest pair. */
+    int64_t pair = INT64_MIN;
+    int sharers[2] = {0};
+    if (local_rank == 0 && cb_cores_find_sharing(cores, count, sharers))
+        pair = -((int64_t)ranks[sharers[0]] * placement->ranks + ranks[sharers[1]]);
+    free(cores);
+    free(ranks);
+    cb_channel_reduce(world, &pair, 1, 0);
+    placement->core_shared = pair != INT64_MIN;
+    if (placement->core_shared) {
+        placement->core_sharers[0] = (int)(-pair / placement->ranks);
+        placement->core_sharers[1] = (int)(-pair % placement->ranks);
+    }
+}
+
+static void list_of(struct cb_cpu_set set, char *text, size_t capacity)
+{
+    cb_cpu_set_format(&set, text, capacity);
+    if (strlen(text) == capacity - 1)
+        memcpy(text + capacity - 4, "...", 4);
+}
+
+struct binding {
+    int rank;
+    char cpus[CB_MAX_BINDING];
+    struct cb_topology topology;
+};
+
+static void store_binding(const void *item, void *context)
+{
+    const struct binding *binding = item;
+    struct cb_placement *placement = context;
+    memcpy(placement->bindings[binding->rank], binding->cpus, sizeof binding->cpus);
+    placement->topologies[binding->rank] = binding->topology;
+}
+
+static void gather_bindings(struct cb_placement *placement, const struct cb_channel *world,
+                            const struct cb_cpu_set *cpus)
+{
+    struct binding own = {.rank = placement->rank};
+    list_of(*cpus, own.cpus, sizeof own.cpus);
+    list_of(cb_cores_of(cpus), own.topology.cores, sizeof own.topology.cores);
+    list_of(cb_caches_of(cpus), own.topology.caches, sizeof own.topology.caches);
+    list_of(cb_sockets_of(cpus), own.topology.sockets, sizeof own.topology.sockets);
+    if (placement->rank == 0) {
+        placement->bindings = cb_alloc(placement->ranks, sizeof *placement->bindings);
+        placement->topologies = cb_alloc(placement->ranks, sizeof *placement->topologies);
+    }
+    cb_channel_gather(world, &own, sizeof own, store_binding, placement);
+}
+
+void cb_placement_find(struct cb_placement *placement, const struct cb_channel *world, bool with_bindings)
+{
+    *placement = (struct cb_placement){.rank = world->rank};
+    MPI_Comm_size(world->comm, &placement->ranks);
+    MPI_Comm_split_type(world->comm, MPI_COMM_TYPE_SHARED, placement->rank, MPI_INFO_NULL,
+                        &placement->node_comm);
+    cb_channel_claim(placement->node_comm);
+    find_nodes(placement, world);
+
+    struct cb_cpu_set cpus = cb_own_cpus();
+    find_shared_cores(placement, world, &cpus);
+    if (with_bindings)
+        gather_bindings(placement, world, &cpus);
+}
+
+void cb_placement_free(struct cb_placement *placement)
+{
+    if (placement->node_of)
+        MPI_Comm_free(&placement->node_comm);
+    free(placement->node_of);
+    free(placement->hosts);
+    free(placement->bindings);
+    free(placement->topologies);
+}

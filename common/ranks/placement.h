@@ -1,0 +1,38 @@
+/* Where the ranks run. */
+#ifndef CB_RANKS_PLACEMENT_H
+#define CB_RANKS_PLACEMENT_H
+
+#include "common/ranks/channel.h"
+#include "common/ranks/hosts.h"
+
+enum { CB_MAX_BINDING = 96 };
+
+struct cb_placement {
+    int rank, ranks, nodes;
+    int *node_of;       /* by rank; nodes are numbered in the order of their first ranks */
+    MPI_Comm node_comm; /* the ranks that share this one's memory */
+
+    /* On rank 0 only */
+    char (*hosts)[CB_MAX_HOST];       /* by node */
+    char (*bindings)[CB_MAX_BINDING]; /* by rank: the CPUs it may use; NULL unless asked for */
+    struct cb_topology {
+        char cores[CB_MAX_BINDING], caches[CB_MAX_BINDING], sockets[16];
+    } * topologies; /* likewise: where those CPUs are */
+    bool core_shared;
+    int core_sharers[2];
+};
+
+/* Called by all ranks, with a channel over all of them. */
+void cb_placement_find(struct cb_placement *placement, const struct cb_channel *world, bool with_bindings);
+void cb_placement_free(struct cb_placement *placement);
+
+/* The caller's name for its host. Sends nothing. */
+void cb_own_host(char host[CB_MAX_HOST]);
+
+/* On rank 0 only. */
+static inline const char *cb_host_of(const struct cb_placement *placement, int rank)
+{
+    return placement->hosts[placement->node_of[rank]];
+}
+
+#endif

@@ -1,0 +1,127 @@
+#include "common/report/describe.h"
+
+#include "common/base/launcher.h"
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+#include "common/plan/choose.h"
+#include "common/report/transport.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+/* "Open MPI v4.1.4, package: ..." becomes "Open_MPI-4.1.4", and "MPICH Version: 4.0.2" "MPICH-4.0.2". */
+static void shorten_library(const char *version, char *name, size_t capacity)
+{
+    name[0] = '\0';
+    while (*version && *version != '\n') {
+        version += strspn(version, " \t:,");
+        char word[32];
+        size_t length = strcspn(version, " \t:,\n");
+        snprintf(word, sizeof word, "%.*s", (int)length, version);
+        version += length;
+        const char *number = word + (word[0] == 'v');
+        if (isdigit((unsigned char)*number)) {
+            cb_text_append(name, capacity, "-%s", number);
+            break;
+        }
+        if (word[0] && !cb_text_lists("Version version VERSION Library", word))
+            cb_text_append(name, capacity, "%s%s", name[0] ? "_" : "", word);
+    }
+    if (!name[0])
+        snprintf(name, capacity, "unknown");
+}
+
+static void describe_library(struct cb_launch *launch)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
+    int length;
+    MPI_Get_library_version(version, &length);
+    snprintf(launch->mpi_version, sizeof launch->mpi_version, "%.500s", cb_text_trim(version));
+    shorten_library(launch->mpi_version, launch->mpi, sizeof launch->mpi);
+}
+
+/* Tables differ only in what does not apply to some: a lone pair has no common start, a reduction to all no
+ * root. */
+static void describe_method(struct cb_launch *launch)
+{
+    const struct cb_settings *settings = launch->settings;
+    struct cb_method method = launch->tables[0].method;
+    for (int i = 1; i < launch->table_count; i++) {
+        if (method.start == CB_START_NONE)
+            method.start = launch->tables[i].method.start;
+        if (method.rooting == CB_NO_ROOT)
+            method.rooting = launch->tables[i].method.rooting;
+    }
+    launch->method.start = method.start;
+    launch->method.root = method.rooting == CB_NO_ROOT    ? CB_ROOT_DEFAULT
+                          : method.rooting == CB_ONE_ROOT ? CB_ROOT_FIXED
+                                                          : CB_ROOT_ROTATE;
+    launch->method.touch = method.touch;
+    launch->method.timer = cb_method_timer(settings);
+    launch->method.validation_repeats = method.validation_repeats;
+    launch->policy.kind = method.policy;
+
+    const struct cb_table *table = &launch->tables[0];
+    struct cb_call call = cb_table_call(table, settings, (struct cb_point){.window = 1}, 0);
+    launch->call.senders = call.senders;
+    if (cb_has(table->benchmark, CB_ONE_SIDED)) {
+        launch->call.win_kind = call.win_kind;
+        launch->call.epoch = call.epoch;
+    }
+}
+
+static void add_warnings(struct cb_launch *launch)
+{
+    const struct cb_placement *placement = launch->placement;
+    const struct cb_reach *pairs = &launch->pairs;
+    struct cb_notes *warnings = &launch->warnings;
+    if (placement->nodes > 1 && pairs->within > 0 && launch->settings->ranks.pairs != CB_PAIRS_INTRA_NODE)
+        cb_notes_add(warnings,
+                     "NOT THE NETWORK: the pair of ranks (%d,%d) shares a node (%s), so it most likely "
+                     "measures shared memory. "
+                     "Add --pairs=inter-node to cross nodes",
+                     pairs->within_example[0], pairs->within_example[1],
+                     cb_host_of(placement, pairs->within_example[0]));
+    if (placement->nodes == 1 && cb_launcher_nodes() > 1)
+        cb_notes_add(warnings,
+                     "NOT THE NETWORK: the job has several nodes, but all ranks share a node (%s), so they "
+                     "most likely measure "
+                     "shared memory. Start one task per node to cross nodes",
+                     placement->hosts[0]);
+    if (placement->core_shared)
+        cb_notes_add(warnings,
+                     "ranks share a core: (%d,%d) on (%s), for one. Times may include waiting for it",
+                     placement->core_sharers[0], placement->core_sharers[1],
+                     cb_host_of(placement, placement->core_sharers[0]));
+    if (launch->settings->data.device_buffers)
+        cb_notes_add(warnings, "device buffers were asked for, but these figures are for host memory");
+}
+
+void cb_launch_describe(struct cb_launch *launch)
+{
+    launch->warnings.count = launch->fact_count = 0;
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    launch->date = now.tv_sec;
+    struct tm utc;
+    strftime(launch->utc_date, sizeof launch->utc_date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&launch->date, &utc));
+    uint64_t id = cb_mix((uint64_t)now.tv_sec * CB_SECOND + (uint64_t)now.tv_nsec) ^ (uint64_t)getpid();
+    for (const char *c = launch->placement->hosts[0]; *c; c++)
+        id = cb_mix(id + (unsigned char)*c);
+    snprintf(launch->run_id, sizeof launch->run_id, "%016" PRIx64, id);
+
+    if (launch->pairs.within || launch->pairs.across)
+        launch->pair_kind = !launch->pairs.within  ? "inter-node"
+                            : launch->pairs.across ? "mixed"
+                                                   : "intra-node";
+    describe_library(launch);
+    launch->method = launch->settings->method;
+    launch->policy = launch->settings->policy;
+    launch->call = launch->settings->call;
+    if (cb_has_one_method(launch->program) && launch->table_count > 0)
+        describe_method(launch);
+    add_warnings(launch);
+    cb_transport_describe(launch);
+}

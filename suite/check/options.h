@@ -1,0 +1,20 @@
+/* cb_check's own options. */
+#ifndef CB_CHECK_OPTIONS_H
+#define CB_CHECK_OPTIONS_H
+
+#include "common/cli/option.h"
+
+struct cb_check_settings {
+    bool quick;
+    double min_mb_per_s, max_latency_us; /* 0 is no limit */
+};
+
+extern const struct cb_option cb_check_options[];
+extern const struct cb_check_settings cb_check_defaults;
+
+static inline struct cb_check_settings *cb_check_own(const struct cb_settings *settings)
+{
+    return settings->own;
+}
+
+#endif

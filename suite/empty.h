@@ -1,9 +1,0 @@
-#ifndef CB_SUITE_EMPTY_H
-#define CB_SUITE_EMPTY_H
-
-#include "common/benchmark.h"
-
-/* Does nothing, so its time is what measuring costs. */
-extern const struct cb_operation cb_empty;
-
-#endif

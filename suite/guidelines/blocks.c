@@ -1,0 +1,179 @@
+#include "suite/guidelines/blocks.h"
+
+#include "common/base/alloc.h"
+#include "common/base/watchdog.h"
+#include "suite/guidelines/significance.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* A turn is short, so that the turns of a block meet the same machine. */
+enum { TURN_US = 1000, FEWEST_ROUNDS = 3, MOST_ROUNDS = 21 };
+
+/* The set's table, with a call that changes from turn to turn. Holds pointers into itself. */
+struct measurement {
+    struct cb_experiment *experiment;
+    struct cb_variant_set *set;
+    struct cb_operation operation;
+    struct cb_benchmark benchmark;
+    struct cb_table table;
+    struct cb_workspace workspace;
+    struct cb_buffers buffers;
+    bool spoiled; /* the start changed in mid-set */
+};
+
+static void prepare(struct measurement *measurement, struct cb_experiment *experiment,
+                    struct cb_variant_set *set)
+{
+    const struct cb_table *table = set->table;
+    *measurement = (struct measurement){
+        experiment,        set,    *table->benchmark->operation,
+        *table->benchmark, *table, .workspace = *(const struct cb_workspace *)table->state};
+    measurement->workspace.library = table->benchmark->operation;
+    measurement->benchmark.operation = &measurement->operation;
+    measurement->table.benchmark = &measurement->benchmark;
+    measurement->table.state = &measurement->workspace;
+    if (experiment->start_abandoned)
+        measurement->table.method.start = CB_START_DISSEMINATION;
+}
+
+static bool allocate_scratch(struct measurement *measurement, int root, struct cb_error *error)
+{
+    const struct cb_variant_set *set = measurement->set;
+    int64_t bytes = 1;
+    for (int i = 0; i < set->variant_count; i++)
+        bytes = cb_max(bytes, cb_variant_scratch_bytes(set, &set->variants[i],
+                                                       &measurement->experiment->driver->team, root));
+    const struct cb_memory *memory = measurement->buffers.memory;
+    measurement->workspace.scratch = memory->allocate(bytes);
+    if (!measurement->workspace.scratch)
+        return cb_fail(error, "not enough memory: could not allocate %" PRId64 " bytes of scratch", bytes);
+    memory->fill(measurement->workspace.scratch, 0, bytes);
+    memory->wait();
+    return true;
+}
+
+/* Each block has new memory, so that no one lucky placement of pages decides the set. */
+static bool open_block(struct measurement *measurement, int block, struct cb_error *error)
+{
+    const struct cb_team *team = &measurement->experiment->driver->team;
+    struct cb_buffers buffers;
+    cb_team_buffers(team, &measurement->table, &buffers);
+    int root = buffers.roots.positions[block % buffers.roots.count];
+    buffers.roots = (struct cb_roots){1, {root}};
+    measurement->buffers = buffers;
+    allocate_scratch(measurement, root, error);
+    return cb_channel_agree(&team->all, error);
+}
+
+static void name_the_variant(const struct measurement *measurement, const struct cb_variant *variant,
+                             struct cb_error *error)
+{
+    struct cb_error cause = *error;
+    *error = (struct cb_error){0};
+    cb_fail_as(error, cause.status, "%s by %s: %s", measurement->benchmark.name, variant->way.name,
+               cause.text);
+}
+
+static bool measure_variant(struct measurement *measurement, struct cb_variant *variant, int block,
+                            struct cb_error *error)
+{
+    struct cb_team *team = &measurement->experiment->driver->team;
+    struct cb_entry entry = {&measurement->table, measurement->table.points[variant->point]};
+    entry.point.rounds = variant->rounds;
+    measurement->operation.call = variant->way.call;
+    cb_watchdog_doing("measuring %s by %s at %" PRId64 " bytes", measurement->benchmark.name,
+                      variant->way.name, entry.point.bytes);
+    struct cb_row row = {0};
+    cb_driver_row(measurement->experiment->driver, entry, &measurement->buffers, INT64_MAX, &row, error);
+    if (error->status != CB_OK) {
+        name_the_variant(measurement, variant, error);
+        return false;
+    }
+    variant->block_us[block] = row.figures.median_us;
+    measurement->spoiled = team->start.kind != measurement->table.method.start;
+    return !measurement->spoiled;
+}
+
+static bool run_block(struct measurement *measurement, int block, struct cb_error *error)
+{
+    struct cb_variant_set *set = measurement->set;
+    int *order = cb_alloc(set->variant_count, sizeof *order);
+    cb_shuffle(order, set->variant_count, measurement->experiment->seed++);
+    bool ok = open_block(measurement, block, error);
+    for (int i = 0; ok && i < set->variant_count; i++)
+        if (!set->variants[order[i]].skipped)
+            ok = measure_variant(measurement, &set->variants[order[i]], block, error);
+    cb_buffers_free(&measurement->buffers);
+    if (measurement->workspace.scratch)
+        measurement->buffers.memory->release(measurement->workspace.scratch);
+    free(order);
+    return ok;
+}
+
+/* From the trial block. All variants of a size get as many rounds, so that their medians scatter alike. */
+static int64_t choose_rounds(const struct measurement *measurement, int point)
+{
+    const struct cb_variant_set *set = measurement->set;
+    const struct cb_team *team = &measurement->experiment->driver->team;
+    int64_t rounds =
+        cb_count_for(&team->job->settings->policy.rounds, measurement->table.points[point].bytes);
+    if (rounds != CB_UNSET)
+        return rounds;
+    double total_us = 0, count = 0;
+    for (int i = 0; i < set->variant_count; i++) {
+        if (set->variants[i].point == point && !set->variants[i].skipped) {
+            total_us += set->variants[i].block_us[0];
+            count++;
+        }
+    }
+    /* Odd, so that the median is a round's own time. */
+    rounds = (int64_t)fmax(FEWEST_ROUNDS, fmin(TURN_US * count / total_us, MOST_ROUNDS)) | 1;
+    cb_channel_broadcast(&team->all, &rounds, sizeof rounds);
+    return rounds;
+}
+
+static void set_rounds(struct cb_variant_set *set, int point, int64_t rounds)
+{
+    for (int i = 0; i < set->variant_count; i++)
+        if (set->variants[i].point == point)
+            set->variants[i].rounds = rounds;
+}
+
+static bool run_blocks(struct measurement *measurement, struct cb_error *error)
+{
+    struct cb_experiment *experiment = measurement->experiment;
+    /* The trial block does not count: the library opens connections and builds its trees in it. */
+    for (int point = 0; point < measurement->table.point_count; point++)
+        set_rounds(measurement->set, point, 1);
+    if (!run_block(measurement, 0, error))
+        return false;
+    for (int point = 0; point < measurement->table.point_count; point++)
+        set_rounds(measurement->set, point, choose_rounds(measurement, point));
+    for (int block = 0; block < experiment->blocks; block++) {
+        if (!run_block(measurement, block, error))
+            return false;
+        if (experiment->driver->team.position == 0)
+            cb_driver_count_step(experiment->driver);
+    }
+    return true;
+}
+
+bool cb_blocks_measure(struct cb_experiment *experiment, struct cb_variant_set *set, struct cb_error *error)
+{
+    for (int i = 0; i < set->variant_count; i++)
+        set->variants[i].block_us = cb_alloc(experiment->blocks, sizeof(double));
+    struct measurement measurement;
+    int done_before = experiment->driver->progress.done;
+    /* Times that are compared must have had the same start: after a fall-back the set begins again. */
+    do {
+        experiment->driver->progress.done = done_before;
+        prepare(&measurement, experiment, set);
+        run_blocks(&measurement, error);
+        experiment->start_abandoned |= measurement.spoiled;
+    } while (measurement.spoiled);
+    set->start = measurement.table.method.start;
+    for (int i = 0; i < set->variant_count; i++)
+        set->variants[i].median_us = cb_median(set->variants[i].block_us, experiment->blocks);
+    return error->status == CB_OK;
+}

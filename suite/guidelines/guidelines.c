@@ -1,0 +1,216 @@
+/* cb_guidelines: a collective should be no slower than an emulation of it, a larger message, or its pieces.
+ */
+#include "common/base/alloc.h"
+#include "common/base/watchdog.h"
+#include "common/measure/datatype.h"
+#include "common/plan/points.h"
+#include "common/run/driver.h"
+#include "suite/guidelines/blocks.h"
+#include "suite/guidelines/findings.h"
+#include "suite/guidelines/options.h"
+#include "suite/guidelines/records.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+static const char *const operands[] = {
+    "allgather", "allreduce", "alltoall", "bcast", "gather", "reduce", "reduce_scatter_block",
+    "scan",      "scatter",   NULL};
+static const struct cb_emulated *const emulated[] = {&cb_emulated_allgather,
+                                                     &cb_emulated_allreduce,
+                                                     &cb_emulated_alltoall,
+                                                     &cb_emulated_bcast,
+                                                     &cb_emulated_gather,
+                                                     &cb_emulated_reduce,
+                                                     &cb_emulated_reduce_scatter_block,
+                                                     &cb_emulated_scan,
+                                                     &cb_emulated_scatter};
+enum { OPERATIONS = CB_LENGTH(emulated) };
+
+/* Holds pointers into itself. */
+struct run {
+    const struct cb_job *job;
+    struct cb_benchmark benchmarks[OPERATIONS];
+    struct cb_driver *driver;
+    struct cb_workspace workspace;
+    struct cb_variant_set *sets; /* one for each table */
+    struct cb_verdicts verdicts;
+};
+
+/* Each operation once, in the order named; all if none is. */
+static void choose_operations(struct cb_settings *settings)
+{
+    bool taken[OPERATIONS] = {false};
+    int named = settings->chosen.count;
+    settings->chosen.count = 0;
+    for (int i = 0; i < (named ? named : OPERATIONS); i++) {
+        int operation = named ? settings->chosen.list[i] : i;
+        if (!taken[operation])
+            settings->chosen.list[settings->chosen.count++] = operation;
+        taken[operation] = true;
+    }
+}
+
+static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
+{
+    if (settings->method.start == CB_START_NONE)
+        return cb_fail(error, "--start=none: rounds that overlap have no completion time to compare");
+    choose_operations(settings);
+    /* A mean over ranks would reward a way that lets some ranks leave early. */
+    settings->method.run_time = CB_RUN_TIME_GLOBAL;
+    settings->policy.kind = CB_POLICY_FIXED;
+    /* A turn gets only the least warm-up: the blocks before it have done the rest. */
+    if (!settings->policy.warmup.given)
+        settings->policy.warmup = (struct cb_counts){.given = true, .otherwise = 2};
+    if (settings->sizes.count > 0 || settings->sizes.min_bytes != CB_UNSET ||
+        settings->sizes.max_bytes != CB_UNSET)
+        return true;
+    settings->sizes.min_bytes = settings->sizes.factor = 8;
+    settings->sizes.max_bytes = 2 * CB_MIB;
+    /* On many ranks the large sizes of an all-to-all would take most of the time and memory. */
+    cb_guidelines_own(settings)->limit_lowered = settings->sizes.osu_limit_bytes >= 16 * CB_MIB;
+    settings->sizes.osu_limit_bytes = cb_min(settings->sizes.osu_limit_bytes, 16 * CB_MIB);
+    return true;
+}
+
+static bool check_sizes(const struct cb_table *table, const struct cb_settings *settings,
+                        struct cb_error *error)
+{
+    if (table->point_count == 0)
+        return cb_table_refuse_limit(table, error);
+    if (table->points[0].bytes == 0)
+        return cb_fail(error, "size 0 moves no data, so there is nothing to compare; ask for sizes from %d",
+                       cb_type_bytes(table->type));
+    struct cb_point largest = table->points[table->point_count - 1];
+    struct cb_call call = cb_table_call(table, settings, largest, 0);
+    struct cb_shape shape = table->benchmark->operation->shape(&call);
+    /* Padding adds less than an element a rank. */
+    return cb_max(shape.send, shape.recv) <= INT_MAX - call.ranks ||
+           cb_fail(error,
+                   "%s at size %" PRId64
+                   " has more elements than the emulations can count (%d): ask for less, "
+                   "or for a wider datatype",
+                   table->benchmark->name, largest.bytes, INT_MAX - call.ranks);
+}
+
+static bool make_plan(struct run *state, struct cb_error *error)
+{
+    for (int i = 0; i < OPERATIONS; i++)
+        state->benchmarks[i] = (struct cb_benchmark){operands[i], "", &cb_osu_collective,
+                                                     emulated[i]->library, .traits = CB_SIZED_BY_SHARE};
+    const struct cb_program program = {.benchmarks = state->benchmarks, .benchmark_count = OPERATIONS};
+    bool ok = cb_plan_make(&state->driver->plan, &program, state->job, error);
+    for (int i = 0; ok && i < state->driver->plan.table_count; i++)
+        ok = check_sizes(&state->driver->plan.tables[i], state->job->settings, error);
+    return ok;
+}
+
+static void list_variants(struct run *state)
+{
+    const struct cb_placement *placement = &state->job->placement;
+    cb_watchdog_doing("preparing the emulations");
+    cb_team_form(&state->driver->team, state->job, &state->driver->plan.tables[0]);
+    cb_nodes_open(&state->workspace.nodes, state->driver->team.comm, placement->node_of);
+    state->workspace.counts = cb_alloc(placement->ranks, sizeof(int));
+    state->workspace.displacements = cb_alloc(placement->ranks, sizeof(int));
+    state->sets = cb_alloc(state->driver->plan.table_count, sizeof *state->sets);
+    for (int i = 0; i < state->driver->plan.table_count; i++) {
+        struct cb_table *table = &state->driver->plan.tables[i];
+        table->state = &state->workspace;
+        cb_variants_list(&state->sets[i], table, emulated[table->benchmark - state->benchmarks],
+                         &state->driver->team);
+        state->sets[i].limit_reason =
+            cb_guidelines_own(state->job->settings)->limit_lowered
+                ? "a buffer would exceed 16M; to go beyond, give the sizes with -m or --sizes"
+                : "a buffer would exceed the limit; raise -M";
+    }
+    cb_verdicts_list(&state->verdicts, state->sets, state->driver->plan.table_count);
+}
+
+static void free_variants(struct run *state)
+{
+    for (int i = 0; i < state->driver->plan.table_count; i++)
+        cb_variants_free(&state->sets[i]);
+    free(state->sets);
+    free(state->verdicts.comparisons);
+    free(state->workspace.counts);
+    free(state->workspace.displacements);
+    cb_nodes_close(&state->workspace.nodes);
+}
+
+static bool measure(struct run *state, struct cb_error *error)
+{
+    int64_t now_ns = cb_timer_ns(&state->job->timer);
+    int blocks = state->verdicts.blocks, count = state->driver->plan.table_count;
+    struct cb_experiment experiment = {state->driver, blocks, .seed = cb_mix((uint64_t)now_ns)};
+    cb_driver_expect_steps(state->driver, count * blocks);
+    cb_channel_broadcast(&state->driver->team.all, &experiment.seed, sizeof experiment.seed);
+    for (struct cb_variant_set *set = state->sets; set < state->sets + count; set++) {
+        if (cb_blocks_measure(&experiment, set, error) && state->driver->team.position == 0) {
+            state->driver->report.abandoned_rows += experiment.start_abandoned ? set->table->point_count : 0;
+            cb_guidelines_store_variants(&state->driver->report, set, blocks, error);
+        }
+        if (!cb_channel_agree(&state->driver->team.all, error))
+            return false;
+    }
+    return true;
+}
+
+static void judge(struct run *state, struct cb_error *error)
+{
+    const struct cb_settings *settings = state->job->settings;
+    struct cb_verdicts *verdicts = &state->verdicts;
+    cb_watchdog_doing("comparing the times");
+    cb_verdicts_reach(verdicts, settings);
+    cb_findings_print(settings, verdicts);
+    if (cb_guidelines_store_verdicts(&state->driver->report, verdicts, error) && cb_report_flush(error) &&
+        cb_guidelines_own(settings)->fail_on_violation && verdicts->violations)
+        cb_fail_as(error, CB_UNEXPECTED, "%d of %d comparisons violate a guideline", verdicts->violations,
+                   verdicts->count);
+}
+
+static void compare_variants(struct run *state, struct cb_launch *launch, struct cb_error *error)
+{
+    bool reports = state->job->world.rank == 0;
+    if (!cb_verdicts_choose_blocks(&state->verdicts, state->job->settings, error) ||
+        !cb_driver_open(state->driver, true, error))
+        return;
+    if (reports)
+        cb_findings_begin(launch, state->sets, state->driver->plan.table_count, &state->verdicts);
+    if (measure(state, error) && reports)
+        judge(state, error);
+}
+
+static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)
+{
+    struct run *state = cb_alloc(1, sizeof *state);
+    state->job = job;
+    state->driver = cb_driver_new(launch, job);
+    if (make_plan(state, error)) {
+        list_variants(state);
+        compare_variants(state, launch, error);
+        free_variants(state);
+    }
+    cb_driver_close(state->driver, error);
+    free(state);
+}
+
+static const struct cb_tool tool = {
+    .options =
+        "message-size sizes mem-limit type op root-rank iterations warmup validation start touch timer "
+        "expect json csv label progress timeout",
+    .own_options = cb_guidelines_options,
+    .own_defaults = &cb_guidelines_defaults,
+    .own_bytes = sizeof cb_guidelines_defaults,
+    .csv_later_columns = "date hosts warnings",
+    .csv_heading = CB_GUIDELINES_CSV_HEADING,
+    .operands = operands,
+    .one_method = true,
+    .complete = complete_settings,
+    .run = run};
+
+const struct cb_program cb_program_guidelines = {
+    .name = "cb_guidelines",
+    .summary =
+        "Whether a collective is slower than an emulation of it, a larger message, or the same in pieces.",
+    .tool = &tool};

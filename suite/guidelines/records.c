@@ -1,0 +1,124 @@
+#include "suite/guidelines/records.h"
+
+#include "common/measure/datatype.h"
+#include "common/report/csv.h"
+#include "common/report/json_records.h"
+#include "suite/guidelines/options.h"
+
+#include <inttypes.h>
+
+static struct cb_json begin_json(struct cb_report *report, const char *type, const struct cb_table *table,
+                                 int64_t bytes)
+{
+    struct cb_json json = cb_json_record(report->json.text, type, report->launch);
+    cb_json_count(&json, "ranks", table->membership.group_size);
+    cb_json_text(&json, "operation", table->benchmark->name);
+    cb_json_text(&json, "datatype", cb_type_label(table->type));
+    cb_json_text(&json, "reduction", table->reduction ? cb_reduction_names[table->reduction] : NULL);
+    cb_json_count(&json, "bytes", bytes);
+    return json;
+}
+
+static void begin_csv(struct cb_report *report, const char *type, const struct cb_table *table, int64_t bytes)
+{
+    cb_csv_begin_line(report->csv.text, report->launch);
+    fprintf(report->csv.text, ",%s,%d,%s,%s,%s,%" PRId64, type, table->membership.group_size,
+            table->benchmark->name, cb_type_label(table->type), cb_reduction_names[table->reduction], bytes);
+}
+
+static void store_skipped(struct cb_report *report, const struct cb_table *table, int64_t bytes,
+                          const char *rival, const char *reason)
+{
+    if (report->json.text) {
+        struct cb_json json = begin_json(report, "skipped", table, bytes);
+        cb_json_text(&json, "rival", rival);
+        cb_json_text(&json, "reason", reason);
+        cb_json_finish(&json);
+    }
+    if (report->csv.text) {
+        begin_csv(report, "skipped", table, bytes);
+        fprintf(report->csv.text, ",,%s,,,,,,,,,", rival ? rival : "");
+        cb_csv_text(report->csv.text, reason);
+        cb_csv_end_line(&report->csv, report->launch, NULL);
+    }
+}
+
+static void store_times(struct cb_report *report, const struct cb_variant_set *set,
+                        const struct cb_variant *variant, int blocks)
+{
+    const struct cb_component *component = &set->table->component;
+    struct cb_json json = begin_json(report, "blocks", set->table, cb_variant_bytes(set, variant));
+    cb_json_text(&json, "by", variant->way.name);
+    cb_json_text(&json, "component",
+                 variant->role == CB_LIBRARY && component->name[0] ? component->name : NULL);
+    cb_json_text(&json, "start", cb_start_names[set->start]);
+    cb_json_count(&json, "iterations", variant->rounds);
+    cb_json_open(&json, "completion_us", '[');
+    for (int block = 0; block < blocks; block++)
+        cb_json_real(&json, NULL, variant->block_us[block]);
+    cb_json_close(&json, ']');
+    cb_json_finish(&json);
+}
+
+bool cb_guidelines_store_variants(struct cb_report *report, const struct cb_variant_set *set, int blocks,
+                                  struct cb_error *error)
+{
+    const struct cb_table *table = set->table;
+    for (int i = 0; i < set->variant_count; i++) {
+        const struct cb_variant *variant = &set->variants[i];
+        if (variant->skipped)
+            store_skipped(report, table, cb_variant_bytes(set, variant), variant->way.name, variant->skipped);
+        else if (report->json.text)
+            store_times(report, set, variant, blocks);
+    }
+    if (table->skipped_bytes)
+        store_skipped(report, table, table->skipped_bytes, NULL, set->limit_reason);
+    return cb_report_commit(report, error);
+}
+
+static void store_comparison(struct cb_report *report, const struct cb_comparison *each)
+{
+    const struct cb_variant_set *set = each->set;
+    int64_t bytes = cb_variant_bytes(set, each->library), rival_bytes = cb_variant_bytes(set, each->rival);
+    if (report->json.text) {
+        struct cb_json json = begin_json(report, "comparison", set->table, bytes);
+        cb_json_text(&json, "guideline", cb_guideline_name(each));
+        cb_json_text(&json, "rival", each->rival->way.name);
+        cb_json_count(&json, "rival_bytes", rival_bytes);
+        cb_json_real(&json, "library_us", each->library->median_us);
+        cb_json_real(&json, "rival_us", each->rival->median_us);
+        cb_json_real(&json, "gain", each->gain);
+        cb_json_real(&json, "p", each->p);
+        cb_json_real(&json, "adjusted_p", each->adjusted_p);
+        cb_json_bool(&json, "violation", each->violation);
+        cb_json_bool(&json, "fastest", each->fastest);
+        cb_json_finish(&json);
+    }
+    if (report->csv.text) {
+        begin_csv(report, "comparison", set->table, bytes);
+        fprintf(report->csv.text, ",%s,%s,%" PRId64 ",%.9g,%.9g,%.9g,%.9g,%.9g,%s,%s,",
+                cb_guideline_name(each), each->rival->way.name, rival_bytes, each->library->median_us,
+                each->rival->median_us, each->gain, each->p, each->adjusted_p,
+                each->violation ? "true" : "false", each->fastest ? "true" : "false");
+        cb_csv_end_line(&report->csv, report->launch, NULL);
+    }
+}
+
+bool cb_guidelines_store_verdicts(struct cb_report *report, const struct cb_verdicts *verdicts,
+                                  struct cb_error *error)
+{
+    const struct cb_settings *settings = report->launch->settings;
+    for (int i = 0; i < verdicts->count; i++)
+        store_comparison(report, &verdicts->comparisons[i]);
+    if (report->json.text) {
+        struct cb_json json = cb_json_record(report->json.text, "guidelines", report->launch);
+        cb_json_text(&json, "test", cb_test_names[cb_guidelines_own(settings)->test]);
+        cb_json_real(&json, "alpha", cb_guidelines_own(settings)->alpha);
+        cb_json_real(&json, "relevance_pct", cb_guidelines_own(settings)->relevance_pct);
+        cb_json_count(&json, "blocks", verdicts->blocks);
+        cb_json_count(&json, "comparisons", verdicts->count);
+        cb_json_count(&json, "violations", verdicts->violations);
+        cb_json_finish(&json);
+    }
+    return cb_report_commit(report, error);
+}

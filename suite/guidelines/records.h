@@ -1,0 +1,20 @@
+/* cb_guidelines' records in the result files. docs/guidelines.md is their specification. None is a "row", so
+ * no emulation's time can be taken for the operation's. */
+#ifndef CB_GUIDELINES_RECORDS_H
+#define CB_GUIDELINES_RECORDS_H
+
+#include "common/report/report.h"
+#include "suite/guidelines/verdicts.h"
+
+#define CB_GUIDELINES_CSV_HEADING                                                                            \
+    "run_id,nodes,mpi,labels,type,ranks,operation,datatype,reduction,bytes,guideline,rival,rival_bytes,"     \
+    "library_us,rival_us,gain,p,adjusted_p,violation,fastest,reason"
+
+/* The times of a set, and what was skipped: written as soon as it is over. */
+bool cb_guidelines_store_variants(struct cb_report *report, const struct cb_variant_set *set, int blocks,
+                                  struct cb_error *error);
+
+bool cb_guidelines_store_verdicts(struct cb_report *report, const struct cb_verdicts *verdicts,
+                                  struct cb_error *error);
+
+#endif

@@ -1,0 +1,103 @@
+#include "common/measure/controller.h"
+#include "common/measure/roots.h"
+#include "tests/unit/check.h"
+
+struct outcome {
+    enum cb_stop stop;
+    int64_t rounds, by_root[CB_MAX_ROOTS], unsettled, now_ns;
+};
+
+/* Runs a row whose rounds take round_ns each and are late with the given chance. */
+static struct outcome direct(struct cb_quota quota, int roots, int64_t round_ns, double lateness,
+                             double precision)
+{
+    struct cb_controller controller;
+    cb_controller_init(&controller, quota, roots, false);
+    struct outcome outcome = {0};
+    for (int last_root = 0;;) {
+        struct cb_situation situation = {outcome.now_ns, 50 * CB_MS, precision, false};
+        struct cb_order order = cb_controller_next(&controller, &situation);
+        outcome.stop = order.stop;
+        if (order.stop)
+            return outcome;
+        int late = 0;
+        for (int i = 0; i < order.rounds; i++)
+            late += random_unit() < lateness;
+        outcome.unsettled += order.root != last_root && order.untimed < quota.settling;
+        last_root = order.root;
+        outcome.rounds += order.rounds - late;
+        outcome.by_root[order.root] += order.rounds - late;
+        outcome.now_ns += round_ns * (order.untimed + order.rounds);
+        cb_controller_note(&controller, &order, late, outcome.now_ns);
+    }
+}
+
+static const struct cb_quota adaptive = {
+    .rounds = 1000, .budget_ns = 100 * CB_MS, .precision = 0.01, .warmup = 2, .settling = 2};
+
+static void an_exact_count_is_exact_and_evenly_shared(void)
+{
+    for (int trial = 0; trial < 2000; trial++) {
+        int roots = 1 + (int)random_below(CB_MAX_ROOTS);
+        struct cb_quota quota = {
+            .exact = true, .rounds = 1 + random_below(trial % 2 ? 30 : 30000), .settling = 2};
+        struct outcome outcome = direct(quota, roots, 1 + random_below(CB_MS), 0.1, NAN);
+        CHECK(outcome.stop == CB_STOP_COUNT && outcome.rounds == quota.rounds && outcome.unsettled == 0);
+        for (int root = 0; root < roots; root++)
+            CHECK(outcome.by_root[root] == quota.rounds / roots + (root < quota.rounds % roots));
+    }
+}
+
+static void adaptive_rows_end_after_whole_cycles(void)
+{
+    for (int trial = 0; trial < 2000; trial++) {
+        int roots = 1 + (int)random_below(CB_MAX_ROOTS);
+        struct outcome outcome =
+            direct(adaptive, roots, (int64_t)exp(21 * random_unit()), 0.1, 0.02 * random_unit());
+        CHECK(outcome.rounds >= CB_FEWEST_ROUNDS && outcome.rounds <= adaptive.rounds);
+        CHECK(outcome.by_root[0] * roots == outcome.rounds &&
+              outcome.by_root[roots - 1] == outcome.by_root[0]);
+    }
+}
+
+static void adaptive_rows_end_for_each_reason(void)
+{
+    CHECK(direct(adaptive, 2, CB_US, 0, 0.005).stop == CB_STOP_PRECISION);
+    CHECK(direct(adaptive, 2, CB_US, 0, 0.05).rounds == adaptive.rounds);
+    struct outcome slow = direct(adaptive, 1, CB_MS, 0, 0.05);
+    CHECK(slow.stop == CB_STOP_TIME && slow.now_ns < 115 * CB_MS);
+}
+
+static void lateness_is_not_repeated_without_end(void)
+{
+    CHECK(direct(adaptive, 2, CB_US, 1, NAN).stop == CB_STOP_LATE);
+    CHECK(direct((struct cb_quota){.exact = true, .rounds = 1}, 1, CB_US, 1, NAN).stop == CB_STOP_LATE);
+}
+
+static void roots_spread_over_nodes_and_places(void)
+{
+    static int group[1024], node_of[1024];
+    for (int i = 0; i < 1024; i++) {
+        group[i] = i;
+        node_of[i] = i / 128;
+    }
+    struct cb_roots roots = cb_roots_spread(group, 1024, node_of);
+    CHECK(roots.count == CB_MAX_ROOTS);
+    for (int i = 0; i < roots.count; i++)
+        CHECK(roots.positions[i] / 128 == i && roots.positions[i] % 128 == 16 * i);
+
+    roots = cb_roots_spread(group, 5, node_of);
+    CHECK(roots.count == 5);
+    for (int i = 0; i < roots.count; i++)
+        CHECK(roots.positions[i] == i);
+}
+
+int main(void)
+{
+    RUN(an_exact_count_is_exact_and_evenly_shared);
+    RUN(adaptive_rows_end_after_whole_cycles);
+    RUN(adaptive_rows_end_for_each_reason);
+    RUN(lateness_is_not_repeated_without_end);
+    RUN(roots_spread_over_nodes_and_places);
+    return failures > 0;
+}
