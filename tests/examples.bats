@@ -5,8 +5,7 @@ load helpers/all
 
 # submit SCRIPT ARGUMENT...: leaves the job's status, and its output in out. sbatch --wait would poll too slowly.
 submit() {
-    local reason
-    reason=$("$SOURCE_DIR/tests/cluster/run" check 2>&1) || skip "$reason"
+    needs_cluster
     # shellcheck disable=SC2016
     LIMIT=120 capture "$SOURCE_DIR/tests/cluster/run" slurm bash -c '
         job=$(sbatch --parsable "$@") || exit 125

@@ -53,7 +53,7 @@ END
 }
 
 @test "in the simulator, every algorithm is within 10% on shapes that were not fitted" {
-    command -v smpicc >/dev/null || skip "needs smpicc (Debian: libsimgrid-dev)"
+    needs_simulator
     LIMIT=300 capture "$PYTHON" "$SOURCE_DIR/tests/bench/model.py" "$BUILD_DIR" sim --quick
     exited 0
     # With a moving root, the model has to choose the roots that cb did.

@@ -5,10 +5,7 @@ load helpers/all
 
 BCAST=(cb_bcast -m 8:8 -i 500 -x 10)
 
-# The calls with which cb agrees on a start, and those with which it compares clocks. Between nodes only the
-# first are held: no method can tell a one-sided delay in the others from an offset.
-AGREEMENT=MPI_Send,MPI_Recv,MPI_Iprobe
-COMPARISON=MPI_Isend,MPI_Irecv,MPI_Test,MPI_Wait
+EVERY_CALL=MPI_Barrier,MPI_Send,MPI_Recv,MPI_Sendrecv,MPI_Iprobe,MPI_Isend,MPI_Irecv,MPI_Test,MPI_Wait
 
 # hold_rank RANK CALLS
 hold_rank() {
@@ -18,18 +15,16 @@ hold_rank() {
     shim delay "CALLS=$2" "RANK=$1" COMM=any US=50
 }
 
-# skew_is LOW HIGH LAUNCH...: in microseconds. A busy machine can spoil a whole launch, but it cannot bring
-# ranks together, so the best of five counts.
+# skew_is LOW HIGH LAUNCH...: the median of five launches, in microseconds. Three within the range settle it.
 skew_is() {
-    local attempt skew
-    for attempt in 1 2 3 4 5; do
+    local skews=() within=0
+    while ((${#skews[@]} < 5 && within < 3)); do
         "${@:3}"
         exited 0
-        skew=$(true_skew_us)
-        echo "# launch $attempt: median skew $skew us" >&3
-        if between "$1" "$skew" "$2"; then return; fi
+        skews+=("$(true_skew_us)")
+        ! between "$1" "${skews[-1]}" "$2" 2>/dev/null || within=$((within + 1))
     done
-    return 1
+    between "$1" "$(median_of "${skews[@]}")" "$2" || fail "the launches gave ${skews[*]}"
 }
 
 two_clocks() {
@@ -46,24 +41,25 @@ two_clocks() {
     skew_is 45 60 launch 2 "${BCAST[@]}" --classic
 }
 
-@test "ranks enter together although one is held after each call that agrees on the start" {
+@test "ranks enter together although one is held after every call" {
     for rank in 0 1; do
-        hold_rank "$rank" "MPI_Barrier,$AGREEMENT,$COMPARISON"
+        hold_rank "$rank" $EVERY_CALL
         skew_is 0 1 launch 2 "${BCAST[@]}"
     done
 }
 
-@test "those calls do part the ranks under --start=dissemination" {
-    hold_rank 1 "$AGREEMENT,$COMPARISON"
-    skew_is 40 1000 launch 2 "${BCAST[@]}" --start=dissemination
+@test "a delay in a barrier's last call does part the ranks under --start=dissemination" {
+    # It waits twice: for its message from the other, and for its own to leave.
+    hold_rank 1 MPI_Wait
+    skew_is 90 120 launch 2 "${BCAST[@]}" --start=dissemination
 }
 
-@test "the calls that these tests hold are the ones that agree on a start" {
+@test "the calls that these tests hold are all that start a round" {
     needs_two_cores
-    shim record "CALLS=MPI_Bcast,MPI_Barrier,MPI_Send,MPI_Recv,$COMPARISON" COMM=any RANK=1
+    shim record CALLS=all COMM=any RANK=1
     launch 2 "${BCAST[@]}"
     succeeded
-    equal "$(calls 'map(.call) | words | split(" MPI_Bcast ") | median')" "MPI_Send MPI_Recv"
+    equal "$(calls 'map(.call | select(. != "MPI_Iprobe")) | words | split(" MPI_Bcast ") | median')" "MPI_Send MPI_Recv"
 }
 
 @test "the cluster's clocks are 1000 s apart" {
@@ -83,11 +79,12 @@ two_clocks() {
     skew_is 35 70 two_clocks "${BCAST[@]}" --classic
 }
 
-@test "clocks 1000 s apart: ranks enter together although one is held after each agreeing call" {
-    for rank in 0 1; do
-        hold_rank "$rank" "MPI_Barrier,$AGREEMENT"
-        skew_is 0 1 two_clocks "${BCAST[@]}"
-    done
+# No method can tell a one-sided delay from an offset of the clocks. Half of it remains, and cb_sync must say so.
+@test "clocks 1000 s apart: a rank that is held after every call enters half that late, within the stated bound" {
+    hold_rank 1 $EVERY_CALL
+    skew_is 15 35 two_clocks "${BCAST[@]}"
+    two_clocks cb_sync -i 10 --json=results.json
+    between 25 "$(records clock '.[0].bound_us')" 100
 }
 
 @test "clocks 1000 s apart: samples and completion are on one clock, with every timer" {

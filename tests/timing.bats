@@ -3,26 +3,22 @@
 
 load helpers/all
 
-# adds LOW HIGH CALLS PROGRAM ARGUMENT...: what 20 us after those calls adds to the second column, or to COLUMN.
-# A whole launch lasts milliseconds, so one busy moment can spoil it: there are three tries.
+# adds LOW HIGH CALLS PROGRAM ARGUMENT...: what 20 us after those calls adds to the second column, or to COLUMN,
+# in every row. A launch lasts milliseconds and one busy moment can spoil it, so each row is the median of five.
 adds() {
-    local plain delayed added
     needs_two_cores
-    for _ in 1 2 3; do
+    rm -f plain delayed
+    for _ in 1 2 3 4 5; do
         no_shims
         launch 2 "${@:4}"
         succeeded
-        plain=$(least_of_column "${COLUMN:-2}")
+        column "${COLUMN:-2}" >>plain
         shim delay "CALLS=$3" US=20
         launch 2 "${@:4}"
         succeeded
-        delayed=$(least_of_column "${COLUMN:-2}")
-        echo "# ${*:4}: $plain us, then $delayed us" >&3
-        added=$(jq -n "$delayed - $plain")
-        between "$1" "$added" "$2" && return
-        sleep 1
+        column "${COLUMN:-2}" >>delayed
     done
-    return 1
+    holds "$(jq -n "[$(median_rows plain), $(median_rows delayed)] | transpose | map(.[1] - .[0])")" "$1 <= . and . <= $2"
 }
 
 SHORT_ROWS=(-m 4:256 -i 40)
@@ -71,10 +67,12 @@ SHORT_ROWS=(-m 4:256 -i 40)
 }
 
 @test "several pairs' rate is all messages over the slowest pair's time" {
-    shim delay CALLS=MPI_Waitall RANK=3 US=10000
-    launch 4 cb_mbw_mr -m 16 -i 4 -x 0 -W 10
+    needs_two_cores
+    # Twenty messages in 40 ms are 500 a second.
+    shim delay CALLS=MPI_Waitall RANK=3 US=40000
+    launch 4 cb_mbw_mr -m 4 -i 4 -x 0 -W 10
     succeeded
-    between 1100 "$(most_of_column 3)" 2100
+    between 440 "$(median_of "$(column 3)")" 525
 }
 
 @test "PingPong's bandwidth is the size over the time" {
@@ -97,11 +95,12 @@ SHORT_ROWS=(-m 4:256 -i 40)
 @test "slow rounds are kept: they show in the average and the tail, not in the median" {
     needs_two_cores
     shim delay CALLS=MPI_Allreduce US=5000 SKIP=50 LIMIT=5
-    launch 2 cb_allreduce -m 8:8 -i 100 -x 2 -z50,99 --start=barrier
-    drop_in cb_allreduce --sizes=8 --tails=50,99
-    between 250 "$(column 2)" 2500
-    between 0 "$(column 3)" 100
-    between 4500 "$(column 4)" 1e6
+    for _ in 1 2 3 4 5; do
+        launch 2 cb_allreduce -m 8:8 -i 100 -x 2 -z50,99 --start=barrier
+        drop_in cb_allreduce --sizes=8 --tails=50,99
+        echo "$(column 2) $(column 3) $(column 4)" >>figures
+    done
+    holds "[$(median_rows figures)]" '250 <= .[0] and .[0] <= 290 and .[1] <= 10 and 4990 <= .[2] and .[2] <= 5500'
 }
 
 @test "warm-up rounds are not timed" {

@@ -47,9 +47,8 @@ needs_monitoring() {
 
 # One cluster serves both libraries.
 record_traffic() {
-    local reason
     needs_monitoring
-    reason=$("$SOURCE_DIR/tests/cluster/run" check 2>&1) || skip "$reason"
+    needs_cluster
     [ ! -f "$BATS_FILE_TMPDIR/recorded" ] || return 0
     prepare system mpicc
     if open_mpi_5 2>"$BATS_FILE_TMPDIR/absent"; then

@@ -1,7 +1,5 @@
 #include "common/base/error.h"
 
-#include "common/base/text.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 

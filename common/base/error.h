@@ -2,9 +2,7 @@
 #ifndef CB_BASE_ERROR_H
 #define CB_BASE_ERROR_H
 
-#include <stdbool.h>
-
-#define CB_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#include "common/base/text.h"
 
 enum cb_status { CB_OK, CB_FAILED, CB_UNEXPECTED, CB_UNCONFIRMED, CB_TIMED_OUT };
 

@@ -2,9 +2,10 @@
 #ifndef CB_BASE_TEXT_H
 #define CB_BASE_TEXT_H
 
-#include "common/base/error.h"
-
+#include <stdbool.h>
 #include <stddef.h>
+
+#define CB_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
 /* Appends to the string in text[capacity], cutting what does not fit. */
 void cb_text_append(char *text, size_t capacity, const char *format, ...) CB_PRINTF(3, 4);

@@ -24,14 +24,16 @@ static struct reading exchange(const struct cb_clock *clock, int peer, bool open
     int64_t now = cb_timer_ns(clock->timer), first = now, theirs;
     struct reading reading = {.gap_ns = INT64_MAX};
     for (int turn = 0; turn < EXCHANGES; turn++) {
-        cb_channel_swap(clock->channel, peer, opens || turn > 0 ? &now : NULL, &theirs);
+        if (opens || turn > 0)
+            cb_channel_send(clock->channel, peer, &now, sizeof now);
+        cb_channel_recv(clock->channel, peer, &theirs, sizeof theirs);
         now = cb_timer_ns(clock->timer);
         reading.gap_ns = cb_min(reading.gap_ns, now - theirs);
         if (turn == 0)
             first = now;
     }
     if (!opens)
-        cb_channel_swap(clock->channel, peer, &now, NULL);
+        cb_channel_send(clock->channel, peer, &now, sizeof now);
     reading.middle_ns = first + (now - first) / 2;
     return reading;
 }

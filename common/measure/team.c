@@ -135,8 +135,11 @@ bool cb_team_ready(struct cb_team *team, const struct cb_method *method, struct 
     use_start(team, method->start);
     if (team->can_start_together || (method->start != CB_START_CLOCK && method->start != CB_START_WINDOW))
         return true;
-    team->can_start_together =
-        cb_start_trial(&team->start, method->may_fall_back ? TRIAL_PATIENCE_NS : LAST_TRIAL_PATIENCE_NS);
+    /* Ranks that are confined to too few cores cannot be moved apart. */
+    const struct cb_placement *placement = &team->job->placement;
+    bool crowded = placement->core_shared && team->all.count == placement->ranks;
+    int64_t patience_ns = !method->may_fall_back ? LAST_TRIAL_PATIENCE_NS : crowded ? 0 : TRIAL_PATIENCE_NS;
+    team->can_start_together = cb_start_trial(&team->start, patience_ns);
     return team->can_start_together || give_up_the_clock(team, method, error);
 }
 

@@ -130,20 +130,6 @@ void cb_channel_recv_asleep(const struct cb_channel *channel, int from, void *da
     receive(channel, from, data, bytes, true);
 }
 
-void cb_channel_swap(const struct cb_channel *channel, int peer, const int64_t *sent, int64_t *received)
-{
-    if (channel->yields || !CB_CAN_SPIN) {
-        if (sent)
-            cb_channel_send(channel, peer, sent, sizeof *sent);
-        if (received)
-            cb_channel_recv(channel, peer, received, sizeof *received);
-        return;
-    }
-    MPI_Sendrecv(sent, sent ? sizeof *sent : 0, MPI_UINT8_T, sent ? peer : MPI_PROC_NULL, channel->tag,
-                 received, received ? sizeof *received : 0, MPI_UINT8_T, received ? peer : MPI_PROC_NULL,
-                 channel->tag, channel->comm, MPI_STATUS_IGNORE);
-}
-
 void cb_channel_progress(const struct cb_channel *channel)
 {
     /* A probe that finds a message may return without making progress, so look for one that is never sent. */

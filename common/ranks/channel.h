@@ -47,9 +47,6 @@ void cb_channel_recv(const struct cb_channel *channel, int from, void *data, siz
 /* Receives like cb_channel_recv, asleep most of the time: for a rank that must not disturb a measurement. */
 void cb_channel_recv_asleep(const struct cb_channel *channel, int from, void *data, size_t bytes);
 
-/* Sends one number and receives one, in one call; either may be NULL. */
-void cb_channel_swap(const struct cb_channel *channel, int peer, const int64_t *sent, int64_t *received);
-
 /* Waits for a request of the caller's own, and yields if that takes long. */
 void cb_channel_wait(MPI_Request *request);
 

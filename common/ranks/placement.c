@@ -70,7 +70,7 @@ static void find_shared_cores(struct cb_placement *placement, const struct cb_ch
         pair = -((int64_t)ranks[sharers[0]] * placement->ranks + ranks[sharers[1]]);
     free(cores);
     free(ranks);
-    cb_channel_reduce(world, &pair, 1, 0);
+    pair = cb_channel_max(world, pair);
     placement->core_shared = pair != INT64_MIN;
     if (placement->core_shared) {
         placement->core_sharers[0] = (int)(-pair / placement->ranks);

@@ -11,6 +11,8 @@ struct cb_placement {
     int rank, ranks, nodes;
     int *node_of;       /* by rank; nodes are numbered in the order of their first ranks */
     MPI_Comm node_comm; /* the ranks that share this one's memory */
+    bool core_shared;   /* some ranks are confined to fewer cores than they number */
+    int core_sharers[2];
 
     /* On rank 0 only */
     char (*hosts)[CB_MAX_HOST];       /* by node */
@@ -18,8 +20,6 @@ struct cb_placement {
     struct cb_topology {
         char cores[CB_MAX_BINDING], caches[CB_MAX_BINDING], sockets[16];
     } * topologies; /* likewise: where those CPUs are */
-    bool core_shared;
-    int core_sharers[2];
 };
 
 /* Called by all ranks, with a channel over all of them. */

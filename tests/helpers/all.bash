@@ -32,6 +32,26 @@ setup() {
     export UBSAN_OPTIONS=print_stacktrace=1:log_path=$scratch/sanitizer
 }
 
+# without REASON: skips the test. In CI that would be a pass that was not earned.
+without() {
+    [ -z "${REQUIRE_ALL:-}" ] || fail "$1" || return
+    skip "$1"
+}
+
+needs_cluster() {
+    local reason
+    reason=$("$SOURCE_DIR/tests/cluster/run" check 2>&1) || without "$reason"
+}
+
+needs_simulator() {
+    command -v smpicc >/dev/null || without "needs smpicc (Debian: libsimgrid-dev)"
+}
+
+# For a test that times something. scripts/test runs it later, when nothing else runs.
+needs_quiet() {
+    [ -z "${SIDE_BY_SIDE:-}" ] || skip deferred
+}
+
 needs_analysis() {
     [ -n "${ANALYSIS_PYTHON:-}" ] || skip "needs Python 3.11 with NumPy, SciPy and Matplotlib"
 }

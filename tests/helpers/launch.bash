@@ -10,12 +10,15 @@ capture() {
     status=0
     # A process that outlived the test with Bats's descriptor 3 open would block the run.
     timeout -k 5 "${LIMIT:-60}" "$@" </dev/null >out 2>err 3>&- || status=$?
+    # Beside other tests, ranks may rightly give up the clock start in mid-run.
+    [ -z "${SIDE_BY_SIDE:-}" ] || [ ! -s err ] || sed -i '/^# cb: warning=the method .* rows_with_dissemination_start=[0-9]*;$/d' err
 }
 
 # locally COMMAND...: with MPI confined to this machine.
 locally() {
     local settings
     mapfile -t settings < <(use_local_mpi && env | grep -E '^(OMPI|PRTE|HYDRA|UCX)_')
+    [ -z "${SIDE_BY_SIDE:-}" ] || settings+=(OMPI_MCA_mpi_yield_when_idle=1)
     # By default, mpirun waits for seconds after a rank has failed.
     capture env "${settings[@]}" OMPI_MCA_odls_base_sigkill_timeout=0 "$@"
 }
@@ -37,8 +40,8 @@ launch_mpich() {
 
 # on_cluster 'LAUNCHER OPTION...' PROGRAM ARGUMENT...: on a new cluster. See tests/cluster/run.
 on_cluster() {
-    local launcher reason
-    reason=$("$SOURCE_DIR/tests/cluster/run" check 2>&1) || skip "$reason"
+    local launcher
+    needs_cluster
     read -ra launcher <<<"$1"
     capture "$SOURCE_DIR/tests/cluster/run" "${launcher[@]}" env "${preload[@]}" "${@:2}"
 }
@@ -66,6 +69,7 @@ no_shims() {
 
 # Times mean little when ranks take turns on a core.
 needs_two_cores() {
+    needs_quiet
     (($(nproc) >= 2)) || skip "needs two cores"
 }
 

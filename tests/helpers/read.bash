@@ -25,6 +25,16 @@ most_of_column() {
     column "$1" | jq -s max
 }
 
+# median_of NUMBER...
+median_of() {
+    echo "$@" | jq -s "$JQ_FUNCTIONS median"
+}
+
+# median_rows FILE: of launches' columns, one on each line, the median of each row, as a JSON array.
+median_rows() {
+    jq -Rsc "$JQ_FUNCTIONS"' split("\n")[:-1] | map(split(" ") | map(tonumber)) | transpose | map(median)' "$1"
+}
+
 # doubling FIRST LAST
 doubling() {
     local size

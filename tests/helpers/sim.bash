@@ -23,7 +23,7 @@ sim_layout() {
 # tests/sim/world.c.
 simulate() {
     local options variant
-    command -v smpicc >/dev/null || skip "needs smpicc (Debian: libsimgrid-dev)"
+    needs_simulator
     read -ra options <<<"${SIM_OPTIONS:-}"
     variant=$("$SOURCE_DIR/tests/build-variant" "$BUILD_DIR" sim "$1" 3>&-) || return
     capture smpirun -np "$sim_ranks" -platform platform.xml -hostfile hosts --log=root.threshold:error \

@@ -332,6 +332,7 @@ INTERCEPT(MPI_Win_post, (MPI_Group group, int hints, MPI_Win window), (group, hi
 INTERCEPT(MPI_Win_start, (MPI_Group group, int hints, MPI_Win window), (group, hints, window), OPENS)
 INTERCEPT(MPI_Win_wait, (MPI_Win window), (window), OPENS)
 INTERCEPT(MPI_Win_complete, (MPI_Win window), (window), CLOSES)
+INTERCEPT(MPI_Win_sync, (MPI_Win window), (window), OPENS)
 INTERCEPT(MPI_Win_fence, (int hints, MPI_Win window), (hints, window), CLOSES)
 INTERCEPT(MPI_Win_flush, (int peer, MPI_Win window), (peer, window), CLOSES, .peer = &peer)
 INTERCEPT(MPI_Win_flush_local, (int peer, MPI_Win window), (peer, window), CLOSES, .peer = &peer)

@@ -16,6 +16,7 @@ _IMB_ONLY = re.compile(r"pingp[io]ng.*|sendrecv|exchange|uniband|biband|reduce_l
 _UNRECORDED_VARIANTS = re.compile(r"(put|get|acc|get_acc|fop|cas)_\w+|latency_m[tp]|i?neighbor_\w+")
 _RUN_ID = re.compile(r'(?i)(?:^|(?<=[,;\t|]))[" ]{0,40}run_id[" ]*(?=[,;\t|]|$)')
 _MOST_TITLE_LINES = 50
+_LONGEST_CELL = 1 << 26  # the hosts of a very large job
 # Only cb_report export's heading has both.
 _EXPORTED = {"outcome", "variant"}
 
@@ -37,6 +38,7 @@ def recognises(text: str) -> bool:
 
 
 def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
+    csv.field_size_limit(_LONGEST_CELL)
     start, separator = _find_heading(lines) or (0, ",")
     reader = csv.reader((line + "\n" for line in lines[start:]), delimiter=separator, skipinitialspace=True)
     try:
@@ -92,7 +94,7 @@ def _cell(name: str, text: str, mark: str | None, whole: bool | None) -> object:
     """`whole` is None for text."""
     if whole is None:
         text = re.sub(r"^'(?=[-=+@\t\r])", "", text)
-        return [text] if name == "warnings" else text
+        return text.split(" | ") if name == "warnings" else text
     try:
         return number(text, mark, whole)
     except ValueError as error:
@@ -112,8 +114,11 @@ def _add(launches: dict[str, Launch], path: str, line: int, fields: Record) -> N
     if fields["run_id"] not in launches:
         run = {"nodes": fields.get("nodes"), "mpi": fields.get("mpi"), "labels": _labels(fields.get("labels", "")),
                "transport": {} if "type" in fields else {"path": fields.get("path")}}
+        run |= {"date": fields["date"]} if "date" in fields else {}
+        run |= {"hosts": fields["hosts"].split(",")} if "hosts" in fields else {}
         launches[fields["run_id"]] = Launch(path, line, fields["run_id"], run, status=0, from_csv=True)
     launch = launches[fields["run_id"]]
+    fields.pop("hosts", None)  # It is in every row, and may be long.
     if "type" in fields:
         launch.records.append(fields)
         return

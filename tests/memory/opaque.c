@@ -1,0 +1,115 @@
+/* Every program, with payloads in a kind of memory that only its own functions and MPI can reach: at any
+ * other time its pages are closed, so that a dereference is a crash.
+ *
+ *   tests/memory/opaque PROGRAM ARGUMENT...
+ *
+ * With OPAQUE_PEEK set, the kind's stamp() forgets to open them, as a fault in cb would. */
+#include "tests/memory/opaque.h"
+#include "common/base/numbers.h"
+#include "common/benchmark.h"
+#include "common/memory/memory.h"
+#include "common/run/run.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+extern const struct cb_program *const cb_all_programs[];
+
+static struct mapping {
+    void *base;
+    size_t bytes;
+} mappings[64];
+static int openers;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void count_opener(int change)
+{
+    pthread_mutex_lock(&mutex);
+    openers += change;
+    for (int i = 0; i < CB_LENGTH(mappings) && openers == (change > 0); i++)
+        if (mappings[i].base)
+            mprotect(mappings[i].base, mappings[i].bytes, openers ? PROT_READ | PROT_WRITE : PROT_NONE);
+    pthread_mutex_unlock(&mutex);
+}
+
+void open_pages(void)
+{
+    count_opener(1);
+}
+
+void close_pages(void)
+{
+    count_opener(-1);
+}
+
+static struct mapping *mapping_at(const void *base)
+{
+    for (int i = 0; i < CB_LENGTH(mappings); i++)
+        if (mappings[i].base == base)
+            return &mappings[i];
+    abort();
+}
+
+static void *allocate(int64_t bytes)
+{
+    open_pages();
+    void *base = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pthread_mutex_lock(&mutex);
+    *mapping_at(NULL) = (struct mapping){base, (size_t)bytes};
+    pthread_mutex_unlock(&mutex);
+    close_pages();
+    return base;
+}
+
+static void release(void *payload)
+{
+    pthread_mutex_lock(&mutex);
+    munmap(payload, mapping_at(payload)->bytes);
+    mapping_at(payload)->base = NULL;
+    pthread_mutex_unlock(&mutex);
+}
+
+static void fill(void *payload, int byte, int64_t bytes)
+{
+    open_pages();
+    cb_host_memory.fill(payload, byte, bytes);
+    close_pages();
+}
+
+static void stamp(void *payload, uint64_t word, int64_t bytes)
+{
+    open_pages();
+    cb_host_memory.stamp(payload, word, bytes);
+    close_pages();
+}
+
+static void copy(void *to, const void *from, int64_t bytes)
+{
+    open_pages();
+    cb_host_memory.copy(to, from, bytes);
+    close_pages();
+}
+
+static struct cb_memory opaque;
+
+const struct cb_memory *cb_memory_of(const struct cb_settings *settings)
+{
+    (void)settings;
+    return &opaque;
+}
+
+int main(int argc, char **argv)
+{
+    opaque = cb_host_memory;
+    opaque.allocate = allocate;
+    opaque.release = release;
+    opaque.fill = fill;
+    opaque.stamp = getenv("OPAQUE_PEEK") ? cb_host_memory.stamp : stamp;
+    opaque.copy = opaque.copy_in = opaque.copy_out = copy;
+    for (int i = 0; argc > 1 && cb_all_programs[i]; i++)
+        if (strcmp(cb_all_programs[i]->name, argv[1]) == 0)
+            return cb_run(cb_all_programs[i], argv + 1);
+    return 127;
+}

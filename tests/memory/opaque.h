@@ -1,0 +1,8 @@
+#ifndef TESTS_MEMORY_OPAQUE_H
+#define TESTS_MEMORY_OPAQUE_H
+
+/* They nest, also across threads. */
+void open_pages(void);
+void close_pages(void);
+
+#endif
