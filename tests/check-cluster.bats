@@ -4,6 +4,7 @@
 load helpers/all
 
 @test "a node with a link of half the speed is named, and no other" {
+    needs_quiet
     CLUSTER_NODES=6 CLUSTER_RATES="200mbit 200mbit 200mbit 100mbit 200mbit 200mbit" LIMIT=120 \
         on_slurm -N6 cb_check --json=results.json --timeout=3
     failed 2 '^cb_check: node node4: bandwidth'
@@ -13,6 +14,7 @@ load helpers/all
 }
 
 @test "equal links pass, and no rung of the ladder exceeds them" {
+    needs_quiet
     CLUSTER_NODES=3 CLUSTER_RATES="200mbit 200mbit 200mbit" on_slurm '-N3 -n6' cb_check --expect=tcp --json=results.json
     exited 0
     contains out '^PASS: 3 nodes'

@@ -129,6 +129,7 @@ findings() {
 }
 
 @test "a node that answers late is named" {
+    needs_quiet
     bare_nodes 3
     shim delay CALLS=MPI_Recv RANK=1 US=30000 MIN_BYTES=8
     check

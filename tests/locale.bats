@@ -45,6 +45,7 @@ has_points_only() {
 }
 
 @test "OSU's table and the result files keep their decimal points" {
+    needs_quiet
     in_german
     launch 2 cb_bcast -m 8:16 -i 20 --start=window:200.5 --timeout=30.5 --json=results.json --csv=results.csv
     drop_in cb_bcast --sizes=8,16

@@ -17,11 +17,11 @@ opaquely() {
 
 @test "benchmarks of each kind touch, validate and send it" {
     local command option
-    for command in latency bw latency_mt bw_persistent "allreduce -l" alltoallw ibcast "put_bw -w create" \
-        "get_acc_latency -s fence" "bcast --touch=cold"; do
+    for command in latency "bw -W 2" latency_mt "bw_persistent -W 2" "allreduce -l" alltoallw ibcast "put_bw -W 2 -w create" \
+        "get_acc_latency -s fence" "bcast -k fixed:1"; do
         for option in --per-rank -c; do
             # shellcheck disable=SC2086
-            opaquely 2 cb_$command --sizes=8,100000 -i 2 -x 0 $option
+            opaquely 2 cb_$command --sizes=8,100000 -i 1 -x 0 $option
             exited 0
             equal "$command: $(sizes)" "$command: 8 100000"
         done

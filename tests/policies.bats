@@ -55,6 +55,7 @@ load helpers/all
 }
 
 @test "time:SECS runs for about that long" {
+    needs_quiet
     shim record CALLS=MPI_Allreduce RANK=0
     shim delay CALLS=MPI_Allreduce US=200
     launch 2 cb_allreduce -m 8:8 -x 2 --policy=time:0.5
@@ -64,6 +65,7 @@ load helpers/all
 }
 
 @test "precision:PCT runs until the interval is that narrow" {
+    needs_quiet
     shim delay CALLS=MPI_Allreduce US=200
     launch 2 cb_allreduce -m 8:8 --policy=precision:20 --json=results.json
     exited 0

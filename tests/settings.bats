@@ -98,12 +98,8 @@ names() {
 }
 
 @test "so are two versions of one program" {
-    version=$(cb_check --version)
-    "$PYTHON" -c 'import sys
-old = b"\0" + sys.argv[2].encode() + b"\0"
-sys.stdout.buffer.write(open(sys.argv[1], "rb").read().replace(old[1:], b"9" + old[2:]))' \
-        "$BUILD_DIR/cb_latency" "${version#* }" >newer
-    chmod +x newer
+    ${CC:-mpicc} -D_GNU_SOURCE -DPACKAGE_VERSION='"99"' -DPROGRAM=cb_program_latency -I"$SOURCE_DIR" -o newer \
+        "$SOURCE_DIR"/common/{main,run/identity}.c "$BUILD_DIR"/lib{benchmarks,common}.a -lm -ldl -pthread
     LIMIT=20 launch 1 cb_latency : -np 1 ./newer
     refused 'rank 1 runs another version'
 }

@@ -79,12 +79,13 @@ two_clocks() {
     skew_is 35 70 two_clocks "${BCAST[@]}" --classic
 }
 
-# No method can tell a one-sided delay from an offset of the clocks. Half of it remains, and cb_sync must say so.
-@test "clocks 1000 s apart: a rank that is held after every call enters half that late, within the stated bound" {
+# No method can tell a one-sided delay from an offset of the clocks. Half of the two held calls
+# remains, and cb_sync must allow for it.
+@test "clocks 1000 s apart: a rank that is held after every call enters late, within the stated bound" {
     hold_rank 1 $EVERY_CALL
-    skew_is 15 35 two_clocks "${BCAST[@]}"
+    skew_is 35 60 two_clocks "${BCAST[@]}"
     two_clocks cb_sync -i 10 --json=results.json
-    between 25 "$(records clock '.[0].bound_us')" 100
+    between 40 "$(records clock '.[0].bound_us')" 100
 }
 
 @test "clocks 1000 s apart: samples and completion are on one clock, with every timer" {

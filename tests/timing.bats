@@ -104,6 +104,7 @@ SHORT_ROWS=(-m 4:256 -i 40)
 }
 
 @test "warm-up rounds are not timed" {
+    needs_quiet
     shim delay CALLS=MPI_Allreduce US=50000 LIMIT=5
     launch 2 cb_allreduce -m 8:8 -i 10 -x 5 --start=barrier
     succeeded

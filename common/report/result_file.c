@@ -120,7 +120,7 @@ static void make_folders(char *path)
 bool cb_result_file_open(struct cb_result_file *file, const char *option, const char *path, const char *name,
                          const char *beginning, const char *later_columns, struct cb_error *error)
 {
-    struct stat status;
+    struct stat status = {0};
     bool slashed = path[strlen(path) - 1] == '/',
          folder = slashed || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
     *file = (struct cb_result_file){.option = option};

@@ -19,7 +19,7 @@ setup() {
     unset "${!CB_@}" "${!SHIM_@}" "${!SLURM_@}" "${!CLUSTER_@}"
     export LC_ALL=C PYTHONDONTWRITEBYTECODE=1
     # hwloc's plugins look for displays and graphics cards, which takes a third of a short launch.
-    export HWLOC_PLUGINS_PATH=/nonexistent
+    export HWLOC_PLUGINS_PATH=/nonexistent HWLOC_COMPONENTS=-x86,-linuxio
     # Found once by scripts/test: the search would take longer than most reports.
     [ -z "${ANALYSIS_PYTHON:-}" ] || export CB_PYTHON=$ANALYSIS_PYTHON
     PATH=$BUILD_DIR:$PATH

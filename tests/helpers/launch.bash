@@ -18,6 +18,9 @@ capture() {
 locally() {
     local settings
     mapfile -t settings < <(use_local_mpi && env | grep -E '^(OMPI|PRTE|HYDRA|UCX)_')
+    # A third of a short launch would go on files that these spare it.
+    settings+=(PMIX_MCA_gds=hash)
+    [ ! -w /dev/shm ] || settings+=(OMPI_MCA_orte_tmpdir_base=/dev/shm)
     [ -z "${SIDE_BY_SIDE:-}" ] || settings+=(OMPI_MCA_mpi_yield_when_idle=1)
     # By default, mpirun waits for seconds after a rank has failed.
     capture env "${settings[@]}" OMPI_MCA_odls_base_sigkill_timeout=0 "$@"
