@@ -40,7 +40,7 @@ struct cb_call {
 
     /* What only some operations look at */
     bool size_is_share;     /* reduce-scatter: the size is a rank's share, not the whole input */
-    int ranks_per_node;     /* ranks a node, in a group that is ordered by node */
+    int ranks_per_node;     /* in a group that is ordered by node */
     int senders, receivers; /* threads or processes */
     int partitions;
     enum cb_win_kind win_kind;

@@ -19,7 +19,7 @@ struct cb_table {
     enum cb_type type;
     enum cb_reduction reduction; /* CB_OP_DEFAULT if it has none */
     enum cb_layout_kind layout;
-    int ranks_per_node;              /* ranks a node */
+    int ranks_per_node;
     struct cb_neighbours neighbours; /* this rank's */
     struct cb_membership membership; /* without members: they are chosen when needed, to keep memory flat */
     struct cb_method method;

@@ -42,7 +42,7 @@ static enum cb_basis choose_basis(const struct cb_benchmark *benchmark, bool ali
     const struct cb_family *family = benchmark->family;
     if (settings->method.run_time > CB_RUN_TIME_AVERAGE)
         return settings->method.run_time == CB_RUN_TIME_LOCAL ? CB_SLOWEST_TIME : CB_COMPLETION_TIME;
-    /* Pairs that take turns must not add up to more than the channel carries. */
+    /* Pairs that take turns must not add up to more than the link carries. */
     if (family->figure != CB_LATENCY && !settings->method.classic)
         return aligned ? CB_COMPLETION_TIME : CB_SLOWEST_TIME;
     return family->dialect == CB_IMB && !cb_has(benchmark, CB_COLLECTIVE) ? CB_SLOWEST_TIME : CB_MEAN_TIME;
