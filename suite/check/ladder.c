@@ -13,7 +13,7 @@ static void list_ranks(const struct cb_placement *placement, int node, int most,
             ranks[count++] = rank;
 }
 
-double cb_ladder_measure(struct cb_transfer *transfer, struct cb_pair pair, enum cb_step step, int ranks)
+double cb_ladder_measure(struct cb_transfer *transfer, struct cb_pair pair, enum cb_rung rung, int ranks)
 {
     const struct cb_placement *placement = &transfer->job.placement;
     int *members = cb_alloc(2 * ranks, sizeof *members), position = 0;
@@ -30,7 +30,7 @@ double cb_ladder_measure(struct cb_transfer *transfer, struct cb_pair pair, enum
         bool leads = position < ranks;
         /* Together the ranks keep the link full, and a whole window each would take gigabytes. */
         int window = (int)cb_max(2, CB_CHECK_WINDOW / ranks);
-        mb_per_s = step == CB_ONE_MESSAGE
+        mb_per_s = rung == CB_ONE_MESSAGE
                        ? 2 * cb_traffic_shared_mb_per_s(&traffic, &channel, &cb_ping_pong, leads, 1)
                        : ranks * cb_traffic_shared_mb_per_s(&traffic, &channel, &cb_stream, leads, window);
     }

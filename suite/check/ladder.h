@@ -5,16 +5,16 @@
 #include "suite/check/schedule.h"
 #include "suite/check/traffic.h"
 
-enum cb_step { CB_ONE_MESSAGE, CB_ONE_WINDOW, CB_EVERY_RANK, CB_STEPS };
+enum cb_rung { CB_ONE_MESSAGE, CB_ONE_WINDOW, CB_EVERY_RANK, CB_RUNGS };
 
 struct cb_ladder {
     struct cb_pair pair;
-    int ranks;                 /* on each node, for the last step */
-    double mb_per_s[CB_STEPS]; /* NAN if not measured */
+    int ranks;                 /* on each node, for the last rung */
+    double mb_per_s[CB_RUNGS]; /* NAN if not measured */
     double link_mb_per_s;      /* NAN if unknown */
 };
 
 /* Called by the first `ranks` ranks of both nodes. The first of node a gets the figure, in MB/s. */
-double cb_ladder_measure(struct cb_transfer *transfer, struct cb_pair pair, enum cb_step step, int ranks);
+double cb_ladder_measure(struct cb_transfer *transfer, struct cb_pair pair, enum cb_rung rung, int ranks);
 
 #endif

@@ -83,18 +83,18 @@ void cb_summary_pairs(FILE *out, const struct cb_check_results *results)
 void cb_summary_ladder(FILE *out, const struct cb_check_results *results)
 {
     const struct cb_ladder *ladder = &results->ladder;
-    char names[CB_STEPS][48] = {"one message in flight"};
+    char names[CB_RUNGS][48] = {"one message in flight"};
     snprintf(names[CB_ONE_WINDOW], sizeof *names, "a window of %d", CB_CHECK_WINDOW);
     snprintf(names[CB_EVERY_RANK], sizeof *names, "every rank (%d)", ladder->ranks);
     fprintf(out, "\nLadder: %s to %s, messages of %d KiB\n", cb_results_host(results, ladder->pair.a),
             cb_results_host(results, ladder->pair.b), CB_CHECK_MESSAGE_BYTES / 1024);
-    for (int step = 0; step < CB_STEPS; step++) {
-        double figure = ladder->mb_per_s[step];
+    for (int rung = 0; rung < CB_RUNGS; rung++) {
+        double figure = ladder->mb_per_s[rung];
         if (isnan(figure)) {
             fprintf(out, "  %-22s not run: it needs several ranks on each node\n", "every rank");
             continue;
         }
-        fprintf(out, "  %-22s %7.*f MB/s", names[step], CB_FIGURE(figure));
+        fprintf(out, "  %-22s %7.*f MB/s", names[rung], CB_FIGURE(figure));
         if (!isnan(ladder->link_mb_per_s))
             fprintf(out, " %4.0f%%", 100 * figure / ladder->link_mb_per_s);
         fputc('\n', out);

@@ -10,9 +10,9 @@
 
 const char *cb_wording_ladder(const struct cb_ladder *ladder)
 {
-    const double *steps = ladder->mb_per_s;
-    double best = fmax(steps[CB_ONE_MESSAGE], fmax(steps[CB_ONE_WINDOW], steps[CB_EVERY_RANK]));
-    bool climbs = steps[CB_ONE_MESSAGE] < FULL_SHARE * best;
+    const double *rungs = ladder->mb_per_s;
+    double best = fmax(rungs[CB_ONE_MESSAGE], fmax(rungs[CB_ONE_WINDOW], rungs[CB_EVERY_RANK]));
+    bool climbs = rungs[CB_ONE_MESSAGE] < FULL_SHARE * best;
     if (isnan(ladder->link_mb_per_s))
         return climbs
                    ? "One message in flight does not fill this link, so a low PingPong figure is no fault. "

@@ -19,7 +19,7 @@ struct order {
 
     /* LADDER */
     struct cb_pair pair;
-    enum cb_step step;
+    enum cb_rung rung;
     int ranks;
 };
 
@@ -108,7 +108,7 @@ static void carry_out(struct cb_workers *workers, const struct order *order)
         cb_channel_recv_asleep(world, 0, NULL, 0);
         cb_channel_send(world, 0, &end, sizeof end);
     } else if (order->task == LADDER) {
-        double mb_per_s = cb_ladder_measure(workers->transfer, order->pair, order->step, order->ranks);
+        double mb_per_s = cb_ladder_measure(workers->transfer, order->pair, order->rung, order->ranks);
         if (order->leads)
             cb_channel_send(world, 0, &mb_per_s, sizeof mb_per_s);
     }
@@ -233,11 +233,11 @@ void cb_workers_test(struct cb_workers *workers, const struct cb_matrix *matrix,
     }
 }
 
-static double measure_step(struct cb_workers *workers, struct cb_pair pair, enum cb_step step, int ranks)
+static double measure_step(struct cb_workers *workers, struct cb_pair pair, enum cb_rung rung, int ranks)
 {
     const struct cb_placement *placement = &workers->job->placement;
     heartbeat(workers);
-    struct order order = {.task = LADDER, .pair = pair, .step = step, .ranks = ranks};
+    struct order order = {.task = LADDER, .pair = pair, .rung = rung, .ranks = ranks};
     int called[2] = {0, 0};
     for (int rank = 0; rank < placement->ranks; rank++) {
         int node = placement->node_of[rank];
@@ -247,7 +247,7 @@ static double measure_step(struct cb_workers *workers, struct cb_pair pair, enum
     }
     await(workers, pair, "ladder");
     if (pair.a == 0)
-        return cb_ladder_measure(workers->transfer, pair, step, ranks);
+        return cb_ladder_measure(workers->transfer, pair, rung, ranks);
     double mb_per_s;
     cb_channel_recv_asleep(&workers->job->world, workers->leaders[pair.a], &mb_per_s, sizeof mb_per_s);
     return mb_per_s;

@@ -36,7 +36,7 @@ void cb_workers_take_inventory(struct cb_workers *workers, cb_inventory_visitor 
 void cb_workers_test(struct cb_workers *workers, const struct cb_matrix *matrix, const struct cb_pair *pairs,
                      int count, const char *stage, struct cb_end (*ends)[2]);
 
-/* Fills in the ranks and steps, given the pair. */
+/* Fills in the ranks and rungs, given the pair. */
 void cb_workers_measure_ladder(struct cb_workers *workers, struct cb_ladder *ladder);
 
 #endif
