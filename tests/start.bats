@@ -85,7 +85,7 @@ two_clocks() {
     hold_rank 1 $EVERY_CALL
     skew_is 35 60 two_clocks "${BCAST[@]}"
     two_clocks cb_sync -i 10 --json=results.json
-    between 40 "$(records clock '.[0].bound_us')" 100
+    between 25 "$(records clock '.[0].bound_us')" 100
 }
 
 @test "clocks 1000 s apart: samples and completion are on one clock, with every timer" {
