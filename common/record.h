@@ -28,6 +28,9 @@ struct cb_figures {
      * hidden */
     double pure_us, pure_min_us, pure_max_us;
     double init_us, compute_us, test_us, wait_us, overlap_pct;
+
+    /* With the rounds that were set aside */
+    double all_time_us, all_mb_per_s, all_p99_us, all_round_max_us;
     struct cb_trace trace;
 };
 
@@ -42,11 +45,13 @@ struct cb_row {
     int64_t groups, group, pairs, window;
     const char *start, *stop; /* how rounds began, and why they ended */
     int64_t iterations, warmup, roots, late_rounds;
+    int64_t interrupted_rounds, rounds_set_aside; /* among the iterations */
     struct cb_figures figures;
     double clock_error_us, seconds;
     const char *validation, *atomic_validation; /* the same, in the words of OSU's one-sided tables */
     double defects;
-    bool start_abandoned, precision_missed;
+    bool start_abandoned, precision_missed, tails_unsupported;
+    bool mostly_interrupted; /* so none could be set aside */
 
     /* For --per-rank: who took part, and each one's mean time. Owned by the row. */
     int rank_count;
@@ -60,6 +65,7 @@ struct cb_row {
 struct cb_sample {
     const struct cb_row *row; /* its figures are not known yet */
     int64_t round, root, rank, entry_ns, exit_ns;
+    bool interrupted;
 };
 
 #endif

@@ -197,6 +197,7 @@ struct cb_method_settings {
     bool imb_sync, imb_barrier, pause;
     bool shuffle;
     int64_t shuffle_seed;
+    bool keep_all;
     bool validate;
     int64_t validation_repeats;
 };
@@ -209,6 +210,7 @@ struct cb_policy_settings {
     int64_t imb_rounds, imb_volume_mib;
     double imb_seconds;
     bool imb_warmup;
+    double max_uncertainty_pct;
 };
 
 struct cb_output_settings {

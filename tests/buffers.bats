@@ -83,6 +83,16 @@ payloads() {
     done
 }
 
+@test "--classic -c keeps one buffer for a window, as OSU does, and -c alone checks every message" {
+    shim record CALLS=MPI_Isend,MPI_Irecv
+    for case in --classic=1 "--classic -bmultiple=8" =8; do
+        read -ra options <<<"${case%=*}"
+        launch 2 cb_bw -c -m 64:64 -i 5 -x 2 -W 8 "${options[@]}"
+        succeeded
+        holds "$(calls 'group_by(.rank)')" "map(.send + .recv) | unique | length == ${case#*=}"
+    done
+}
+
 @test "-l reduces in place" {
     shim record CALLS=MPI_Allreduce
     launch 2 cb_allreduce -m 8 -i 10 -l

@@ -94,6 +94,13 @@ load helpers/all
     contains out '^# All processes entering MPI_Finalize'
 }
 
+@test "every size that -mem leaves out is named, in the table and the record" {
+    launch 2 cb_imb PingPong -msglog 22:24 -mem 0.01 -iter 5 --json=results.json
+    succeeded
+    equal "$(awk '/out-of-mem/ { print $1 }' out | paste -sd' ')" "8388608 16777216"
+    equal "$(records run '.[0].left_out | map(.bytes) | words')" "8388608 16777216"
+}
+
 @test "-mem that leaves no size is refused" {
     launch 2 cb_pingpong -msglog 22:22 -mem 0.001
     refused '-mem'

@@ -41,17 +41,27 @@ load helpers/all
     equal "$(header policy) $(column 5)" "fixed 1000 100"
 }
 
-@test "adaptive stays between 10 rounds and the original's count" {
+@test "adaptive goes beyond the original's count only while a row is imprecise, and not beyond -i" {
+    needs_two_cores
     launch 2 cb_allreduce -m 4K:32K --json=results.json
     succeeded
-    holds "$(records row)" '.iterations >= 10 and .iterations <= (if .bytes > 8192 then 100 else 1000 end)'
+    holds "$(records row)" '.iterations >= 5 and .iterations <= (if .bytes > 8192 then 1000 else 10000 end)'
+
+    # Bursts of 50 rounds, of which every fourth is slow.
+    shim delay CALLS=MPI_Allreduce US=1000 EVERY=200
+    launch 2 cb_allreduce --sizes=8 --keep-all-rounds --start=barrier -f
+    stretched=$(column 5)
+    launch 2 cb_allreduce --sizes=8 --keep-all-rounds --start=barrier -f --policy=adaptive -i 1000
+    between 1500 "$stretched" 10000
+    between 10 "$(column 5)" 1000
 }
 
-@test "adaptive stops early on slow calls, but not before 10 rounds" {
-    shim delay CALLS=MPI_Allreduce US=20000
+@test "adaptive ends huge rounds that agree before the tenth" {
+    needs_two_cores
+    shim delay CALLS=MPI_Allreduce US=100000
     launch 2 cb_allreduce -m 8:8 -f
     exited 0
-    between 10 "$(column 5)" 200
+    between 5 "$(column 5)" 9
 }
 
 @test "time:SECS runs for about that long" {

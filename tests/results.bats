@@ -17,7 +17,7 @@ load helpers/all
 }
 
 @test "the table, the JSON, the CSV and the samples agree" {
-    launch 2 cb_allreduce -m 8:8 -i 50 --json=results.json --csv=results.csv --samples=samples.csv
+    launch 2 cb_allreduce -m 8:8 -i 50 --keep-all-rounds --json=results.json --csv=results.csv --samples=samples.csv
     succeeded
     average=$(records row '.[0].avg_us')
     between "$average - 0.006" "$(column 2)" "$average + 0.006"

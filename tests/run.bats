@@ -92,7 +92,7 @@ END
     for kind in "${!of_round[@]}"; do
         rm -f samples.csv
         launch 2 cb_run bcast --sizes=8 -i 40 "--run-time=$kind" --start=barrier --samples=samples.csv \
-            --summary=stddev,max,min,median,variance,mean
+            --summary=stddev,max,min,median,variance,mean --keep-all-rounds
         succeeded
         expected=$(csv samples.csv "group_by(.round) | map((${of_round[$kind]}) / 1000) | sort | mean as \$mean |
             (map(pow(. - \$mean; 2)) | add / 39) as \$variance |

@@ -36,8 +36,11 @@ needs_open_mpi_4_1() {
     equal "$(stack)" "shm(measured) ob1"
 }
 
-@test "ob1 over TCP gets a warning, also when EFA was asked for" {
-    on_slurm -N2 FI_PROVIDER=EFA cb_latency "${QUICK[@]}" --expect=tcp
+@test "ob1 over TCP gets a warning, also when EFA was asked for, unless TCP is expected" {
+    on_slurm -N2 cb_latency "${QUICK[@]}" --expect=tcp
+    succeeded
+    lacks out warning
+    on_slurm -N2 FI_PROVIDER=EFA cb_latency "${QUICK[@]}"
     drop_in cb_latency --sizes=8
     equal "$(stack)" "tcp(measured) ob1"
     contains out '^# cb: warning=TCP carried the data between nodes.*FI_PROVIDER=EFA had no effect'

@@ -64,8 +64,9 @@ static struct cb_region lay_out(const struct cb_buffers *buffers, int64_t bytes,
     int64_t page = sysconf(_SC_PAGESIZE);
     struct cb_region region = {.stride = cb_round_up(cb_max(bytes, 1), page), .slots = 1};
     /* Every message must have a place of its own to be checked, and one-sided accesses must not overlap. */
-    if (bytes > 0 && (settings->data.multiple_buffers || settings->method.validate ||
-                      cb_has(buffers->table->benchmark, CB_ONE_SIDED)))
+    if (bytes > 0 && !buffers->table->method.shares_buffer &&
+        (settings->data.multiple_buffers || settings->method.validate ||
+         cb_has(buffers->table->benchmark, CB_ONE_SIDED)))
         region.slots = window;
     if (bytes > 0 && buffers->table->method.touch == CB_TOUCH_COLD) {
         /* Small messages lie closer than a page, or they would fill only a few of the cache's sets. The gap

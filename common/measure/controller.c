@@ -1,10 +1,18 @@
 #include "common/measure/controller.h"
 
 #include "common/base/numbers.h"
+#include "common/measure/stats.h"
+
+#include <math.h>
+
+/* A look costs a system call, which would disturb the shortest rounds if each had one. */
+#define LOOK_EVERY_NS (50 * CB_US)
+#define AGREEMENT 0.1 /* the widest interval with which huge rounds count as agreeing */
 
 enum {
     CYCLES = 20,               /* planned for a row: enough batches for an interval */
     CYCLES_FOR_PRECISION = 10, /* an interval from fewer is too often narrow by luck */
+    MOST_EFFORT = 10,          /* times a quota with a tolerance */
     HOPELESS_BURSTS = 8,       /* give up after this many mostly late bursts in a row, */
     HOPELESS_ROUNDS = 32,      /* with at least this many late rounds */
 };
@@ -12,7 +20,8 @@ enum {
 void cb_controller_init(struct cb_controller *controller, struct cb_quota quota, int roots, bool one_cycle)
 {
     /* So few rounds leave nothing to decide, and whole cycles would overshoot them. */
-    if (!quota.exact && quota.rounds <= cb_round_up(CB_FEWEST_ROUNDS, roots)) {
+    bool elastic = quota.most_rounds > quota.rounds && CB_FEWEST_BATCHES * (int64_t)roots <= quota.rounds;
+    if (!quota.exact && !elastic && quota.rounds <= cb_round_up(CB_FEWEST_ROUNDS, roots)) {
         quota.exact = true;
         quota.budget_ns = 0;
     }
@@ -68,6 +77,35 @@ bool cb_controller_cycle_ended(const struct cb_controller *controller)
            (controller->root == controller->roots - 1 || visit_rounds(controller, controller->root + 1) == 0);
 }
 
+static bool another_cycle_exceeds(const struct cb_controller *controller, int64_t rounds)
+{
+    return controller->done + controller->share * controller->roots > rounds;
+}
+
+/* The interval that is good enough widens with the effort spent, so time goes where it buys precision. */
+static enum cb_stop elastic_verdict(const struct cb_controller *controller,
+                                    const struct cb_situation *situation)
+{
+    const struct cb_quota *quota = &controller->quota;
+    double by_time = (double)(situation->now_ns - controller->began_ns) / (double)quota->budget_ns;
+    double by_count = another_cycle_exceeds(controller, quota->rounds)
+                          ? fmax((double)controller->done / (double)quota->rounds, 1)
+                          : 0;
+    double effort = fmax(by_time, by_count), enough = fmin(quota->tolerance * effort, quota->widest);
+    enum cb_stop spent = by_count > by_time ? CB_STOP_COUNT : CB_STOP_TIME;
+
+    if (another_cycle_exceeds(controller, quota->most_rounds))
+        return CB_STOP_COUNT;
+    if (controller->done < CB_FEWEST_ROUNDS)
+        return by_time >= 1 && situation->precision <= fmin(enough, AGREEMENT) ? CB_STOP_TIME : CB_GOING_ON;
+    if (controller->cycle < CYCLES_FOR_PRECISION && effort < 1)
+        return CB_GOING_ON;
+    if (controller->cycle >= CYCLES_FOR_PRECISION &&
+        situation->precision <= fmin(quota->precision, quota->widest))
+        return CB_STOP_PRECISION;
+    return situation->precision <= enough || effort >= MOST_EFFORT ? spent : CB_GOING_ON;
+}
+
 static enum cb_stop verdict(const struct cb_controller *controller, const struct cb_situation *situation)
 {
     const struct cb_quota *quota = &controller->quota;
@@ -78,12 +116,14 @@ static enum cb_stop verdict(const struct cb_controller *controller, const struct
             return CB_GOING_ON;
         return controller->planned < quota->rounds ? CB_STOP_TIME : CB_STOP_COUNT;
     }
+    if (quota->tolerance > 0)
+        return elastic_verdict(controller, situation);
     if (controller->done < CB_FEWEST_ROUNDS)
         return CB_GOING_ON;
     if (controller->cycle >= CYCLES_FOR_PRECISION && situation->precision <= quota->precision &&
         quota->precision > 0)
         return CB_STOP_PRECISION;
-    if (controller->done + controller->share * controller->roots > quota->rounds)
+    if (another_cycle_exceeds(controller, quota->rounds))
         return CB_STOP_COUNT;
     return situation->now_ns - controller->began_ns >= quota->budget_ns ? CB_STOP_TIME : CB_GOING_ON;
 }
@@ -120,6 +160,7 @@ struct cb_order cb_controller_next(struct cb_controller *controller, const struc
     order.root = controller->root;
     order.untimed = order.root == controller->last_root ? 0 : controller->quota.settling;
     order.rounds = burst_rounds(controller, situation, controller->visit_left);
+    order.rounds_a_look = (int)cb_clamp(LOOK_EVERY_NS / cb_max(controller->round_ns, 1), 1, CB_BURST_ROUNDS);
     controller->last_root = order.root;
     return order;
 }

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Fewer do only if they are huge and agree. */
 enum { CB_FEWEST_ROUNDS = 10 };
 
 struct cb_quota {
@@ -16,6 +17,11 @@ struct cb_quota {
     bool exact;
     int64_t rounds, budget_ns;
     double precision;
+
+    /* With a tolerance, rounds and budget are only what a row that precise gets. A worse one gets more and a
+     * better one less, but none more than `most_rounds`. No row ends early on an interval above `widest`. */
+    double tolerance, widest;
+    int64_t most_rounds;
 
     int64_t warmup, warmup_budget_ns;
     int settling; /* untimed rounds after a change of root, and the fewest in a warm-up */
@@ -36,6 +42,7 @@ struct cb_order {
     enum cb_stop stop;
     int untimed, rounds; /* in this order */
     int root;            /* an index into the roots */
+    int rounds_a_look;   /* for signs of an interruption; 0 for never */
     bool new_cycle, resynchronise;
 };
 

@@ -28,6 +28,8 @@ struct cb_method {
     enum cb_touch touch;
     enum cb_policy_kind policy;
     enum cb_basis basis;
+    bool keeps_all;         /* interrupted rounds count too */
+    bool shares_buffer;     /* the messages of a window do, even when they are checked */
     bool whole_loop;        /* the rounds of a burst are timed as one */
     bool extremes_of_means; /* minimum and maximum are over the ranks' means, not per round */
     bool overlap_of_longer; /* overlap is a share of the longer of call and work, not of the call */

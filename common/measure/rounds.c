@@ -183,7 +183,7 @@ static void one_round(struct cb_rounds *rounds, int root, struct cb_burst *burst
     burst->entry_ns[index] = entry_ns;
     burst->exit_ns[index] = exit_ns;
     burst->root[index] = rounds->call.root;
-    burst->late[index] = !in_time;
+    burst->fate[index] = in_time ? CB_CLEAN : CB_LATE;
     memcpy(burst->parts_ns[index], rounds->overlap.parts_ns, sizeof rounds->overlap.parts_ns);
     cb_watchdog_feed();
 }
@@ -211,21 +211,42 @@ static void whole_loop(struct cb_rounds *rounds, int root, struct cb_burst *burs
         burst->entry_ns[i] = entry_ns + spent_ns * i / count;
         burst->exit_ns[i] = entry_ns + spent_ns * (i + 1) / count;
         burst->root[i] = root;
-        burst->late[i] = false;
+        burst->fate[i] = CB_CLEAN;
     }
+}
+
+/* Lays the time lost since the last look on rounds `first` to `last`. Without a common start, what a rank
+ * loses at the end of its round delays its partner in the next. */
+static void look_back(struct cb_rounds *rounds, struct cb_burst *burst, int first, int last)
+{
+    int64_t lost_ns = cb_off_core_lost_ns(&rounds->off_core);
+    last += !rounds->table->method.aligned;
+    for (int i = first; lost_ns > 0 && i <= last && i < burst->count; i++)
+        burst->lost_ns[i] += lost_ns;
 }
 
 void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_burst *burst)
 {
     int root = rounds->buffers->roots.positions[order->root];
+    /* --classic makes no call between rounds that the originals do not. */
+    int a_look = rounds->team->job->settings->method.classic ? 0 : order->rounds_a_look;
+    burst->count = order->rounds;
+    memset(burst->lost_ns, 0, (size_t)burst->count * sizeof *burst->lost_ns);
+    if (a_look)
+        cb_off_core_begin(&rounds->off_core);
     cb_start_burst(&rounds->team->start);
     if (rounds->table->method.whole_loop) {
         /* Under --classic a burst is either all warm-up or all timed. */
         whole_loop(rounds, root, burst, order->untimed + order->rounds);
-    } else {
-        /* Untimed rounds run the same code, so that they warm it, and are then overwritten. */
-        for (int i = -order->untimed; i < order->rounds; i++)
-            one_round(rounds, root, burst, (int)cb_max(i, 0));
+        return;
     }
-    burst->count = order->rounds;
+    /* Untimed rounds run the same code, so that they warm it, and are then overwritten. */
+    for (int i = -order->untimed, unseen = 0; i < order->rounds; i++) {
+        one_round(rounds, root, burst, (int)cb_max(i, 0));
+        /* All ranks look after the same rounds, so that none waits for another's look on the clock. */
+        if (a_look && (i == -1 || i + 1 - unseen == a_look || i + 1 == order->rounds)) {
+            look_back(rounds, burst, unseen, i);
+            unseen = i + 1;
+        }
+    }
 }

@@ -3,18 +3,9 @@
 #define CB_MEASURE_ROUNDS_H
 
 #include "common/measure/buffers.h"
-#include "common/measure/controller.h"
-#include "common/measure/forms.h"
+#include "common/measure/burst.h"
 #include "common/measure/team.h"
-
-/* One rank's record of a burst's timed rounds, on its own timer. */
-struct cb_burst {
-    int count;
-    int64_t entry_ns[CB_BURST_ROUNDS], exit_ns[CB_BURST_ROUNDS];
-    int root[CB_BURST_ROUNDS];
-    bool late[CB_BURST_ROUNDS];
-    int64_t parts_ns[CB_BURST_ROUNDS][CB_PARTS]; /* of overlapped rounds */
-};
+#include "common/ranks/off_core.h"
 
 struct cb_rounds {
     const struct cb_table *table;
@@ -28,6 +19,7 @@ struct cb_rounds {
     int64_t defects;         /* the most wrong bytes in one round */
     struct cb_error invalid; /* the first of them, */
     int64_t invalid_at;      /* and when that was */
+    struct cb_off_core off_core;
     int64_t attach_ns;
     bool open;
 };

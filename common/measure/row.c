@@ -88,7 +88,7 @@ static struct cb_order next_order(struct attempt *attempt)
         struct cb_situation situation = {
             .now_ns = cb_timer_ns(&team->job->timer),
             .longest_burst_ns = cb_min(LONGEST_BURST_NS, cb_clock_patience_ns(&team->clock)),
-            .precision = cb_batches_precision(&attempt->all.figure),
+            .precision = cb_batches_precision(&cb_totals_tally(&attempt->all)->figure),
             .invalid = attempt->defects > 0,
         };
         order = cb_controller_next(&attempt->controller, &situation);
@@ -96,27 +96,6 @@ static struct cb_order next_order(struct attempt *attempt)
     }
     cb_channel_broadcast(&team->all, &order, sizeof order);
     return order;
-}
-
-/* A round is void for all if it was late for any. Returns how many were. */
-static int agree_on_burst(struct attempt *attempt)
-{
-    struct cb_burst *burst = &attempt->burst;
-    int64_t *found = cb_alloc(burst->count + 1, sizeof *found);
-    found[0] = attempt->rounds->defects;
-    for (int i = 0; i < burst->count; i++)
-        found[1 + i] = burst->late[i];
-    cb_channel_reduce(&attempt->team->all, found, burst->count + 1, 0);
-    attempt->defects = found[0];
-    for (int i = 0; i < burst->count; i++)
-        burst->late[i] = found[1 + i];
-    free(found);
-
-    cb_channel_broadcast(&attempt->team->all, burst->late, (size_t)burst->count * sizeof *burst->late);
-    int late = 0;
-    for (int i = 0; i < burst->count; i++)
-        late += burst->late[i];
-    return late;
 }
 
 struct sampling {
@@ -144,14 +123,15 @@ static void collect_samples(struct attempt *attempt)
         team->membership.members + (team->position - team->position % team->membership.group_size);
     int count = 0;
     for (int i = 0; i < burst->count; i++) {
-        if (burst->late[i])
+        if (burst->fate[i] == CB_LATE)
             continue;
         own[count] = (struct cb_sample){
-            .round = attempt->all.rounds + count,
+            .round = attempt->all.every.rounds + count,
             .root = attempt->row.roots == CB_UNSET ? CB_UNSET : group[burst->root[i]],
             .rank = team->all.rank,
             .entry_ns = cb_clock_map_apply(&team->clock.map, burst->entry_ns[i]),
             .exit_ns = cb_clock_map_apply(&team->clock.map, burst->exit_ns[i]),
+            .interrupted = burst->fate[i] == CB_INTERRUPTED,
         };
         count++;
     }
@@ -177,7 +157,9 @@ static enum cb_stop run_bursts(struct attempt *attempt)
             attempt->clock_error_ns = cb_max(attempt->clock_error_ns, team->clock.error_ns);
 
         cb_rounds_run(attempt->rounds, &order, &attempt->burst);
-        int late = agree_on_burst(attempt);
+        attempt->defects = attempt->rounds->defects;
+        int late =
+            cb_burst_agree(&attempt->burst, &team->all, cb_totals_usual_ns(&attempt->all), &attempt->defects);
         if (order.rounds > late) {
             if (attempt->settings->output.samples[0] && !attempt->preliminary)
                 collect_samples(attempt);
@@ -223,6 +205,13 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     row->roots = cb_min(row->roots, controller->done);
     row->warmup = controller->warmed;
     row->late_rounds = controller->late;
+    int64_t interrupted = attempt->all.every.rounds - attempt->all.clean.rounds;
+    row->interrupted_rounds = attempt->settings->method.classic ? CB_UNSET : interrupted;
+    row->rounds_set_aside = attempt->all.every.rounds - cb_totals_tally(&attempt->all)->rounds;
+    row->mostly_interrupted = !table->method.keeps_all && row->rounds_set_aside < interrupted;
+    for (int i = 0; i < attempt->settings->output.tail_count && !attempt->settings->method.classic; i++)
+        row->tails_unsupported |= !cb_percentile_is_supported(row->iterations - row->rounds_set_aside,
+                                                              attempt->settings->output.tails[i]);
     row->seconds = (double)(controller->ordered_ns - controller->began_ns) / CB_SECOND;
     row->clock_error_us = team->clock.synchronised ? (double)attempt->clock_error_ns / CB_US : NAN;
     row->precision_missed = table->method.policy == CB_POLICY_PRECISION && stop == CB_STOP_TIME;

@@ -47,7 +47,7 @@ double cb_batches_precision(const struct cb_batches *batches)
 {
     int count = batches->count;
     double mean = cb_batches_mean(batches);
-    if (count < 5 || !(mean > 0))
+    if (count < CB_FEWEST_BATCHES || !(mean > 0))
         return NAN;
     double squares = 0, cubes = 0, neighbours = 0, last = 0;
     for (int i = 0; i < count; i++) {
@@ -129,4 +129,9 @@ double cb_histogram_median(const struct cb_histogram *histogram)
 int64_t cb_percentile_index(int64_t total, int percentile)
 {
     return cb_max(1, total * percentile / 100);
+}
+
+bool cb_percentile_is_supported(int64_t total, int percentile)
+{
+    return percentile == 50 || total * cb_min(percentile, 100 - percentile) >= 100;
 }

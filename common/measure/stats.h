@@ -2,11 +2,12 @@
 #ifndef CB_MEASURE_STATS_H
 #define CB_MEASURE_STATS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The mean of correlated values, with an interval from the means of batches. A batch is one or more whole
  * cycles: when the array fills, neighbours merge. */
-enum { CB_MAX_BATCHES = 40 };
+enum { CB_FEWEST_BATCHES = 5, CB_MAX_BATCHES = 40 };
 struct cb_batches {
     struct cb_batch {
         double sum;
@@ -56,5 +57,8 @@ double cb_histogram_median(const struct cb_histogram *histogram);
 
 /* OSU's definition: of `total` values, percentile p is number floor(total * p / 100), or the first. */
 int64_t cb_percentile_index(int64_t total, int percentile);
+
+/* Whether a value can lie beyond it: P99 takes 100 values, and P90 ten. Any number has a middle. */
+bool cb_percentile_is_supported(int64_t total, int percentile);
 
 #endif

@@ -25,8 +25,12 @@ struct cb_table {
     struct cb_method method;
     struct cb_point *points; /* in the order in which they are printed */
     int point_count;
-    int64_t skipped_bytes, skipped_need_bytes; /* the first size that -M or -mem leaves out, or 0 */
-    bool nothing_fits;                         /* it leaves out all but size 0 */
+    struct cb_left_out {
+        int64_t bytes, need_bytes;
+    } * left_out; /* the sizes that -M or -mem leaves out */
+    int left_out_count;
+    int64_t skipped_bytes;         /* the smallest of them, or 0 */
+    bool nothing_fits;             /* it leaves out all but size 0 */
     void *state;                   /* what a call's state starts as, for a tool's own operations */
     struct cb_component component; /* of a collective */
     int64_t attach_ns;             /* what its set-up took in the rehearsal */

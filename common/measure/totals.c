@@ -1,6 +1,7 @@
 #include "common/measure/totals.h"
 
 #include "common/base/alloc.h"
+#include "common/measure/interruptions.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,6 +13,20 @@ bool cb_totals_counts(const struct cb_table *table, int position)
 {
     return !table->membership.paired || table->method.whole_loop || cb_has(table->benchmark, CB_SYMMETRIC) ||
            position < table->membership.group_size / 2;
+}
+
+const struct cb_tally *cb_totals_tally(const struct cb_totals *totals)
+{
+    int64_t interrupted = totals->every.rounds - totals->clean.rounds;
+    return !totals->table->method.keeps_all && cb_may_set_aside(interrupted, totals->every.rounds)
+               ? &totals->clean
+               : &totals->every;
+}
+
+int64_t cb_totals_usual_ns(const struct cb_totals *totals)
+{
+    return totals->clean.rounds ? llround(totals->clean.slowest_ns / (double)totals->clean.rounds)
+                                : INT64_MAX;
 }
 
 static bool own_time_counts(const struct cb_totals *totals)
@@ -47,7 +62,7 @@ static void add_to_trace(struct cb_trace *trace, int64_t index, double us)
     *mean += ((float)us - *mean) / (float)(index % trace->rounds_each + 1);
 }
 
-static void add_round(struct cb_totals *totals, const int64_t round[QUANTITIES])
+static void add_round(const struct cb_totals *totals, struct cb_tally *tally, const int64_t round[QUANTITIES])
 {
     double mean_ns = (double)round[SUM] / counted_ranks(totals);
     int64_t completion_ns = round[LAST_COUNTED_EXIT] + round[FIRST_COUNTED_ENTRY];
@@ -58,34 +73,42 @@ static void add_round(struct cb_totals *totals, const int64_t round[QUANTITIES])
                                [CB_COMPLETION_TIME] = (double)completion_ns};
     double figure_ns = by_basis[totals->table->method.basis];
 
-    totals->mean_ns += mean_ns;
-    totals->fastest_ns -= (double)round[FASTEST];
-    totals->slowest_ns += (double)round[SLOWEST];
-    cb_batches_add(&totals->figure, figure_ns);
+    tally->mean_ns += mean_ns;
+    tally->fastest_ns -= (double)round[FASTEST];
+    tally->slowest_ns += (double)round[SLOWEST];
+    cb_batches_add(&tally->figure, figure_ns);
     if (totals->table->method.whole_loop)
         return;
-    add_to_trace(&totals->trace, totals->figures.total, figure_ns / ns_per_us(totals));
-    cb_spread_add(&totals->spread, figure_ns);
-    cb_histogram_add(&totals->figures, llround(figure_ns));
+    add_to_trace(&tally->trace, tally->figures.total, figure_ns / ns_per_us(totals));
+    cb_spread_add(&tally->spread, figure_ns);
+    cb_histogram_add(&tally->figures, llround(figure_ns));
     if (totals->table->method.aligned || counted_ranks(totals) == 1) {
-        cb_batches_add(&totals->completion, (double)completion_ns);
-        cb_histogram_add(&totals->completions, completion_ns);
+        cb_batches_add(&tally->completion, (double)completion_ns);
+        cb_histogram_add(&tally->completions, completion_ns);
     }
     if (totals->table->method.aligned)
-        cb_histogram_add(&totals->skews, round[LAST_ENTRY] + round[FIRST_ENTRY]);
+        cb_histogram_add(&tally->skews, round[LAST_ENTRY] + round[FIRST_ENTRY]);
+}
+
+static void add_own_round(struct cb_tally *tally, const struct cb_burst *burst, int index)
+{
+    tally->rounds++;
+    tally->own_ns += burst->exit_ns[index] - burst->entry_ns[index];
+    for (int part = 0; part < CB_PARTS; part++)
+        tally->own_parts_ns[part] += burst->parts_ns[index][part];
 }
 
 void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst)
 {
     int valid = 0;
     for (int i = 0; i < burst->count; i++)
-        valid += !burst->late[i];
+        valid += burst->fate[i] != CB_LATE;
     /* values[quantity][round] */
     int64_t *values = cb_alloc((int64_t)QUANTITIES * valid, sizeof *values), *column = values;
     const struct cb_clock_map *map = &totals->team->clock.map;
     bool counts = own_time_counts(totals);
     for (int i = 0; i < burst->count; i++) {
-        if (burst->late[i])
+        if (burst->fate[i] == CB_LATE)
             continue;
         int64_t spent = burst->exit_ns[i] - burst->entry_ns[i],
                 entry = cb_clock_map_apply(map, burst->entry_ns[i]);
@@ -101,36 +124,46 @@ void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst)
         for (int64_t quantity = 0; quantity < QUANTITIES; quantity++)
             column[quantity * valid] = round[quantity];
         column++;
-        totals->own_ns += spent;
-        for (int part = 0; part < CB_PARTS; part++)
-            totals->own_parts_ns[part] += burst->parts_ns[i][part];
+        add_own_round(&totals->every, burst, i);
+        if (burst->fate[i] == CB_CLEAN)
+            add_own_round(&totals->clean, burst, i);
     }
-    totals->rounds += valid;
 
     cb_channel_reduce(totals->channel, values, SUM * valid, valid);
-    for (int i = 0; i < valid && cb_channel_is_root(totals->channel); i++) {
+    column = values;
+    for (int i = 0; i < burst->count && cb_channel_is_root(totals->channel); i++) {
+        if (burst->fate[i] == CB_LATE)
+            continue;
         int64_t round[QUANTITIES];
         for (int64_t quantity = 0; quantity < QUANTITIES; quantity++)
-            round[quantity] = values[quantity * valid + i];
-        add_round(totals, round);
+            round[quantity] = column[quantity * valid];
+        column++;
+        add_round(totals, &totals->every, round);
+        if (burst->fate[i] == CB_CLEAN)
+            add_round(totals, &totals->clean, round);
     }
     free(values);
 }
 
 void cb_totals_end_cycle(struct cb_totals *totals)
 {
-    cb_batches_end_cycle(&totals->figure);
-    cb_batches_end_cycle(&totals->completion);
+    cb_batches_end_cycle(&totals->every.figure);
+    cb_batches_end_cycle(&totals->every.completion);
+    cb_batches_end_cycle(&totals->clean.figure);
+    cb_batches_end_cycle(&totals->clean.completion);
 }
 
 double cb_totals_own_us(const struct cb_totals *totals)
 {
-    return (double)totals->own_ns / (double)totals->rounds / ns_per_us(totals);
+    const struct cb_tally *tally = cb_totals_tally(totals);
+    return (double)tally->own_ns / (double)tally->rounds / ns_per_us(totals);
 }
 
 static double percentile(const struct cb_histogram *histogram, int p)
 {
-    return cb_histogram_kth(histogram, cb_percentile_index(histogram->total, p));
+    return cb_percentile_is_supported(histogram->total, p)
+               ? cb_histogram_kth(histogram, cb_percentile_index(histogram->total, p))
+               : NAN;
 }
 
 static void add_rates(const struct cb_totals *totals, struct cb_point point, struct cb_figures *figures)
@@ -145,11 +178,16 @@ static void add_rates(const struct cb_totals *totals, struct cb_point point, str
     double messages = (double)point.window * each,
            bytes = messages * (double)cb_table_carried_bytes(table, settings, point);
     figures->mb_per_s = each ? bytes / figures->time_us : NAN;
+    figures->all_mb_per_s = each ? bytes / figures->all_time_us : NAN;
     figures->messages_per_s = cb_has(table->benchmark, CB_WINDOWED) ? messages * 1e6 / figures->time_us : NAN;
 
     for (int i = 0; i < settings->output.tail_count; i++) {
-        const struct cb_histogram *times = &totals->figures;
-        int64_t k = cb_percentile_index(times->total, settings->output.tails[i]);
+        const struct cb_histogram *times = &cb_totals_tally(totals)->figures;
+        int p = settings->output.tails[i];
+        int64_t k = cb_percentile_index(times->total, p);
+        /* Parsers need a number here. With too few rounds, the extreme one is the nearest to the truth. */
+        if (!settings->method.classic && p > 50 && !cb_percentile_is_supported(times->total, p))
+            k = times->total;
         /* Bandwidths ascend as times descend. */
         figures->tails[i] = table->benchmark->family->figure == CB_LATENCY
                                 ? cb_histogram_kth(times, k) / ns_per_us(totals)
@@ -159,48 +197,52 @@ static void add_rates(const struct cb_totals *totals, struct cb_point point, str
 
 static void add_spread(const struct cb_totals *totals, struct cb_figures *figures)
 {
-    const struct cb_spread *spread = &totals->spread;
+    const struct cb_tally *tally = cb_totals_tally(totals);
+    const struct cb_spread *spread = &tally->spread;
     double unit = spread->count ? ns_per_us(totals) : NAN;
     figures->round_min_us = spread->least / unit;
     figures->round_max_us = spread->most / unit;
     /* The histogram rounds, but not to beyond the extremes. */
-    figures->median_us =
-        fmin(fmax(cb_histogram_median(&totals->figures), spread->least), spread->most) / unit;
+    figures->median_us = fmin(fmax(cb_histogram_median(&tally->figures), spread->least), spread->most) / unit;
     figures->variance_us2 = cb_spread_variance(spread) / (unit * unit);
     figures->deviation_us = sqrt(figures->variance_us2);
 }
 
 struct cb_figures cb_totals_figures(const struct cb_totals *totals, struct cb_point point)
 {
+    const struct cb_tally *tally = cb_totals_tally(totals);
     const struct cb_method *method = &totals->table->method;
-    double unit = ns_per_us(totals), total_unit = unit * (double)totals->rounds;
+    double unit = ns_per_us(totals), total_unit = unit * (double)tally->rounds;
     struct cb_figures figures = {
-        .time_us = cb_batches_mean(&totals->figure) / unit,
-        .ci95_pct = 100 * cb_batches_precision(&totals->figure),
-        .p50_us = percentile(&totals->figures, 50) / unit,
-        .p90_us = percentile(&totals->figures, 90) / unit,
-        .p99_us = percentile(&totals->figures, 99) / unit,
-        .avg_us = totals->mean_ns / total_unit,
-        .min_us = totals->fastest_ns / total_unit,
-        .max_us = totals->slowest_ns / total_unit,
-        .completion_us = cb_batches_mean(&totals->completion) / unit,
-        .completion_ci95_pct = 100 * cb_batches_precision(&totals->completion),
-        .completion_p50_us = percentile(&totals->completions, 50) / unit,
-        .completion_p99_us = percentile(&totals->completions, 99) / unit,
-        .skew_us = percentile(&totals->skews, 50) / CB_US,
-        .skew_p99_us = percentile(&totals->skews, 99) / CB_US,
-        .trace = totals->trace,
+        .time_us = cb_batches_mean(&tally->figure) / unit,
+        .ci95_pct = 100 * cb_batches_precision(&tally->figure),
+        .p50_us = percentile(&tally->figures, 50) / unit,
+        .p90_us = percentile(&tally->figures, 90) / unit,
+        .p99_us = percentile(&tally->figures, 99) / unit,
+        .avg_us = tally->mean_ns / total_unit,
+        .min_us = tally->fastest_ns / total_unit,
+        .max_us = tally->slowest_ns / total_unit,
+        .completion_us = cb_batches_mean(&tally->completion) / unit,
+        .completion_ci95_pct = 100 * cb_batches_precision(&tally->completion),
+        .completion_p50_us = percentile(&tally->completions, 50) / unit,
+        .completion_p99_us = percentile(&tally->completions, 99) / unit,
+        .skew_us = percentile(&tally->skews, 50) / CB_US,
+        .skew_p99_us = percentile(&tally->skews, 99) / CB_US,
+        .all_time_us = cb_batches_mean(&totals->every.figure) / unit,
+        .all_p99_us = percentile(&totals->every.figures, 99) / unit,
+        .all_round_max_us = totals->every.spread.count ? totals->every.spread.most / unit : NAN,
+        .trace = tally->trace,
     };
     figures.pure_us = figures.pure_min_us = figures.pure_max_us = figures.overlap_pct = NAN;
     figures.init_us = figures.compute_us = figures.test_us = figures.wait_us = NAN;
     if (method->extremes_of_means) {
         bool counts = own_time_counts(totals);
-        int64_t extremes[] = {counts ? totals->own_ns : INT64_MIN, counts ? -totals->own_ns : INT64_MIN};
+        int64_t extremes[] = {counts ? tally->own_ns : INT64_MIN, counts ? -tally->own_ns : INT64_MIN};
         cb_channel_reduce(totals->channel, extremes, CB_LENGTH(extremes), 0);
         figures.max_us = (double)extremes[0] / total_unit;
         figures.min_us = -(double)extremes[1] / total_unit;
         if (method->basis == CB_SLOWEST_TIME)
-            figures.time_us = figures.max_us;
+            figures.time_us = figures.all_time_us = figures.max_us;
     }
     add_spread(totals, &figures);
     add_rates(totals, point, &figures);
@@ -210,10 +252,11 @@ struct cb_figures cb_totals_figures(const struct cb_totals *totals, struct cb_po
 void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *pure,
                        struct cb_figures *figures)
 {
+    const struct cb_tally *tally = cb_totals_tally(totals);
     int64_t sums[CB_PARTS];
-    memcpy(sums, totals->own_parts_ns, sizeof sums);
+    memcpy(sums, tally->own_parts_ns, sizeof sums);
     cb_channel_reduce(totals->channel, sums, 0, CB_PARTS);
-    double unit = (double)totals->rounds * totals->ranks * CB_US;
+    double unit = (double)tally->rounds * totals->ranks * CB_US;
     figures->init_us = (double)sums[CB_PART_INIT] / unit;
     figures->compute_us = (double)sums[CB_PART_COMPUTE] / unit;
     figures->test_us = (double)sums[CB_PART_TEST] / unit;
@@ -228,9 +271,15 @@ void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *
     figures->overlap_pct = fmin(fmax(100 * saved_us / whole_us, 0), 100);
 }
 
+static void free_tally(struct cb_tally *tally)
+{
+    cb_histogram_free(&tally->figures);
+    cb_histogram_free(&tally->completions);
+    cb_histogram_free(&tally->skews);
+}
+
 void cb_totals_free(struct cb_totals *totals)
 {
-    cb_histogram_free(&totals->figures);
-    cb_histogram_free(&totals->completions);
-    cb_histogram_free(&totals->skews);
+    free_tally(&totals->every);
+    free_tally(&totals->clean);
 }

@@ -7,15 +7,8 @@
 #include "common/measure/stats.h"
 #include "common/record.h"
 
-/* Fill in the first five fields; the rest start at zero. */
-struct cb_totals {
-    const struct cb_table *table;
-    const struct cb_team *team;
-    const struct cb_channel *channel; /* over whole groups; its root holds the result */
-    int ranks;
-    const struct cb_call *call;
-
-    int64_t rounds, own_ns; /* on every rank: the valid rounds, and its time in them */
+struct cb_tally {
+    int64_t rounds, own_ns; /* on every rank: the rounds, and its time in them */
     int64_t own_parts_ns[CB_PARTS];
     struct cb_trace trace;
     double mean_ns, fastest_ns, slowest_ns;
@@ -24,11 +17,29 @@ struct cb_totals {
     struct cb_histogram figures, completions, skews;
 };
 
+/* Fill in the first five fields; the rest start at zero. */
+struct cb_totals {
+    const struct cb_table *table;
+    const struct cb_team *team;
+    const struct cb_channel *channel; /* over whole groups; its root holds the result */
+    int ranks;
+    const struct cb_call *call;
+
+    struct cb_tally every,
+        clean; /* of all rounds but the late ones, and of those that were not interrupted */
+};
+
+/* The one that the row's figures come from. */
+const struct cb_tally *cb_totals_tally(const struct cb_totals *totals);
+
+/* At the root: the slowest rank's mean time in the clean rounds so far, or INT64_MAX. */
+int64_t cb_totals_usual_ns(const struct cb_totals *totals);
+
 /* Whether the time of the rank at this position of its group counts: a follower's includes waiting for its
  * leader. */
 bool cb_totals_counts(const struct cb_table *table, int position);
 
-/* Called by all members of the channel, with a burst whose late[] they agree on. */
+/* Called by all members of the channel, with a burst whose fate[] they agree on. */
 void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst);
 
 void cb_totals_end_cycle(struct cb_totals *totals);

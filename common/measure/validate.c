@@ -71,10 +71,16 @@ static void visit_message(const struct cb_buffers *buffers, const struct cb_call
     }
 }
 
+/* Messages that share a buffer carry the same data, and only the last to arrive can be checked. */
+static int distinct_messages(const struct cb_buffers *buffers, const struct cb_call *call)
+{
+    return buffers->table->method.shares_buffer ? 1 : call->window;
+}
+
 static void visit_all(const struct cb_buffers *buffers, const struct cb_call *call, visitor *visit,
                       void *context)
 {
-    for (int message = 0; message < call->window; message++)
+    for (int message = 0; message < distinct_messages(buffers, call); message++)
         visit_message(buffers, call, message, visit, context);
 }
 
@@ -116,7 +122,8 @@ void cb_validate_prepare(struct cb_buffers *buffers, const struct cb_call *call)
 {
     make_stage(buffers);
     visit_all(buffers, call, spoil, NULL);
-    for (int message = 0; message < call->window && (!call->echoes || call->leads); message++)
+    for (int message = 0; message < distinct_messages(buffers, call) && (!call->echoes || call->leads);
+         message++)
         write_input(buffers, call, message);
     buffers->memory->wait();
 }

@@ -1,5 +1,6 @@
 #include "common/memory/host_limits.h"
 
+#include "common/base/cgroup.h"
 #include "common/base/numbers.h"
 #include "common/base/simulator.h"
 #include "common/base/text.h"
@@ -31,23 +32,12 @@ static const char *value_of(const char *text, const char *key)
     return found ? found + strlen(key) : NULL;
 }
 
-/* A limit may be set on any ancestor of the process's control group. */
-static void narrow_to_cgroup(struct room *room, const char *key, const char *mount, const char *file)
+static void narrow_to_cgroup(const char *folder, void *room)
 {
-    char groups[4096], limit[32];
-    char *path = cb_text_read(groups, sizeof groups, "/proc/self/cgroup") ? strstr(groups, key) : NULL;
-    if (!path)
-        return;
-    path += strlen(key);
-    path[strcspn(path, "\n")] = '\0';
-    for (;;) {
-        if (cb_text_read(limit, sizeof limit, "%s%s/%s", mount, path, file))
-            narrow(room, limit, 1, "the job's memory limit");
-        char *last = strrchr(path, '/');
-        if (!last)
-            return;
-        *last = '\0';
-    }
+    char limit[32];
+    if (cb_text_read(limit, sizeof limit, "%s/memory.max", folder) ||
+        cb_text_read(limit, sizeof limit, "%s/memory.limit_in_bytes", folder))
+        narrow(room, limit, 1, "the job's memory limit");
 }
 
 static struct room node_room(void)
@@ -56,8 +46,7 @@ static struct room node_room(void)
     char text[4096];
     if (cb_text_read(text, sizeof text, "/proc/meminfo"))
         narrow(&room, value_of(text, "MemAvailable:"), CB_KIB, "the memory available there");
-    narrow_to_cgroup(&room, "0::", "/sys/fs/cgroup", "memory.max");
-    narrow_to_cgroup(&room, ":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes");
+    cb_cgroups_visit("memory", narrow_to_cgroup, &room);
     narrow(&room, getenv("SLURM_MEM_PER_NODE"), CB_MIB, "the job's --mem");
     return room;
 }

@@ -62,6 +62,7 @@ struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,
                  : classic              ? CB_TOUCH_NONE
                                         : CB_TOUCH_WRITE,
         .policy = choose_policy(benchmark->family, settings),
+        .keeps_all = classic || settings->method.keep_all,
         .extremes_of_means = classic,
         .overlap_of_longer = benchmark->family->dialect == CB_IMB,
     };
@@ -74,6 +75,8 @@ struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,
     method.whole_loop = classic && benchmark->family->classic_whole_loop && method.start == CB_START_NONE &&
                         method.touch != CB_TOUCH_WRITE && !settings->method.validate &&
                         !settings->output.samples[0];
+    method.shares_buffer = classic && !settings->data.multiple_buffers && !cb_has(benchmark, CB_ONE_SIDED) &&
+                           method.touch != CB_TOUCH_COLD;
     if (settings->method.validate)
         method.validation_repeats = settings->method.validation_repeats != CB_UNSET
                                         ? (int)settings->method.validation_repeats

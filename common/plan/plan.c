@@ -190,6 +190,7 @@ void cb_plan_free(struct cb_plan *plan)
 {
     for (int i = 0; i < plan->table_count; i++) {
         free(plan->tables[i].points);
+        free(plan->tables[i].left_out);
         cb_neighbours_free(&plan->tables[i].neighbours);
     }
     free(plan->tables);

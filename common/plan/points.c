@@ -87,7 +87,7 @@ static int64_t need_beyond_limit(const struct cb_table *table, const struct cb_s
 bool cb_table_refuse_limit(const struct cb_table *table, struct cb_error *error)
 {
     return cb_fail(error, "size %" PRId64 " needs %" PRId64 " bytes of buffer, beyond the limit: raise %s",
-                   table->skipped_bytes, table->skipped_need_bytes,
+                   table->left_out[0].bytes, table->left_out[0].need_bytes,
                    table->benchmark->family->dialect == CB_IMB ? "-mem" : "-M (--mem-limit)");
 }
 
@@ -101,9 +101,10 @@ static bool apply_limit(struct cb_table *table, const struct cb_settings *settin
         if (!need) {
             largest = cb_max(largest, sizes[i]);
             sizes[kept++] = sizes[i];
-        } else if (!table->skipped_bytes) {
-            table->skipped_bytes = sizes[i];
-            table->skipped_need_bytes = need;
+        } else {
+            table->left_out = cb_resize(table->left_out, table->left_out_count + 1, sizeof *table->left_out);
+            table->left_out[table->left_out_count++] = (struct cb_left_out){sizes[i], need};
+            table->skipped_bytes = table->skipped_bytes ? cb_min(table->skipped_bytes, sizes[i]) : sizes[i];
         }
     }
     *count = kept;

@@ -6,6 +6,7 @@
 
 #define ADAPTIVE_BUDGET_NS (100 * CB_MS)
 #define ADAPTIVE_PRECISION 0.01
+#define ADAPTIVE_TOLERANCE 0.05
 /* Noise can put a precision out of reach, and a volume of single bytes would take hours. */
 #define PRECISION_BUDGET_NS (10 * CB_SECOND)
 #define VOLUME_MOST_ROUNDS 1000000
@@ -65,8 +66,13 @@ static struct cb_quota timed_part(const struct cb_table *table, const struct cb_
 
     switch (policy) {
     case CB_POLICY_ADAPTIVE:
-        return (struct cb_quota){
-            .rounds = original, .budget_ns = ADAPTIVE_BUDGET_NS, .precision = ADAPTIVE_PRECISION};
+        value = settings->policy.max_uncertainty_pct;
+        return (struct cb_quota){.rounds = original,
+                                 .budget_ns = ADAPTIVE_BUDGET_NS,
+                                 .precision = ADAPTIVE_PRECISION,
+                                 .tolerance = ADAPTIVE_TOLERANCE,
+                                 .widest = value > 0 ? value / 100 : INFINITY,
+                                 .most_rounds = most};
     case CB_POLICY_TIME:
         return (struct cb_quota){.rounds = most, .budget_ns = llround(value * 1e9)};
     case CB_POLICY_PRECISION:

@@ -160,5 +160,8 @@ void cb_csv_sample(struct cb_result_file *file, const struct cb_launch *launch,
     fprintf(out, ",%" PRId64 ",", sample->rank);
     cb_csv_text(out, cb_host_of(launch->placement, (int)sample->rank));
     fprintf(out, ",%" PRId64 ",%" PRId64, sample->entry_ns, sample->exit_ns);
-    cb_csv_end_line(file, launch, NULL);
+    if (file->later_columns[0])
+        for (struct cb_fields names = cb_fields(file->later_columns + 1, ','); cb_fields_next(&names);)
+            fputs(strcmp(names.field, "interrupted") != 0 ? "," : sample->interrupted ? ",1" : ",0", out);
+    fputc('\n', out);
 }

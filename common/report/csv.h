@@ -8,6 +8,7 @@
 
 #define CB_SAMPLES_HEADING                                                                                   \
     "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
+#define CB_SAMPLES_LATER_COLUMNS ",interrupted"
 
 /* A --csv file's heading has two parts. The first is what the first release wrote, and never changes. Later
  * columns are filled by name, so that a file from any release can be appended to and stays one table. */

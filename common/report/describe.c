@@ -59,6 +59,7 @@ static void describe_method(struct cb_launch *launch)
                           : method.rooting == CB_ONE_ROOT ? CB_ROOT_FIXED
                                                           : CB_ROOT_ROTATE;
     launch->method.touch = method.touch;
+    launch->method.keep_all = method.keeps_all;
     launch->method.timer = cb_method_timer(settings);
     launch->method.validation_repeats = method.validation_repeats;
     launch->policy.kind = method.policy;
@@ -70,6 +71,23 @@ static void describe_method(struct cb_launch *launch)
         launch->call.win_kind = call.win_kind;
         launch->call.epoch = call.epoch;
     }
+}
+
+static void warn_of_contest(struct cb_launch *launch)
+{
+    const struct cb_contest *contest = &launch->contest;
+    if (contest->busy.count)
+        cb_notes_add(&launch->warnings,
+                     "a core is contested: other work took %d%% of the time of rank (%d) on (%s). Ranks "
+                     "affected: %d",
+                     contest->busy.lost_pct, contest->busy.rank,
+                     cb_host_of(launch->placement, contest->busy.rank), contest->busy.count);
+    if (contest->quota.count)
+        cb_notes_add(&launch->warnings,
+                     "a CPU quota throttles rank (%d) on (%s): its control group has (%.3g) cores for (%d) "
+                     "ranks. Ranks affected: %d",
+                     contest->quota.rank, cb_host_of(launch->placement, contest->quota.rank),
+                     contest->quota.cores, contest->quota.sharers, contest->quota.count);
 }
 
 static void add_warnings(struct cb_launch *launch)
@@ -95,6 +113,7 @@ static void add_warnings(struct cb_launch *launch)
                      "ranks share a core: (%d,%d) on (%s), for one. Times may include waiting for it",
                      placement->core_sharers[0], placement->core_sharers[1],
                      cb_host_of(placement, placement->core_sharers[0]));
+    warn_of_contest(launch);
     if (launch->settings->data.device_buffers)
         cb_notes_add(warnings, "device buffers were asked for, but these figures are for host memory");
 }

@@ -27,6 +27,8 @@ const struct cb_field cb_fields_of_row[] = {
     FIGURE(wait_us), FIGURE(overlap_pct),
     FIELD(suite, CB_TEXT), FIELD(reduction, CB_TEXT), FIELD(run_time, CB_TEXT),
     FIGURE(median_us), FIGURE(round_min_us), FIGURE(round_max_us), FIGURE(variance_us2), FIGURE(deviation_us),
+    FIELD(interrupted_rounds, CB_WHOLE), FIELD(rounds_set_aside, CB_WHOLE),
+    FIGURE(all_time_us), FIGURE(all_mb_per_s), FIGURE(all_p99_us), FIGURE(all_round_max_us),
 };
 /* clang-format on */
 
@@ -66,6 +68,18 @@ void cb_row_warnings(const struct cb_row *row, struct cb_notes *notes)
     const struct cb_figures *figures = &row->figures;
     if (row->start_abandoned)
         cb_notes_add(notes, "the ranks could not keep to the clock start, so a barrier started these rounds");
+    if (row->mostly_interrupted)
+        cb_notes_add(notes,
+                     "a rank was off its core in most rounds (%" PRId64 " of %" PRId64
+                     "), so all are kept and the figure includes that",
+                     row->interrupted_rounds, row->iterations);
+    if (row->rounds_set_aside > 0 && figures->all_time_us > 1.1 * figures->time_us)
+        cb_notes_add(notes,
+                     "%" PRId64 " round(s) in which a rank was off its core were set aside, or the time "
+                                "would be %.1f times as long",
+                     row->rounds_set_aside, figures->all_time_us / figures->time_us);
+    if (row->tails_unsupported)
+        cb_notes_add(notes, "too few rounds for a percentile of -z, so it shows the extreme round");
     if (figures->ci95_pct > 10)
         cb_notes_add(notes, "noisy: the figure is known only to within %.0f%%", figures->ci95_pct);
     if (figures->time_us > 1.5 * figures->p50_us)

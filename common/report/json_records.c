@@ -85,6 +85,22 @@ static void add_placement(struct cb_json *json, const struct cb_launch *launch)
     cb_json_close(json, ']');
 }
 
+static void add_left_out(struct cb_json *json, const struct cb_launch *launch)
+{
+    cb_json_open(json, "left_out", '[');
+    for (const struct cb_table *table = launch->tables; table < launch->tables + launch->table_count;
+         table++) {
+        for (int i = 0; i < table->left_out_count; i++) {
+            cb_json_open(json, NULL, '{');
+            cb_json_text(json, "benchmark", table->benchmark->name);
+            cb_json_count(json, "ranks", table->membership.group_size);
+            cb_json_count(json, "bytes", table->left_out[i].bytes);
+            cb_json_close(json, '}');
+        }
+    }
+    cb_json_close(json, ']');
+}
+
 void cb_json_run(FILE *out, const struct cb_launch *launch)
 {
     struct cb_json json = cb_json_record(out, "run", launch);
@@ -102,6 +118,7 @@ void cb_json_run(FILE *out, const struct cb_launch *launch)
     cb_json_text(&json, "mpi_version", launch->mpi_version);
     add_placement(&json, launch);
     cb_transport_json(&json, launch);
+    add_left_out(&json, launch);
     add_notes(&json, &launch->warnings);
     cb_json_finish(&json);
 }

@@ -66,7 +66,7 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
               open_file(launch, &report->csv, "--csv", settings->output.csv, "csv", heading.first,
                         heading.later, error) &&
               open_file(launch, &report->samples, "--samples", settings->output.samples, "samples.csv",
-                        CB_SAMPLES_HEADING, "", error);
+                        CB_SAMPLES_HEADING, CB_SAMPLES_LATER_COLUMNS, error);
     if (cb_result_files_clash(&report->json, &report->csv) ||
         cb_result_files_clash(&report->json, &report->samples) ||
         cb_result_files_clash(&report->csv, &report->samples))
@@ -153,8 +153,8 @@ bool cb_report_store(struct cb_report *report, const struct cb_row *rows, int co
 bool cb_report_point(struct cb_report *report, int point, struct cb_error *error)
 {
     const struct cb_row *rows = cb_report_rows(report, point);
-    report->abandoned_rows += rows->start_abandoned;
-    report->imprecise_rows += rows->precision_missed;
+    for (int i = 0; i < report->sheet.rows_per_point; i++)
+        cb_doubts_add(&report->doubts, &rows[i], report->launch);
     bool stored = cb_report_store(report, rows, report->sheet.rows_per_point, error);
     print_points(report, false);
     return cb_report_flush(error) && stored;
@@ -186,20 +186,6 @@ void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
         printf("DATA VALIDATION ERROR: %s\n", error->text);
 }
 
-/* The one line on stderr that a successful run may print. */
-static void admit_changes_of_method(const struct cb_report *report)
-{
-    if (!report->abandoned_rows && !report->imprecise_rows)
-        return;
-    fprintf(stderr, "# cb: warning=the method could not be kept to, see %s--json;",
-            report->launch->program->tool ? "" : "--stats or ");
-    if (report->abandoned_rows)
-        fprintf(stderr, " rows_with_dissemination_start=%d;", report->abandoned_rows);
-    if (report->imprecise_rows)
-        fprintf(stderr, " rows_short_of_precision=%d;", report->imprecise_rows);
-    fputc('\n', stderr);
-}
-
 void cb_report_close(struct cb_report *report, struct cb_error *error)
 {
     if (report->began && report->view->footer)
@@ -207,11 +193,12 @@ void cb_report_close(struct cb_report *report, struct cb_error *error)
     cb_report_flush(error);
     cb_result_file_close(&report->csv, error);
     cb_result_file_close(&report->samples, error);
+    cb_doubts_judge(&report->doubts, report->launch, error);
     if (report->json.text) {
         cb_json_end(report->json.text, report->launch, error);
         cb_result_file_commit(&report->json, error);
     }
     close_files(report, error);
     if (error->status == CB_OK)
-        admit_changes_of_method(report);
+        cb_doubts_print(stderr, &report->doubts, report->launch);
 }

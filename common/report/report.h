@@ -2,6 +2,7 @@
 #ifndef CB_REPORT_REPORT_H
 #define CB_REPORT_REPORT_H
 
+#include "common/report/doubts.h"
 #include "common/report/result_file.h"
 #include "common/report/view.h"
 
@@ -14,7 +15,7 @@ struct cb_report {
     struct cb_sheet sheet;
     int printed_points;
     bool began;
-    int abandoned_rows, imprecise_rows;
+    struct cb_doubts doubts;
 };
 
 /* Opens the files and writes the run record, so that an unusable path shows before anything is measured. */

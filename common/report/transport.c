@@ -1,6 +1,7 @@
 #include "common/report/transport.h"
 
 #include "common/base/text.h"
+#include "common/fabric/expect.h"
 #include "common/fabric/hints.h"
 #include "common/fabric/stack.h"
 
@@ -33,6 +34,8 @@ static void warn_of_route(struct cb_launch *launch, const struct cb_route *route
     const struct cb_evidence *example = &route->example;
     enum cb_path_kind kind = route->path.kind;
     if (example->same_node ? kind != CB_PATH_TCP : !cb_path_crosses_kernel(kind))
+        return;
+    if (kind == CB_PATH_TCP && cb_expects(launch->settings, CB_EXPECT_TCP))
         return;
     const char *what = kind == CB_PATH_IP    ? "the kernel's IP stack carried"
                        : kind == CB_PATH_TCP ? "TCP carried"

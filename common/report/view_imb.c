@@ -201,9 +201,9 @@ static void point(const struct cb_sheet *sheet, int index)
 static void end_table(const struct cb_sheet *sheet)
 {
     const struct cb_table *table = sheet->table;
-    if (table->skipped_bytes)
+    for (int i = 0; i < table->left_out_count; i++)
         fprintf(sheet->out, "%*" PRId64 " out-of-mem.; needed X=%8.3f GB; pass -mem X to measure it\n", WIDTH,
-                table->skipped_bytes, (double)table->skipped_need_bytes / CB_GIB + 0.001);
+                table->left_out[i].bytes, (double)table->left_out[i].need_bytes / CB_GIB + 0.001);
 }
 
 static void footer(FILE *out)

@@ -72,6 +72,8 @@ void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *
             rehearse_membership(plan, &table->membership, team, job);
     }
     cb_hooks_stop();
+    cb_watchdog_doing("looking for other work on the cores");
+    launch->contest = cb_contest_find(&job->placement, &job->world);
 }
 
 static bool verdict(const struct cb_launch *launch, const struct cb_plan *plan, struct cb_error *error)

@@ -147,7 +147,8 @@ static bool measure(struct run *state, struct cb_error *error)
     cb_channel_broadcast(&state->driver->team.all, &experiment.seed, sizeof experiment.seed);
     for (struct cb_variant_set *set = state->sets; set < state->sets + count; set++) {
         if (cb_blocks_measure(&experiment, set, error) && state->driver->team.position == 0) {
-            state->driver->report.abandoned_rows += experiment.start_abandoned ? set->table->point_count : 0;
+            state->driver->report.doubts.abandoned +=
+                experiment.start_abandoned ? set->table->point_count : 0;
             cb_guidelines_store_variants(&state->driver->report, set, blocks, error);
         }
         if (!cb_channel_agree(&state->driver->team.all, error))

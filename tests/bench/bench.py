@@ -6,6 +6,7 @@ import argparse
 import sys
 import tempfile
 
+import busy
 import harness
 import real
 import simulated
@@ -22,6 +23,10 @@ FIGURES = {
     "overhead": real.overhead,
     "classic": real.classic_against_originals,
     "wall": real.wall_time,
+    "short-wall": real.wall_time_of_collectives,
+    "validated": real.validated_bandwidth,
+    "busy": busy.busy_over_quiet,
+    "delays": busy.delayed_calls,
     "coverage": real.interval_coverage,
     "memory": simulated.memory_over_ranks,
     "memory-rounds": real.memory_over_rounds,

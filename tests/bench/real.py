@@ -1,4 +1,5 @@
 """The figures that are measured on this machine."""
+import math
 import re
 import statistics
 from collections import defaultdict
@@ -37,8 +38,8 @@ def skew_between_nodes(bench):
     medians, ours, peers = compare_skew(bench, bench.on_two_nodes)
     times = medians["barrier"] / medians["cb"]
     yield row("True start skew, two TCP nodes", f"{ours}: 1/{times:.1f} of the barrier's", peers,
-              "1/8 of the barrier's; no worse than ReproMPI",
-              times >= 8 and medians["cb"] <= medians.get("ReproMPI", medians["cb"]))
+              "1/15 of the barrier's; no worse than ReproMPI",
+              times >= 15 and medians["cb"] <= medians.get("ReproMPI", medians["cb"]))
 
 
 def skew_within_node(bench):
@@ -129,10 +130,44 @@ def wall_time(bench):
             variations[side] += variation([table_of(output, column) for output, _ in results])
     share = statistics.median(walls["cb"]) / statistics.median(walls["originals"])
     yield row("Wall time of the seven default runs", f"{spread(walls['cb'], 's', 1)}: {share:.0%}",
-              f"{label} {spread(walls['originals'], 's', 1)}", "a quarter", share <= 0.25)
+              f"{label} {spread(walls['originals'], 's', 1)}", "a sixth", share <= 1 / 6)
+    records = bench.scratch / "rows.json"
+    for _ in range(3):
+        for name in PROGRAMS:
+            bench.locally([bench.cb(name), f"--json={records}"])
+    intervals = [each["ci95_pct"] or math.inf for each in records_of(records.read_text(), "row")]
+    yield row("Their rows' 95% intervals", spread(intervals, "%", 1), "no intervals", "-", None)
     yield row("Their variation between launches, over all rows", spread(variations["cb"], "%", 0),
               f"{label} {spread(variations['originals'], '%', 0)}", "no wider",
               statistics.median(variations["cb"]) <= statistics.median(variations["originals"]))
+
+
+def paired_ratio(results):
+    """Of the first side over the second, launch by launch."""
+    middle, low, high = median_interval([first / second for first, second in zip(*results.values())])
+    return middle, f"{middle:.2f} (95%: {low:.2f} to {high:.2f})"
+
+
+def wall_time_of_collectives(bench):
+    for name in ("bcast", "allreduce"):
+        original, stands_in = bench.original(name)
+        middle, text = paired_ratio(bench.alternate({
+            side: lambda command=command: bench.locally(command)[1]
+            for side, command in (("cb", [bench.cb(name)]), ("original", original))}))
+        yield row(f"Wall time of `cb_{name}` over {STAND_IN if stands_in else 'OSU'}", text, "1", "at most 1.1",
+                  middle <= 1.1)
+
+
+def validated_bandwidth(bench):
+    size = 262144
+    options = ["-c", "-m", f"{size}:{size}", "-x", "2", "-i", "5"]
+    original, stands_in = bench.original("bw")
+    for method in ([], ["--classic"]):
+        _, text = paired_ratio(bench.alternate({
+            side: lambda command=command: table_of(bench.locally([*command, *options])[0], 1)[size]
+            for side, command in (("cb", [bench.cb("bw"), *method]), ("original", original))}))
+        yield row(f"`{' '.join(['cb_bw', *method])} -c` at 256 KiB over {STAND_IN if stands_in else 'OSU'}", text, "1",
+                  "-", None)
 
 
 def interval_coverage(bench):

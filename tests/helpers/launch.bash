@@ -10,8 +10,16 @@ capture() {
     status=0
     # A process that outlived the test with Bats's descriptor 3 open would block the run.
     timeout -k 5 "${LIMIT:-60}" "$@" </dev/null >out 2>err 3>&- || status=$?
-    # Beside other tests, ranks may rightly give up the clock start in mid-run.
-    [ -z "${SIDE_BY_SIDE:-}" ] || [ ! -s err ] || sed -i '/^# cb: warning=the method .* rows_with_dissemination_start=[0-9]*;$/d' err
+    [ -n "${KEEP_DOUBTS:-}" ] || drop_doubts
+}
+
+# What cb rightly says of a noisy machine is no failure of a test about something else.
+drop_doubts() {
+    local rules=(-e '/^# cb: warning=some figures cannot be trusted/d' -e '/^# cb: warning=/s/ rows_(uncertain|mostly_interrupted)=.*//')
+    # Beside other tests, ranks may give up the clock start in mid-run.
+    [ -z "${SIDE_BY_SIDE:-}" ] || rules+=(-e '/^# cb: warning=the method .* rows_with_dissemination_start=[0-9]*;$/d')
+    [ ! -s err ] || sed -i -E "${rules[@]}" err
+    [ ! -s out ] || sed -i -E '/^# cb: warning=(a core is contested|a CPU quota throttles)/d' out
 }
 
 # locally COMMAND...: with MPI confined to this machine.

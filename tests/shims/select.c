@@ -9,7 +9,7 @@
 static struct {
     const char *calls;
     bool harness, benchmark;
-    int64_t rank, min_bytes, skip, limit;
+    int64_t rank, min_bytes, skip, limit, every;
 } wanted;
 
 const char *shim_text(const char *key, const char *otherwise)
@@ -58,6 +58,7 @@ __attribute__((constructor)) static void read_variables(void)
     wanted.min_bytes = shim_number("MIN_BYTES", 0);
     wanted.skip = shim_number("SKIP", 0);
     wanted.limit = shim_number("LIMIT", INT64_MAX);
+    wanted.every = shim_number("EVERY", 1);
 }
 
 static bool is_listed(const char *name)
@@ -98,5 +99,5 @@ bool shim_chooses(const struct shim_call *call)
     if (!call->completes && shim_bytes(call) < wanted.min_bytes)
         return false;
     int64_t number = ++seen;
-    return number > wanted.skip && number - wanted.skip <= wanted.limit;
+    return number % wanted.every == 0 && number > wanted.skip && number - wanted.skip <= wanted.limit;
 }

@@ -7,6 +7,7 @@
  *   SHIM_NAME_MIN_BYTES  only messages of at least this size (0)
  *   SHIM_NAME_SKIP       let this many chosen calls pass first (0)
  *   SHIM_NAME_LIMIT      act on at most this many (no limit)
+ *   SHIM_NAME_EVERY      of those, only on every Nth (1)
  *
  * Calls that complete requests, such as MPI_Wait, belong to the last call that began one. A large-count or
  * MPIX_ form goes by the plain MPI_ name. MPI_Start is described by the call that made its request. */

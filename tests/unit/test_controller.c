@@ -1,5 +1,6 @@
 #include "common/measure/controller.h"
 #include "common/measure/roots.h"
+#include "common/measure/stats.h"
 #include "tests/unit/check.h"
 
 struct outcome {
@@ -15,7 +16,8 @@ static struct outcome direct(struct cb_quota quota, int roots, int64_t round_ns,
     cb_controller_init(&controller, quota, roots, false);
     struct outcome outcome = {0};
     for (int last_root = 0;;) {
-        struct cb_situation situation = {outcome.now_ns, 50 * CB_MS, precision, false};
+        struct cb_situation situation = {outcome.now_ns, 50 * CB_MS,
+                                         outcome.rounds >= CB_FEWEST_BATCHES ? precision : NAN, false};
         struct cb_order order = cb_controller_next(&controller, &situation);
         outcome.stop = order.stop;
         if (order.stop)
@@ -32,8 +34,14 @@ static struct outcome direct(struct cb_quota quota, int roots, int64_t round_ns,
     }
 }
 
-static const struct cb_quota adaptive = {
-    .rounds = 1000, .budget_ns = 100 * CB_MS, .precision = 0.01, .warmup = 2, .settling = 2};
+static const struct cb_quota adaptive = {.rounds = 1000,
+                                         .budget_ns = 100 * CB_MS,
+                                         .precision = 0.01,
+                                         .tolerance = 0.05,
+                                         .widest = INFINITY,
+                                         .most_rounds = INT32_MAX,
+                                         .warmup = 2,
+                                         .settling = 2};
 
 static void an_exact_count_is_exact_and_evenly_shared(void)
 {
@@ -54,7 +62,7 @@ static void adaptive_rows_end_after_whole_cycles(void)
         int roots = 1 + (int)random_below(CB_MAX_ROOTS);
         struct outcome outcome =
             direct(adaptive, roots, (int64_t)exp(21 * random_unit()), 0.1, 0.02 * random_unit());
-        CHECK(outcome.rounds >= CB_FEWEST_ROUNDS && outcome.rounds <= adaptive.rounds);
+        CHECK(outcome.rounds > 0 && outcome.rounds <= adaptive.rounds);
         CHECK(outcome.by_root[0] * roots == outcome.rounds &&
               outcome.by_root[roots - 1] == outcome.by_root[0]);
     }
@@ -66,6 +74,22 @@ static void adaptive_rows_end_for_each_reason(void)
     CHECK(direct(adaptive, 2, CB_US, 0, 0.05).rounds == adaptive.rounds);
     struct outcome slow = direct(adaptive, 1, CB_MS, 0, 0.05);
     CHECK(slow.stop == CB_STOP_TIME && slow.now_ns < 115 * CB_MS);
+}
+
+static void time_goes_where_it_buys_precision(void)
+{
+    CHECK(direct(adaptive, 1, CB_US, 0, 0.199).rounds == 4 * adaptive.rounds);
+    CHECK(direct(adaptive, 1, CB_US, 0, 5).rounds == 10 * adaptive.rounds);
+    CHECK(direct(adaptive, 1, CB_MS, 0, 5).now_ns < 1100 * CB_MS);
+    CHECK(direct(adaptive, 1, CB_MS, 0, 0.03).now_ns < 70 * CB_MS);
+    CHECK(direct(adaptive, 1, CB_SECOND, 0, 0.05).rounds == CB_FEWEST_BATCHES);
+    CHECK(direct(adaptive, 1, CB_SECOND, 0, 0.2).rounds == CB_FEWEST_ROUNDS);
+
+    struct cb_quota limited = adaptive;
+    limited.widest = 0.02;
+    CHECK(direct(limited, 1, CB_US, 0, 0.03).rounds == 10 * adaptive.rounds);
+    limited.most_rounds = limited.rounds;
+    CHECK(direct(limited, 1, CB_US, 0, 0.03).rounds == adaptive.rounds);
 }
 
 static void lateness_is_not_repeated_without_end(void)
@@ -97,6 +121,7 @@ int main(void)
     RUN(an_exact_count_is_exact_and_evenly_shared);
     RUN(adaptive_rows_end_after_whole_cycles);
     RUN(adaptive_rows_end_for_each_reason);
+    RUN(time_goes_where_it_buys_precision);
     RUN(lateness_is_not_repeated_without_end);
     RUN(roots_spread_over_nodes_and_places);
     return failures > 0;

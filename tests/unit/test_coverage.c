@@ -27,8 +27,13 @@ static bool launch_covers(const struct noise *noise, int64_t most_rounds)
 {
     struct cb_controller controller;
     cb_controller_init(&controller,
-                       (struct cb_quota){.rounds = most_rounds, .budget_ns = CB_SECOND, .precision = 0.01}, 1,
-                       false);
+                       (struct cb_quota){.rounds = most_rounds,
+                                         .budget_ns = CB_SECOND,
+                                         .precision = 0.01,
+                                         .tolerance = 0.05,
+                                         .widest = INFINITY,
+                                         .most_rounds = INT32_MAX},
+                       1, false);
     struct cb_batches batches = {0};
     double state = random_normal();
     for (int64_t now_ns = 0;;) {

@@ -1,0 +1,32 @@
+#include "common/base/cgroup.h"
+
+#include "common/base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void cb_cgroups_visit(const char *controller, void (*visit)(const char *folder, void *context), void *context)
+{
+    char groups[4096], *rest = NULL;
+    if (!cb_text_read(groups, sizeof groups, "/proc/self/cgroup"))
+        return;
+    /* Lines such as "3:cpu,cpuacct:/job", and under v2 "0::/job". */
+    for (char *line = strtok_r(groups, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        char *names = strchr(line, ':'), *path = names ? strchr(++names, ':') : NULL;
+        if (!path)
+            continue;
+        *path++ = '\0';
+        for (char *comma = names; (comma = strchr(comma, ','));)
+            *comma = ' ';
+        if (*names && !cb_text_lists(names, controller))
+            continue;
+        if (strcmp(path, "/") == 0)
+            *path = '\0';
+        for (char *end = path + strlen(path); end; end = strrchr(path, '/')) {
+            char folder[sizeof groups + 64];
+            *end = '\0';
+            snprintf(folder, sizeof folder, "/sys/fs/cgroup/%s%s", *names ? controller : "", path);
+            visit(folder, context);
+        }
+    }
+}

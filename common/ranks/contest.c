@@ -1,0 +1,117 @@
+#include "common/ranks/contest.h"
+
+#include "common/base/alloc.h"
+#include "common/base/cgroup.h"
+#include "common/base/numbers.h"
+#include "common/base/simulator.h"
+#include "common/base/watchdog.h"
+#include "common/ranks/off_core.h"
+
+#include <sched.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Longer than the kernel lets one of two busy tasks wait; and long enough for a daemon's errand to end. */
+#define GLANCE_S 0.01
+#define WATCH_S 0.1
+enum { LEAST_LOST_PCT = 15, MOST_QUOTAS = 4 };
+
+/* With `offers`, anything that waits for the core gets it at once. That is quick, but overstates the loss. */
+static int lost_pct_while_spinning(double seconds, bool offers)
+{
+    struct cb_off_core watch = {0};
+    cb_off_core_begin(&watch);
+    int64_t lost_ns = 0;
+    double began = MPI_Wtime(), spent = 0;
+    while (spent < seconds) {
+        if (offers)
+            sched_yield();
+        lost_ns += cb_off_core_lost_ns(&watch);
+        spent = MPI_Wtime() - began;
+        cb_watchdog_feed();
+    }
+    return (int)(100 * (double)lost_ns / CB_SECOND / spent);
+}
+
+static int lost_pct(void)
+{
+    int pct = lost_pct_while_spinning(GLANCE_S, true);
+    if (pct >= LEAST_LOST_PCT)
+        pct = lost_pct_while_spinning(WATCH_S, false);
+    return pct >= LEAST_LOST_PCT ? pct : 0;
+}
+
+struct quotas {
+    int count;
+    struct quota {
+        ino_t group; /* the same in every container that sees it, whatever its path */
+        double cores;
+    } list[MOST_QUOTAS];
+};
+
+static void add_quota(const char *folder, void *context)
+{
+    struct quotas *quotas = context;
+    char quota[64], v1_period[32];
+    const char *period = v1_period;
+    if (cb_text_read(quota, sizeof quota, "%s/cpu.max", folder))
+        period = quota + strcspn(quota, " ");
+    else if (!cb_text_read(quota, sizeof quota, "%s/cpu.cfs_quota_us", folder) ||
+             !cb_text_read(v1_period, sizeof v1_period, "%s/cpu.cfs_period_us", folder))
+        return;
+    /* No limit is "max" or -1. */
+    double cores = strtod(quota, NULL) / strtod(period, NULL);
+    struct stat status;
+    if (cores > 0 && quotas->count < MOST_QUOTAS && stat(folder, &status) == 0)
+        quotas->list[quotas->count++] = (struct quota){status.st_ino, cores};
+}
+
+static void find_quota(struct cb_contest *own, const struct cb_placement *placement)
+{
+    struct quotas quotas = {0};
+    cb_cgroups_visit("cpu", add_quota, &quotas);
+    int locals;
+    MPI_Comm_size(placement->node_comm, &locals);
+    struct quotas *all = cb_alloc(locals, sizeof *all);
+    MPI_Allgather(&quotas, sizeof quotas, MPI_BYTE, all, sizeof quotas, MPI_BYTE, placement->node_comm);
+    for (const struct quota *quota = quotas.list; quota < quotas.list + quotas.count; quota++) {
+        int sharers = 0;
+        for (int local = 0; local < locals; local++)
+            for (int i = 0; i < all[local].count; i++)
+                sharers += all[local].list[i].group == quota->group;
+        if (quota->cores < sharers) {
+            own->quota.count = 1;
+            own->quota.sharers = sharers;
+            own->quota.cores = quota->cores;
+        }
+    }
+    free(all);
+}
+
+static void merge(const void *item, void *context)
+{
+    const struct cb_contest *theirs = item;
+    struct cb_contest *all = context;
+    int busy = all->busy.count + theirs->busy.count, quota = all->quota.count + theirs->quota.count;
+    if (theirs->busy.lost_pct > all->busy.lost_pct)
+        all->busy = theirs->busy;
+    if (theirs->quota.count && (!all->quota.count || theirs->quota.cores * all->quota.sharers <
+                                                         all->quota.cores * theirs->quota.sharers))
+        all->quota = theirs->quota;
+    all->busy.count = busy;
+    all->quota.count = quota;
+}
+
+struct cb_contest cb_contest_find(const struct cb_placement *placement, const struct cb_channel *world)
+{
+    struct cb_contest own = {.busy.rank = world->rank, .quota.rank = world->rank}, all = {0};
+    if (!CB_OWN_PROCESS)
+        return all;
+    find_quota(&own, placement);
+    /* Ranks that share a core would find each other, and that has its own warning. */
+    if (!placement->core_shared && !own.quota.count)
+        own.busy.lost_pct = lost_pct();
+    own.busy.count = own.busy.lost_pct > 0;
+    cb_channel_gather(world, own.busy.count || own.quota.count ? &own : NULL, sizeof own, merge, &all);
+    return all;
+}

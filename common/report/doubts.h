@@ -1,0 +1,27 @@
+/* What arose while measuring that a reader of the plain table would never learn. */
+#ifndef CB_REPORT_DOUBTS_H
+#define CB_REPORT_DOUBTS_H
+
+#include "common/record.h"
+#include "common/report/launch.h"
+
+struct cb_named_rows {
+    int count;
+    char names[300]; /* of the first few */
+};
+
+/* Starts zeroed. */
+struct cb_doubts {
+    int abandoned, imprecise;
+    struct cb_named_rows uncertain, interrupted, beyond_limit;
+};
+
+void cb_doubts_add(struct cb_doubts *doubts, const struct cb_row *row, const struct cb_launch *launch);
+
+/* Fails if a row is not known as well as --max-uncertainty asks. */
+bool cb_doubts_judge(const struct cb_doubts *doubts, const struct cb_launch *launch, struct cb_error *error);
+
+/* The one line that a successful run may print on stderr. */
+void cb_doubts_print(FILE *out, const struct cb_doubts *doubts, const struct cb_launch *launch);
+
+#endif
