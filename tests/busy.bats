@@ -35,7 +35,7 @@ beside_busy_loop() {
 
 @test "rounds with no common start hold too" {
     needs_two_cores
-    shim delay CALLS=MPI_Send US=10
+    shim delay CALLS=MPI_Send US=20
     beside_busy_loop cb_latency -m 8:16 -i 10000 --json=results.json
     succeeded
     holds "$(records row)" '.avg_us < 13 and .all_time_us > 1.3 * .avg_us'
@@ -43,7 +43,7 @@ beside_busy_loop() {
 
 @test "--keep-all-rounds and --classic set nothing aside" {
     needs_two_cores
-    shim delay CALLS=MPI_Send US=10
+    shim delay CALLS=MPI_Send US=20
     for option in --keep-all-rounds --classic; do
         beside_busy_loop cb_latency -m 8:8 -i 10000 $option --json=results.json
         exited 0
@@ -67,7 +67,7 @@ beside_busy_loop() {
     needs_two_cores
     shim delay CALLS=MPI_Allreduce US=500
     (
-        for ((i = 0; i < 600; i++)); do grep -qs '^# Size' out || sleep 0.05; done
+        for ((i = 0; i < 600; i++)); do ! grep -qs '^# Size' out || break; sleep 0.05; done
         mapfile -t ranks <pids
         for _ in 1 2 3; do
             sleep 0.1
@@ -145,7 +145,7 @@ beside_busy_loop() {
     done
     equal "$(records row 'map([.p50_us, .p90_us, .p99_us] | map(values) | length) | words')" "1 2 3"
     rm results.json
-    launch 2 cb_allreduce -m 8:8 -i 3 -z --json=results.json
+    KEEP_DOUBTS='' launch 2 cb_allreduce -m 8:8 -i 3 -z --json=results.json
     drop_in cb_allreduce --sizes=8 --tails 50,90,99
     holds "$(records row)" "$(column 5) >= .avg_us - 0.01 and any(.warnings[]; test(\"too few rounds\"))"
 }

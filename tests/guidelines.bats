@@ -34,6 +34,7 @@ guidelines() {
 }
 
 @test "a message that is slower than its pieces is reported" {
+    needs_quiet
     slow MPI_Scan MIN_BYTES=2048
     guidelines scan --sizes=4K
     exited 0

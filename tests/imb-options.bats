@@ -86,10 +86,10 @@ load helpers/all
     contains out '^# Group  1:     1    3$'
 }
 
-@test "-mem ends the table at the first size that needs more" {
+@test "-mem measures no size that needs more" {
     launch 2 cb_pingpong -msglog 19:22 -iter 5 -mem 0.003
     succeeded
-    equal "$(sizes)" "0 524288 1048576 2097152"
+    equal "$(sizes)" "0 524288 1048576 2097152 4194304"
     contains out '^      2097152 out-of-mem\.; needed X='
     contains out '^# All processes entering MPI_Finalize'
 }

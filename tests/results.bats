@@ -4,7 +4,7 @@
 load helpers/all
 
 @test "--json holds the run, its rows and its end" {
-    launch 2 cb_bcast -m 2 -i 100 -f --json=results.json
+    launch 2 cb_bcast -m 2 -i 100 -f --keep-all-rounds --json=results.json
     drop_in cb_bcast --sizes=1,2 --full
     equal "$(jq -r .type results.json | paste -sd' ')" "run row row end"
     equal "$(jq -r '.run_id | strings' results.json | uniq -c | awk '{ print $1 }')" 4
