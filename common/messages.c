@@ -27,6 +27,17 @@ static void one_way(const struct cb_call *call)
     cb_acknowledge(call);
 }
 
+/* As in OSU: the leader waits for its sends first, the follower for its receives. */
+static void both_ways(const struct cb_call *call)
+{
+    MPI_Request *receives = call->requests, *sends = call->requests + call->window;
+    cb_post_receives(call, receives);
+    cb_post_sends(call, sends);
+    cb_wait_for(call->window, call->leads ? sends : receives);
+    cb_wait_for(call->window, call->leads ? receives : sends);
+}
+
+const struct cb_operation cb_streams = {CB_BOTH_WAYS_AT_ONCE, .call = both_ways};
 const struct cb_operation cb_ping_pong = {CB_THERE_AND_BACK, .call = cb_round_trip};
 const struct cb_operation cb_stream = {CB_PAIRED | CB_WINDOWED, .shape = cb_one_way, .origin = cb_from_peer,
                                        .call = one_way};

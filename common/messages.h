@@ -1,11 +1,11 @@
-/* The two basic point-to-point operations, which cb's own probes send through too, and the parts that others
+/* The basic point-to-point operations, which cb's own probes send through too, and the parts that others
  * are made of. */
 #ifndef CB_MESSAGES_H
 #define CB_MESSAGES_H
 
 #include "common/benchmark.h"
 
-extern const struct cb_operation cb_ping_pong, cb_stream;
+extern const struct cb_operation cb_ping_pong, cb_stream, cb_streams;
 
 enum { CB_DATA_TAG = 1, CB_REPLY_TAG = 2 };
 
@@ -76,5 +76,8 @@ void cb_post_sends(const struct cb_call *call, MPI_Request *requests);
 void cb_post_receives(const struct cb_call *call, MPI_Request *requests);
 
 #define CB_THERE_AND_BACK CB_PAIRED | CB_ROUND_TRIP, .shape = cb_both_ways, .origin = cb_from_peer_or_echo
+#define CB_BOTH_WAYS_AT_ONCE                                                                                 \
+    CB_PAIRED | CB_WINDOWED | CB_SYMMETRIC, .shape = cb_both_ways, .origin = cb_from_peer,                   \
+                                            .messages = cb_one_a_rank
 
 #endif

@@ -14,8 +14,9 @@ const char *const cb_timer_names[] = {"", "monotonic", "tsc", "wtime", NULL};
 const char *const cb_pairs_names[] = {"default", "inter-node", "intra-node", NULL};
 const char *const cb_policy_names[] = {"",        "adaptive", "fixed",       "time", "precision", "volume",
                                        "dynamic", "off",      "multiple_np", "auto", NULL};
-const char *const cb_expected_names[] = {"inter-node", "intra-node", "shm", "tcp",  "rdma",
-                                         "",           "ucx",        "ofi", "coll", NULL};
+const char *const cb_expected_names[] = {"inter-node", "intra-node", "shm",   "tcp",  "rdma",
+                                         "infiniband", "roce",       "",      "ucx",  "ofi",
+                                         "coll",       "device",     "rails", "rate", NULL};
 const char *const cb_type_names[] = {"byte", "char", "int", "float", "double", NULL};
 
 const char *const cb_reduction_names[] = {"",     "sum", "prod", "min", "max",

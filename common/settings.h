@@ -99,10 +99,15 @@ enum cb_expected {
     CB_EXPECT_SHM,
     CB_EXPECT_TCP,
     CB_EXPECT_RDMA,
+    CB_EXPECT_INFINIBAND,
+    CB_EXPECT_ROCE,
     CB_EXPECT_FABRIC, /* the name says which */
     CB_EXPECT_UCX,    /* from here on, with a name after a colon */
     CB_EXPECT_OFI,
     CB_EXPECT_COLL,
+    CB_EXPECT_DEVICE,
+    CB_EXPECT_RAILS,
+    CB_EXPECT_RATE,
 };
 extern const char *const cb_expected_names[];
 

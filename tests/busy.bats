@@ -3,11 +3,11 @@
 
 load helpers/all
 
-KEEP_DOUBTS=1
+export KEEP_DOUBTS=1
 
 # pinned PROGRAM ARGUMENT...: two ranks on a core each. They leave their process ids in the file pids.
 pinned() {
-    # shellcheck disable=SC2016
+    # shellcheck disable=SC2016,SC2154
     locally mpirun --bind-to none -np 2 bash -c 'echo $$ >>pids; cores=(${0//,/ })
         exec taskset -c "${cores[OMPI_COMM_WORLD_RANK]}" "$@"' "$(first_cores 2)" env "${preload[@]}" "$@"
 }

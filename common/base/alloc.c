@@ -4,6 +4,7 @@
 #include "common/base/numbers.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void *checked(void *memory, int64_t count, size_t item_bytes)
 {
@@ -23,4 +24,9 @@ void *cb_alloc(int64_t count, size_t item_bytes)
 void *cb_resize(void *array, int64_t count, size_t item_bytes)
 {
     return checked(realloc(array, (size_t)cb_max(count, 1) * item_bytes), count, item_bytes);
+}
+
+char *cb_copy_of_text(const char *text)
+{
+    return checked(strdup(text), (int64_t)strlen(text) + 1, 1);
 }

@@ -214,7 +214,8 @@ static void describe_expect(void)
             cb_text_append(words, sizeof words, "%s, ", fabric->stack_word);
         cb_text_append(words, sizeof words, "%s, ", fabric->name);
     }
-    cb_text_append(words, sizeof words, "ucx, ucx:TRANSPORT, ofi:PROVIDER");
+    cb_text_append(words, sizeof words,
+                   "infiniband, roce, device:NAME, rails:N, rate:GBITS, ucx, ucx:TRANSPORT, ofi:PROVIDER");
     snprintf(expect_takes, sizeof expect_takes, "a list of %s and coll:COMPONENT", words);
     snprintf(expect_help, sizeof expect_help, "fail unless all hold: %s, coll:COMPONENT", words);
     for (char *line = expect_help; strlen(line) > HELP_WIDTH; *line++ = '\n')

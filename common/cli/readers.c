@@ -312,6 +312,9 @@ CB_READER(cb_read_expect)
         else if (!scan_word(fields.field, cb_expected_names, &kind, &name) ||
                  (name ? kind < CB_EXPECT_UCX || !*name : kind > CB_EXPECT_UCX))
             return false;
+        if ((kind == CB_EXPECT_RAILS && !cb_scan_count(name, 1, INT_MAX, &(int64_t){0})) ||
+            (kind == CB_EXPECT_RATE && !cb_scan_real(name, 1e-3, 1e6, &(double){0})))
+            return false;
         if (settings->expect.count == CB_MAX_EXPECTATIONS)
             return cb_fail(error, "there are more than %d expectations", CB_MAX_EXPECTATIONS);
         struct cb_expectation *expectation = &settings->expect.list[settings->expect.count++];

@@ -2,7 +2,7 @@
 
 #include "common/base/simulator.h"
 #include "common/base/text.h"
-#include "common/fabric/devices.h"
+#include "common/fabric/sysfs.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -67,23 +67,60 @@ int64_t cb_interfaces_received_bytes(bool with_loopback)
     return total;
 }
 
-static bool is_device_file(const char *path, enum cb_path_kind kind)
+/* A line of names, and then one of values. */
+static int64_t ip4_received_bytes(FILE *file)
 {
-    path = cb_text_after(path, cb_sysroot());
-    return path && cb_text_begins_with_any(path, cb_fabric_of(kind)->device_files);
+    for (char names[4096], values[4096];
+         fgets(names, sizeof names, file) && fgets(values, sizeof values, file);) {
+        const char *name = names, *value = values;
+        for (char key[32], number[32];
+             cb_text_next_word(&name, key, sizeof key) && cb_text_next_word(&value, number, sizeof number);)
+            if (strcmp(key, "InOctets") == 0)
+                return strtoll(number, NULL, 10);
+    }
+    return -1;
 }
 
-bool cb_device_is_open(enum cb_path_kind kind)
+int64_t cb_ip_received_bytes(void)
 {
-    DIR *descriptors = open_descriptors();
+    FILE *file = CB_OWN_PROCESS ? fopen("/proc/self/net/netstat", "r") : NULL;
+    if (!file)
+        return -1;
+    int64_t bytes = ip4_received_bytes(file);
+    fclose(file);
+    char ip6[4096];
+    cb_text_read(ip6, sizeof ip6, "/proc/self/net/snmp6");
+    const char *line = strstr(ip6, "Ip6InOctets");
+    return bytes >= 0 && line ? bytes + strtoll(line + strlen("Ip6InOctets"), NULL, 10) : bytes;
+}
+
+/* A verbs file belongs to one device. Any other opens all of its kind. */
+static void mark_ports_of_file(struct cb_port *ports, int count, const char *path)
+{
+    char device[64] = "", folder[100];
+    const char *verbs_file = cb_text_after(path, "/dev/infiniband/");
+    if (verbs_file) {
+        snprintf(folder, sizeof folder, "/sys/class/infiniband_verbs/%.30s", verbs_file);
+        cb_sysfs_text(device, sizeof device, folder, "ibdev");
+    }
+    for (struct cb_port *port = ports; port < ports + count; port++)
+        port->open |= cb_text_begins_with_any(path, cb_fabric_of(port->device.kind)->device_files) &&
+                      (!device[0] || cb_device_is_named(&port->device, device));
+}
+
+void cb_mark_open_ports(struct cb_port *ports, int count)
+{
+    DIR *descriptors = count > 0 ? open_descriptors() : NULL;
     if (!descriptors)
-        return false;
-    bool open = false;
-    for (struct dirent *entry; !open && (entry = readdir(descriptors));) {
+        return;
+    char root[PATH_MAX];
+    if (!*cb_sysroot() || !realpath(cb_sysroot(), root))
+        root[0] = '\0';
+    for (struct dirent *entry; (entry = readdir(descriptors));) {
         char target[PATH_MAX] = "";
-        open = readlinkat(dirfd(descriptors), entry->d_name, target, sizeof target - 1) > 0 &&
-               is_device_file(target, kind);
+        if (readlinkat(dirfd(descriptors), entry->d_name, target, sizeof target - 1) > 0 &&
+            cb_text_after(target, root))
+            mark_ports_of_file(ports, count, target + strlen(root));
     }
     closedir(descriptors);
-    return open;
 }

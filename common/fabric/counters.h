@@ -3,13 +3,14 @@
 #ifndef CB_FABRIC_COUNTERS_H
 #define CB_FABRIC_COUNTERS_H
 
-#include "common/fabric/path.h"
+#include "common/fabric/evidence.h"
 
-/* Both are -1 if they cannot be read. */
+/* These are -1 if they cannot be read. */
 int64_t cb_tcp_received_bytes(void);
 int64_t cb_interfaces_received_bytes(bool with_loopback);
+int64_t cb_ip_received_bytes(void); /* by the kernel's IP stack, with loopback */
 
-/* Whether this process has a device of the kind open. That shows only that it could use it. */
-bool cb_device_is_open(enum cb_path_kind kind);
+/* Notes which ports this process has open. That shows only that it could use them. */
+void cb_mark_open_ports(struct cb_port *ports, int count);
 
 #endif

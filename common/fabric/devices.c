@@ -1,147 +1,137 @@
 #include "common/fabric/devices.h"
 
+#include "common/base/alloc.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 #include "common/base/text.h"
+#include "common/fabric/sysfs.h"
 
-#include <ctype.h>
-#include <glob.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-const char *cb_sysroot(void)
-{
-    const char *root = getenv("CB_SYSROOT");
-    return root ? root : "";
-}
+const char *const cb_link_layer_names[] = {NULL, "InfiniBand", "RoCE", "iWARP"};
 
-/* Slingshot's counters read "value@time". */
-static int64_t counter(const char *folder, const char *name)
-{
-    char text[64];
-    bool readable = cb_text_read(text, sizeof text, "%s/%s", folder, name) && isdigit((unsigned char)text[0]);
-    return readable ? (int64_t)(strtoull(text, NULL, 10) & INT64_MAX >> 4) : -1;
-}
-
-/* Of those in the list that can be read; -1 if none can. */
-static int64_t sum_of(const char *folder, const char *names)
-{
-    int64_t sum = -1;
-    for (char name[100]; cb_text_next_word(&names, name, sizeof name);) {
-        int64_t value = counter(folder, name);
-        if (value >= 0)
-            sum = cb_max(sum, 0) + value;
-    }
-    return sum;
-}
-
-/* By the driver's link, since udev may give a device any name. */
-static void read_driver(struct cb_device *device, const char *folder, int folder_length)
-{
-    char link[PATH_MAX], target[PATH_MAX] = "";
-    snprintf(link, sizeof link, "%.*s/device/driver", folder_length, folder);
-    if (readlink(link, target, sizeof target - 1) > 0)
-        snprintf(device->driver, sizeof device->driver, "%.23s",
-                 strrchr(target, '/') ? strrchr(target, '/') + 1 : target);
-}
+struct listing {
+    struct cb_devices devices;
+    const struct cb_fabric *fabric;
+};
 
 static const char *last_part(const char *path)
 {
     return strrchr(path, '/') + 1;
 }
 
-static void read_counters(struct cb_device *device, const char *folder)
+/* The card's folder is the first `card_length` bytes of the port's. */
+static struct cb_device *add(struct listing *listing, const char *folder, size_t card_length)
 {
-    const struct cb_fabric *fabric = cb_fabric_of(device->kind);
-    int64_t count = cb_max(counter(folder, fabric->received), sum_of(folder, fabric->received_parts));
-    device->received_bytes = count < 0 ? -1 : count * fabric->bytes_a_count;
-    device->errors = sum_of(folder, fabric->errors);
+    struct cb_devices *devices = &listing->devices;
+    devices->device = cb_resize(devices->device, devices->count + 1, sizeof *devices->device);
+    struct cb_device *device = memset(&devices->device[devices->count++], 0, sizeof *device);
+    cb_text_append(device->folder, sizeof device->folder, "%s", folder);
+    cb_text_append(device->card_folder, sizeof device->card_folder, "%.*s", (int)card_length, folder);
+    cb_text_append(device->name, sizeof device->name, "%s", last_part(device->card_folder));
+    cb_sysfs_link(device->driver, sizeof device->driver, device->card_folder, "device/driver");
+    return device;
 }
 
-static enum cb_path_kind verbs_kind(const char *driver)
+/* By the driver, since udev may give a device any name. A software device has none of its own: some kernels
+ * show that of the interface beneath it. */
+static const struct cb_fabric *verbs_fabric(const struct cb_device *device)
 {
+    char text[64];
+    bool software = !device->driver[0] || cb_sysfs_text(text, sizeof text, device->card_folder, "parent") ||
+                    cb_text_after(device->name, "siw");
     const struct cb_fabric *found = cb_fabrics;
     for (const struct cb_fabric *fabric = cb_fabrics; fabric->name; fabric++) {
-        if (cb_text_lists(fabric->drivers, driver))
-            return cb_path_kind_of(fabric);
-        if (!fabric->drivers && !fabric->sysfs_pattern)
+        if (fabric->sysfs_pattern || fabric->software != software)
+            continue;
+        if (cb_text_lists(fabric->drivers, device->driver))
+            return fabric;
+        if (!fabric->drivers)
             found = fabric;
     }
-    return cb_path_kind_of(found);
+    return found;
 }
 
-/* `port` is .../infiniband/DEVICE/ports/N. */
-static bool read_verbs_port(struct cb_device *device, const char *port)
+static enum cb_link_layer link_layer(const struct cb_device *device)
 {
-    const char *number = last_part(port), *name_end = number - strlen("/ports/"), *name = name_end;
-    while (name[-1] != '/')
-        name--;
-    snprintf(device->name, sizeof device->name, "%.*s:%s", (int)(name_end - name), name, number);
-    read_driver(device, port, (int)(name_end - port));
-    device->kind = verbs_kind(device->driver);
-    char text[64];
+    char layer[32], type[32];
+    cb_sysfs_text(layer, sizeof layer, device->folder, "link_layer");
+    if (strcmp(layer, "Ethernet") != 0)
+        return strcmp(layer, "InfiniBand") == 0 ? CB_INFINIBAND : CB_NO_LAYER;
+    cb_sysfs_text(type, sizeof type, device->card_folder, "node_type");
+    return strstr(type, "RNIC") ? CB_IWARP : CB_ROCE;
+}
+
+/* The folder is .../infiniband/DEVICE/ports/N. */
+static void add_verbs_port(const char *folder, void *listing)
+{
+    struct cb_device *device = add(listing, folder, (size_t)(last_part(folder) - folder) - strlen("/ports/"));
+    const struct cb_fabric *fabric = verbs_fabric(device);
+    cb_text_append(device->name, sizeof device->name, ":%s", last_part(folder));
+    device->kind = cb_path_kind_of(fabric);
+    device->layer = fabric->drivers ? CB_NO_LAYER : link_layer(device);
     /* "4: ACTIVE" and "100 Gb/sec (4X EDR)" */
-    if (cb_text_read(text, sizeof text, "%s/state", port))
-        snprintf(device->state, sizeof device->state, "%.15s", text + strspn(text, "0123456789: "));
+    char text[64];
+    cb_sysfs_text(text, sizeof text, folder, "state");
+    cb_text_append(device->state, sizeof device->state, "%s", text + strspn(text, "0123456789: "));
     device->active = strcmp(device->state, "ACTIVE") == 0;
-    if (cb_text_read(text, sizeof text, "%s/rate", port))
+    /* A software device makes its rate up. */
+    if (!fabric->software && cb_sysfs_text(text, sizeof text, folder, "rate"))
         device->gbit_per_s = strtod(text, NULL);
-    read_counters(device, port);
-    /* Software RDMA has no driver of its own, and is no fabric. */
-    return device->driver[0] != '\0';
 }
 
-static bool read_other_port(struct cb_device *device, const char *folder)
+static void add_other_port(const char *folder, void *context)
 {
-    snprintf(device->name, sizeof device->name, "%s", last_part(folder));
-    read_driver(device, folder, (int)strlen(folder));
-    /* The link's state is not read, so it is never held against the device. */
-    device->active = true;
-    read_counters(device, folder);
-    return true;
+    struct listing *listing = context;
+    struct cb_device *device = add(listing, folder, strlen(folder));
+    struct cb_link link =
+        listing->fabric->read_link ? listing->fabric->read_link(folder) : (struct cb_link){0};
+    device->kind = cb_path_kind_of(listing->fabric);
+    device->gbit_per_s = link.gbit_per_s;
+    /* A state that cannot be read is not held against the device. */
+    device->active = link.up || !link.known;
+    cb_text_append(device->state, sizeof device->state, "%s", !link.known ? "" : link.up ? "up" : "down");
 }
 
-static bool read_interface(struct cb_device *device, const char *folder)
+static void add_interface(const char *folder, void *listing)
 {
-    snprintf(device->name, sizeof device->name, "%s", last_part(folder));
-    read_driver(device, folder, (int)strlen(folder));
-    cb_text_read(device->state, sizeof device->state, "%s/operstate", folder);
-    device->active = strcmp(device->state, "up") == 0;
-    device->gbit_per_s = (double)cb_max(counter(folder, "speed"), 0) / 1000;
-    device->received_bytes = counter(folder, "statistics/rx_bytes");
-    device->errors = sum_of(folder, "statistics/rx_errors statistics/tx_errors");
-    return device->state[0] && strcmp(device->name, "lo") != 0;
-}
-
-static void read_each(struct cb_devices *devices, const char *pattern, enum cb_path_kind kind,
-                      bool (*read)(struct cb_device *, const char *))
-{
-    char rooted[PATH_MAX];
-    snprintf(rooted, sizeof rooted, "%s%s", cb_sysroot(), pattern);
-    glob_t found;
-    if (!CB_OWN_PROCESS || glob(rooted, 0, NULL, &found) != 0)
+    char state[16];
+    if (strcmp(last_part(folder), "lo") == 0 || !cb_sysfs_text(state, sizeof state, folder, "operstate"))
         return;
-    for (size_t i = 0; i < found.gl_pathc && devices->count < CB_MAX_DEVICES; i++) {
-        devices->device[devices->count] = (struct cb_device){.kind = kind};
-        devices->count += read(&devices->device[devices->count], found.gl_pathv[i]);
-    }
-    globfree(&found);
+    struct cb_device *device = add(listing, folder, strlen(folder));
+    device->kind = CB_PATH_IP;
+    memcpy(device->state, state, sizeof state);
+    device->active = strcmp(state, "up") == 0;
+    device->gbit_per_s = (double)cb_max(cb_sysfs_count(folder, "speed"), 0) / 1000;
 }
 
-void cb_devices_read_rdma(struct cb_devices *devices)
+struct cb_devices cb_devices_rdma(void)
 {
-    devices->count = 0;
-    for (const struct cb_fabric *fabric = cb_fabrics; fabric->name; fabric++)
-        if (fabric->sysfs_pattern)
-            read_each(devices, fabric->sysfs_pattern, cb_path_kind_of(fabric), read_other_port);
-    read_each(devices, "/sys/class/infiniband/*/ports/*", CB_PATH_UNKNOWN, read_verbs_port);
+    struct listing listing = {0};
+    for (listing.fabric = cb_fabrics; listing.fabric->name; listing.fabric++)
+        if (listing.fabric->sysfs_pattern)
+            cb_sysfs_each(listing.fabric->sysfs_pattern, add_other_port, &listing);
+    cb_sysfs_each("/sys/class/infiniband/*/ports/*", add_verbs_port, &listing);
+    return listing.devices;
 }
 
-void cb_devices_read_interfaces(struct cb_devices *devices)
+struct cb_devices cb_devices_interfaces(void)
 {
-    devices->count = 0;
-    read_each(devices, "/sys/class/net/*", CB_PATH_IP, read_interface);
+    struct listing listing = {0};
+    cb_sysfs_each("/sys/class/net/*", add_interface, &listing);
+    return listing.devices;
+}
+
+bool cb_device_is_named(const struct cb_device *device, const char *name)
+{
+    const char *rest = cb_text_after(device->name, name);
+    return rest && (*rest == '\0' || *rest == ':');
+}
+
+void cb_device_link_text(const struct cb_device *device, char text[CB_MAX_LINK_TEXT])
+{
+    snprintf(text, CB_MAX_LINK_TEXT, "%s",
+             device->layer ? cb_link_layer_names[device->layer] : cb_path_kind_name(device->kind));
+    if (device->gbit_per_s > 0)
+        cb_text_append(text, CB_MAX_LINK_TEXT, ", %g Gb/s", device->gbit_per_s);
 }

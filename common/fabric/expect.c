@@ -1,8 +1,9 @@
 #include "common/fabric/expect.h"
 
-#include "common/fabric/stack.h"
+#include "common/fabric/rails.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -38,6 +39,8 @@ bool cb_expect_placement(const struct cb_settings *settings, const struct cb_rea
 /* CB_PATH_UNKNOWN if it is of no fabric. */
 static enum cb_path_kind expected_device(const struct cb_expectation *expectation)
 {
+    if (expectation->kind == CB_EXPECT_INFINIBAND || expectation->kind == CB_EXPECT_ROCE)
+        return cb_path_kind_of(cb_fabric_named("ib"));
     return expectation->kind == CB_EXPECT_FABRIC ? cb_path_kind_of(cb_fabric_named(expectation->name))
                                                  : CB_PATH_UNKNOWN;
 }
@@ -92,8 +95,54 @@ static enum cb_status stack_verdict(const char *word, const struct cb_stack *sta
                    stack->pml[0] || stack->provider[0] || stack->ucx_transports[0]);
 }
 
-static enum cb_status path_verdict(const struct cb_expectation *expectation,
-                                   const struct cb_evidence *evidence)
+static enum cb_link_layer expected_layer(const struct cb_expectation *expectation)
+{
+    return expectation->kind == CB_EXPECT_INFINIBAND ? CB_INFINIBAND
+           : expectation->kind == CB_EXPECT_ROCE     ? CB_ROCE
+                                                     : CB_NO_LAYER;
+}
+
+static enum cb_status port_verdict(const struct cb_expectation *expectation, const struct cb_device *device)
+{
+    if (expectation->kind == CB_EXPECT_RATE)
+        return verdict(device->gbit_per_s >= strtod(expectation->name, NULL), device->gbit_per_s > 0);
+    if (expectation->kind == CB_EXPECT_DEVICE)
+        return verdict(cb_device_is_named(device, expectation->name), true);
+    return verdict(device->layer == expected_layer(expectation), device->layer != CB_NO_LAYER);
+}
+
+/* Of an RDMA path. Where it is uncertain which ports carried the data, they must all give the same answer. */
+static enum cb_status rails_verdict(const struct cb_expectation *expectation,
+                                    const struct cb_evidence *evidence)
+{
+    struct cb_rails rails = cb_rails_of(evidence);
+    if (expectation->kind == CB_EXPECT_RAILS) {
+        long wanted = strtol(expectation->name, NULL, 10);
+        return verdict(wanted <= (rails.certain ? rails.fair : 1),
+                       rails.certain || (rails.active > 0 && rails.active < wanted));
+    }
+    int met = 0, fairly_met = 0, failed = 0;
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++) {
+        enum cb_share share = cb_share_of(&rails, port);
+        enum cb_status status = port_verdict(expectation, &port->device);
+        met += share != CB_NO_SHARE && status == CB_OK;
+        fairly_met += share == CB_FAIR_SHARE && status == CB_OK;
+        failed += share != CB_NO_SHARE && status == CB_UNEXPECTED;
+    }
+    if (rails.certain && expectation->kind == CB_EXPECT_DEVICE)
+        return verdict(fairly_met > 0, true);
+    return verdict(met > 0 && met == rails.used, failed > 0 && (rails.certain || failed == rails.used));
+}
+
+static bool has_port_named(const struct cb_evidence *evidence, const char *name)
+{
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
+        if (cb_device_is_named(&port->device, name))
+            return true;
+    return false;
+}
+
+enum cb_status cb_expect_one(const struct cb_expectation *expectation, const struct cb_evidence *evidence)
 {
     const struct cb_stack *stack = &evidence->stack;
     struct cb_path path = cb_path_judge(evidence);
@@ -108,7 +157,18 @@ static enum cb_status path_verdict(const struct cb_expectation *expectation,
     case CB_EXPECT_TCP:
         return verdict(path.kind == CB_PATH_TCP, evidence->large_tcp_bytes >= 0);
     case CB_EXPECT_RDMA:
-        return verdict(cb_path_is_rdma(path.kind), known);
+        return verdict(cb_path_is_rdma(path.kind) && !cb_fabric_of(path.kind)->software, known);
+    case CB_EXPECT_INFINIBAND:
+    case CB_EXPECT_ROCE:
+        return path.kind == expected_device(expectation) ? rails_verdict(expectation, evidence)
+                                                         : verdict(false, known);
+    case CB_EXPECT_DEVICE:
+    case CB_EXPECT_RAILS:
+    case CB_EXPECT_RATE:
+        /* The name may be that of the interface which IP went through. */
+        if (expectation->kind == CB_EXPECT_DEVICE && cb_path_crosses_kernel(path.kind))
+            known = has_port_named(evidence, expectation->name);
+        return cb_path_is_rdma(path.kind) ? rails_verdict(expectation, evidence) : verdict(false, known);
     case CB_EXPECT_FABRIC:
         return both(stack_verdict(expectation->name, stack),
                     verdict(path.kind == expected_device(expectation), known));
@@ -126,7 +186,7 @@ enum cb_status cb_expect_path(const struct cb_settings *settings, const struct c
 {
     enum cb_status worst = CB_OK;
     for (int i = 0; i < settings->expect.count; i++) {
-        enum cb_status status = both(worst, path_verdict(&settings->expect.list[i], evidence));
+        enum cb_status status = both(worst, cb_expect_one(&settings->expect.list[i], evidence));
         if (status != worst)
             cb_expectation_word(&settings->expect.list[i], word);
         worst = status;
@@ -134,25 +194,43 @@ enum cb_status cb_expect_path(const struct cb_settings *settings, const struct c
     return worst;
 }
 
+static bool could_meet(const struct cb_expectation *expectation, const struct cb_device *device)
+{
+    if (expectation->kind == CB_EXPECT_DEVICE)
+        return cb_device_is_named(device, expectation->name);
+    if (expectation->kind == CB_EXPECT_RDMA)
+        return !cb_fabric_of(device->kind)->software;
+    enum cb_link_layer layer = expected_layer(expectation);
+    return device->kind == expected_device(expectation) &&
+           (!layer || !device->layer || device->layer == layer);
+}
+
 bool cb_expect_lacks_device(const struct cb_settings *settings, const struct cb_evidence *evidence,
                             char *text, size_t capacity)
 {
     for (int i = 0; i < settings->expect.count; i++) {
-        enum cb_path_kind wanted = expected_device(&settings->expect.list[i]);
-        if (!wanted && settings->expect.list[i].kind != CB_EXPECT_RDMA)
+        const struct cb_expectation *expectation = &settings->expect.list[i];
+        enum cb_path_kind kind = expected_device(expectation);
+        if (!kind && expectation->kind != CB_EXPECT_RDMA && expectation->kind != CB_EXPECT_DEVICE)
             continue;
         bool present = false, active = false;
-        for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++) {
-            present |= (!wanted || kind == (int)wanted) && evidence->devices[kind].present;
-            active |= (!wanted || kind == (int)wanted) && evidence->devices[kind].active;
+        for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++) {
+            present |= could_meet(expectation, &port->device);
+            active |= could_meet(expectation, &port->device) && port->device.active;
         }
         if (active)
             continue;
+        const char *name = expected_layer(expectation) ? cb_link_layer_names[expected_layer(expectation)]
+                           : kind                      ? cb_path_kind_name(kind)
+                           : expectation->kind == CB_EXPECT_DEVICE ? expectation->name
+                                                                   : "RDMA";
         snprintf(
             text, capacity,
             present ? "no port of its %s device is active: check the cable, the switch and the subnet manager"
-                    : "it shows no %s device: check the driver, and that a container is given the device",
-            wanted ? cb_path_kind_name(wanted) : "RDMA");
+            : evidence->port_count
+                ? "it has no %s hardware, only ports of another kind or name"
+                : "it shows no %s device: check the driver, and that a container is given the device",
+            name);
         return true;
     }
     return false;

@@ -17,6 +17,8 @@ bool cb_expect_placement(const struct cb_settings *settings, const struct cb_rea
 enum cb_status cb_expect_path(const struct cb_settings *settings, const struct cb_evidence *evidence,
                               char word[CB_MAX_EXPECTATION]);
 
+enum cb_status cb_expect_one(const struct cb_expectation *expectation, const struct cb_evidence *evidence);
+
 /* Whether the rank lacks an active device of a kind that is expected. If so, says that and what to do. */
 bool cb_expect_lacks_device(const struct cb_settings *settings, const struct cb_evidence *evidence,
                             char *text, size_t capacity);

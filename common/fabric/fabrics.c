@@ -1,16 +1,33 @@
 #include "common/fabric/fabrics.h"
 
+#include "common/base/text.h"
+#include "common/fabric/sysfs.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #define VERBS_FILES "/dev/infiniband/uverbs"
-#define VERBS_ERRORS                                                                                         \
+#define LINK_ERRORS                                                                                          \
     "counters/symbol_error counters/port_rcv_errors counters/link_downed counters/link_error_recovery "      \
-    "counters/local_link_integrity_errors counters/port_xmit_discards hw_counters/packet_seq_err "           \
-    "hw_counters/local_ack_timeout_err hw_counters/rx_drops hw_counters/retrans_pkts "                       \
-    "hw_counters/unresponsive_remote_events"
+    "counters/local_link_integrity_errors counters/port_xmit_discards"
+
+/* Cassini 1 has "up" and "BS_200G" under port/. Cassini 2 has 1 and 400000 under properties/. */
+static struct cb_link read_slingshot_link(const char *folder)
+{
+    char state[32], speed[32];
+    int64_t up = cb_sysfs_count(folder, "device/properties/link");
+    int64_t mbit_per_s = cb_sysfs_count(folder, "device/properties/speed");
+    struct cb_link link = {up >= 0, up > 0, mbit_per_s > 0 ? (double)mbit_per_s / 1000 : 0};
+    if (cb_sysfs_text(state, sizeof state, folder, "device/port/link") && !cb_text_after(state, "NOT ")) {
+        link.known = true;
+        link.up = strcmp(state, "up") == 0;
+    }
+    if (cb_sysfs_text(speed, sizeof speed, folder, "device/port/speed") && strchr(speed, '_'))
+        link.gbit_per_s = strtod(strchr(speed, '_') + 1, NULL);
+    return link;
+}
 
 static void advise_on_psm2(char *text, size_t capacity)
 {
@@ -25,12 +42,11 @@ const struct cb_fabric cb_fabrics[] = {
         .title = "EFA",
         .drivers = "efa",
         .device_files = VERBS_FILES,
-        .received = "hw_counters/rx_bytes",
-        .received_parts =
-            "hw_counters/recv_bytes hw_counters/rdma_read_bytes hw_counters/rdma_write_recv_bytes",
-        .errors = VERBS_ERRORS,
-        .bytes_a_count = 1,
-        .providers = "efa efa-direct",
+        .received = {{"hw_counters/rx_bytes", 1},
+                     {"hw_counters/recv_bytes hw_counters/rdma_read_bytes hw_counters/rdma_write_recv_bytes",
+                      1}},
+        .errors = "hw_counters/rx_drops hw_counters/retrans_pkts hw_counters/unresponsive_remote_events",
+        .providers = "efa",
         .ucx_transports = "srd",
     },
     {
@@ -38,9 +54,8 @@ const struct cb_fabric cb_fabrics[] = {
         .title = "Omni-Path",
         .drivers = "hfi1 hfi2",
         .device_files = VERBS_FILES " /dev/hfi",
-        .received = "counters/port_rcv_data",
-        .errors = VERBS_ERRORS,
-        .bytes_a_count = 8,
+        .received = {{"counters/port_rcv_data", 8}},
+        .errors = LINK_ERRORS,
         .providers = "psm2 opx",
         .mtls = "psm2",
         .stack_word = "psm2",
@@ -51,9 +66,16 @@ const struct cb_fabric cb_fabrics[] = {
         .name = "ib",
         .title = "InfiniBand or RoCE",
         .device_files = VERBS_FILES,
-        .received = "counters/port_rcv_data",
-        .errors = VERBS_ERRORS,
-        .bytes_a_count = 4,
+        /* The standard's, Broadcom's and Intel's. */
+        .received = {{"counters/port_rcv_data", 4},
+                     {"hw_counters/rx_bytes", 1},
+                     {"hw_counters/ip4InOctets hw_counters/ip6InOctets", 1}},
+        .errors =
+            LINK_ERRORS " hw_counters/packet_seq_err hw_counters/local_ack_timeout_err "
+                        "hw_counters/rx_roce_errors hw_counters/rx_roce_discards hw_counters/to_retransmits "
+                        "hw_counters/seq_err_naks_rcvd hw_counters/RetransSegs hw_counters/tcpRetransSegs "
+                        "hw_counters/InProtoErrors hw_counters/ip4InDiscards",
+        .slow_drivers = "bnxt_en",
         .pml = "ucx",
     },
     {
@@ -61,13 +83,30 @@ const struct cb_fabric cb_fabrics[] = {
         .title = "Slingshot",
         .sysfs_pattern = "/sys/class/cxi/cxi*",
         .device_files = "/dev/cxi",
-        .received = "device/telemetry/hni_sts_rx_ok_octets",
+        .read_link = read_slingshot_link,
+        .firmware = "device/uc/qspi_blob_version",
+        .received = {{"device/telemetry/hni_sts_rx_ok_octets", 1}},
         .errors = "device/telemetry/hni_pcs_uncorrected_cw device/telemetry/pct_spt_timeouts "
                   "device/telemetry/pct_sct_timeouts device/telemetry/pct_tct_timeouts",
-        .bytes_a_count = 1,
         .providers = "cxi",
     },
+    {
+        .name = "soft-rdma",
+        .title = "software RDMA",
+        .device_files = VERBS_FILES,
+        .software = true,
+        /* Soft-iWARP has no counters. */
+        .received = {{"hw_counters/rcvd_pkts", CB_A_PACKET}},
+        .errors = "hw_counters/completer_retry_err hw_counters/duplicate_request hw_counters/rcvd_seq_err",
+        .pml = "ucx",
+    },
 };
+
+const char *cb_path_kind_name(enum cb_path_kind kind)
+{
+    static const char *const names[] = {"unknown", "intra-node", "shm", "tcp", "mixed", "ip"};
+    return kind >= CB_PATH_RDMA ? cb_fabric_of(kind)->name : names[kind];
+}
 
 const struct cb_fabric *cb_fabric_named(const char *word)
 {

@@ -18,28 +18,40 @@ static const char *request(const char *name)
     return value && *value && *value != '^' ? value : NULL;
 }
 
-static bool is_usable(const char *name, const struct cb_devices *devices)
+static bool is_usable(const char *name, const struct cb_evidence *evidence)
 {
-    for (int i = 0; i < devices->count; i++)
-        if (strcmp(devices->device[i].name, name) == 0)
-            return devices->device[i].active;
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
+        if (port->device.active && cb_device_is_named(&port->device, name))
+            return true;
     char interface[100];
     snprintf(interface, sizeof interface, "/sys/class/net/%.60s", name);
     return strcmp(name, "all") == 0 || access(interface, F_OK) == 0;
 }
 
-static bool hint_at_ucx(struct cb_evidence *evidence, const struct cb_devices *devices)
+/* Such as "rc", "dc_mlx5", "\rc_verbs" or "ud:aux". */
+static bool is_rdma_transport(const char *name)
 {
-    char list[256], *rest;
+    char family[16];
+    name += *name == '\\';
+    snprintf(family, sizeof family, "%.*s", (int)strcspn(name, "_:"), name);
+    return cb_text_lists("all rc dc ud ib srd ugni", family);
+}
+
+static bool hint_at_ucx(struct cb_evidence *evidence)
+{
+    /* Its settings are no cause where the library is known not to have tried it. */
+    if (evidence->stack.provider[0] && !cb_stack_provider_is(&evidence->stack, "mlx"))
+        return false;
+    char list[1024], *rest;
     snprintf(list, sizeof list, "%s", request("UCX_NET_DEVICES") ? request("UCX_NET_DEVICES") : "");
     for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
-        if (!is_usable(name, devices))
+        if (!is_usable(name, evidence))
             return HINT("UCX_NET_DEVICES names %.60s, which is absent or not active: see ucx_info -d", name);
 
-    static const char *const rdma[] = {"all", "rc", "dc", "ud", "ib", "srd"};
     const char *transports = request("UCX_TLS");
-    for (int i = 0; transports && i < CB_LENGTH(rdma); i++)
-        if (strstr(transports, rdma[i]))
+    snprintf(list, sizeof list, "%s", transports ? transports : "");
+    for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
+        if (is_rdma_transport(name))
             return false;
     return transports && HINT("UCX_TLS=%.60s has no RDMA transport: add rc or ib, or unset it", transports);
 }
@@ -65,7 +77,7 @@ static bool hint_at_rdma(struct cb_evidence *evidence)
             (unsigned long long)limit.rlim_cur / 1024);
     const char *pml = "cm";
     for (const struct cb_fabric *fabric = cb_fabrics; fabric->name; fabric++) {
-        if (!evidence->devices[cb_path_kind_of(fabric)].present)
+        if (!cb_evidence_of_kind(evidence, cb_path_kind_of(fabric)).present)
             continue;
         if (fabric->advise)
             fabric->advise(evidence->hint, sizeof evidence->hint);
@@ -81,10 +93,13 @@ static bool hint_at_rdma(struct cb_evidence *evidence)
     return false;
 }
 
-void cb_hint(struct cb_evidence *evidence, const struct cb_devices *devices)
+void cb_hint(struct cb_evidence *evidence)
 {
-    if (!hint_at_ucx(evidence, devices) && !hint_at_provider(evidence) && devices->count > 0 &&
-        !evidence->same_node)
+    /* Over a fabric that works, only a provider that was passed over needs explaining. */
+    if (cb_path_is_rdma(cb_path_judge(evidence).kind))
+        hint_at_provider(evidence);
+    else if (!hint_at_ucx(evidence) && !hint_at_provider(evidence) && evidence->port_count > 0 &&
+             !evidence->same_node)
         hint_at_rdma(evidence);
 }
 

@@ -3,10 +3,10 @@
 #ifndef CB_FABRIC_HINTS_H
 #define CB_FABRIC_HINTS_H
 
-#include "common/fabric/devices.h"
+#include "common/fabric/path.h"
 
-/* Puts the likeliest into evidence->hint, given the rest of the evidence and this host's RDMA devices. */
-void cb_hint(struct cb_evidence *evidence, const struct cb_devices *devices);
+/* Puts the likeliest into evidence->hint, given the rest of the evidence. */
+void cb_hint(struct cb_evidence *evidence);
 
 /* Whether "NAME=value" from the environment is a fabric setting, and safe to put in a result file. */
 bool cb_is_fabric_variable(const char *assignment);

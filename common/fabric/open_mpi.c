@@ -104,6 +104,25 @@ static bool is_table(const struct entry *table)
     return confirmed >= 4;
 }
 
+/* Some modules only wrap another, and keep its table right after their own base. A class has its parent in
+ * the second word, and its size at byte 56. */
+static void unwrapped_name(const void *module, int index, char name[32])
+{
+    for (int depth = 0; depth < 4 && module_name(module, name); depth++) {
+        if (!cb_text_lists("cuda accelerator monitoring sync", name))
+            return;
+        const char *class = pointer_at(module), *base_class = pointer_at(class + sizeof(void *));
+        size_t base_bytes;
+        struct entry saved;
+        if (!base_class || !peek(base_class + 56, &base_bytes, sizeof base_bytes) || base_bytes > 4096 ||
+            !peek((const char *)module + base_bytes + (size_t)index * sizeof saved, &saved, sizeof saved) ||
+            !dladdr(saved.function, &(Dl_info){0}))
+            break;
+        module = saved.module;
+    }
+    name[0] = '\0';
+}
+
 /* The table's place in the communicator differs from build to build, so look for it. */
 static void serving_component(MPI_Comm comm, const char *collective, char name[32])
 {
@@ -118,7 +137,7 @@ static void serving_component(MPI_Comm comm, const char *collective, char name[3
     for (int i = 0; words && index < 2 * COLLECTIVES && i < 64; i++) {
         struct entry table[2 * COLLECTIVES];
         if (peek(pointer_at(words + i), table, sizeof table) && is_table(table)) {
-            module_name(table[index].module, name);
+            unwrapped_name(table[index].module, index, name);
             return;
         }
     }
@@ -147,6 +166,29 @@ static bool setting(const char *name, char *value, size_t capacity)
     return value[0] && !cb_text_lists("0 false ignore", value);
 }
 
+/* The value of an MCA variable that holds a string, or NULL. */
+static const char *text_setting(const char *name)
+{
+    int (*find)(const char *, int *), (*get)(int, const void *, void *, void *), index;
+    void *found[] = {symbol("mca_base_var_find_by_name"), symbol("mca_base_var_get_value")};
+    memcpy(&find, &found[0], sizeof find);
+    memcpy(&get, &found[1], sizeof get);
+    const void *storage = NULL;
+    const char *text = find && get && find(name, &index) == 0 && get(index, &storage, NULL, NULL) == 0
+                           ? pointer_at(storage)
+                           : NULL;
+    return text && *text ? text : NULL;
+}
+
+/* Of the library that is loaded: a program built with 4.1 also runs with 5. */
+static long major_version(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
+    int length;
+    MPI_Get_library_version(version, &length);
+    return strtol(version + strcspn(version, "0123456789"), NULL, 10);
+}
+
 struct cb_component cb_open_mpi_component(MPI_Comm comm, const char *collective)
 {
     struct cb_component component = {0};
@@ -158,12 +200,15 @@ struct cb_component cb_open_mpi_component(MPI_Comm comm, const char *collective)
     bool obeys =
         strcmp(component.name, "tuned") == 0 && setting("coll_tuned_use_dynamic_rules", value, sizeof value);
     snprintf(variable, sizeof variable, "coll_tuned_%s_algorithm", collective);
-    /* Where the file has a rule it comes first, and which sizes it covers is not known here. */
-    if (obeys && setting("coll_tuned_dynamic_rules_filename", value, sizeof value))
+    bool forced = setting(variable, value, sizeof value);
+    const char *rules = obeys ? text_setting("coll_tuned_dynamic_rules_filename") : NULL;
+    component.rules_unreadable = rules && access(rules, R_OK) != 0;
+    /* Before 5.0 a rule in the file comes first, and which sizes it covers is not known here. */
+    if (rules && !component.rules_unreadable && (!forced || major_version() < 5))
         snprintf(component.algorithm, sizeof component.algorithm, "rules-file");
-    else if (setting(variable, value, sizeof value) && obeys)
+    else if (forced && obeys)
         memcpy(component.algorithm, value, sizeof value);
     else
-        component.forced_in_vain = component.name[0] && setting(variable, value, sizeof value);
+        component.forced_in_vain = component.name[0] && forced;
     return component;
 }

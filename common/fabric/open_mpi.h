@@ -16,6 +16,7 @@ struct cb_component {
     char name[32];       /* "tuned", "han", ... */
     char algorithm[48];  /* one that the user has forced on the tuned component, or "rules-file" */
     bool forced_in_vain; /* an algorithm is set, but has no effect */
+    bool rules_unreadable;
 };
 
 /* `collective` is such as "bcast". Ask after a call on that communicator: HAN hands over at the first. */

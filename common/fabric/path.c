@@ -1,5 +1,6 @@
 #include "common/fabric/path.h"
 
+#include "common/base/numbers.h"
 #include "common/base/text.h"
 
 #include <stdio.h>
@@ -9,10 +10,23 @@ const char *const cb_known_names[] = {"unknown", "library", "measured"};
 
 #define KIND(name) (1U << CB_PATH_##name)
 
-const char *cb_path_kind_name(enum cb_path_kind kind)
+struct cb_kind_evidence cb_evidence_of_kind(const struct cb_evidence *evidence, enum cb_path_kind kind)
 {
-    static const char *const names[] = {"unknown", "intra-node", "shm", "tcp", "mixed", "ip"};
-    return cb_path_is_rdma(kind) ? cb_fabric_of(kind)->name : names[kind];
+    struct cb_kind_evidence all = {0};
+    int64_t bytes[2] = {-1, -1}; /* on closed ports and on open ones */
+    bool any_open = false;
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++) {
+        all.present |= port->device.kind == kind;
+        if (port->device.kind != kind || !port->device.active)
+            continue;
+        all.active = true;
+        all.open |= port->open;
+        any_open |= port->open_on_node;
+        if (port->bytes >= 0)
+            bytes[port->open_on_node] = cb_max(bytes[port->open_on_node], 0) + port->bytes;
+    }
+    all.bytes = bytes[any_open];
+    return all;
 }
 
 static bool names_fabric(const struct cb_stack *stack, const struct cb_fabric *fabric)
@@ -59,8 +73,8 @@ static bool reaches(int64_t bytes, int64_t payload, int percent)
 
 static bool carried(const struct cb_evidence *evidence, int kind, int percent)
 {
-    return evidence->devices[kind].open &&
-           reaches(evidence->devices[kind].bytes, evidence->device_payload_bytes, percent);
+    struct cb_kind_evidence ports = cb_evidence_of_kind(evidence, kind);
+    return ports.open && reaches(ports.bytes, evidence->device_payload_bytes, percent);
 }
 
 static struct cb_path judge_within_node(const struct cb_evidence *evidence)
@@ -68,9 +82,10 @@ static struct cb_path judge_within_node(const struct cb_evidence *evidence)
     bool quiet = evidence->large_tcp_bytes >= 0 && evidence->interface_bytes >= 0 &&
                  !reaches(evidence->interface_bytes, evidence->large_bytes, 50);
     for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++)
-        if (carried(evidence, kind, 50) ||
-            (evidence->devices[kind].open && evidence->devices[kind].bytes < 0))
-            quiet = false;
+        quiet &= !carried(evidence, kind, 50);
+    /* An open port without counters may have carried anything. */
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
+        quiet &= !(port->open && port->device.active && port->bytes < 0);
     return quiet ? (struct cb_path){CB_PATH_SHM, CB_BY_MEASUREMENT}
                  : (struct cb_path){CB_PATH_INTRA_NODE, CB_BY_LIBRARY};
 }
@@ -81,21 +96,37 @@ static enum cb_path_kind only_kind(unsigned kinds)
     return kinds && !(kinds & (kinds - 1)) ? (enum cb_path_kind)__builtin_ctz(kinds) : CB_PATH_UNKNOWN;
 }
 
+/* The kinds with an active port; of those, the ones whose port the library names, if it names any. */
+static unsigned usable_kinds(const struct cb_evidence *evidence)
+{
+    unsigned active = 0, named = 0;
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++) {
+        active |= (unsigned)port->device.active << port->device.kind;
+        named |= (unsigned)cb_stack_has_device(&evidence->stack, port->device.name) << port->device.kind;
+    }
+    return active & named ? active & named : active;
+}
+
+static bool is_software(enum cb_path_kind kind)
+{
+    return cb_path_is_rdma(kind) && cb_fabric_of(kind)->software;
+}
+
 static struct cb_path judge_between_nodes(const struct cb_evidence *evidence)
 {
-    unsigned named = named_kinds(&evidence->stack), present = 0, counted = 0;
-    for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++) {
-        present |= (unsigned)evidence->devices[kind].present << kind;
+    unsigned named = named_kinds(&evidence->stack), counted = 0;
+    for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++)
         counted |= (unsigned)carried(evidence, kind, 90) << kind;
-    }
     bool by_interface = reaches(evidence->interface_bytes, evidence->large_bytes, 90);
     enum cb_path_kind kind = only_kind(named ? counted & named : counted);
-    /* Without a name, an interface that counted the bytes too means IP over that device. */
-    if (kind && (named || !by_interface))
+    /* Without a name, an interface that counted the bytes too means IP over that card. Software RDMA always
+     * moves an interface. */
+    if (kind && (named || !by_interface || is_software(kind)))
         return (struct cb_path){kind, CB_BY_MEASUREMENT};
 
-    kind = only_kind(named == verbs_kinds() ? named & present : named);
-    if (cb_path_is_rdma(kind) && evidence->devices[kind].bytes < 0 && !by_interface)
+    kind = only_kind(named == verbs_kinds() ? named & usable_kinds(evidence) : named);
+    if (cb_path_is_rdma(kind) && cb_evidence_of_kind(evidence, kind).bytes < 0 &&
+        (!by_interface || is_software(kind)))
         return (struct cb_path){kind, CB_BY_LIBRARY};
     if (by_interface && named >> CB_PATH_RDMA == 0)
         return (struct cb_path){CB_PATH_IP, CB_BY_MEASUREMENT};
@@ -130,7 +161,7 @@ static void add_share(char *text, size_t capacity, const char *where, int64_t by
         cb_text_append(text, capacity, "%s %.0f%%", where, 100 * (double)bytes / (double)payload);
 }
 
-void cb_path_explain(const struct cb_evidence *evidence, char *text, size_t capacity)
+void cb_path_explain(const struct cb_evidence *evidence, const char *route, char *text, size_t capacity)
 {
     static const char *const sentences[CB_PATH_RDMA] = {
         [CB_PATH_UNKNOWN] = "nothing shows for certain what carried the data",
@@ -142,8 +173,9 @@ void cb_path_explain(const struct cb_evidence *evidence, char *text, size_t capa
     struct cb_path path = cb_path_judge(evidence);
     bool only_claimed = path.known == CB_BY_LIBRARY && path.kind != CB_PATH_INTRA_NODE,
          rdma = cb_path_is_rdma(path.kind);
-    snprintf(text, capacity, "%s%s%s (", only_claimed ? "the library says that " : "",
-             rdma ? cb_fabric_of(path.kind)->title : sentences[path.kind], rdma ? " carried the data" : "");
+    snprintf(text, capacity, "%s%s%s%s (", only_claimed ? "the library says that " : "",
+             rdma ? cb_fabric_of(path.kind)->title : sentences[path.kind], rdma ? " carried the data" : "",
+             route);
     add_share(text, capacity, "share of the bytes seen on TCP sockets:", evidence->large_tcp_bytes,
               evidence->large_bytes);
     if (path.kind == CB_PATH_TCP && !reaches(evidence->large_tcp_bytes, evidence->large_bytes, 50))
@@ -152,11 +184,14 @@ void cb_path_explain(const struct cb_evidence *evidence, char *text, size_t capa
     if (path.kind != CB_PATH_TCP)
         add_share(text, capacity, ", on IP interfaces:", evidence->interface_bytes, evidence->large_bytes);
     for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS && path.kind != CB_PATH_TCP; kind++) {
-        if (!evidence->devices[kind].present)
+        struct cb_kind_evidence ports = cb_evidence_of_kind(evidence, kind);
+        if (!ports.present)
             continue;
         cb_text_append(text, capacity, ", on the %s device%s:", cb_path_kind_name(kind),
-                       evidence->devices[kind].open ? "" : " (which this process has not opened)");
-        add_share(text, capacity, "", evidence->devices[kind].bytes, evidence->device_payload_bytes);
+                       !ports.active ? " (which is not active)"
+                       : ports.open  ? ""
+                                     : " (which this process has not opened)");
+        add_share(text, capacity, "", ports.bytes, evidence->device_payload_bytes);
     }
     struct cb_stack_name names[CB_STACK_NAMES];
     for (int i = 0, count = cb_stack_names(&evidence->stack, names); i < count; i++)

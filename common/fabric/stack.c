@@ -89,3 +89,11 @@ bool cb_stack_has_transport(const struct cb_stack *stack, const char *name)
     }
     return false;
 }
+
+bool cb_stack_has_device(const struct cb_stack *stack, const char *name)
+{
+    for (const char *slash = stack->ucx_transports; (slash = strchr(slash, '/')); slash++)
+        if (starts_with(slash + 1, name, " "))
+            return true;
+    return false;
+}

@@ -29,4 +29,7 @@ bool cb_stack_provider_is(const struct cb_stack *stack, const char *name);
 /* `name` is a transport, a family such as "rc" for rc_mlx5, or one of UCX's aliases "ib", "sm" and "shm". */
 bool cb_stack_has_transport(const struct cb_stack *stack, const char *name);
 
+/* Whether a UCX transport is on this port. */
+bool cb_stack_has_device(const struct cb_stack *stack, const char *name);
+
 #endif

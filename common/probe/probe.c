@@ -1,11 +1,11 @@
 #include "common/probe/probe.h"
 
+#include "common/base/alloc.h"
 #include "common/base/numbers.h"
 #include "common/base/simulator.h"
 #include "common/fabric/counters.h"
-#include "common/fabric/devices.h"
 #include "common/fabric/hints.h"
-#include "common/fabric/stack.h"
+#include "common/fabric/port_counters.h"
 #include "common/messages.h"
 
 #include <poll.h>
@@ -13,12 +13,14 @@
 /* Small and large messages may take different transports. */
 enum { SMALL_BYTES = 128, SMALL_COUNT = 128, LARGE_COUNT = 2 };
 #define LARGE_BYTES CB_MIB
-/* Device counters are the whole host's, so the payload must stand out from other traffic. */
-enum { DEVICE_COUNT = 64 };
+/* Device counters are the whole host's, so the payload must stand out from other traffic. Software is
+ * slow, and counts only RDMA. */
+enum { DEVICE_COUNT = 64, SOFTWARE_COUNT = 4 };
 
 struct pair {
     struct cb_transfer *transfer;
     int peer;
+    const struct cb_channel *node;
 };
 
 /* Each rank sends the other a window of messages, some times over. Returns the bytes that each received. */
@@ -39,68 +41,140 @@ static void watch_sockets(const struct pair *pair, struct cb_evidence *evidence)
     int64_t first = cb_tcp_received_bytes();
     evidence->small_bytes = carry(pair, SMALL_BYTES, SMALL_COUNT, 1);
     int64_t second = cb_tcp_received_bytes(), interfaces = cb_interfaces_received_bytes(evidence->same_node);
+    int64_t ip = cb_ip_received_bytes();
     evidence->large_bytes = carry(pair, LARGE_BYTES, 1, LARGE_COUNT);
     evidence->small_tcp_bytes = cb_counter_growth(first, second);
     evidence->large_tcp_bytes = cb_counter_growth(second, cb_tcp_received_bytes());
     evidence->interface_bytes =
         cb_counter_growth(interfaces, cb_interfaces_received_bytes(evidence->same_node));
+    /* Some interfaces count their port's RDMA traffic too, as mlx5's do in switchdev mode. */
+    ip = cb_counter_growth(ip, cb_ip_received_bytes());
+    if (ip >= 0)
+        evidence->interface_bytes = cb_min(evidence->interface_bytes, ip);
 }
 
-/* Sums over rails. */
-static void read_device_bytes(struct cb_devices *devices, int64_t bytes[CB_PATH_KINDS])
+/* One rank reads sysfs for its node: on some cards each reading is a call to the firmware. */
+static struct cb_evidence *list_ports(const struct cb_channel *node)
 {
-    poll(NULL, 0, CB_COUNTER_CACHE_MS);
-    cb_devices_read_rdma(devices);
-    for (int kind = 0; kind < CB_PATH_KINDS; kind++)
-        bytes[kind] = -1;
-    for (const struct cb_device *device = devices->device; device < devices->device + devices->count;
-         device++)
-        if (device->received_bytes >= 0)
-            bytes[device->kind] = cb_max(bytes[device->kind], 0) + device->received_bytes;
+    struct cb_devices devices = cb_channel_is_root(node) ? cb_devices_rdma() : (struct cb_devices){0};
+    int count = devices.count;
+    cb_channel_broadcast(node, &count, sizeof count);
+    struct cb_evidence *evidence = cb_alloc(1, cb_evidence_bytes(count));
+    evidence->port_count = count;
+    for (int i = 0; i < devices.count; i++)
+        evidence->ports[i] =
+            (struct cb_port){devices.device[i], cb_card_read(&devices.device[i]), .bytes = -1};
+    free(devices.device);
+    cb_channel_broadcast(node, evidence->ports, (size_t)count * sizeof *evidence->ports);
+    return evidence;
 }
 
-static void watch_devices(const struct pair *pair, int count, struct cb_evidence *evidence)
+/* The messages that this rank would like to receive for its ports' counters. */
+static int64_t wanted_messages(const struct cb_evidence *evidence)
 {
-    struct cb_devices devices;
-    cb_devices_read_rdma(&devices);
-    bool worth_it = false;
-    for (int kind = 0; kind < CB_PATH_KINDS; kind++)
-        evidence->devices[kind].bytes = -1;
-    for (const struct cb_device *device = devices.device; device < devices.device + devices.count; device++) {
-        struct cb_device_evidence *seen = &evidence->devices[device->kind];
-        seen->open = seen->present ? seen->open : cb_device_is_open(device->kind);
-        seen->present = true;
-        seen->active |= device->active;
-        worth_it |= device->received_bytes >= 0 && (seen->open || !evidence->same_node);
-    }
-    cb_hint(evidence, &devices);
-
+    int64_t messages = 0;
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
+        if (port->device.active && (port->open || !evidence->same_node))
+            messages =
+                cb_max(messages, cb_fabric_of(port->device.kind)->software ? SOFTWARE_COUNT : DEVICE_COUNT);
     /* TCP has given the answer already, and over IPoIB it would move these counters too. */
-    worth_it &= 2 * evidence->large_tcp_bytes < evidence->large_bytes;
-    if (!cb_channel_max(&pair->transfer->team.all, worth_it))
-        return;
-
-    int64_t before[CB_PATH_KINDS], after[CB_PATH_KINDS];
-    read_device_bytes(&devices, before);
-    evidence->device_payload_bytes = carry(pair, LARGE_BYTES, 1, count);
-    read_device_bytes(&devices, after);
-    for (int kind = 0; kind < CB_PATH_KINDS; kind++)
-        evidence->devices[kind].bytes = cb_counter_growth(before[kind], after[kind]);
+    if (messages == 0 || 2 * evidence->large_tcp_bytes >= evidence->large_bytes)
+        return 0;
+    return cb_max(messages / evidence->probing_ranks, LARGE_COUNT);
 }
 
-void cb_probe(struct cb_transfer *transfer, int peer, bool same_node, int at_once,
-              struct cb_evidence *evidence)
+/* Returns the messages of all the node's ranks, and learns which ports they have open. */
+static int64_t pool_on_node(const struct cb_channel *node, struct cb_evidence *evidence, int64_t messages)
 {
-    *evidence = (struct cb_evidence){.rank = transfer->job.world.rank, .peer = peer, .same_node = same_node};
+    int count = evidence->port_count;
+    int64_t *values = cb_alloc(count + 1, sizeof *values);
+    for (int i = 0; i < count; i++)
+        values[i] = evidence->ports[i].open;
+    values[count] = messages;
+    cb_channel_reduce(node, values, count, 1);
+    cb_channel_broadcast(node, values, (size_t)(count + 1) * sizeof *values);
+    for (int i = 0; i < count; i++)
+        evidence->ports[i].open_on_node = values[i];
+    messages = values[count];
+    free(values);
+    return messages;
+}
+
+/* While the payload has not shown up, a slow counter may still be about to show it. */
+static void read_growth(const struct cb_evidence *evidence, const struct cb_received *before, int64_t *bytes)
+{
+    bool waits = true;
+    for (int waited_ms = 0; waits && waited_ms < CB_SLOW_COUNTER_MS; waited_ms += CB_COUNTER_CACHE_MS) {
+        poll(NULL, 0, CB_COUNTER_CACHE_MS);
+        int64_t seen = 0;
+        waits = false;
+        for (int i = 0; i < evidence->port_count; i++) {
+            const struct cb_port *port = &evidence->ports[i];
+            bytes[i] = port->device.active ? cb_received_bytes_since(&port->device, &before[i]) : -1;
+            seen += port->open_on_node ? cb_max(bytes[i], 0) : 0;
+            waits |= port->open_on_node && bytes[i] >= 0 && cb_counters_are_slow(&port->device);
+        }
+        waits &= seen < evidence->device_payload_bytes;
+    }
+}
+
+/* All the node's ranks receive between the same two readings, since each may have a port of its own. */
+static void watch_ports(const struct pair *pair, struct cb_evidence *evidence)
+{
+    const struct cb_channel *node = pair->node;
+    int count = evidence->port_count;
+    int64_t messages = cb_channel_max(&pair->transfer->team.all, wanted_messages(evidence));
+    int64_t node_messages = pool_on_node(node, evidence, messages);
+    if (node_messages == 0)
+        return;
+    evidence->device_payload_bytes = (evidence->same_node ? messages : node_messages) * LARGE_BYTES;
+
+    struct cb_received *before = cb_alloc(count, sizeof *before);
+    int64_t *bytes = cb_alloc(count, sizeof *bytes);
+    if (cb_channel_is_root(node)) {
+        poll(NULL, 0, CB_COUNTER_CACHE_MS);
+        for (int i = 0; i < count; i++)
+            if (evidence->ports[i].device.active)
+                before[i] = cb_received_read(&evidence->ports[i].device);
+    }
+    cb_channel_max(node, 0);
+    if (messages > 0)
+        carry(pair, LARGE_BYTES, 1, (int)messages);
+    cb_channel_max(node, 0);
+    if (cb_channel_is_root(node))
+        read_growth(evidence, before, bytes);
+    cb_channel_broadcast(node, bytes, (size_t)count * sizeof *bytes);
+    for (int i = 0; i < count; i++)
+        evidence->ports[i].bytes = bytes[i];
+    free(before);
+    free(bytes);
+}
+
+struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struct cb_channel *node)
+{
+    const struct cb_placement *placement = &transfer->job.placement;
+    struct cb_evidence *evidence = CB_OWN_PROCESS ? list_ports(node) : cb_alloc(1, sizeof *evidence);
+    evidence->rank = placement->rank;
+    evidence->peer = peer;
+    evidence->same_node = placement->node_of[peer] == placement->node_of[placement->rank];
+    evidence->probing_ranks = node->count;
     if (!CB_OWN_PROCESS) {
         evidence->small_tcp_bytes = evidence->large_tcp_bytes = evidence->interface_bytes = -1;
-        return;
+        return evidence;
     }
-    struct pair pair = {transfer, peer};
+    MPI_Comm_size(placement->node_comm, &evidence->node_ranks);
+
+    struct pair pair = {transfer, peer, node};
     /* Connections are made at first use, often with the help of TCP. */
     carry(&pair, SMALL_BYTES, 1, 2);
     carry(&pair, LARGE_BYTES / 2, 1, 1);
     watch_sockets(&pair, evidence);
-    cb_stack_read(&evidence->stack, same_node);
-    watch_devices(&pair, (int)cb_max(DEVICE_COUNT / at_once, LARGE_COUNT), evidence);
+    cb_stack_read(&evidence->stack, evidence->same_node);
+    cb_mark_open_ports(evidence->ports, evidence->port_count);
+    struct cb_cpu_set cpus = cb_own_cpus();
+    for (int i = 0; i < evidence->port_count; i++)
+        evidence->ports[i].far = cb_cpu_sets_are_apart(&cpus, &evidence->ports[i].card.near_cpus);
+    watch_ports(&pair, evidence);
+    cb_hint(evidence);
+    return evidence;
 }

@@ -5,10 +5,9 @@
 #include "common/fabric/path.h"
 #include "common/measure/transfer.h"
 
-/* Called by both ranks; each gets what it saw itself. Both must pass the same arguments. Moves 2 MiB each
- * way, and 64 MiB more if there are RDMA counters to read, divided by `at_once`: the number of probes that a
- * node runs at the same time. */
-void cb_probe(struct cb_transfer *transfer, int peer, bool same_node, int at_once,
-              struct cb_evidence *evidence);
+/* Called by both ranks, and by all members of `node`: the ranks of the caller's node that probe at this time.
+ * Each gets what it saw itself, and frees it. Moves 2 MiB each way; if there are RDMA counters to read, each
+ * node receives 64 MiB more. */
+struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struct cb_channel *node);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
+#include "common/fabric/concerns.h"
 #include "common/fabric/expect.h"
 #include "common/probe/probe.h"
 
@@ -12,7 +13,7 @@ struct cb_suspect {
     int probes, failures;
     enum cb_status status;
     char word[CB_MAX_EXPECTATION];
-    struct cb_evidence evidence; /* of its worst failure */
+    struct cb_evidence *evidence; /* of its worst failure */
 };
 
 struct surveyor {
@@ -24,29 +25,61 @@ struct surveyor {
     int *peer_of; /* in the next phase, by rank; -1 for none */
 };
 
+static struct cb_evidence *copy_of(const struct cb_evidence *evidence)
+{
+    size_t bytes = cb_evidence_bytes(evidence->port_count);
+    return memcpy(cb_alloc(1, bytes), evidence, bytes);
+}
+
+static void mix(uint64_t *hash, const char *text, int64_t number)
+{
+    for (const char *c = text; *c; c++)
+        *hash = (*hash ^ (unsigned char)*c) * 0x100000001b3;
+    *hash = (*hash ^ (uint64_t)number) * 0x9e3779b97f4a7c15 + 1;
+}
+
+/* Of all that makes a finding distinct. */
+static uint64_t fingerprint(const struct cb_rails *rails)
+{
+    const struct cb_evidence *evidence = rails->evidence;
+    uint64_t hash = evidence->same_node;
+    mix(&hash, evidence->stack.pml, rails->path.kind);
+    mix(&hash, evidence->stack.provider, rails->path.known);
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence) && !evidence->same_node;
+         port++) {
+        mix(&hash, port->device.name, cb_share_of(rails, port));
+        mix(&hash, port->device.state, (int64_t)port->device.gbit_per_s);
+        mix(&hash, port->card.firmware, port->card.mtu);
+        mix(&hash, "", port->device.layer);
+    }
+    char text[CB_MAX_CONCERN];
+    for (int concern = 0; concern < CB_CONCERNS; concern++)
+        mix(&hash, "", cb_concern_applies(concern, rails, text));
+    return hash;
+}
+
 static void add_route(const void *item, void *context)
 {
-    const struct cb_evidence *evidence = item;
     struct cb_survey *survey = ((struct surveyor *)context)->survey;
-    struct cb_path path = cb_path_judge(evidence);
-    struct cb_route *route = survey->routes, *end = route + survey->route_count;
-    while (route < end && !(route->path.kind == path.kind && route->path.known == path.known &&
-                            route->example.same_node == evidence->same_node &&
-                            strcmp(route->example.stack.pml, evidence->stack.pml) == 0 &&
-                            strcmp(route->example.stack.provider, evidence->stack.provider) == 0))
-        route++;
-    if (route == end && survey->route_count == CB_MAX_ROUTES)
-        return;
-    if (route == end)
-        survey->routes[survey->route_count++] = (struct cb_route){.path = path, .example = *evidence};
-    route->ends++;
+    struct cb_rails rails = cb_rails_of(item);
+    uint64_t print = fingerprint(&rails);
+    int index = 0;
+    while (index < survey->route_count && survey->routes[index].fingerprint != print)
+        index++;
+    if (index == survey->route_count) {
+        survey->routes = cb_resize(survey->routes, ++survey->route_count, sizeof *survey->routes);
+        survey->routes[index] = (struct cb_route){rails.path, print, copy_of(item), 0};
+    }
+    survey->routes[index].ends++;
 }
 
 static void hold_to_expectations(const struct surveyor *surveyor, const struct cb_evidence *evidence)
 {
     struct cb_survey *survey = surveyor->survey;
-    if (!survey->suspects)
-        survey->suspects = cb_alloc(surveyor->placement->nodes, sizeof *survey->suspects);
+    if (!survey->suspects) {
+        survey->suspect_count = surveyor->placement->nodes;
+        survey->suspects = cb_alloc(survey->suspect_count, sizeof *survey->suspects);
+    }
     struct cb_suspect *suspect = &survey->suspects[surveyor->placement->node_of[evidence->rank]];
     char word[CB_MAX_EXPECTATION];
     enum cb_status status = cb_expect_path(surveyor->settings, evidence, word);
@@ -54,7 +87,8 @@ static void hold_to_expectations(const struct surveyor *surveyor, const struct c
     suspect->failures += status != CB_OK;
     if (status != CB_OK && suspect->status != CB_UNEXPECTED) {
         suspect->status = status;
-        suspect->evidence = *evidence;
+        free(suspect->evidence);
+        suspect->evidence = copy_of(evidence);
         memcpy(suspect->word, word, sizeof word);
     }
 }
@@ -77,27 +111,30 @@ static void pair_up(const struct surveyor *surveyor, int a, int b)
 static void run_phase(struct surveyor *surveyor, bool binding)
 {
     const struct cb_placement *placement = surveyor->placement;
-    int *peer_of = surveyor->peer_of, *probing = cb_alloc(placement->nodes, sizeof *probing), busiest = 0;
-    for (int rank = 0; rank < placement->ranks; rank++)
-        if (peer_of[rank] >= 0)
-            busiest = (int)cb_max(busiest, ++probing[placement->node_of[rank]]);
-    free(probing);
-    if (busiest == 0)
+    int *peer_of = surveyor->peer_of, *locals = cb_alloc(placement->ranks, sizeof *locals), local_count = 0;
+    bool any = false;
+    for (int rank = 0; rank < placement->ranks; rank++) {
+        any |= peer_of[rank] >= 0;
+        if (peer_of[rank] >= 0 && placement->node_of[rank] == placement->node_of[placement->rank])
+            locals[local_count++] = rank;
+    }
+    const struct cb_channel *world = &surveyor->job->world;
+    struct cb_evidence *own = NULL;
+    if (peer_of[placement->rank] >= 0) {
+        struct cb_channel node;
+        cb_channel_init(&node, world->comm, locals, local_count, placement->node_of);
+        own = cb_probe(surveyor->transfer, peer_of[placement->rank], &node);
+    }
+    free(locals);
+    if (!any)
         return;
-
-    struct cb_evidence own;
-    int peer = peer_of[placement->rank];
-    if (peer >= 0)
-        cb_probe(surveyor->transfer, peer, placement->node_of[peer] == placement->node_of[placement->rank],
-                 busiest, &own);
     for (int rank = 0; rank < placement->ranks; rank++)
         peer_of[rank] = -1;
     /* No evidence may travel while some rank still counts the bytes that reach it. */
-    const struct cb_channel *world = &surveyor->job->world;
+    cb_channel_gather_uneven(world, own, own ? cb_evidence_bytes(own->port_count) : 0,
+                             binding ? add_and_judge : add_route, surveyor);
     cb_channel_max(world, 0);
-    cb_channel_gather(world, peer >= 0 ? &own : NULL, sizeof own, binding ? add_and_judge : add_route,
-                      surveyor);
-    cb_channel_max(world, 0);
+    free(own);
 }
 
 static void survey_pairs(struct surveyor *surveyor, const struct cb_membership *membership)
@@ -116,34 +153,59 @@ static void survey_pairs(struct surveyor *surveyor, const struct cb_membership *
     }
 }
 
+static bool some_node_has_rails(const struct cb_job *job)
+{
+    int local_rank, active = 0;
+    MPI_Comm_rank(job->placement.node_comm, &local_rank);
+    struct cb_devices devices = local_rank == 0 ? cb_devices_rdma() : (struct cb_devices){0};
+    for (int i = 0; i < devices.count; i++)
+        active += devices.device[i].active;
+    free(devices.device);
+    return cb_channel_max(&job->world, active) > 1;
+}
+
+/* A node's part of a membership. */
+struct stop {
+    int count, *ranks;
+};
+
+/* As many pairs as the smaller has ranks, spread evenly over the larger. */
+static void join(const struct surveyor *surveyor, const struct stop *a, const struct stop *b, bool all_ranks)
+{
+    int64_t pairs = all_ranks ? cb_min(a->count, b->count) : 1;
+    for (int64_t i = 0; i < pairs; i++)
+        pair_up(surveyor, a->ranks[i * a->count / pairs], b->ranks[i * b->count / pairs]);
+}
+
 static void survey_ring(struct surveyor *surveyor, const struct cb_membership *membership)
 {
     const struct cb_placement *placement = surveyor->placement;
-    int *leaders = cb_alloc(placement->nodes, sizeof *leaders), count = 0, local[2] = {-1, -1};
-    int *place = cb_alloc(placement->nodes, sizeof *place); /* in leaders[], from 1 */
+    struct stop *stops = cb_alloc(placement->nodes, sizeof *stops), *shared = NULL;
+    int *place = cb_alloc(placement->nodes, sizeof *place), count = 0; /* in stops[], from 1 */
     for (int i = 0; i < cb_membership_size(membership); i++) {
         int rank = membership->members[i], node = placement->node_of[rank];
-        if (!place[node]) {
-            leaders[count++] = rank;
-            place[node] = count;
-        } else if (local[0] < 0) {
-            local[0] = leaders[place[node] - 1];
-            local[1] = rank;
-        }
+        place[node] = place[node] ? place[node] : ++count;
+        struct stop *stop = &stops[place[node] - 1];
+        stop->ranks = cb_resize(stop->ranks, stop->count + 1, sizeof *stop->ranks);
+        stop->ranks[stop->count++] = rank;
+        shared = shared || stop->count == 1 ? shared : stop;
     }
-    /* Edge i joins leaders i and i + 1. In a ring of odd length the last edge needs a phase of its own. */
+    bool all_ranks = count > 1 && shared && some_node_has_rails(surveyor->job);
+    /* Edge i joins stops i and i + 1. In a ring of odd length the last edge needs a phase of its own. */
     int edges = count > 2 ? count : count - 1;
     for (int phase = 0; phase < 3; phase++) {
         for (int i = 0; i < edges; i++)
             if (phase == (count % 2 && i == count - 1 ? 2 : i % 2))
-                pair_up(surveyor, leaders[i], leaders[(i + 1) % count]);
+                join(surveyor, &stops[i], &stops[(i + 1) % count], all_ranks);
         run_phase(surveyor, true);
     }
-    if (local[0] >= 0)
-        pair_up(surveyor, local[0], local[1]);
+    if (shared)
+        pair_up(surveyor, shared->ranks[0], shared->ranks[1]);
     /* Of a collective across nodes, what is expected is the path between them. */
     run_phase(surveyor, count == 1);
-    free(leaders);
+    for (int i = 0; i < count; i++)
+        free(stops[i].ranks);
+    free(stops);
     free(place);
 }
 
@@ -170,7 +232,7 @@ static double fault_score(const struct cb_suspect *suspect, const struct cb_sett
     if (suspect->status == CB_OK)
         return 0;
     return (double)suspect->failures / suspect->probes + 2 * (suspect->status == CB_UNEXPECTED) +
-           4 * cb_expect_lacks_device(settings, &suspect->evidence, unused, sizeof unused);
+           4 * cb_expect_lacks_device(settings, suspect->evidence, unused, sizeof unused);
 }
 
 bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement *placement,
@@ -196,7 +258,7 @@ bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement
         return true;
 
     enum { MOST_NAMED = 4 };
-    char nodes[300] = "", seen[500], cause[200] = "";
+    char nodes[300] = "", seen[700], cause[200] = "";
     int count = 0;
     for (int node = 0; node < placement->nodes; node++)
         if (fault_score(&survey->suspects[node], settings) == fault_score(worst, settings) &&
@@ -205,8 +267,8 @@ bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement
     if (count > MOST_NAMED)
         cb_text_append(nodes, sizeof nodes, " and %d more", count - MOST_NAMED);
 
-    const struct cb_evidence *evidence = &worst->evidence;
-    cb_path_explain(evidence, seen, sizeof seen);
+    const struct cb_evidence *evidence = worst->evidence;
+    cb_rails_explain(evidence, seen, sizeof seen);
     char advice[500] = "";
     if (evidence->same_node && placement->nodes > 1)
         cb_text_append(advice, sizeof advice,
@@ -222,6 +284,12 @@ bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement
     if (evidence->hint[0])
         cb_text_append(advice, sizeof advice, " %s: %s.", advice[0] ? "Also" : "Likely cause",
                        evidence->hint);
+    struct cb_rails rails = cb_rails_of(evidence);
+    char concern[CB_MAX_CONCERN];
+    if (!advice[0] && (cb_concern_applies(CB_BETTER_PORT, &rails, concern) ||
+                       cb_concern_applies(CB_NO_COUNTERS, &rails, concern)))
+        cb_text_append(advice, sizeof advice, " On %.60s, %s.", cb_host_of(placement, evidence->rank),
+                       concern);
     if (!advice[0])
         cb_text_append(advice, sizeof advice,
                        " Check the library's settings for this path; cb_check shows each node's devices.");
@@ -232,6 +300,11 @@ bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement
 
 void cb_survey_free(struct cb_survey *survey)
 {
+    for (int i = 0; i < survey->route_count; i++)
+        free(survey->routes[i].example);
+    for (int i = 0; i < survey->suspect_count; i++)
+        free(survey->suspects[i].evidence);
+    free(survey->routes);
     free(survey->suspects);
-    survey->suspects = NULL;
+    *survey = (struct cb_survey){0};
 }

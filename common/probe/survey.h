@@ -5,24 +5,26 @@
 #include "common/fabric/path.h"
 #include "common/measure/team.h"
 
-enum { CB_MAX_ROUTES = 16 };
-
 /* On rank 0. Starts zeroed. */
 struct cb_survey {
-    /* One for each kind of finding: they differ in path, in the library's names or in staying on a node. */
+    /* One for each kind of finding: they differ in path, in ports, in the library's names or in staying on a
+     * node. */
     int route_count;
     struct cb_route {
         struct cb_path path;
-        struct cb_evidence example;
+        uint64_t fingerprint;
+        struct cb_evidence *example;
         int ends; /* the ranks that found the same */
-    } routes[CB_MAX_ROUTES];
+    } * routes;
 
     /* By node: how it fared against --expect. */
+    int suspect_count;
     struct cb_suspect *suspects;
 };
 
 /* Called by all ranks. Probes every pair of a paired membership. For another, it probes a ring through one
- * rank of each node, so that a bad node shows twice and its neighbours once, and one pair within a node. */
+ * rank of each node, so that a bad node shows twice and its neighbours once, and one pair within a node.
+ * Where nodes have several active ports, all their ranks take part in the ring. */
 void cb_survey_ranks(struct cb_survey *survey, const struct cb_job *job,
                      const struct cb_membership *membership);
 

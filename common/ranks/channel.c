@@ -237,6 +237,15 @@ void cb_channel_gather(const struct cb_channel *channel, const void *item, size_
     free(outgoing);
 }
 
+void cb_channel_gather_uneven(const struct cb_channel *channel, const void *item, size_t bytes,
+                              cb_item_visitor *visit, void *context)
+{
+    size_t most = (size_t)cb_round_up(cb_channel_max(channel, item ? (int64_t)bytes : 1), sizeof(int64_t));
+    void *padded = item ? memcpy(cb_alloc(1, most), item, bytes) : NULL;
+    cb_channel_gather(channel, padded, most, visit, context);
+    free(padded);
+}
+
 bool cb_channel_agree(const struct cb_channel *channel, struct cb_error *error)
 {
     int64_t first = cb_channel_max(channel, error->status == CB_OK ? INT64_MIN : -channel->rank);

@@ -74,6 +74,10 @@ typedef void cb_item_visitor(const void *item, void *context);
 void cb_channel_gather(const struct cb_channel *channel, const void *item, size_t bytes,
                        cb_item_visitor *visit, void *context);
 
+/* The same for items that tell their own size. None travels until all members have come. */
+void cb_channel_gather_uneven(const struct cb_channel *channel, const void *item, size_t bytes,
+                              cb_item_visitor *visit, void *context);
+
 /* Gives everyone the error of the lowest rank that has one. True if none has. */
 bool cb_channel_agree(const struct cb_channel *channel, struct cb_error *error);
 

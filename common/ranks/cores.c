@@ -123,3 +123,30 @@ bool cb_cores_find_sharing(const struct cb_cpu_set *cores, int count, int sharer
     }
     return crowded(&all, cores, count, sharers);
 }
+
+struct cb_cpu_set cb_cpu_set_parse(const char *text)
+{
+    struct cb_cpu_set set = {0};
+    for (char *end; *text >= '0' && *text <= '9'; text = end + (*end == ',')) {
+        long first = strtol(text, &end, 10), last = *end == '-' ? strtol(end + 1, &end, 10) : first;
+        for (long cpu = first; cpu <= last && cpu < CB_MAX_CPUS; cpu++)
+            cb_cpu_set_add(&set, (int)cpu);
+    }
+    return set;
+}
+
+int cb_cpu_set_count(const struct cb_cpu_set *set)
+{
+    int count = 0;
+    for (int i = 0; i < CB_LENGTH(set->bits); i++)
+        count += __builtin_popcountll(set->bits[i]);
+    return count;
+}
+
+bool cb_cpu_sets_are_apart(const struct cb_cpu_set *one, const struct cb_cpu_set *other)
+{
+    for (int i = 0; i < CB_LENGTH(one->bits); i++)
+        if (one->bits[i] & other->bits[i])
+            return false;
+    return cb_cpu_set_count(one) > 0 && cb_cpu_set_count(other) > 0;
+}

@@ -16,6 +16,12 @@ void cb_cpu_set_add(struct cb_cpu_set *set, int cpu);
 
 /* As the kernel writes it: "0-3,8". */
 void cb_cpu_set_format(const struct cb_cpu_set *set, char *text, size_t capacity);
+struct cb_cpu_set cb_cpu_set_parse(const char *text);
+
+int cb_cpu_set_count(const struct cb_cpu_set *set);
+
+/* False if either is empty. */
+bool cb_cpu_sets_are_apart(const struct cb_cpu_set *one, const struct cb_cpu_set *other);
 
 /* The CPUs that this process may use; empty if unknown. */
 struct cb_cpu_set cb_own_cpus(void);

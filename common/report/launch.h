@@ -43,7 +43,7 @@ struct cb_launch {
     struct cb_fact {
         const char *key;
         char value[300];
-    } facts[10]; /* of the transport; a benchmark's first is the path */
+    } facts[14]; /* of the transport; a benchmark's first is the path */
     struct cb_notes warnings;
 };
 

@@ -1,9 +1,11 @@
 #include "common/report/transport.h"
 
 #include "common/base/text.h"
+#include "common/fabric/concerns.h"
 #include "common/fabric/expect.h"
 #include "common/fabric/hints.h"
-#include "common/fabric/stack.h"
+#include "common/fabric/sysfs.h"
+#include "common/report/ports.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -26,12 +28,16 @@ static void add_fact(struct cb_launch *launch, const char *key, const char *valu
             return;
         old += length;
     }
-    cb_text_append(fact->value, sizeof fact->value, "%s%s", fact->value[0] ? "+" : "", whole);
+    bool fits = strlen(fact->value) + strlen(whole) + sizeof "++..." <= sizeof fact->value;
+    if (fits || !fact->value[0])
+        cb_text_append(fact->value, sizeof fact->value, "%s%s", fact->value[0] ? "+" : "", whole);
+    else if (!strstr(fact->value, "+..."))
+        cb_text_append(fact->value, sizeof fact->value, "+...");
 }
 
 static void warn_of_route(struct cb_launch *launch, const struct cb_route *route)
 {
-    const struct cb_evidence *example = &route->example;
+    const struct cb_evidence *example = route->example;
     enum cb_path_kind kind = route->path.kind;
     if (example->same_node ? kind != CB_PATH_TCP : !cb_path_crosses_kernel(kind))
         return;
@@ -49,38 +55,86 @@ static void warn_of_route(struct cb_launch *launch, const struct cb_route *route
                      example->hint);
 }
 
+static void describe_ports(struct cb_launch *launch, const struct cb_evidence *evidence)
+{
+    struct cb_rails rails = cb_rails_of(evidence);
+    if (!rails.used)
+        return;
+    char text[sizeof launch->facts[0].value], *end = text;
+    cb_rails_text(&rails, text, sizeof text);
+    for (const char *c = text; *c; c++)
+        if (*c != ' ')
+            *end++ = *c;
+    *end = '\0';
+    add_fact(launch, "ports", text, rails.path.known == CB_BY_LIBRARY ? "(library)" : "");
+    snprintf(text, sizeof text, "%d/%d", rails.fair, rails.active);
+    if (rails.active > 1)
+        add_fact(launch, "rails", rails.certain ? text : "unknown", "");
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
+        if (!port->device.active)
+            add_fact(launch, "ports_down", port->device.name, "");
+}
+
+/* One warning of each kind, about the first node that has it. */
+static void warn_of_ports(struct cb_launch *launch, enum cb_concern concern)
+{
+    char first[CB_MAX_CONCERN], other[CB_MAX_CONCERN];
+    const struct cb_evidence *example = NULL;
+    int ends = 0, all_ends = 0;
+    for (int i = 0; i < launch->survey.route_count; i++) {
+        const struct cb_route *route = &launch->survey.routes[i];
+        struct cb_rails rails = cb_rails_of(route->example);
+        all_ends += route->example->same_node ? 0 : route->ends;
+        if (!cb_concern_applies(concern, &rails, example ? other : first))
+            continue;
+        example = example ? example : route->example;
+        ends += route->ends;
+    }
+    if (example)
+        cb_notes_add(&launch->warnings, "on (%s), %s. Seen in (%d) of (%d) probes",
+                     cb_host_of(launch->placement, example->rank), first, ends, all_ends);
+}
+
 static void describe_routes(struct cb_launch *launch)
 {
     const struct cb_survey *survey = &launch->survey;
     const struct cb_route *end = survey->routes + survey->route_count;
     bool crosses = false;
     for (const struct cb_route *route = survey->routes; route < end; route++)
-        crosses |= !route->example.same_node;
+        crosses |= !route->example->same_node;
     if (survey->route_count == 0)
         add_fact(launch, "path", "unknown", "");
     for (int local = 0; local <= 1; local++) {
         for (const struct cb_route *route = survey->routes; route < end; route++) {
             char name[CB_MAX_PATH_NAME];
             cb_path_name(route->path, name);
-            if (route->example.same_node == local)
+            if (route->example->same_node == local)
                 add_fact(launch, local && crosses ? "local_path" : "path", name, "");
         }
     }
+    for (const struct cb_route *route = survey->routes; route < end; route++)
+        describe_ports(launch, route->example);
+    for (int concern = 0; concern < CB_CONCERNS; concern++)
+        warn_of_ports(launch, concern);
+    unsigned warned[2] = {0}; /* of which kinds of path, between nodes and within */
     for (const struct cb_route *route = survey->routes; route < end; route++) {
         struct cb_stack_name names[CB_STACK_NAMES];
-        int count = route->example.same_node && crosses ? 0 : cb_stack_names(&route->example.stack, names);
+        int count = route->example->same_node && crosses ? 0 : cb_stack_names(&route->example->stack, names);
         /* What was only opened is no fact about the path. */
         for (int i = 0; i < count; i++)
             if (strcmp(names[i].key, "opened") != 0)
                 add_fact(launch, names[i].key, names[i].value,
                          cb_text_lists("pml mtl", names[i].key) ? "" : "(library)");
-        warn_of_route(launch, route);
+        if (!(warned[route->example->same_node] >> route->path.kind & 1))
+            warn_of_route(launch, route);
+        warned[route->example->same_node] |= 1U << route->path.kind;
     }
 }
 
 static void describe_components(struct cb_launch *launch)
 {
     const struct cb_table *end = launch->tables + launch->table_count, *in_vain = NULL;
+    bool rules_unreadable = false;
     for (const struct cb_table *table = launch->tables; table < end; table++) {
         const struct cb_component *component = &table->component;
         if (!table->benchmark->operation->collective)
@@ -90,7 +144,12 @@ static void describe_components(struct cb_launch *launch)
         if (component->algorithm[0])
             add_fact(launch, "algorithm", component->algorithm, "(requested)");
         in_vain = component->forced_in_vain ? table : in_vain;
+        rules_unreadable |= component->rules_unreadable;
     }
+    if (rules_unreadable)
+        cb_notes_add(
+            &launch->warnings,
+            "coll_tuned_dynamic_rules_filename names a file that cannot be read, so no rule applies");
     if (in_vain)
         cb_notes_add(&launch->warnings, "coll_tuned_%s_algorithm is set but has no effect, because %s",
                      in_vain->benchmark->operation->collective,
@@ -112,7 +171,7 @@ void cb_transport_describe(struct cb_launch *launch)
 
 static void add_route(struct cb_json *json, const struct cb_launch *launch, const struct cb_route *route)
 {
-    const struct cb_evidence *evidence = &route->example;
+    const struct cb_evidence *evidence = route->example;
     cb_json_open(json, NULL, '{');
     cb_json_text(json, "path", cb_path_kind_name(route->path.kind));
     cb_json_text(json, "basis", cb_known_names[route->path.known]);
@@ -135,15 +194,17 @@ static void add_route(struct cb_json *json, const struct cb_launch *launch, cons
     cb_json_count(json, "interface_bytes", evidence->interface_bytes);
     cb_json_count(json, "device_payload_bytes", evidence->device_payload_bytes);
     for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++) {
-        if (!evidence->devices[kind].present)
+        struct cb_kind_evidence ports = cb_evidence_of_kind(evidence, kind);
+        if (!ports.present)
             continue;
         cb_json_open(json, cb_path_kind_name(kind), '{');
-        cb_json_bool(json, "active", evidence->devices[kind].active);
-        cb_json_bool(json, "open", evidence->devices[kind].open);
-        cb_json_count(json, "bytes", evidence->devices[kind].bytes);
+        cb_json_bool(json, "active", ports.active);
+        cb_json_bool(json, "open", ports.open);
+        cb_json_count(json, "bytes", ports.bytes);
         cb_json_close(json, '}');
     }
     cb_json_close(json, '}');
+    cb_ports_json(json, evidence);
     cb_json_close(json, '}');
 }
 

@@ -1,14 +1,19 @@
 /* cb_check: takes stock of the nodes, tests the pairs, retests the suspects and gives a verdict. */
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
+#include "suite/check/capture.h"
 #include "suite/check/connect.h"
 #include "suite/check/options.h"
+#include "suite/check/rails.h"
 #include "suite/check/records.h"
 #include "suite/check/summary.h"
-#include "suite/check/wording.h"
+#include "suite/check/topology.h"
 #include "suite/check/workers.h"
 
+#include <errno.h>
 #include <math.h>
+#include <string.h>
+#include <sys/stat.h>
 
 /* On rank 0. */
 struct check {
@@ -17,8 +22,11 @@ struct check {
     struct cb_error *error;
     struct cb_report report;
     struct cb_check_results results;
-    struct cb_node_facts *facts; /* by node, while they are collected */
-    int steps;                   /* rounds, those of retests too */
+    const struct cb_check_settings *own;
+    const int *ranks;            /* by node: those of the current rail */
+    struct cb_occasion occasion; /* of the current round */
+    struct cb_outcome *outcomes; /* where a retest's go */
+    FILE *bad_nodes;
 };
 
 static bool can_apply(const struct cb_job *job, struct cb_error *error)
@@ -32,65 +40,79 @@ static bool can_apply(const struct cb_job *job, struct cb_error *error)
             return cb_fail(error, "--expect=%s cannot apply: this program tests pairs of nodes. Leave it out",
                            word);
     }
+    if (job->placement.nodes > CB_MOST_NODES)
+        return cb_fail(error, "takes at most %d nodes, but the job has %d. Check it in parts", CB_MOST_NODES,
+                       job->placement.nodes);
     return job->placement.nodes > 1 ||
            cb_fail(error, "needs at least two nodes, but the job has one. Ask for more, as with srun -N2");
 }
 
-static void note_node(int node, const struct cb_inventory *inventory, void *context)
+static void note_node(const void *inventory, void *context)
 {
     struct check *check = context;
-    cb_records_node(&check->report, node, inventory);
-    check->facts[node] = inventory->facts;
+    cb_records_node(&check->report, inventory);
+    cb_nodes_add_inventory(&check->results.nodes, inventory);
 }
 
 static bool take_inventory(struct check *check)
 {
-    check->facts = cb_alloc(check->job->placement.nodes, sizeof *check->facts);
+    struct cb_check_results *results = &check->results;
     cb_workers_take_inventory(check->workers, note_node, check);
-    check->results.differing_nodes = cb_inventory_print(stdout, check->facts, &check->job->placement);
-    free(check->facts);
+    cb_summary_nodes(stdout, results);
+    const char **addresses = cb_alloc(results->nodes.count, sizeof *addresses);
+    for (int node = 0; node < results->nodes.count; node++)
+        addresses[node] = cb_nodes_text(&results->nodes, results->nodes.node[node].switches);
+    if (!check->own->topology[0])
+        cb_topology_from_addresses(&results->switches, addresses, results->nodes.count);
+    free(addresses);
     return cb_report_flush(check->error) && cb_report_commit(&check->report, check->error);
 }
 
-static void keep_if_worst(struct cb_end *worst, const struct cb_end *end)
+static void take_ends(void *context, struct cb_pair pair, int index, const struct cb_end ends[2])
 {
-    if (end->why[0] && (!worst->why[0] || cb_end_is_worse(end, worst)))
-        *worst = *end;
+    struct check *check = context;
+    struct cb_check_results *results = &check->results;
+    struct cb_outcome outcome = cb_pair_outcome(ends);
+    const struct cb_cell *cell = cb_cell_of(&results->matrix, pair);
+    if (cell)
+        outcome.path = (struct cb_path){cell->kind, cell->known};
+    cb_records_test(&check->report, pair, check->occasion, &outcome);
+    cb_nodes_add_end(&results->nodes, pair.a, &ends[0]);
+    cb_nodes_add_end(&results->nodes, pair.b, &ends[1]);
+    if (check->occasion.retest)
+        check->outcomes[index] = outcome;
+    else
+        cb_matrix_add(&results->matrix, pair, &outcome);
 }
 
-static bool test(struct check *check, const struct cb_pair *pairs, int count, enum cb_load load,
+/* Load does not change a path, so a retest does not probe. */
+static bool test(struct check *check, const struct cb_pair *pairs, int count, bool is_retest,
                  const char *stage)
 {
-    struct cb_check_results *results = &check->results;
-    struct cb_end(*ends)[2] = cb_alloc(count, sizeof *ends);
-    cb_workers_test(check->workers, &results->matrix, pairs, count, stage, ends);
+    check->occasion = (struct cb_occasion){check->results.rail, check->occasion.round + 1, is_retest,
+                                           is_retest && count == 1};
+    cb_workers_test(check->workers,
+                    &(struct cb_errand){check->ranks, !is_retest, true, stage, take_ends, check}, pairs,
+                    count);
     cb_watchdog_doing("writing the results");
-    check->steps++;
-    for (int i = 0; i < count; i++) {
-        struct cb_outcome outcome = cb_pair_outcome(ends[i]);
-        cb_matrix_add(&results->matrix, pairs[i], load, &outcome);
-        cb_records_test(&check->report, pairs[i], load, check->steps, &outcome);
-        keep_if_worst(&results->worst_ends[pairs[i].a], &ends[i][0]);
-        keep_if_worst(&results->worst_ends[pairs[i].b], &ends[i][1]);
-    }
-    free(ends);
     return cb_report_commit(&check->report, check->error);
 }
 
 static bool sweep(struct check *check)
 {
     const struct cb_job *job = check->job;
-    int nodes = job->placement.nodes, rounds = cb_schedule_rounds(nodes, cb_check_own(job->settings)->quick);
+    struct cb_check_results *results = &check->results;
+    int nodes = job->placement.nodes, rounds = cb_schedule_rounds(nodes, check->own->quick);
     struct cb_pair *pairs = cb_alloc(nodes / 2, sizeof *pairs);
     int64_t start_ns = cb_timer_ns(&job->timer);
     bool ok = true;
     for (int round = 0; ok && round < rounds; round++) {
         char stage[48];
         snprintf(stage, sizeof stage, "round %d of %d", round + 1, rounds);
-        int count = cb_schedule_round(nodes, cb_check_own(job->settings)->quick, round, pairs);
-        ok = test(check, pairs, count, CB_IN_SWEEP, stage);
-        check->results.rounds++;
-        check->results.pairs += count;
+        int count = cb_schedule_round(nodes, check->own->quick, round, pairs);
+        ok = test(check, pairs, count, false, stage);
+        results->rail_rounds++;
+        results->rail_pairs += count;
         double round_s = (double)(cb_timer_ns(&job->timer) - start_ns) / CB_SECOND / (round + 1);
         if (job->settings->output.progress)
             fprintf(stderr, "# %s done, about %.0f s left\n", stage, round_s * (rounds - round - 1));
@@ -99,93 +121,189 @@ static bool sweep(struct check *check)
     return ok;
 }
 
-static bool retest(struct check *check, const struct cb_verdict *verdict)
+static bool retest(void *context, const struct cb_pair *pairs, int count, struct cb_outcome *outcomes)
 {
-    int nodes = check->job->placement.nodes, count = verdict->retest_count;
-    int most = verdict->load == CB_ALONE ? 1 : nodes / CB_NODES_A_THIN_PAIR;
+    struct check *check = context;
     if (check->job->settings->output.progress)
-        fprintf(stderr, "# retesting %d of the pairs, %d at a time\n", count, most);
-
-    /* Neighbours in the list tend to share an uplink. */
-    int *order = cb_alloc(count, sizeof *order);
-    struct cb_pair *pairs = cb_alloc(count, sizeof *pairs);
-    cb_shuffle(order, count, (uint64_t)check->steps);
-    for (int i = 0; i < count; i++)
-        pairs[i] = verdict->retests[order[i]];
-
-    bool ok = true;
-    for (int done = 0, packed; ok && done < count; done += packed) {
-        packed = cb_schedule_pack(pairs + done, count - done, nodes, most);
-        ok = test(check, pairs + done, packed, packed == 1 ? CB_ALONE : CB_AMONG_FEW, "retest");
-        check->results.retests += packed;
-    }
-    free(order);
-    free(pairs);
+        fprintf(stderr, "# retesting %d of the pairs\n", count);
+    check->outcomes = outcomes;
+    check->results.rail_retests += count;
+    check->results.retest_rounds++;
+    bool ok = test(check, pairs, count, true, "retest");
+    cb_watchdog_doing("weighing the results");
     return ok;
 }
 
 static bool settle(struct check *check)
 {
     struct cb_check_results *results = &check->results;
-    struct cb_limits limits = {cb_check_own(check->job->settings)->min_mb_per_s,
-                               cb_check_own(check->job->settings)->max_latency_us};
-    struct cb_pair control = cb_verdict_control(&results->matrix);
-    do {
-        cb_watchdog_doing("weighing the results");
-        cb_verdict_free(&results->verdict);
-        cb_verdict_reach(&results->verdict, &results->matrix, control, limits);
-    } while (results->verdict.retest_count > 0 && retest(check, &results->verdict));
+    const struct cb_check_settings *own = check->own;
+    struct cb_rules rules = {{1 - own->tolerance_pct / 100, 1 / own->latency_factor},
+                             {own->min_mb_per_s, cb_speed_figure(CB_BY_LATENCY, own->max_latency_us)},
+                             own->min_pct / 100,
+                             own->baseline[0] ? &results->earlier : NULL};
+    if (rules.baseline)
+        results->baseline_nodes =
+            cb_baseline_for(&results->baseline, &check->job->placement, results->rail, &results->earlier);
+    cb_watchdog_doing("weighing the results");
+    struct cb_verdict verdict;
+    cb_verdict_reach(&verdict, &results->matrix, &results->switches, &rules, retest, check);
+    cb_results_add_verdict(results, &verdict);
+    cb_verdict_free(&verdict);
     return check->error->status == CB_OK;
 }
 
-static void measure_ladder(struct check *check)
+/* With all ranks at work, all rails are. */
+static void choose_ladder(struct cb_check_results *results)
 {
-    struct cb_ladder *ladder = &check->results.ladder;
-    ladder->pair = cb_verdict_control(&check->results.matrix);
-    double gbit_per_s = cb_cell_of(&check->results.matrix, ladder->pair.a, ladder->pair.b)->best.gbit_per_s;
-    ladder->link_mb_per_s = gbit_per_s > 0 ? gbit_per_s * 1e3 / 8 : NAN;
-    cb_workers_measure_ladder(check->workers, ladder);
+    struct cb_pair pair = results->ladder.pair = cb_ordinary_link(&results->matrix);
+    const struct cb_cell *cell = cb_cell_of(&results->matrix, pair);
+    double gbit_per_s = results->rail_count > 1 ? fmin(results->nodes.node[pair.a].gbit_per_s,
+                                                       results->nodes.node[pair.b].gbit_per_s)
+                        : cell                  ? results->matrix.rates[cell->rate]
+                                                : 0;
+    results->ladder.link_mb_per_s = gbit_per_s > 0 ? cb_mb_per_s_of(gbit_per_s) : NAN;
+}
+
+static bool check_rail(struct check *check)
+{
+    struct cb_check_results *results = &check->results;
+    results->rail_rounds = 0;
+    results->rail_pairs = results->rail_retests = 0;
+    if (results->switches.inferred)
+        cb_switches_free(&results->switches);
+    cb_nodes_begin_rail(&results->nodes);
+    cb_matrix_init(&results->matrix, results->nodes.count, check->own->quick);
+    bool ok = sweep(check) && settle(check);
+    if (ok) {
+        cb_summary_pairs(stdout, results);
+        fflush(stdout);
+        cb_records_rail(&check->report, results);
+        if (results->rail == 0)
+            choose_ladder(results);
+    }
+    results->rounds += results->rail_rounds;
+    results->pairs += results->rail_pairs;
+    results->retests += results->rail_retests;
+    cb_matrix_free(&results->matrix);
+    free(results->earlier.nodes);
+    return ok && cb_report_commit(&check->report, check->error);
+}
+
+static bool check_rails(struct check *check)
+{
+    struct cb_check_results *results = &check->results;
+    struct cb_rail_ranks rails = cb_rails_find(check->workers, &results->nodes);
+    results->rail_count = rails.count;
+    bool ok = true;
+    for (int rail = 0; ok && rail < rails.count; rail++) {
+        results->rail = rail;
+        check->ranks = rails.ranks + (ptrdiff_t)rail * results->nodes.count;
+        ok = check_rail(check);
+    }
+    free(rails.ranks);
+    return ok;
+}
+
+static void note_growths(const void *item, void *nodes)
+{
+    const struct cb_node_growths *report = item;
+    cb_nodes_add_growths(nodes, report->node, &report->growths);
+}
+
+static void apply_load(struct check *check)
+{
+    struct cb_check_results *results = &check->results;
+    struct cb_verdict verdict = {0};
+    fflush(stdout);
+    cb_load_tally_init(&results->load, results->nodes.count, check->own->load_s);
+    cb_workers_load(check->workers, &results->load, note_growths, &results->nodes);
+    cb_load_judge(&results->load, &verdict);
+    cb_results_add_verdict(results, &verdict);
+    cb_verdict_free(&verdict);
+    cb_summary_load(stdout, results);
+}
+
+static bool write_bad_nodes(struct check *check)
+{
+    char *list = cb_results_bad_nodes(&check->results);
+    bool ok =
+        fprintf(check->bad_nodes, "%s%s", list, *list ? "\n" : "") >= 0 && fflush(check->bad_nodes) == 0;
+    free(list);
+    return ok || cb_fail(check->error, "--bad-nodes: cannot write '%.300s': %s", check->own->bad_nodes,
+                         strerror(errno));
 }
 
 static void conclude(struct check *check)
 {
-    const struct cb_check_results *results = &check->results;
+    struct cb_check_results *results = &check->results;
     cb_watchdog_doing("writing the results");
-    cb_summary_ladder(stdout, results);
+    cb_results_conclude(results);
     cb_summary_verdict(stdout, results);
     cb_records_conclusion(&check->report, results);
-    if (!cb_report_commit(&check->report, check->error) || results->verdict.finding_count == 0)
+    if (!cb_report_commit(&check->report, check->error) || (check->bad_nodes && !write_bad_nodes(check)) ||
+        results->statement_count == 0)
         return;
-    char text[CB_MAX_SENTENCE], more[40] = "";
-    cb_wording_finding(results, &results->verdict.findings[0], text);
-    if (results->verdict.finding_count > 1)
-        snprintf(more, sizeof more, "%d findings, the first: ", results->verdict.finding_count);
-    cb_fail_as(check->error, cb_verdict_status(&results->verdict), "%s%s", more, text);
+    char more[40] = "";
+    if (results->statement_count > 1)
+        snprintf(more, sizeof more, "%d findings, the first: ", results->statement_count);
+    cb_fail_as(check->error, cb_results_status(results), "%s%s", more, results->statements[0].text);
 }
 
-static void direct(struct check *check, const struct cb_launch *launch)
+static void direct(struct check *check)
 {
     struct cb_check_results *results = &check->results;
-    results->launch = launch;
-    cb_matrix_init(&results->matrix, launch->placement->nodes);
-    results->worst_ends = cb_alloc(launch->placement->nodes, sizeof *results->worst_ends);
-
     printf("# cb_check %s\n", PACKAGE_VERSION);
-    cb_launch_print(stdout, launch);
-    if (take_inventory(check) && sweep(check) && settle(check)) {
-        /* Before the ladder, in case that hangs. */
-        cb_summary_pairs(stdout, results);
-        fflush(stdout);
-        measure_ladder(check);
-        conclude(check);
-    }
-    cb_verdict_free(&results->verdict);
-    cb_matrix_free(&results->matrix);
-    free(results->worst_ends);
+    cb_launch_print(stdout, results->launch);
+    if (!take_inventory(check) || !check_rails(check))
+        return;
+    cb_workers_measure_ladder(check->workers, &results->ladder);
+    cb_summary_ladder(stdout, results);
+    if (check->own->load_s > 0)
+        apply_load(check);
+    conclude(check);
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+/* It is emptied at once, so that a check that breaks off leaves no earlier list behind. */
+static bool open_bad_nodes(struct check *check)
+{
+    const char *path = check->own->bad_nodes;
+    const char *const others[] = {check->own->baseline, check->own->topology, check->report.json.path,
+                                  check->report.csv.path};
+    for (int i = 0; i < CB_LENGTH(others); i++)
+        if (is_same_file(path, others[i]))
+            return cb_fail(check->error, "--bad-nodes would overwrite '%.300s', which another option names",
+                           others[i]);
+    check->bad_nodes = fopen(path, "w");
+    return check->bad_nodes ||
+           cb_fail(check->error, "--bad-nodes: cannot open '%.300s': %s", path, strerror(errno));
+}
+
+static bool read_inputs(struct check *check)
+{
+    const struct cb_check_settings *own = check->own;
+    struct cb_check_results *results = &check->results;
+    return (!own->topology[0] ||
+            cb_topology_read(&results->switches, own->topology, &check->job->placement, check->error)) &&
+           (!own->baseline[0] || cb_baseline_read(&results->baseline, own->baseline, check->error));
 }
 
 static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)
 {
+    const struct cb_check_settings *own = cb_check_own(job->settings);
+    if (own->capture[0]) {
+        if (cb_capture(job, own->capture, error) && job->world.rank == 0)
+            printf("Saved the device files of %d node(s) in %s. Nothing was checked.\n", job->placement.nodes,
+                   own->capture);
+        return;
+    }
     if (!can_apply(job, error))
         return;
     struct cb_workers workers;
@@ -195,13 +313,22 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
 
     struct check *check = cb_alloc(1, sizeof *check);
     check->job = job;
+    check->own = own;
     check->workers = &workers;
     check->error = error;
-    cb_watchdog_doing("opening the result files");
-    if (cb_report_open(&check->report, launch, error))
-        direct(check, launch);
-    cb_report_close(&check->report, error);
+    check->results =
+        (struct cb_check_results){launch, .share = NAN, .bad = cb_alloc(job->placement.nodes, sizeof(bool))};
+    cb_nodes_init(&check->results.nodes, job->placement.nodes);
+    if (read_inputs(check)) {
+        cb_watchdog_doing("opening the result files");
+        if (cb_report_open(&check->report, launch, error) && (!own->bad_nodes[0] || open_bad_nodes(check)))
+            direct(check);
+        cb_report_close(&check->report, error);
+    }
+    if (check->bad_nodes)
+        fclose(check->bad_nodes);
     cb_workers_stop(&workers);
+    cb_results_free(&check->results);
     free(check);
 }
 

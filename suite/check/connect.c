@@ -193,10 +193,10 @@ void cb_connect(const struct cb_settings *settings, double timeout_s, struct cb_
     cb_channel_gather(world, &call.own, sizeof call.own, note_leader, &leaders);
     struct cb_channel orders = *world;
     orders.tag = ORDER_TAG;
-    if (world->rank == 0)
-        try_pairs(world, &orders, &leaders, cb_check_own(settings)->quick);
-    else
+    if (world->rank != 0)
         follow_orders(world, &orders);
+    else if (leaders.hosts.count <= CB_MOST_NODES)
+        try_pairs(world, &orders, &leaders, cb_check_own(settings)->quick);
     cb_watchdog_doing("exchanging the first messages");
     dismiss_children(&orders);
     cb_hosts_free(&leaders.hosts);

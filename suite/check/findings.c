@@ -2,30 +2,27 @@
 
 #include "common/base/alloc.h"
 
-const char *const cb_fault_names[] = {"corruption", "path", "bandwidth", "latency", "errors", "unconfirmed"};
-const char *const cb_scope_names[] = {"node", "link", "fabric"};
+const char *const cb_fault_names[] = {"corruption", "path",        "bandwidth", "latency", "sag",
+                                      "errors",     "unconfirmed", "cpu",       "noise",   "rate"};
+const char *const cb_scope_names[] = {"node", "link", "fabric", "uplink", "switch"};
 const char *const cb_way_names[] = {"both", "sending", "receiving"};
-
-/* Doubles the array whenever its count reaches a power of two. */
-static void *with_room(void *array, int count, size_t item_bytes)
-{
-    return count & (count - 1) ? array : cb_resize(array, count ? 2 * (int64_t)count : 1, item_bytes);
-}
 
 void cb_verdict_find(struct cb_verdict *verdict, struct cb_finding finding)
 {
-    verdict->findings = with_room(verdict->findings, verdict->finding_count, sizeof finding);
+    verdict->findings = cb_room_for_one_more(verdict->findings, verdict->finding_count, sizeof finding);
     verdict->findings[verdict->finding_count++] = finding;
 }
 
-void cb_verdict_retest(struct cb_verdict *verdict, struct cb_pair pair)
+enum cb_status cb_verdict_status(const struct cb_verdict *verdict)
 {
-    verdict->retests = with_room(verdict->retests, verdict->retest_count, sizeof pair);
-    verdict->retests[verdict->retest_count++] = pair;
+    enum cb_status status = CB_OK;
+    for (int i = 0; i < verdict->finding_count && status != CB_UNEXPECTED; i++)
+        status = cb_finding_status(&verdict->findings[i]);
+    return status;
 }
 
 void cb_verdict_free(struct cb_verdict *verdict)
 {
-    free(verdict->retests);
     free(verdict->findings);
+    *verdict = (struct cb_verdict){0};
 }

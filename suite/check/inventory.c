@@ -3,19 +3,21 @@
 #include "common/base/alloc.h"
 #include "common/base/simulator.h"
 #include "common/base/text.h"
+#include "common/fabric/port_counters.h"
 #include "common/fabric/stack.h"
+#include "suite/check/topology.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 
-enum { HOSTS_A_LINE = 8 };
-
-const char *const cb_aspect_names[] = {"devices", "memlock", "binding", "mpi", "provider"};
+const char *const cb_aspect_names[] = {"devices",  "memlock",  "binding", "mpi",
+                                       "provider", "firmware", "mtu",     "pcie"};
 
 static bool are_alike(const struct cb_device *one, const struct cb_device *other)
 {
     return strcmp(one->driver, other->driver) == 0 && strcmp(one->state, other->state) == 0 &&
-           one->gbit_per_s == other->gbit_per_s;
+           one->gbit_per_s == other->gbit_per_s && one->layer == other->layer;
 }
 
 /* Without names, which follow the PCI address and differ between equal nodes. */
@@ -35,6 +37,8 @@ static void describe_devices(const struct cb_devices *devices, char *text)
                        device->state[0] ? device->state : "in an unknown state");
         if (device->gbit_per_s > 0)
             cb_text_append(text, CB_MAX_ASPECT, " %g Gb/s", device->gbit_per_s);
+        if (device->layer)
+            cb_text_append(text, CB_MAX_ASPECT, " %s", cb_link_layer_names[device->layer]);
     }
     if (!text[0])
         cb_text_append(text, CB_MAX_ASPECT, "none");
@@ -75,73 +79,59 @@ static void describe_provider(char *text)
         cb_text_append(text, CB_MAX_ASPECT, "ucx");
 }
 
-void cb_inventory_take(struct cb_inventory *inventory)
+/* Each value once. A card that is not in use may be as it likes. */
+static void describe_cards(struct cb_inventory *inventory)
 {
-    memset(inventory, 0, sizeof *inventory);
-    describe_mpi(inventory->facts.text[CB_MPI]);
-    if (!CB_OWN_PROCESS)
-        return;
-    cb_devices_read_rdma(&inventory->devices);
-    if (inventory->devices.count == 0)
-        cb_devices_read_interfaces(&inventory->devices);
-    describe_devices(&inventory->devices, inventory->facts.text[CB_DEVICES]);
-    describe_memlock(inventory->facts.text[CB_MEMLOCK]);
-    describe_provider(inventory->facts.text[CB_PROVIDER]);
-}
-
-void cb_inventory_add_binding(struct cb_inventory *inventory, int ranks, const char *cpus)
-{
-    snprintf(inventory->facts.text[CB_BINDING], CB_MAX_ASPECT, "%d %s on CPUs %s", ranks,
-             ranks == 1 ? "rank" : "ranks, the first", *cpus ? cpus : "unknown");
-}
-
-/* Groups the nodes by their value: first[] is a node's first equal, and size[] counts at that one. */
-static int find_commonest(const struct cb_node_facts *nodes, int count, int aspect, int *first, int *size)
-{
-    int commonest = 0;
-    for (int node = 0; node < count; node++) {
-        first[node] = size[node] = 0;
-        while (strcmp(nodes[first[node]].text[aspect], nodes[node].text[aspect]) != 0)
-            first[node]++;
-        if (++size[first[node]] > size[commonest])
-            commonest = first[node];
-    }
-    return commonest;
-}
-
-static const char *or_unknown(const char *text)
-{
-    return text[0] ? text : "unknown";
-}
-
-int cb_inventory_print(FILE *out, const struct cb_node_facts *nodes, const struct cb_placement *placement)
-{
-    int count = placement->nodes, differing = 0;
-    int *first = cb_alloc(count, sizeof *first), *size = cb_alloc(count, sizeof *size);
-    bool *differs = cb_alloc(count, sizeof *differs);
-    fputs("\nNodes\n", out);
-    for (int aspect = 0; aspect < CB_ASPECTS; aspect++) {
-        int commonest = find_commonest(nodes, count, aspect, first, size);
-        fprintf(out, "  %-9s %s\n", cb_aspect_names[aspect], or_unknown(nodes[commonest].text[aspect]));
-        for (int group = 0; group < count; group++) {
-            if (group == commonest || size[group] == 0)
-                continue;
-            fprintf(out, "    differs on");
-            for (int node = group, listed = 0; node < count; node++) {
-                if (first[node] != group)
-                    continue;
-                differing += !differs[node];
-                differs[node] = true;
-                if (listed++ < HOSTS_A_LINE)
-                    fprintf(out, " %s", placement->hosts[node]);
-            }
-            if (size[group] > HOSTS_A_LINE)
-                fprintf(out, " and %d more", size[group] - HOSTS_A_LINE);
-            fprintf(out, ": %s\n", or_unknown(nodes[group].text[aspect]));
+    for (const struct cb_stock *port = inventory->ports; port < inventory->ports + inventory->port_count;
+         port++) {
+        char values[CB_ASPECTS][64] = {""};
+        cb_text_append(values[CB_FIRMWARE], sizeof *values, "%s", port->card.firmware);
+        if (port->card.mtu)
+            cb_text_append(values[CB_MTU], sizeof *values, "%d", port->card.mtu);
+        if (port->card.pcie.lanes)
+            cb_pcie_append(values[CB_PCIE], sizeof *values, port->card.pcie);
+        for (int aspect = CB_FIRMWARE; aspect <= CB_PCIE && port->device.active; aspect++) {
+            char *text = inventory->facts[aspect], known[CB_MAX_ASPECT + 4], wanted[sizeof *values + 4];
+            snprintf(known, sizeof known, ", %s,", text);
+            snprintf(wanted, sizeof wanted, ", %s,", values[aspect]);
+            if (values[aspect][0] && !strstr(known, wanted))
+                cb_text_append(text, CB_MAX_ASPECT, "%s%s", text[0] ? ", " : "", values[aspect]);
         }
     }
-    free(first);
-    free(size);
-    free(differs);
-    return differing;
+}
+
+static void describe_binding(char *text, int ranks)
+{
+    char cpus[CB_MAX_BINDING];
+    struct cb_cpu_set set = cb_own_cpus();
+    cb_cpu_set_format(&set, cpus, sizeof cpus);
+    cb_text_append(text, CB_MAX_ASPECT, "%d %s on CPUs %s", ranks, ranks == 1 ? "rank" : "ranks, the first",
+                   *cpus ? cpus : "unknown");
+}
+
+struct cb_inventory *cb_inventory_take(int node, int ranks)
+{
+    struct cb_devices devices = cb_devices_rdma();
+    if (devices.count == 0)
+        devices = cb_devices_interfaces();
+    struct cb_inventory *inventory = cb_alloc(1, cb_inventory_bytes(devices.count));
+    inventory->node = node;
+    inventory->port_count = devices.count;
+    for (int i = 0; i < devices.count; i++) {
+        const struct cb_device *device = &devices.device[i];
+        struct cb_port_errors errors = cb_port_errors_read(device);
+        inventory->ports[i] = (struct cb_stock){*device, cb_card_read(device), cb_port_errors_sum(&errors)};
+        inventory->active_rdma_ports += device->active && device->kind != CB_PATH_IP;
+    }
+    describe_mpi(inventory->facts[CB_MPI]);
+    describe_binding(inventory->facts[CB_BINDING], ranks);
+    if (CB_OWN_PROCESS) {
+        describe_devices(&devices, inventory->facts[CB_DEVICES]);
+        describe_memlock(inventory->facts[CB_MEMLOCK]);
+        describe_provider(inventory->facts[CB_PROVIDER]);
+        describe_cards(inventory);
+        cb_topology_own_address(inventory->switches);
+    }
+    free(devices.device);
+    return inventory;
 }

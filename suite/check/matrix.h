@@ -1,4 +1,4 @@
-/* What is known of every pair of nodes. Held by rank 0 alone. Makes no MPI call. */
+/* What is known of the pairs of nodes, in 16 bytes each. Held by rank 0 alone. Makes no MPI call. */
 #ifndef CB_CHECK_MATRIX_H
 #define CB_CHECK_MATRIX_H
 
@@ -6,53 +6,113 @@
 #include "common/fabric/path.h"
 #include "suite/check/schedule.h"
 
-/* How many other pairs were at work during a test. */
-enum cb_load { CB_IN_SWEEP, CB_AMONG_FEW, CB_ALONE };
+enum { CB_MOST_NODES = 16384 };
 
-/* Among few, there is one pair at work for this many nodes. */
-enum { CB_NODES_A_THIN_PAIR = 8 };
+/* A speed is MB/s, or the inverse of a latency: more is better. */
+enum cb_measure { CB_BY_BANDWIDTH, CB_BY_LATENCY, CB_MEASURES };
 
 /* One test of a pair. Index 0 is node a, and 1 is node b. */
 struct cb_outcome {
+    bool probed; /* otherwise the next two say nothing */
     struct cb_path path;
     enum cb_status expectation; /* whether the path is as expected */
     double latency_us;
     double mb_per_s[2];     /* as the sender */
     int64_t wrong_bytes[2]; /* as the receiver */
     int64_t errors[2];      /* growth of its counters; -1 if they cannot be read */
+    int lost_pct[2];        /* of the test's time, to other work on its core */
     double gbit_per_s;      /* the slower end's rate; 0 if unknown */
 };
 
+/* The first test's path, and the best speeds of all: noise only ever slows. */
 struct cb_cell {
-    /* The first test's path, the sum of wrong bytes and errors, and the best speeds: noise only ever slows.
-     */
-    struct cb_outcome best;
-    int tests, tests_alone, corrupt_tests, erring_tests;
+    float mb_per_s[2], latency_us;
+    unsigned tests : 8; /* at most 255 are counted */
+    unsigned rate : 8;  /* in the matrix's rates[] */
+    unsigned kind : 5, known : 2, expectation : 2, probed : 1;
+    unsigned corrupt : 1, erred : 1, always_erred : 1, uncounted : 1;
+};
+
+/* Over all of a node's links. */
+struct cb_node_best {
+    float speed[CB_MEASURES][2]; /* sending, receiving */
+    struct cb_partner {
+        int node; /* -1 for none */
+        float speed;
+    } partners[CB_MEASURES][2]; /* of its two best links */
+    float gbit_per_s;
+    int links;
 };
 
 struct cb_matrix {
     int nodes;
+    bool sparse; /* only tested pairs have a cell */
+    int64_t cell_count;
     struct cb_cell *cells;
+    struct cb_pair *pairs;  /* if sparse: of each cell, */
+    int slot_count, *slots; /* and a hash table of the cells' numbers, plus one */
+    struct cb_node_best *best;
+    int rate_count;
+    float rates[256]; /* Gb/s; the first is 0, for unknown */
+
+    /* The first tests that found wrong bytes or errors. */
+    int incident_count;
+    struct cb_incident {
+        struct cb_pair pair;
+        int64_t wrong_bytes[2], errors[2];
+    } * incidents;
 };
 
-void cb_matrix_init(struct cb_matrix *matrix, int nodes);
+void cb_matrix_init(struct cb_matrix *matrix, int nodes, bool sparse);
 void cb_matrix_free(struct cb_matrix *matrix);
-void cb_matrix_add(struct cb_matrix *matrix, struct cb_pair pair, enum cb_load load,
-                   const struct cb_outcome *outcome);
+void cb_matrix_add(struct cb_matrix *matrix, struct cb_pair pair, const struct cb_outcome *outcome);
 
 static inline int64_t cb_matrix_size(const struct cb_matrix *matrix)
 {
     return (int64_t)matrix->nodes * (matrix->nodes - 1) / 2;
 }
 
-/* Of two different nodes, in either order. */
-static inline struct cb_cell *cb_cell_of(const struct cb_matrix *matrix, int one, int other)
+/* NULL if the pair was not tested. Valid until the next addition. */
+const struct cb_cell *cb_cell_of(const struct cb_matrix *matrix, struct cb_pair pair);
+
+/* Steps through the pairs that have been tested. Starts zeroed. */
+struct cb_walk {
+    struct cb_pair pair;
+    const struct cb_cell *cell;
+    int64_t next;
+};
+bool cb_matrix_next(const struct cb_matrix *matrix, struct cb_walk *walk);
+
+/* From end `sender` to the other. */
+static inline float cb_cell_speed(const struct cb_cell *cell, enum cb_measure measure, int sender)
 {
-    struct cb_pair pair = cb_pair_of(one, other);
-    return &matrix->cells[(int64_t)pair.b * (pair.b - 1) / 2 + pair.a];
+    return measure == CB_BY_BANDWIDTH ? cell->mb_per_s[sender] : 1 / cell->latency_us;
 }
 
-/* Steps through the pairs that have been tested. Start from {0, 0}. */
-bool cb_matrix_next(const struct cb_matrix *matrix, struct cb_pair *pair);
+static inline float cb_slower(float one, float other)
+{
+    return one < other ? one : other;
+}
+
+static inline float cb_link_speed(const struct cb_cell *cell, enum cb_measure measure)
+{
+    return cb_slower(cb_cell_speed(cell, measure, 0), cb_cell_speed(cell, measure, 1));
+}
+
+static inline float cb_node_speed(const struct cb_node_best *best, enum cb_measure measure)
+{
+    return cb_slower(best->speed[measure][0], best->speed[measure][1]);
+}
+
+/* A speed in MB/s or microseconds, and back. 0 stays 0. */
+static inline double cb_speed_figure(enum cb_measure measure, double speed)
+{
+    return measure == CB_BY_BANDWIDTH || speed == 0 ? speed : 1 / speed;
+}
+
+static inline double cb_mb_per_s_of(double gbit_per_s)
+{
+    return gbit_per_s * 1e3 / 8;
+}
 
 #endif

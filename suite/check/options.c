@@ -1,19 +1,55 @@
 #include "suite/check/options.h"
 
 #include "common/cli/readers.h"
+#include "common/cli/scan.h"
+
+#include <math.h>
+#include <string.h>
 
 #define OWN(member) CB_OWN(struct cb_check_settings, member)
 
-const struct cb_check_settings cb_check_defaults = {0};
+const struct cb_check_settings cb_check_defaults = {.tolerance_pct = 10, .latency_factor = 3};
+
+static CB_READER(read_min_bw)
+{
+    struct cb_check_settings *own = cb_check_own(settings);
+    struct cb_fields fields = cb_fields(value, '%');
+    own->min_mb_per_s = own->min_pct = 0;
+    if (!cb_fields_next(&fields) || !strchr(value, '%'))
+        return cb_scan_real(value, 1e-3, 1e9, &own->min_mb_per_s);
+    return !strchr(value, '%')[1] && cb_scan_real(fields.field, 1e-3, 100, &own->min_pct);
+}
+
+static void write_min_bw(struct cb_json *json, const char *key, const struct cb_settings *settings)
+{
+    const struct cb_check_settings *own = cb_check_own(settings);
+    cb_json_real(json, key, own->min_mb_per_s > 0 ? own->min_mb_per_s : NAN);
+    cb_json_real(json, "min_bw_pct", own->min_pct > 0 ? own->min_pct : NAN);
+}
 
 /* clang-format off */
 const struct cb_option cb_check_options[] = {
     {"quick", CB_AS_FLAG, OWN(quick), .effect = CB_REFINES,
      .help = "cover every node in O(log N) rounds, not every pair"},
-    {"min-bw", .value = "MB_PER_S", CB_AS_REAL(1e-3, 1e9), OWN(min_mb_per_s), .effect = CB_NOTED,
-     .help = "fail a link that carries less than this, in 10^6 bytes a second"},
+    {"tolerance", .value = "PCT", CB_AS_REAL(1, 90), OWN(tolerance_pct), .effect = CB_NOTED,
+     .help = "fail a part with this much less bandwidth than its peers (10)"},
+    {"latency-tolerance", .value = "FACTOR", CB_AS_REAL(1.01, 1e6), OWN(latency_factor), .effect = CB_NOTED,
+     .help = "fail a part with this many times its peers' latency (3)"},
+    {"min-bw", .value = "LIMIT", .read = read_min_bw, .write = write_min_bw, .effect = CB_NOTED,
+     .takes = "MB/s from 0.001 to 1000000000, or a share of the link's rate up to 100%",
+     .help = "fail a link that carries less: MB/s, or a share of its rate, as 80%"},
     {"max-latency", .value = "US", CB_AS_REAL(1e-3, 1e9), OWN(max_latency_us), .effect = CB_NOTED,
      .help = "fail a link whose half round trip takes longer, in microseconds"},
+    {"baseline", .value = "FILE", .read = cb_read_path, OWN(baseline), .takes = "a file", .effect = CB_NOTED,
+     .help = "fail what is slower than in the last check of this --json file"},
+    {"load", .value = "SECS", CB_AS_REAL(1e-3, 1e7), OWN(load_s), .effect = CB_NOTED,
+     .help = "then have all ranks send at once for this long"},
+    {"topology", .value = "FILE", .read = cb_read_path, OWN(topology), .takes = "a file", .effect = CB_NOTED,
+     .help = "the switches, as in Slurm's topology.conf"},
+    {"bad-nodes", .value = "FILE", .read = cb_read_path, OWN(bad_nodes), .takes = "a file", .effect = CB_UNSTORED,
+     .help = "write the nodes that fail, as a Slurm host list"},
+    {"capture", .value = "FOLDER", .read = cb_read_path, OWN(capture), .takes = "a folder", .effect = CB_UNSTORED,
+     .help = "only save each node's device files there, as a test fixture"},
     {0},
 };
 /* clang-format on */

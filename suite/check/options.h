@@ -6,7 +6,10 @@
 
 struct cb_check_settings {
     bool quick;
-    double min_mb_per_s, max_latency_us; /* 0 is no limit */
+    double min_mb_per_s, min_pct, max_latency_us; /* 0 is no limit */
+    double tolerance_pct, latency_factor;
+    double load_s;
+    char baseline[CB_MAX_PATH], topology[CB_MAX_PATH], bad_nodes[CB_MAX_PATH], capture[CB_MAX_PATH];
 };
 
 extern const struct cb_option cb_check_options[];

@@ -1,125 +1,112 @@
 #include "suite/check/pair_test.h"
 
-#include "common/base/alloc.h"
 #include "common/base/text.h"
-#include "common/fabric/devices.h"
 #include "common/fabric/expect.h"
 #include "common/probe/probe.h"
+#include "common/ranks/off_core.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-static void find_path(const struct cb_traffic *traffic, const struct cb_settings *settings,
-                      struct cb_end *end)
+static void hold_to_expectations(const struct cb_settings *settings, const struct cb_evidence *evidence,
+                                 struct cb_end_path *found)
 {
-    struct cb_evidence evidence;
-    /* As cb's own traffic, which a profiler does not count as the test's. */
-    struct cb_transfer *transfer = traffic->transfer;
-    MPI_Comm tests = transfer->comm;
-    transfer->comm = transfer->job.world.comm;
-    cb_probe(transfer, traffic->peer, false, 1, &evidence);
-    transfer->comm = tests;
-    end->path = cb_path_judge(&evidence);
-
-    char word[CB_MAX_EXPECTATION], seen[CB_MAX_WHY];
-    end->expectation = cb_expect_path(settings, &evidence, word);
-    cb_path_explain(&evidence, seen, sizeof seen);
-    if (end->expectation != CB_OK)
-        cb_text_append(end->why, sizeof end->why,
-                       end->expectation == CB_UNEXPECTED ? "expected %s, but " : "cannot confirm %s: ", word);
-    cb_text_append(end->why, sizeof end->why, "%s%s%s", seen, evidence.hint[0] ? ". " : "", evidence.hint);
-}
-
-static void read_devices(struct cb_devices *devices, enum cb_path_kind path)
-{
-    devices->count = 0;
-    if (!CB_OWN_PROCESS)
-        return;
-    if (path != CB_PATH_UNKNOWN && !cb_path_is_rdma(path)) {
-        cb_devices_read_interfaces(devices);
-        return;
-    }
-    cb_devices_read_rdma(devices);
-    if (devices->count > 0) {
-        cb_sleep(CB_COUNTER_CACHE_MS * CB_MS);
-        cb_devices_read_rdma(devices);
-    }
-}
-
-/* Only devices on the path count: all rails of an RDMA fabric, or the interface that received the most.
- * If the path is unknown, the errors of any RDMA device may be its own. */
-static void compare_devices(const struct cb_devices *before, const struct cb_devices *after,
-                            struct cb_end *end)
-{
-    int64_t most_bytes = CB_CHECK_MESSAGE_BYTES - 1;
-    end->errors = -1;
-    for (int i = 0; i < before->count && i < after->count; i++) {
-        const struct cb_device *old = &before->device[i], *device = &after->device[i];
-        if (strcmp(old->name, device->name) != 0)
-            continue;
-        int64_t errors = cb_counter_growth(old->errors, device->errors);
-        int64_t bytes = cb_counter_growth(old->received_bytes, device->received_bytes);
-        if (device->kind == CB_PATH_IP) {
-            if (bytes <= most_bytes)
-                continue;
-            most_bytes = bytes;
-            end->errors = errors;
-            end->gbit_per_s = device->gbit_per_s;
-        } else if (device->active && (device->kind == end->path.kind || end->path.kind == CB_PATH_UNKNOWN)) {
-            end->errors = errors < 0 ? end->errors : cb_max(end->errors, 0) + errors;
-            end->gbit_per_s += device->kind == end->path.kind ? device->gbit_per_s : 0;
+    char word[CB_MAX_EXPECTATION] = "", seen[CB_MAX_WHY], cause[200];
+    for (int i = 0; i < settings->expect.count; i++) {
+        const struct cb_expectation *expectation = &settings->expect.list[i];
+        enum cb_status status = cb_expect_one(expectation, evidence);
+        found->node_wide[i] = (uint8_t)status;
+        if (!cb_is_node_wide(expectation) && status != CB_OK && found->expectation != CB_UNEXPECTED) {
+            found->expectation = status;
+            cb_expectation_word(expectation, word);
         }
     }
+    if (found->expectation != CB_OK)
+        cb_text_append(
+            found->why, CB_MAX_WHY,
+            found->expectation == CB_UNEXPECTED ? "expected %s, but " : "cannot confirm %s: ", word);
+    cb_rails_explain(evidence, seen, sizeof seen);
+    cb_text_append(found->why, CB_MAX_WHY, "%s", seen);
+    if (found->expectation != CB_OK && cb_expect_lacks_device(settings, evidence, cause, sizeof cause))
+        cb_text_append(found->why, CB_MAX_WHY, ". Likely cause: %s", cause);
+    if (evidence->hint[0])
+        cb_text_append(found->why, CB_MAX_WHY, ". %s", evidence->hint);
 }
 
-void cb_pair_test(struct cb_traffic *traffic, const struct cb_settings *settings, bool leads,
-                  const struct cb_path *known, struct cb_end *end)
+static void describe_ports(const struct cb_rails *rails, struct cb_end_path *found)
 {
-    *end = (struct cb_end){0};
-    if (known)
-        end->path = *known;
-    else
-        find_path(traffic, settings, end);
+    cb_rails_text(rails, found->ports, sizeof found->ports);
+    for (int concern = 0; concern < CB_CONCERNS; concern++)
+        cb_concern_applies(concern, rails, found->concerns[concern]);
+    found->certain = rails->certain;
+    uint64_t bit = 1;
+    for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
+        enum cb_share share = cb_share_of(rails, port);
+        found->rails |= share == CB_FAIR_SHARE || share == CB_PERHAPS ? bit : 0;
+        bit <<= port->device.active;
+    }
+}
 
-    struct cb_devices *devices = cb_alloc(2, sizeof *devices);
-    read_devices(&devices[0], end->path.kind);
+void cb_pair_probe(struct cb_traffic *traffic, const struct cb_settings *settings, struct cb_watch *watch,
+                   struct cb_end *end)
+{
+    struct cb_transfer *transfer = traffic->transfer;
+    struct cb_channel alone;
+    cb_channel_init(&alone, transfer->job.world.comm, &transfer->job.world.rank, 1, NULL);
+    /* As cb's own traffic, which a profiler does not count as the test's. */
+    MPI_Comm tests = transfer->comm;
+    transfer->comm = transfer->job.world.comm;
+    struct cb_evidence *evidence = cb_probe(transfer, traffic->peer, &alone);
+    transfer->comm = tests;
+
+    struct cb_rails rails = cb_rails_of(evidence);
+    end->probed = true;
+    end->found.path = rails.path;
+    hold_to_expectations(settings, evidence, &end->found);
+    describe_ports(&rails, &end->found);
+    cb_watch_choose(watch, &rails);
+    end->gbit_per_s = watch->gbit_per_s;
+    free(evidence);
+}
+
+void cb_pair_measure(struct cb_traffic *traffic, bool leads, struct cb_watch *watch, struct cb_end *end)
+{
+    const struct cb_timer *timer = &traffic->transfer->job.timer;
+    cb_watch_begin(watch);
     cb_traffic_verify(traffic, leads);
+    struct cb_off_core off_core = {0};
+    cb_off_core_begin(&off_core);
+    int64_t began_ns = cb_timer_ns(timer);
     end->latency_us = cb_traffic_latency_us(traffic, leads);
     double there = cb_traffic_mb_per_s(traffic, leads), back = cb_traffic_mb_per_s(traffic, !leads);
+    end->lost_pct = (int)(100 * cb_off_core_lost_ns(&off_core) / cb_max(cb_timer_ns(timer) - began_ns, 1));
     end->mb_per_s = leads ? there : back;
     end->wrong_bytes = traffic->wrong_bytes;
-    read_devices(&devices[1], end->path.kind);
-    compare_devices(&devices[0], &devices[1], end);
-    free(devices);
+    end->errors = cb_watch_end(watch, &end->growths);
+    end->gbit_per_s = watch->gbit_per_s;
 }
 
 /* Proof of a slow path outweighs doubt, which outweighs the other end's good news. */
-static int path_severity(enum cb_path_kind kind)
+int cb_path_severity(const struct cb_end_path *found)
 {
-    return cb_path_is_rdma(kind) ? 0 : kind == CB_PATH_UNKNOWN ? 1 : 2;
-}
-
-static int severity(const struct cb_end *end)
-{
-    int expectation = end->expectation == CB_UNEXPECTED ? 2 : end->expectation == CB_UNCONFIRMED;
-    return 3 * expectation + path_severity(end->path.kind);
-}
-
-bool cb_end_is_worse(const struct cb_end *one, const struct cb_end *other)
-{
-    return severity(one) > severity(other);
+    int expectation = found->expectation == CB_UNEXPECTED ? 2 : found->expectation == CB_UNCONFIRMED;
+    enum cb_path_kind kind = found->path.kind;
+    return 3 * expectation + (cb_path_is_rdma(kind) ? 0 : kind == CB_PATH_UNKNOWN ? 1 : 2);
 }
 
 struct cb_outcome cb_pair_outcome(const struct cb_end ends[2])
 {
-    const struct cb_end *worse = &ends[cb_end_is_worse(&ends[1], &ends[0])];
+    const struct cb_end_path *worse =
+        &ends[cb_path_severity(&ends[1].found) > cb_path_severity(&ends[0].found)].found;
     return (struct cb_outcome){
+        .probed = ends[0].probed,
         .path = worse->path,
         .expectation = worse->expectation,
         .latency_us = ends[0].latency_us,
         .mb_per_s = {ends[0].mb_per_s, ends[1].mb_per_s},
         .wrong_bytes = {ends[0].wrong_bytes, ends[1].wrong_bytes},
         .errors = {ends[0].errors, ends[1].errors},
+        .lost_pct = {ends[0].lost_pct, ends[1].lost_pct},
         .gbit_per_s = fmin(ends[0].gbit_per_s, ends[1].gbit_per_s),
     };
 }

@@ -2,27 +2,48 @@
 #ifndef CB_CHECK_PAIR_TEST_H
 #define CB_CHECK_PAIR_TEST_H
 
+#include "common/fabric/concerns.h"
 #include "suite/check/matrix.h"
 #include "suite/check/traffic.h"
+#include "suite/check/watch.h"
 
-enum { CB_MAX_WHY = 560 };
+enum { CB_MAX_WHY = 700 };
 
-struct cb_end {
+/* What the probe found. */
+struct cb_end_path {
     struct cb_path path;
     enum cb_status expectation;
-    double latency_us, mb_per_s, gbit_per_s;
-    int64_t wrong_bytes, errors;
     char why[CB_MAX_WHY]; /* what was expected of the path, what was seen, and the remedy */
+    char ports[CB_MAX_HOST], concerns[CB_CONCERNS][CB_MAX_CONCERN];
+    uint64_t rails; /* a bit for each of the node's active ports that carries, or may carry, a fair share */
+    bool certain;
+    uint8_t node_wide[CB_MAX_EXPECTATIONS]; /* how it meets those that any rank of its node may meet */
 };
 
-/* A retest has no need to probe: `known` is the path of the first test, or NULL. */
-void cb_pair_test(struct cb_traffic *traffic, const struct cb_settings *settings, bool leads,
-                  const struct cb_path *known, struct cb_end *end);
+struct cb_end {
+    bool probed;
+    double latency_us, mb_per_s, gbit_per_s;
+    int64_t wrong_bytes, errors;
+    int lost_pct;
+    struct cb_growths growths;
+    struct cb_end_path found; /* last, since it travels only if probed */
+};
+
+static inline bool cb_is_node_wide(const struct cb_expectation *expectation)
+{
+    return expectation->kind == CB_EXPECT_RAILS || expectation->kind == CB_EXPECT_DEVICE;
+}
+
+/* Finds the path, and has the watch follow it. */
+void cb_pair_probe(struct cb_traffic *traffic, const struct cb_settings *settings, struct cb_watch *watch,
+                   struct cb_end *end);
+
+void cb_pair_measure(struct cb_traffic *traffic, bool leads, struct cb_watch *watch, struct cb_end *end);
 
 /* The leader's end comes first. */
 struct cb_outcome cb_pair_outcome(const struct cb_end ends[2]);
 
-/* Whether the first says more against a path than the second. */
-bool cb_end_is_worse(const struct cb_end *one, const struct cb_end *other);
+/* More says more against a path. */
+int cb_path_severity(const struct cb_end_path *found);
 
 #endif

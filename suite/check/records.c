@@ -3,9 +3,11 @@
 #include "common/base/text.h"
 #include "common/report/csv.h"
 #include "common/report/json_records.h"
+#include "common/report/ports.h"
 #include "suite/check/wording.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static double or_null(double positive)
 {
@@ -17,24 +19,20 @@ static const char *text_or_null(const char *text)
     return text[0] ? text : NULL;
 }
 
-void cb_records_node(struct cb_report *report, int node, const struct cb_inventory *inventory)
+void cb_records_node(struct cb_report *report, const struct cb_inventory *inventory)
 {
     if (!report->json.text)
         return;
     struct cb_json json = cb_json_record(report->json.text, "node", report->launch);
-    cb_json_text(&json, "host", report->launch->placement->hosts[node]);
+    cb_json_text(&json, "host", report->launch->placement->hosts[inventory->node]);
     for (int aspect = 0; aspect < CB_ASPECTS; aspect++)
-        cb_json_text(&json, cb_aspect_names[aspect], text_or_null(inventory->facts.text[aspect]));
+        cb_json_text(&json, cb_aspect_names[aspect], text_or_null(inventory->facts[aspect]));
     cb_json_open(&json, "ports", '[');
-    for (int i = 0; i < inventory->devices.count; i++) {
-        const struct cb_device *device = &inventory->devices.device[i];
+    for (const struct cb_stock *port = inventory->ports; port < inventory->ports + inventory->port_count;
+         port++) {
         cb_json_open(&json, NULL, '{');
-        cb_json_text(&json, "name", device->name);
-        cb_json_text(&json, "kind", cb_path_kind_name(device->kind));
-        cb_json_text(&json, "driver", text_or_null(device->driver));
-        cb_json_text(&json, "state", text_or_null(device->state));
-        cb_json_real(&json, "gbit_per_s", or_null(device->gbit_per_s));
-        cb_json_count(&json, "errors", device->errors);
+        cb_port_json(&json, &port->device, &port->card);
+        cb_json_count(&json, "errors", port->errors);
         cb_json_close(&json, '}');
     }
     cb_json_close(&json, ']');
@@ -47,11 +45,13 @@ static void json_hosts(struct cb_json *json, const struct cb_launch *launch, str
     cb_json_text(json, "host_b", launch->placement->hosts[pair.b]);
 }
 
-void cb_records_test(struct cb_report *report, struct cb_pair pair, enum cb_load load, int round,
+void cb_records_test(struct cb_report *report, struct cb_pair pair, struct cb_occasion occasion,
                      const struct cb_outcome *outcome)
 {
     const struct cb_launch *launch = report->launch;
-    const char *type = load == CB_IN_SWEEP ? "pair" : "retest";
+    /* Scripts count on one "pair" for each pair of nodes. */
+    static const char *const types[2][2] = {{"pair", "retest"}, {"rail_pair", "rail_retest"}};
+    const char *type = types[occasion.rail > 0][occasion.retest];
     const struct {
         const char *name, *text;
     } words[] = {
@@ -82,18 +82,21 @@ void cb_records_test(struct cb_report *report, struct cb_pair pair, enum cb_load
 
     if (report->json.text) {
         struct cb_json json = cb_json_record(report->json.text, type, launch);
-        cb_json_count(&json, "round", round);
-        cb_json_bool(&json, "alone", load == CB_ALONE);
+        cb_json_count(&json, "round", occasion.round);
+        cb_json_count(&json, "rail", occasion.rail);
+        cb_json_bool(&json, "alone", occasion.alone);
         for (int i = 0; i < CB_LENGTH(words); i++)
             cb_json_text(&json, words[i].name, words[i].text);
         for (int i = 0; i < CB_LENGTH(numbers); i++)
             cb_json_raw(&json, numbers[i].name, cells[i][0] ? cells[i] : "null");
+        cb_json_count(&json, "a_lost_pct", outcome->lost_pct[0]);
+        cb_json_count(&json, "b_lost_pct", outcome->lost_pct[1]);
         cb_json_finish(&json);
     }
     FILE *csv = report->csv.text;
     if (csv) {
         cb_csv_begin_line(csv, launch);
-        fprintf(csv, ",%s,%d,%s", type, round, load == CB_ALONE ? "true" : "false");
+        fprintf(csv, ",%s,%d,%s", type, occasion.round, occasion.alone ? "true" : "false");
         for (int i = 0; i < CB_LENGTH(words); i++) {
             fputc(',', csv);
             cb_csv_text(csv, words[i].text);
@@ -120,23 +123,161 @@ static void json_ladder(FILE *out, const struct cb_check_results *results)
     cb_json_finish(&json);
 }
 
-static void json_finding(FILE *out, const struct cb_check_results *results, const struct cb_finding *finding)
+static void json_list(struct cb_json *json, const char *key, char *list)
 {
-    char text[CB_MAX_SENTENCE];
-    cb_wording_finding(results, finding, text);
+    cb_json_text(json, key, list);
+    free(list);
+}
+
+static void json_switches(FILE *out, const struct cb_check_results *results, int level)
+{
+    const struct cb_level *switches = &results->switches.level[level];
+    for (int index = 0; index < switches->count; index++) {
+        struct cb_json json = cb_json_record(out, "switch", results->launch);
+        cb_json_count(&json, "rail", results->rail);
+        cb_json_count(&json, "level", level);
+        cb_json_text(&json, "name", results->switches.inferred ? NULL : switches->names.names[index]);
+        cb_json_open(&json, "hosts", '[');
+        for (int i = switches->first[index]; i < switches->first[index + 1]; i++)
+            cb_json_text(&json, NULL, cb_results_host(results, switches->nodes[i]));
+        cb_json_close(&json, ']');
+        cb_json_finish(&json);
+    }
+}
+
+void cb_records_rail(struct cb_report *report, const struct cb_check_results *results)
+{
+    FILE *out = report->json.text;
+    for (int level = 0; out && level < results->switches.levels; level++)
+        json_switches(out, results, level);
+    for (int node = 0; out && node < results->nodes.count; node++) {
+        const struct cb_node_best *best = &results->matrix.best[node];
+        struct cb_json json = cb_json_record(out, "node_speed", results->launch);
+        cb_json_text(&json, "host", cb_results_host(results, node));
+        cb_json_count(&json, "rail", results->rail);
+        cb_json_text(&json, "ports",
+                     text_or_null(cb_nodes_text(&results->nodes, results->nodes.node[node].ports)));
+        cb_json_real(&json, "send_mb_per_s", best->speed[CB_BY_BANDWIDTH][0]);
+        cb_json_real(&json, "receive_mb_per_s", best->speed[CB_BY_BANDWIDTH][1]);
+        cb_json_real(&json, "latency_us", cb_speed_figure(CB_BY_LATENCY, best->speed[CB_BY_LATENCY][0]));
+        cb_json_real(&json, "share_pct", 100 * cb_node_share(best));
+        cb_json_real(&json, "baseline_mb_per_s",
+                     results->earlier.nodes ? or_null(results->earlier.nodes[node][CB_BY_BANDWIDTH]) : NAN);
+        cb_json_finish(&json);
+    }
+}
+
+static void json_node_notes(FILE *out, const struct cb_check_results *results, int index)
+{
+    const struct cb_node *node = &results->nodes.node[index];
+    for (int i = 0; node->growths && i < node->growths->count; i++) {
+        struct cb_json json = cb_json_record(out, "counter", results->launch);
+        cb_json_text(&json, "host", cb_results_host(results, index));
+        cb_json_text(&json, "port", node->growths->list[i].port);
+        cb_json_text(&json, "name", node->growths->list[i].counter);
+        cb_json_count(&json, "growth", node->growths->list[i].amount);
+        cb_json_finish(&json);
+    }
+    for (int concern = 0; concern < CB_CONCERNS; concern++) {
+        if (!node->concerns[concern])
+            continue;
+        struct cb_json json = cb_json_record(out, "warning", results->launch);
+        cb_json_text(&json, "host", cb_results_host(results, index));
+        cb_json_text(&json, "text", cb_nodes_text(&results->nodes, node->concerns[concern]));
+        cb_json_finish(&json);
+    }
+}
+
+static void json_load_node(FILE *out, const struct cb_check_results *results, int index, double total)
+{
+    const struct cb_load_node *node = &results->load.node[index];
+    struct cb_json json = cb_json_record(out, "load_node", results->launch);
+    cb_json_text(&json, "host", cb_results_host(results, index));
+    cb_json_real(&json, "mb_per_s", cb_load_mean(node));
+    cb_json_real(&json, "share_pct", 100 * node->sum / (double)results->load.pairings / total);
+    cb_json_real(&json, "least_mb_per_s", node->least);
+    cb_json_count(&json, "sags", node->sags);
+    cb_json_count(&json, "contested", node->contested);
+    cb_json_count(&json, "wrong_bytes", node->wrong_bytes);
+    for (int least = 0; least < 2; least++) {
+        cb_json_open(&json, least ? "period_least_mb_per_s" : "period_mb_per_s", '[');
+        for (const struct cb_load_period *period = node->periods; period < node->periods + CB_LOAD_PERIODS;
+             period++)
+            cb_json_real(&json, NULL,
+                         !period->count ? NAN
+                         : least        ? period->least
+                                        : period->sum / (float)period->count);
+        cb_json_close(&json, ']');
+    }
+    cb_json_finish(&json);
+}
+
+static void json_load(FILE *out, const struct cb_check_results *results)
+{
+    const struct cb_load_tally *load = &results->load;
+    double total = cb_load_total(load);
+    struct cb_json json = cb_json_record(out, "load", results->launch);
+    cb_json_real(&json, "seconds", load->seconds);
+    cb_json_count(&json, "pairings", load->pairings);
+    cb_json_real(&json, "mb_per_s", total);
+    cb_json_real(&json, "p50_us", cb_load_quantile(load->latencies, 0.5));
+    cb_json_real(&json, "p99_us", cb_load_quantile(load->latencies, 0.99));
+    cb_json_real(&json, "max_us", cb_load_quantile(load->latencies, 1));
+    cb_json_finish(&json);
+    for (int node = 0; node < load->nodes; node++)
+        json_load_node(out, results, node, total);
+}
+
+static void json_finding(FILE *out, const struct cb_check_results *results,
+                         const struct cb_statement *statement)
+{
+    const struct cb_finding *finding = &statement->finding;
     struct cb_json json = cb_json_record(out, "finding", results->launch);
     cb_json_text(&json, "fault", cb_fault_names[finding->fault]);
     cb_json_text(&json, "scope", cb_scope_names[finding->scope]);
+    cb_json_text(&json, "result", cb_finding_status(finding) == CB_UNCONFIRMED ? "unconfirmed" : "fail");
     cb_json_text(&json, "host",
                  finding->scope == CB_OF_NODE ? cb_results_host(results, finding->node) : NULL);
+    cb_json_text(&json, "port", statement->port);
+    cb_json_text(&json, "switch", statement->switch_name);
+    cb_json_count(&json, "rail", finding->under_load ? -1 : statement->rail);
     json_hosts(&json, results->launch, finding->pair);
-    cb_json_count(&json, "links", finding->links);
-    cb_json_count(&json, "retests", finding->retests);
+    cb_json_count(&json, "links", finding->under_load ? -1 : finding->links);
+    cb_json_count(&json, "retests", finding->under_load ? -1 : finding->retests);
     cb_json_text(&json, "way", finding->fault == CB_LOW_BANDWIDTH ? cb_way_names[finding->way] : NULL);
     cb_json_real(&json, "figure", or_null(finding->figure));
     cb_json_real(&json, "peers", or_null(finding->peers));
     cb_json_real(&json, "limit", or_null(finding->limit));
-    cb_json_text(&json, "text", text);
+    cb_json_real(&json, "baseline", or_null(finding->baseline));
+    cb_json_text(&json, "text", statement->text);
+    cb_json_finish(&json);
+}
+
+static void json_verdict(FILE *out, const struct cb_check_results *results)
+{
+    enum cb_status status = cb_results_status(results);
+    struct cb_json json = cb_json_record(out, "verdict", results->launch);
+    cb_json_text(&json, "result",
+                 status == CB_OK            ? "pass"
+                 : status == CB_UNCONFIRMED ? "unconfirmed"
+                                            : "fail");
+    cb_json_bool(&json, "compared", results->nodes.count > 2);
+    cb_json_count(&json, "rails", results->rail_count);
+    cb_json_count(&json, "rounds", results->rounds);
+    cb_json_count(&json, "pairs", results->pairs);
+    cb_json_count(&json, "retests", results->retests);
+    cb_json_count(&json, "retest_rounds", results->retest_rounds);
+    cb_json_count(&json, "findings", results->statement_count);
+    cb_json_count(&json, "unsettled", results->unsettled);
+    cb_json_count(&json, "crowded", results->crowded);
+    cb_json_real(&json, "share_pct", 100 * results->share);
+    cb_json_text(&json, "baseline_date", text_or_null(results->baseline.date));
+    json_list(&json, "bad_nodes", cb_results_bad_nodes(results));
+    cb_json_open(&json, "bad_hosts", '[');
+    for (int node = 0; node < results->nodes.count; node++)
+        if (results->bad[node])
+            cb_json_text(&json, NULL, cb_results_host(results, node));
+    cb_json_close(&json, ']');
     cb_json_finish(&json);
 }
 
@@ -146,20 +287,11 @@ void cb_records_conclusion(struct cb_report *report, const struct cb_check_resul
     if (!out)
         return;
     json_ladder(out, results);
-    for (int i = 0; i < results->verdict.finding_count; i++)
-        json_finding(out, results, &results->verdict.findings[i]);
-
-    enum cb_status status = cb_verdict_status(&results->verdict);
-    struct cb_json json = cb_json_record(out, "verdict", results->launch);
-    cb_json_text(&json, "result",
-                 status == CB_OK            ? "pass"
-                 : status == CB_UNCONFIRMED ? "unconfirmed"
-                                            : "fail");
-    cb_json_bool(&json, "compared", results->matrix.nodes > 2);
-    cb_json_count(&json, "rounds", results->rounds);
-    cb_json_count(&json, "pairs", results->pairs);
-    cb_json_count(&json, "retests", results->retests);
-    cb_json_count(&json, "findings", results->verdict.finding_count);
-    cb_json_count(&json, "unsettled", results->verdict.unsettled);
-    cb_json_finish(&json);
+    if (results->load.node)
+        json_load(out, results);
+    for (int node = 0; node < results->nodes.count; node++)
+        json_node_notes(out, results, node);
+    for (int i = 0; i < results->statement_count; i++)
+        json_finding(out, results, &results->statements[i]);
+    json_verdict(out, results);
 }

@@ -11,9 +11,17 @@
     "b_to_a_mb_per_s,a_wrong_bytes,b_wrong_bytes,a_errors,b_errors,link_gbit_per_s"
 
 /* Each prints to the files that are open; the caller commits. */
-void cb_records_node(struct cb_report *report, int node, const struct cb_inventory *inventory);
-void cb_records_test(struct cb_report *report, struct cb_pair pair, enum cb_load load, int round,
+void cb_records_node(struct cb_report *report, const struct cb_inventory *inventory);
+
+struct cb_occasion {
+    int rail, round;
+    bool retest, alone;
+};
+void cb_records_test(struct cb_report *report, struct cb_pair pair, struct cb_occasion occasion,
                      const struct cb_outcome *outcome);
+
+/* The current rail's switches, and its figures for each node. */
+void cb_records_rail(struct cb_report *report, const struct cb_check_results *results);
 void cb_records_conclusion(struct cb_report *report, const struct cb_check_results *results);
 
 #endif

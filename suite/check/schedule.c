@@ -1,7 +1,5 @@
 #include "suite/check/schedule.h"
 
-#include "common/base/alloc.h"
-
 static int full_rounds(int nodes)
 {
     return nodes % 2 ? nodes : nodes - 1;
@@ -17,8 +15,8 @@ static int full_partner(int nodes, int round, int node)
     return node == round ? circle : (2 * round - node + circle) % circle;
 }
 
-/* Flips bits by the masks 1, 2, 3, 4, 6, 8, 12, ... A hypercube alone has no triangles, and a link is judged
- * by the other two sides of one. */
+/* Flips bits by the masks 1, 2, 3, 4, 6, 8, 12, ... With more than a hypercube's, a node has near partners
+ * wherever its switch begins. */
 static int quick_partner(int round, int node)
 {
     return node ^ (round == 0 ? 1 : (round % 2 ? 2 : 3) << (round - 1) / 2);
@@ -42,20 +40,4 @@ int cb_schedule_round(int nodes, bool quick, int round, struct cb_pair *pairs)
             pairs[count++] = (struct cb_pair){node, partner};
     }
     return count;
-}
-
-int cb_schedule_pack(struct cb_pair *pairs, int count, int nodes, int most)
-{
-    bool *busy = cb_alloc(nodes, sizeof *busy);
-    int packed = 0;
-    for (int i = 0; i < count && packed < most; i++) {
-        struct cb_pair pair = pairs[i];
-        if (busy[pair.a] || busy[pair.b])
-            continue;
-        busy[pair.a] = busy[pair.b] = true;
-        pairs[i] = pairs[packed];
-        pairs[packed++] = pair;
-    }
-    free(busy);
-    return packed;
 }

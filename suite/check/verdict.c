@@ -1,26 +1,71 @@
 #include "suite/check/verdict.h"
 
-void cb_verdict_reach(struct cb_verdict *verdict, const struct cb_matrix *matrix, struct cb_pair control,
-                      struct cb_limits limits)
-{
-    *verdict = (struct cb_verdict){.load = CB_ALONE};
-    if (matrix->nodes > 2 && cb_cell_of(matrix, control.a, control.b)->tests_alone < CB_REFERENCE_TESTS)
-        cb_verdict_retest(verdict, control);
+#include "common/base/alloc.h"
+#include "common/base/numbers.h"
+#include "suite/check/judges.h"
+#include "suite/check/quantiles.h"
 
-    /* One fault at a time: a retest measures everything, so it may clear suspects of the next. */
-    for (enum cb_fault fault = 0; fault <= CB_UNCONFIRMED_PATH && verdict->retest_count == 0; fault++) {
-        if (fault == CB_LOW_BANDWIDTH)
-            cb_judge_speed(verdict, matrix, fault, control, limits.min_mb_per_s);
-        else if (fault == CB_HIGH_LATENCY)
-            cb_judge_speed(verdict, matrix, fault, control, limits.max_latency_us);
-        else
-            cb_judge_marks(verdict, matrix, fault);
-    }
+#include <math.h>
+
+enum { QUICK_ROUNDS_A_BIT = 8, FEWEST_QUICK_ROUNDS = 48, NODES_A_PAIR = 8 };
+
+struct cb_pair cb_ordinary_link(const struct cb_matrix *matrix)
+{
+    float *speeds = cb_alloc(matrix->nodes, sizeof *speeds);
+    for (int node = 0; node < matrix->nodes; node++)
+        speeds[node] = cb_node_speed(&matrix->best[node], CB_BY_BANDWIDTH);
+    cb_median_of(speeds, matrix->nodes);
+    int node = 0;
+    while (node + 1 < matrix->nodes &&
+           cb_node_speed(&matrix->best[node], CB_BY_BANDWIDTH) != speeds[matrix->nodes / 2])
+        node++;
+    free(speeds);
+    int partner = matrix->best[node].partners[CB_BY_BANDWIDTH][0].node;
+    return cb_pair_of(node, partner < 0 ? (node + 1) % matrix->nodes : partner);
 }
 
-enum cb_status cb_verdict_status(const struct cb_verdict *verdict)
+/* A full check has the rounds to retest every link once. */
+static int rounds_for_retests(const struct cb_matrix *matrix)
 {
-    if (verdict->finding_count == 0)
-        return CB_OK;
-    return verdict->findings[0].fault == CB_UNCONFIRMED_PATH ? CB_UNCONFIRMED : CB_UNEXPECTED;
+    int nodes = matrix->nodes;
+    int quick = (int)fmax(QUICK_ROUNDS_A_BIT * log2(nodes), FEWEST_QUICK_ROUNDS);
+    return matrix->sparse ? quick - cb_schedule_rounds(nodes, true) : 8 * quick + NODES_A_PAIR * nodes;
+}
+
+void cb_verdict_reach(struct cb_verdict *verdict, struct cb_matrix *matrix, struct cb_switches *switches,
+                      const struct cb_rules *rules, cb_retester *retest, void *context)
+{
+    int nodes = matrix->nodes;
+    *verdict = (struct cb_verdict){0};
+    struct cb_inquiry inquiry = {verdict,
+                                 matrix,
+                                 switches,
+                                 rules,
+                                 retest,
+                                 context,
+                                 .rounds_left = rounds_for_retests(matrix),
+                                 .few_pairs = (int)cb_max(nodes / NODES_A_PAIR, cb_clamp(nodes / 4, 1, 4)),
+                                 .blamed = cb_alloc(nodes, sizeof *inquiry.blamed)};
+    /* Alone, a link shows what the fabric can do, even if the sweep slowed them all. */
+    struct cb_pair control = cb_ordinary_link(matrix);
+    for (int i = 0; i < 2 && nodes > 2; i++)
+        cb_inquiry_test(&inquiry, &control, 1, 1, &(struct cb_outcome){0});
+    if (switches->levels == 0)
+        cb_switches_infer(switches, matrix);
+
+    /* What is larger comes first, and explains what is slow within it. */
+    bool meets_limit[CB_MEASURES];
+    for (int measure = 0; measure < CB_MEASURES; measure++) {
+        if (nodes > 2)
+            cb_judge_nodes(&inquiry, measure);
+        meets_limit[measure] = cb_judge_limit(&inquiry, measure);
+        if (rules->baseline)
+            cb_judge_baseline(&inquiry, measure);
+    }
+    for (int level = 0; level < switches->levels; level++)
+        cb_judge_uplinks(&inquiry, level);
+    for (int measure = 0; measure < CB_MEASURES; measure++)
+        cb_judge_links(&inquiry, measure, meets_limit[measure]);
+    cb_judge_marks(&inquiry);
+    free(inquiry.blamed);
 }

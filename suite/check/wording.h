@@ -4,11 +4,22 @@
 
 #include "suite/check/results.h"
 
-enum { CB_MAX_SENTENCE = 1000 };
+enum { CB_MAX_SENTENCE = 1300 };
 
 /* Such as "node n3: bandwidth 11.9 MB/s both ways at best; its peers have 23.8 (...)". */
 void cb_wording_finding(const struct cb_check_results *results, const struct cb_finding *finding,
                         char text[CB_MAX_SENTENCE]);
+
+/* Of a finding about an expectation that a node's ranks meet together. */
+void cb_wording_node_wide(const struct cb_check_results *results, const struct cb_finding *finding,
+                          const struct cb_expectation *expectation, char text[CB_MAX_SENTENCE]);
+
+/* These fill the text and return it: the node's ports on the current rail, or nothing; a switch's name, or
+ * the nodes of an inferred one; and the counters that have grown, such as "mlx5_0:1 symbol_error +12". */
+const char *cb_wording_port(const struct cb_check_results *results, int node, char text[CB_MAX_HOST]);
+const char *cb_wording_switch(const struct cb_check_results *results, int level, int index,
+                              char text[CB_MAX_HOST]);
+const char *cb_wording_growths(const struct cb_growths *growths, char text[CB_MAX_HOST]);
 
 /* What the ladder means. */
 const char *cb_wording_ladder(const struct cb_ladder *ladder);

@@ -9,18 +9,20 @@
 #define MOST_GRACE_S 30.0
 
 struct order {
-    enum { STAY, TAKE_INVENTORY, TEST, LADDER, LEAVE } task;
+    enum { STAY, TAKE_INVENTORY, TEST, LADDER, LOAD, LEAVE } task;
 
     /* TEST */
     int peer;
-    bool leads, path_known;
-    struct cb_path path;
+    bool leads, probes, measures;
     int64_t seed;
 
     /* LADDER */
     struct cb_pair pair;
     enum cb_rung rung;
     int ranks;
+
+    /* LOAD */
+    double seconds;
 };
 
 static double grace_s(double timeout_s)
@@ -33,50 +35,40 @@ double cb_workers_timeout_s(double timeout_s)
     return timeout_s + grace_s(timeout_s);
 }
 
-static void test(struct cb_workers *workers, const struct order *order, struct cb_end *end)
+static int leader_of(const struct cb_workers *workers, int node)
 {
-    workers->transfer->seed = order->seed;
-    cb_pair_test(&(struct cb_traffic){workers->transfer, .peer = order->peer}, workers->job->settings,
-                 order->leads, order->path_known ? &order->path : NULL, end);
+    return cb_node_rank(&workers->by_node, node, 0);
 }
 
-struct node_report {
-    int node;
-    struct cb_inventory inventory;
-};
-
-struct stocktaking {
-    const struct cb_workers *workers;
-    cb_inventory_visitor *visit;
-    void *context;
-};
-
-static void take_node_report(const void *item, void *context)
+static void test(struct cb_workers *workers, const struct order *order, struct cb_end *end)
 {
-    const struct stocktaking *stocktaking = context;
-    const struct cb_workers *workers = stocktaking->workers;
-    struct node_report report = *(const struct node_report *)item;
-    cb_inventory_add_binding(&report.inventory, workers->node_sizes[report.node],
-                             workers->job->placement.bindings[workers->leaders[report.node]]);
-    stocktaking->visit(report.node, &report.inventory, stocktaking->context);
+    struct cb_traffic traffic = {workers->transfer, .peer = order->peer};
+    workers->transfer->seed = order->seed;
+    *end = (struct cb_end){0};
+    if (order->probes)
+        cb_pair_probe(&traffic, workers->job->settings, &workers->watch, end);
+    if (order->measures)
+        cb_pair_measure(&traffic, order->leads, &workers->watch, end);
 }
 
 /* Called by all ranks. A leader whose devices do not answer says so itself, since only it can know. */
-static void take_inventory(const struct cb_workers *workers, struct stocktaking *stocktaking)
+static void take_inventory(const struct cb_workers *workers, cb_item_visitor *visit, void *context)
 {
     const struct cb_job *job = workers->job;
-    struct node_report report = {.node = job->placement.node_of[job->world.rank]};
-    bool leads = workers->leaders[report.node] == job->world.rank;
-    if (leads) {
+    int node = job->placement.node_of[job->world.rank];
+    struct cb_inventory *inventory = NULL;
+    if (leader_of(workers, node) == job->world.rank) {
         char host[CB_MAX_HOST];
         cb_own_host(host);
         cb_watchdog_doing("reading the devices of %.150s", host);
         cb_watchdog_arm("cb_check", job->settings->timeout_s, true);
-        cb_inventory_take(&report.inventory);
+        inventory = cb_inventory_take(node, cb_node_size(&workers->by_node, node));
     }
     cb_watchdog_doing("collecting the nodes' inventories");
     cb_watchdog_arm("cb_check", cb_workers_timeout_s(job->settings->timeout_s), job->world.rank == 0);
-    cb_channel_gather(&job->world, leads ? &report : NULL, sizeof report, take_node_report, stocktaking);
+    cb_channel_gather_uneven(&job->world, inventory,
+                             inventory ? cb_inventory_bytes(inventory->port_count) : 0, visit, context);
+    free(inventory);
 }
 
 /* An order for all goes down the tree. */
@@ -90,8 +82,9 @@ static void close_transfer(struct cb_workers *workers)
 {
     MPI_Comm_free(&workers->transfer->comm);
     cb_transfer_free(workers->transfer);
-    free(workers->leaders);
-    free(workers->node_sizes);
+    free(workers->by_node.first);
+    free(workers->by_node.ranks);
+    free(workers->watch.ports);
 }
 
 static void carry_out(struct cb_workers *workers, const struct order *order)
@@ -100,13 +93,15 @@ static void carry_out(struct cb_workers *workers, const struct order *order)
     if (order->task != TEST && order->task != LADDER)
         pass_down(workers, order);
     if (order->task == TAKE_INVENTORY) {
-        take_inventory(workers, NULL);
+        take_inventory(workers, NULL, NULL);
+    } else if (order->task == LOAD) {
+        cb_load_run(workers->transfer, &workers->by_node, order->seconds, NULL, NULL, NULL);
     } else if (order->task == TEST) {
         struct cb_end end;
         test(workers, order, &end);
         /* Not until asked: rank 0 may still be timing its own pair. */
         cb_channel_recv_asleep(world, 0, NULL, 0);
-        cb_channel_send(world, 0, &end, sizeof end);
+        cb_channel_send(world, 0, &end, end.probed ? sizeof end : offsetof(struct cb_end, found));
     } else if (order->task == LADDER) {
         double mb_per_s = cb_ladder_measure(workers->transfer, order->pair, order->rung, order->ranks);
         if (order->leads)
@@ -135,12 +130,8 @@ void cb_workers_start(struct cb_workers *workers, const struct cb_job *job)
     workers->transfer = cb_transfer_new(job, comm);
     workers->orders = job->world;
     workers->orders.tag = CB_FIRST_FREE_TAG;
-    workers->leaders = cb_alloc(job->placement.nodes, sizeof *workers->leaders);
-    workers->node_sizes = cb_alloc(job->placement.nodes, sizeof *workers->node_sizes);
-    for (int rank = job->placement.ranks - 1; rank >= 0; rank--) {
-        workers->leaders[job->placement.node_of[rank]] = rank;
-        workers->node_sizes[job->placement.node_of[rank]]++;
-    }
+    cb_group(job->placement.node_of, job->placement.ranks, job->placement.nodes, &workers->by_node.first,
+             &workers->by_node.ranks);
     if (job->world.rank != 0)
         serve(workers);
 }
@@ -177,59 +168,64 @@ static void await(const struct cb_workers *workers, struct cb_pair pair, const c
     cb_watchdog_doing("testing the pair %.150s and %.150s (%s)", hosts[pair.a], hosts[pair.b], stage);
 }
 
-void cb_workers_take_inventory(struct cb_workers *workers, cb_inventory_visitor *visit, void *context)
+void cb_workers_take_inventory(struct cb_workers *workers, cb_item_visitor *visit, void *context)
 {
     pass_down(workers, &(struct order){.task = TAKE_INVENTORY});
-    take_inventory(workers, &(struct stocktaking){workers, visit, context});
+    take_inventory(workers, visit, context);
     cb_watchdog_arm("cb_check", workers->job->settings->timeout_s, true);
 }
 
-static int leader_of(const struct cb_workers *workers, struct cb_pair pair, int end)
+void cb_workers_load(struct cb_workers *workers, struct cb_load_tally *tally, cb_item_visitor *visit,
+                     void *context)
 {
-    return workers->leaders[end ? pair.b : pair.a];
+    pass_down(workers, &(struct order){.task = LOAD, .seconds = tally->seconds});
+    cb_load_run(workers->transfer, &workers->by_node, tally->seconds, tally, visit, context);
 }
 
-static struct order order_test(const struct cb_workers *workers, const struct cb_matrix *matrix,
-                               struct cb_pair pair, int end)
+static int rank_at(const struct cb_errand *errand, struct cb_pair pair, int end)
 {
-    const struct cb_cell *cell = cb_cell_of(matrix, pair.a, pair.b);
-    return (struct order){.task = TEST,
-                          .peer = leader_of(workers, pair, !end),
-                          .leads = end == 0,
-                          .path_known = cell->tests > 0,
-                          .path = cell->best.path,
-                          .seed = 100 * workers->steps};
+    return errand->ranks[end ? pair.b : pair.a];
 }
 
-void cb_workers_test(struct cb_workers *workers, const struct cb_matrix *matrix, const struct cb_pair *pairs,
-                     int count, const char *stage, struct cb_end (*ends)[2])
+void cb_workers_test(struct cb_workers *workers, const struct cb_errand *errand, const struct cb_pair *pairs,
+                     int count)
 {
     const struct cb_channel *world = &workers->job->world;
     heartbeat(workers);
-    workers->steps++;
-    for (int i = 0; i < count; i++) {
-        for (int end = pairs[i].a == 0; end < 2; end++) {
-            struct order order = order_test(workers, matrix, pairs[i], end);
-            command(workers, leader_of(workers, pairs[i], end), &order);
+    struct order own = {.task = STAY}, order = {TEST, .probes = errand->probes, .measures = errand->measures,
+                                                .seed = 100 * ++workers->steps};
+    int own_index = 0;
+    for (int i = 0; i < 2 * count; i++) {
+        order.peer = rank_at(errand, pairs[i / 2], !(i % 2));
+        order.leads = i % 2 == 0;
+        if (rank_at(errand, pairs[i / 2], i % 2) != 0) {
+            command(workers, rank_at(errand, pairs[i / 2], i % 2), &order);
+        } else {
+            own = order;
+            own_index = i / 2;
         }
     }
+    struct cb_end own_end = {0};
+    if (own.task == TEST) {
+        await(workers, pairs[own_index], errand->stage);
+        test(workers, &own, &own_end);
+    }
     for (int i = 0; i < count; i++) {
-        if (pairs[i].a == 0) {
-            struct order order = order_test(workers, matrix, pairs[i], 0);
-            await(workers, pairs[i], stage);
-            test(workers, &order, &ends[i][0]);
+        await(workers, pairs[i], errand->stage);
+        for (int end = 0; end < 2; end++)
+            if (rank_at(errand, pairs[i], end) != 0)
+                cb_channel_send(world, rank_at(errand, pairs[i], end), NULL, 0);
+    }
+    for (int i = 0; i < count; i++) {
+        struct cb_end ends[2] = {0};
+        await(workers, pairs[i], errand->stage);
+        for (int end = 0; end < 2; end++) {
+            if (rank_at(errand, pairs[i], end) != 0)
+                cb_channel_recv_asleep(world, rank_at(errand, pairs[i], end), &ends[end], sizeof ends[end]);
+            else
+                ends[end] = own_end;
         }
-    }
-    for (int i = 0; i < count; i++) {
-        await(workers, pairs[i], stage);
-        for (int end = pairs[i].a == 0; end < 2; end++)
-            cb_channel_send(world, leader_of(workers, pairs[i], end), NULL, 0);
-    }
-    for (int i = 0; i < count; i++) {
-        await(workers, pairs[i], stage);
-        for (int end = pairs[i].a == 0; end < 2; end++)
-            cb_channel_recv_asleep(world, leader_of(workers, pairs[i], end), &ends[i][end],
-                                   sizeof ends[i][end]);
+        errand->visit(errand->context, pairs[i], i, ends);
     }
 }
 
@@ -241,7 +237,7 @@ static double measure_step(struct cb_workers *workers, struct cb_pair pair, enum
     int called[2] = {0, 0};
     for (int rank = 0; rank < placement->ranks; rank++) {
         int node = placement->node_of[rank];
-        order.leads = rank == workers->leaders[pair.a];
+        order.leads = rank == leader_of(workers, pair.a);
         if ((node == pair.a || node == pair.b) && called[node == pair.b]++ < ranks && rank != 0)
             command(workers, rank, &order);
     }
@@ -249,13 +245,14 @@ static double measure_step(struct cb_workers *workers, struct cb_pair pair, enum
     if (pair.a == 0)
         return cb_ladder_measure(workers->transfer, pair, rung, ranks);
     double mb_per_s;
-    cb_channel_recv_asleep(&workers->job->world, workers->leaders[pair.a], &mb_per_s, sizeof mb_per_s);
+    cb_channel_recv_asleep(&workers->job->world, leader_of(workers, pair.a), &mb_per_s, sizeof mb_per_s);
     return mb_per_s;
 }
 
 void cb_workers_measure_ladder(struct cb_workers *workers, struct cb_ladder *ladder)
 {
-    ladder->ranks = (int)cb_min(workers->node_sizes[ladder->pair.a], workers->node_sizes[ladder->pair.b]);
+    ladder->ranks = (int)cb_min(cb_node_size(&workers->by_node, ladder->pair.a),
+                                cb_node_size(&workers->by_node, ladder->pair.b));
     ladder->mb_per_s[CB_ONE_MESSAGE] = measure_step(workers, ladder->pair, CB_ONE_MESSAGE, 1);
     ladder->mb_per_s[CB_ONE_WINDOW] = measure_step(workers, ladder->pair, CB_ONE_WINDOW, 1);
     ladder->mb_per_s[CB_EVERY_RANK] =

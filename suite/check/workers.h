@@ -7,13 +7,15 @@
 
 #include "suite/check/inventory.h"
 #include "suite/check/ladder.h"
+#include "suite/check/load.h"
 #include "suite/check/pair_test.h"
 
 struct cb_workers {
     const struct cb_job *job;
     struct cb_transfer *transfer;
     struct cb_channel orders;
-    int *leaders, *node_sizes; /* by node: its first rank, which does its tests, and its number of ranks */
+    struct cb_by_node by_node;
+    struct cb_watch watch;
 
     /* On rank 0 only */
     int64_t steps, heartbeat_ns;
@@ -28,13 +30,24 @@ void cb_workers_start(struct cb_workers *workers, const struct cb_job *job);
 /* The rest are for rank 0. */
 void cb_workers_stop(struct cb_workers *workers);
 
-/* Visits the nodes in order. */
-typedef void cb_inventory_visitor(int node, const struct cb_inventory *inventory, void *context);
-void cb_workers_take_inventory(struct cb_workers *workers, cb_inventory_visitor *visit, void *context);
+/* Visits each node's cb_inventory. */
+void cb_workers_take_inventory(struct cb_workers *workers, cb_item_visitor *visit, void *context);
 
-/* Tests disjoint pairs at once, and fills in two ends for each. `stage` is such as "round 3 of 63". */
-void cb_workers_test(struct cb_workers *workers, const struct cb_matrix *matrix, const struct cb_pair *pairs,
-                     int count, const char *stage, struct cb_end (*ends)[2]);
+struct cb_errand {
+    const int *ranks; /* by node: who does it */
+    bool probes, measures;
+    const char *stage; /* such as "round 3 of 63" */
+    void (*visit)(void *context, struct cb_pair pair, int index, const struct cb_end ends[2]);
+    void *context;
+};
+
+/* Tests disjoint pairs at once, and visits them in order. */
+void cb_workers_test(struct cb_workers *workers, const struct cb_errand *errand, const struct cb_pair *pairs,
+                     int count);
+
+/* As cb_load_run, for the tally's time. */
+void cb_workers_load(struct cb_workers *workers, struct cb_load_tally *tally, cb_item_visitor *visit,
+                     void *context);
 
 /* Fills in the ranks and rungs, given the pair. */
 void cb_workers_measure_ladder(struct cb_workers *workers, struct cb_ladder *ladder);

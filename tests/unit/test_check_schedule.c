@@ -104,27 +104,6 @@ static void quick_links_a_cluster_of_any_size_together(void)
     }
 }
 
-static void packing_loses_no_pair_and_books_no_node_twice(void)
-{
-    enum { NODES = 20, PAIRS = 100 };
-    struct cb_pair pairs[PAIRS];
-    int left[NODES][NODES] = {{0}};
-    for (int i = 0; i < PAIRS; i++) {
-        int a = (int)random_below(NODES);
-        pairs[i] = cb_pair_of(a, (a + 1 + (int)random_below(NODES - 1)) % NODES);
-        left[pairs[i].a][pairs[i].b]++;
-    }
-    for (int done = 0; done < PAIRS;) {
-        int busy[NODES] = {0}, packed = cb_schedule_pack(pairs + done, PAIRS - done, NODES, 4);
-        if (!CHECK(packed >= 1 && packed <= 4))
-            return;
-        for (; packed > 0; packed--, done++) {
-            CHECK(busy[pairs[done].a]++ == 0 && busy[pairs[done].b]++ == 0);
-            CHECK(left[pairs[done].a][pairs[done].b]-- > 0);
-        }
-    }
-}
-
 static void pace_finds_the_rate_despite_a_stall(void)
 {
     for (int64_t message_ns = 20 * CB_US; message_ns < CB_SECOND; message_ns *= 3) {
@@ -146,7 +125,6 @@ int main(void)
     RUN(quick_gives_every_node_two_partners_in_few_rounds);
     RUN(a_node_of_a_large_cluster_meets_every_other_once);
     RUN(quick_links_a_cluster_of_any_size_together);
-    RUN(packing_loses_no_pair_and_books_no_node_twice);
     RUN(pace_finds_the_rate_despite_a_stall);
     return failures > 0;
 }

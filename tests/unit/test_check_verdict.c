@@ -1,30 +1,22 @@
 /* Plays whole checks, retests and all, on made-up fabrics. */
-#include "suite/check/verdict.h"
-#include "tests/unit/check.h"
+#include "tests/unit/made_up_fabric.h"
 
 enum { MOST = 64, TRIALS = 150 };
 
-static struct fabric {
-    int nodes, leaf; /* nodes in all, and under one switch */
-    bool quick;
-    double far_latency, far_bandwidth; /* between switches, as factors */
-    double crowding;                   /* the share of tests in the sweep that others slow down */
-    bool spoilt_once;                  /* each link is slowed down in its first test alone */
-    struct cb_limits limits;
-    struct flaw {
-        double bandwidth_loss, extra_us;
-        int corrupt_tests, erring_tests; /* how many more show it */
-        enum cb_status expectation;
-        bool tcp;
-    } flaws[MOST][MOST]; /* by sender and receiver */
-} fabric;
+static struct flaw flaws[MOST][MOST]; /* by sender and receiver */
 
-static struct cb_verdict verdict;
-static int retests, retests_alone;
+static struct flaw *listed_flaw(int sender, int receiver)
+{
+    return &flaws[sender][receiver];
+}
 
 static void build(int least_nodes)
 {
-    fabric = (struct fabric){.nodes = least_nodes +
+    memset(flaws, 0, sizeof flaws);
+    fabric = (struct fabric){.flaw_of = listed_flaw,
+                             .rules = usual_rules,
+                             .noise = 0.02,
+                             .nodes = least_nodes +
                                       (int)random_below(MOST - least_nodes + 1) / (1 + (int)random_below(6)),
                              .leaf = 2 + (int)random_below(15),
                              .quick = random_below(2),
@@ -48,57 +40,16 @@ static void spoil_node(int node, enum cb_way way, struct flaw flaw)
 {
     for (int other = 0; other < fabric.nodes; other++) {
         if (way != CB_RECEIVING)
-            fabric.flaws[node][other] = flaw;
+            flaws[node][other] = flaw;
         if (way != CB_SENDING)
-            fabric.flaws[other][node] = flaw;
+            flaws[other][node] = flaw;
     }
 }
 
-static void measure(struct cb_matrix *matrix, struct cb_pair pair, enum cb_load load)
+static void set_limits(double mb_per_s, double latency_us)
 {
-    bool far = pair.a / fabric.leaf != pair.b / fabric.leaf;
-    double crowding = load == CB_IN_SWEEP ? fabric.crowding : load == CB_AMONG_FEW ? 0.05 : 0.005;
-    if (fabric.spoilt_once && load == CB_ALONE)
-        crowding = cb_cell_of(matrix, pair.a, pair.b)->tests_alone == 0;
-    double slowdown = random_unit() < crowding ? 1.5 + 3 * random_unit() : 1;
-    struct cb_outcome outcome = {.path = {CB_PATH_RDMA, CB_BY_MEASUREMENT},
-                                 .latency_us =
-                                     (far ? fabric.far_latency : 1) * (1 + random_unit() / 10) * slowdown};
-    for (int end = 0; end < 2; end++) {
-        struct flaw *flaw = end ? &fabric.flaws[pair.b][pair.a] : &fabric.flaws[pair.a][pair.b];
-        outcome.mb_per_s[end] = 12000 * (far ? fabric.far_bandwidth : 1) * (1 - flaw->bandwidth_loss) *
-                                (1 - random_unit() / 10) / slowdown;
-        outcome.latency_us += flaw->extra_us;
-        outcome.wrong_bytes[!end] = flaw->corrupt_tests-- > 0;
-        outcome.errors[!end] = flaw->erring_tests-- > 0;
-        outcome.expectation = flaw->expectation ? flaw->expectation : outcome.expectation;
-        outcome.path.kind = flaw->tcp ? CB_PATH_TCP : outcome.path.kind;
-    }
-    cb_matrix_add(matrix, pair, load, &outcome);
-}
-
-static enum cb_status play(void)
-{
-    struct cb_matrix matrix;
-    cb_matrix_init(&matrix, fabric.nodes);
-    for (int round = 0; round < cb_schedule_rounds(fabric.nodes, fabric.quick); round++) {
-        struct cb_pair pairs[MOST / 2];
-        int count = cb_schedule_round(fabric.nodes, fabric.quick, round, pairs);
-        for (int i = 0; i < count; i++)
-            measure(&matrix, pairs[i], CB_IN_SWEEP);
-    }
-    struct cb_pair control = cb_verdict_control(&matrix);
-    retests = retests_alone = 0;
-    do {
-        cb_verdict_free(&verdict);
-        cb_verdict_reach(&verdict, &matrix, control, fabric.limits);
-        for (int i = 0; i < verdict.retest_count; i++)
-            measure(&matrix, verdict.retests[i], verdict.load);
-        retests += verdict.retest_count;
-        retests_alone += verdict.load == CB_ALONE ? verdict.retest_count : 0;
-    } while (verdict.retest_count > 0 && CHECK(retests <= 5 * cb_matrix_size(&matrix)));
-    cb_matrix_free(&matrix);
-    return cb_verdict_status(&verdict);
+    fabric.rules.limit[CB_BY_BANDWIDTH] = mb_per_s;
+    fabric.rules.limit[CB_BY_LATENCY] = cb_speed_figure(CB_BY_LATENCY, latency_us);
 }
 
 static bool finds_only(enum cb_fault fault, enum cb_scope scope)
@@ -123,7 +74,6 @@ static void a_sound_fabric_passes_however_crowded(void)
     for (int trial = 0; trial < 4 * TRIALS; trial++) {
         build(2);
         CHECK(play() == CB_OK);
-        CHECK(retests_alone <= 4 * fabric.nodes + 32);
     }
 }
 
@@ -136,7 +86,7 @@ static void steep_steps_between_switches_are_noted_not_accused(void)
         fabric.far_latency = 5;
         fabric.far_bandwidth = 0.5;
         CHECK(play() == CB_OK);
-        CHECK(verdict.bandwidth_step.links > 0 && verdict.latency_step.links > 0);
+        CHECK(verdict.steps[CB_BY_BANDWIDTH].links > 0 && verdict.steps[CB_BY_LATENCY].links > 0);
     }
 }
 
@@ -151,7 +101,7 @@ static void a_slow_node_is_named_with_its_direction(void)
         if (CHECK(names_node(CB_LOW_BANDWIDTH, node))) {
             const struct cb_finding *finding = &verdict.findings[0];
             CHECK(finding->way == way && finding->retests >= 3);
-            CHECK(finding->figure <= 6000 && finding->peers >= 10800);
+            CHECK(fabs(finding->figure - 6000) < 400 && fabs(finding->peers - 12000) < 800);
         }
     }
 }
@@ -188,7 +138,7 @@ static void a_slow_link_is_not_laid_on_its_nodes(void)
         fabric.quick = false;
         struct cb_pair pair = any_pair();
         bool latency = random_below(2);
-        fabric.flaws[pair.b][pair.a] =
+        flaws[pair.b][pair.a] =
             latency ? (struct flaw){.extra_us = 30} : (struct flaw){.bandwidth_loss = 0.5};
         CHECK(names_link(latency ? CB_HIGH_LATENCY : CB_LOW_BANDWIDTH, pair));
     }
@@ -205,7 +155,7 @@ static void a_disturbed_retest_accuses_nobody_and_seldom_misleads(void)
         fabric.spoilt_once = true;
         CHECK(play() == CB_OK);
         struct cb_pair pair = any_pair();
-        fabric.flaws[pair.b][pair.a].bandwidth_loss = 0.5;
+        flaws[pair.b][pair.a].bandwidth_loss = 0.5;
         misjudged += !names_link(CB_LOW_BANDWIDTH, pair);
     }
     CHECK(misjudged <= 4 * TRIALS / 50);
@@ -226,11 +176,11 @@ static void limits_hold_without_peers_or_differences(void)
     for (int trial = 0; trial < TRIALS; trial++) {
         build(2);
         enum cb_scope all = fabric.nodes == 2 ? CB_OF_LINK : CB_OF_FABRIC;
-        fabric.limits = (struct cb_limits){.min_mb_per_s = 13000};
+        set_limits(14000, 0);
         CHECK(finds_only(CB_LOW_BANDWIDTH, all));
-        fabric.limits = (struct cb_limits){.max_latency_us = 0.9};
+        set_limits(0, 0.8);
         CHECK(finds_only(CB_HIGH_LATENCY, all));
-        fabric.limits = (struct cb_limits){.min_mb_per_s = 10000, .max_latency_us = 2.5};
+        set_limits(10000, 2.5);
         CHECK(play() == CB_OK);
     }
 }
@@ -241,8 +191,8 @@ static void a_limit_fails_a_step_after_a_bounded_number_of_retests(void)
     fabric.quick = false;
     fabric.leaf = 8;
     fabric.far_bandwidth = 0.5;
-    fabric.limits.min_mb_per_s = 10000;
-    CHECK(play() == CB_UNEXPECTED && verdict.unsettled > 0 && retests_alone < 8 * MOST);
+    set_limits(10000, 0);
+    CHECK(play() == CB_UNEXPECTED && verdict.unsettled > 0 && rounds < 16 * MOST);
     for (int i = 0; i < verdict.finding_count; i++)
         CHECK(verdict.findings[i].scope == CB_OF_LINK &&
               verdict.findings[i].pair.a / 8 != verdict.findings[i].pair.b / 8);
@@ -259,7 +209,7 @@ static void corruption_fails_even_once(void)
         build(2);
         fabric.quick = false;
         struct cb_pair pair = any_pair();
-        fabric.flaws[pair.a][pair.b].corrupt_tests = 1;
+        flaws[pair.a][pair.b].corrupt_tests = 1;
         CHECK(names_link(CB_CORRUPTS, pair));
     }
 }
@@ -275,7 +225,7 @@ static void errors_fail_only_if_they_recur_and_single_someone_out(void)
         CHECK(play() == CB_OK);
         for (node = 0; node < fabric.nodes; node++)
             spoil_node(node, CB_SENDING, (struct flaw){.erring_tests = 100});
-        CHECK(play() == CB_OK);
+        CHECK(finds_only(CB_COUNTS_ERRORS, CB_OF_FABRIC) && cb_verdict_status(&verdict) == CB_UNCONFIRMED);
     }
 }
 
@@ -309,6 +259,6 @@ int main(void)
     RUN(corruption_fails_even_once);
     RUN(errors_fail_only_if_they_recur_and_single_someone_out);
     RUN(a_wrong_path_names_its_node_and_doubt_never_passes);
-    cb_verdict_free(&verdict);
+    forget_check();
     return failures > 0;
 }

@@ -1,46 +1,53 @@
 /* The verdicts that need names which only hardware gives. */
+#include "common/base/alloc.h"
 #include "common/fabric/expect.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
-
-static struct cb_settings settings;
 
 static enum cb_path_kind kind_of(const char *name)
 {
     return cb_path_kind_of(cb_fabric_named(name));
 }
 
-/* Two nodes, and nothing seen on any socket or interface. */
-static struct cb_evidence quiet(struct cb_stack stack)
+/* Two nodes, and nothing seen on any socket or interface. Valid until the next. */
+static struct cb_evidence *quiet(struct cb_stack stack)
 {
-    struct cb_evidence evidence = {.small_bytes = 1000, .large_bytes = 100000, .stack = stack};
-    for (int kind = 0; kind < CB_PATH_KINDS; kind++)
-        evidence.devices[kind].bytes = -1;
+    static struct cb_evidence *evidence;
+    free(evidence);
+    evidence = cb_alloc(1, cb_evidence_bytes(4));
+    *evidence = (struct cb_evidence){.small_bytes = 1000, .large_bytes = 100000, .stack = stack};
     return evidence;
 }
 
-static struct cb_evidence counted(struct cb_stack stack, enum cb_path_kind kind, int64_t percent)
+/* mlx5_0:1, mlx5_1:1, ... */
+static struct cb_port *add_port(struct cb_evidence *evidence, enum cb_path_kind kind, int64_t percent)
 {
-    struct cb_evidence evidence = quiet(stack);
-    evidence.device_payload_bytes = 100;
-    evidence.devices[kind] = (struct cb_device_evidence){true, true, true, percent};
+    struct cb_port *port = &evidence->ports[evidence->port_count];
+    *port = (struct cb_port){
+        {.kind = kind, .active = true}, .open = true, .open_on_node = true, .bytes = percent};
+    snprintf(port->device.name, sizeof port->device.name, "mlx5_%d:1", evidence->port_count++);
+    evidence->device_payload_bytes = 100;
+    return port;
+}
+
+static struct cb_evidence *counted(struct cb_stack stack, enum cb_path_kind kind, int64_t percent)
+{
+    struct cb_evidence *evidence = quiet(stack);
+    add_port(evidence, kind, percent);
     return evidence;
 }
 
-static bool is(struct cb_evidence evidence, const char *expected)
+static bool is(const struct cb_evidence *evidence, const char *expected)
 {
     char name[CB_MAX_PATH_NAME];
-    cb_path_name(cb_path_judge(&evidence), name);
+    cb_path_name(cb_path_judge(evidence), name);
     return strcmp(name, expected) == 0;
 }
 
-static enum cb_status expecting(struct cb_expectation expectation, struct cb_evidence evidence)
+static enum cb_status expecting(struct cb_expectation expectation, const struct cb_evidence *evidence)
 {
-    char word[CB_MAX_EXPECTATION];
-    settings.expect.count = 1;
-    settings.expect.list[0] = expectation;
-    return cb_expect_path(&settings, &evidence, word);
+    return cb_expect_one(&expectation, evidence);
 }
 
 static const struct cb_stack efa = {"cm", "ofi", .provider = "efa"}, psm2 = {.pml = "cm", .mtl = "psm2"};
@@ -58,28 +65,28 @@ static void names_count_only_where_counters_cannot_be_read(void)
 static void sources_that_disagree_give_no_answer(void)
 {
     CHECK(is(counted((struct cb_stack){.provider = "tcp"}, kind_of("ib"), 100), "unknown"));
-    struct cb_evidence evidence = quiet(efa);
-    evidence.interface_bytes = evidence.large_bytes;
+    struct cb_evidence *evidence = quiet(efa);
+    evidence->interface_bytes = evidence->large_bytes;
     CHECK(is(evidence, "unknown"));
 }
 
 static void ip_over_a_fabric_is_not_rdma(void)
 {
-    struct cb_evidence evidence = counted((struct cb_stack){.provider = "psm3"}, kind_of("ib"), 100);
-    evidence.interface_bytes = evidence.large_bytes;
+    struct cb_evidence *evidence = counted((struct cb_stack){.provider = "psm3"}, kind_of("ib"), 100);
+    evidence->interface_bytes = evidence->large_bytes;
     CHECK(is(evidence, "ip(measured)"));
-    evidence.large_tcp_bytes = evidence.large_bytes / 10;
+    evidence->large_tcp_bytes = evidence->large_bytes / 10;
     CHECK(is(evidence, "mixed(measured)"));
-    evidence.small_tcp_bytes = evidence.small_bytes;
+    evidence->small_tcp_bytes = evidence->small_bytes;
     CHECK(is(evidence, "tcp(measured)"));
 }
 
 static void a_node_is_shared_memory_only_if_nothing_else_moved(void)
 {
-    struct cb_evidence evidence = counted(efa, kind_of("efa"), 0);
-    evidence.same_node = true;
+    struct cb_evidence *evidence = counted(efa, kind_of("efa"), 0);
+    evidence->same_node = true;
     CHECK(is(evidence, "shm(measured)"));
-    evidence.devices[kind_of("efa")].bytes = 100;
+    evidence->ports[0].bytes = 100;
     CHECK(is(evidence, "intra-node(library)"));
     CHECK(expecting((struct cb_expectation){CB_EXPECT_SHM, ""}, evidence) == CB_UNCONFIRMED);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_FABRIC, "efa"}, evidence) == CB_UNEXPECTED);
@@ -87,11 +94,11 @@ static void a_node_is_shared_memory_only_if_nothing_else_moved(void)
 
 static void a_lane_needs_the_bytes_to_agree(void)
 {
-    struct cb_evidence evidence = counted(mlx5, kind_of("ib"), 100);
+    struct cb_evidence *evidence = counted(mlx5, kind_of("ib"), 100);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_UCX, "rc"}, evidence) == CB_OK);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_UCX, "dc"}, evidence) == CB_UNEXPECTED);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_UCX, "tcp"}, evidence) == CB_UNEXPECTED);
-    evidence.large_tcp_bytes = evidence.large_bytes;
+    evidence->large_tcp_bytes = evidence->large_bytes;
     CHECK(expecting((struct cb_expectation){CB_EXPECT_UCX, "rc"}, evidence) == CB_UNEXPECTED);
 }
 
@@ -105,6 +112,41 @@ static void psm2_is_a_library_over_a_device(void)
           CB_UNCONFIRMED);
 }
 
+static void other_traffic_proves_no_rail(void)
+{
+    struct cb_expectation two = {CB_EXPECT_RAILS, "2"}, infiniband = {CB_EXPECT_INFINIBAND, ""};
+    struct cb_evidence *evidence = counted(mlx5, kind_of("ib"), 50);
+    evidence->ports[0].device.layer = CB_INFINIBAND;
+    add_port(evidence, kind_of("ib"), 52)->device.layer = CB_ROCE;
+    CHECK(expecting(two, evidence) == CB_OK && expecting(infiniband, evidence) == CB_UNEXPECTED);
+    evidence->ports[0].bytes = 101;
+    evidence->ports[1].bytes = 90;
+    CHECK(expecting(two, evidence) == CB_UNCONFIRMED && expecting(infiniband, evidence) == CB_UNCONFIRMED);
+    evidence->ports[1].bytes = 2;
+    CHECK(expecting(two, evidence) == CB_UNEXPECTED && expecting(infiniband, evidence) == CB_OK);
+}
+
+static void without_counters_the_library_names_the_port(void)
+{
+    struct cb_expectation first = {CB_EXPECT_DEVICE, "mlx5_0"}, second = {CB_EXPECT_DEVICE, "mlx5_1:1"};
+    struct cb_evidence *evidence = counted(mlx5, kind_of("ib"), -1);
+    add_port(evidence, kind_of("ib"), -1);
+    CHECK(expecting(first, evidence) == CB_OK && expecting(second, evidence) == CB_UNEXPECTED);
+    evidence->stack = (struct cb_stack){.provider = "verbs;ofi_rxm"};
+    CHECK(is(evidence, "ib(library)") && expecting(first, evidence) == CB_UNCONFIRMED);
+    CHECK(expecting((struct cb_expectation){CB_EXPECT_RAILS, "2"}, evidence) == CB_UNCONFIRMED);
+    CHECK(expecting((struct cb_expectation){CB_EXPECT_RAILS, "3"}, evidence) == CB_UNEXPECTED);
+}
+
+static void soft_iwarp_is_known_by_the_library_s_word(void)
+{
+    struct cb_evidence *evidence =
+        counted((struct cb_stack){.provider = "verbs;ofi_rxm"}, kind_of("soft-rdma"), -1);
+    evidence->interface_bytes = evidence->large_bytes;
+    CHECK(is(evidence, "soft-rdma(library)"));
+    CHECK(expecting((struct cb_expectation){CB_EXPECT_RDMA, ""}, evidence) == CB_UNEXPECTED);
+}
+
 int main(void)
 {
     RUN(names_count_only_where_counters_cannot_be_read);
@@ -113,5 +155,8 @@ int main(void)
     RUN(a_node_is_shared_memory_only_if_nothing_else_moved);
     RUN(a_lane_needs_the_bytes_to_agree);
     RUN(psm2_is_a_library_over_a_device);
+    RUN(other_traffic_proves_no_rail);
+    RUN(without_counters_the_library_names_the_port);
+    RUN(soft_iwarp_is_known_by_the_library_s_word);
     return failures > 0;
 }

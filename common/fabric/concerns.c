@@ -1,0 +1,90 @@
+#include "common/fabric/concerns.h"
+
+#include "common/base/text.h"
+
+#define SAY(...) cb_text_append(text, CB_MAX_CONCERN, __VA_ARGS__)
+
+static bool is_used(const struct cb_rails *rails, const struct cb_port *port)
+{
+    return cb_share_of(rails, port) != CB_NO_SHARE;
+}
+
+/* A port that is down reports a low rate of no meaning, so InfiniBand counts as better whatever it says. */
+static void better_port(const struct cb_rails *rails, char *text)
+{
+    for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
+        const struct cb_device *device = &port->device;
+        bool better = (rails->fastest_gbit_per_s > 0 && device->gbit_per_s > rails->fastest_gbit_per_s) ||
+                      (device->layer == CB_INFINIBAND && !device->active && rails->layers >> CB_ROCE &&
+                       !(rails->layers >> CB_INFINIBAND & 1)) ||
+                      (cb_fabric_of(rails->path.kind)->software && !cb_fabric_of(device->kind)->software);
+        if (!better || is_used(rails, port))
+            continue;
+        char link[CB_MAX_LINK_TEXT], ports[120];
+        cb_device_link_text(device, link);
+        cb_rails_text(rails, ports, sizeof ports);
+        SAY("%s (%s) is %s, and the data went through %s", device->name, link,
+            device->active ? "idle" : device->state, ports);
+        return;
+    }
+}
+
+/* Fewer ranks than ports need not fill them all. */
+static void idle_rails(const struct cb_rails *rails, char *text)
+{
+    int peers = 0;
+    for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++)
+        peers += port->device.kind == rails->path.kind && port->device.active &&
+                 rails->layers >> port->device.layer & 1 &&
+                 port->device.gbit_per_s == rails->fastest_gbit_per_s;
+    if (rails->certain && rails->fair < peers && rails->evidence->probing_ranks >= peers)
+        SAY("only (%d) of (%d) equal, active ports carried a fair share of the data of (%d) ranks",
+            rails->fair, peers, rails->evidence->probing_ranks);
+}
+
+static void low_pcie(const struct cb_rails *rails, char *text)
+{
+    for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
+        if (!is_used(rails, port) || !cb_card_is_trained_low(&port->card))
+            continue;
+        const struct cb_pcie now = port->card.pcie, best = port->card.best_pcie;
+        SAY("the PCIe link of %s trained to (x%d, %gGT/s), below the card's (x%d, %gGT/s): check the slot "
+            "and "
+            "reseat the card",
+            port->device.name, now.lanes, now.gt_per_s, best.lanes, best.gt_per_s);
+        return;
+    }
+}
+
+/* On a full node some ranks must be far from a card. */
+static void far_port(const struct cb_rails *rails, char *text)
+{
+    const struct cb_port *example = NULL;
+    for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
+        if (!is_used(rails, port))
+            continue;
+        if (!port->far)
+            return;
+        example = port;
+    }
+    if (example && 2 * rails->evidence->node_ranks <= cb_cpu_set_count(&example->card.near_cpus))
+        SAY("rank (%d) is bound to another NUMA node than its port %s, which is on node (%d)",
+            rails->evidence->rank, example->device.name, example->card.numa_node);
+}
+
+static void no_counters(const struct cb_rails *rails, char *text)
+{
+    if (rails->path.known == CB_BY_LIBRARY && !cb_fabric_of(rails->path.kind)->software)
+        SAY("the ports show no counters, so the path is only the library's word. In a container, use the "
+            "host's network");
+}
+
+bool cb_concern_applies(enum cb_concern concern, const struct cb_rails *rails, char text[CB_MAX_CONCERN])
+{
+    static void (*const checks[CB_CONCERNS])(const struct cb_rails *, char *) = {
+        better_port, idle_rails, low_pcie, far_port, no_counters};
+    text[0] = '\0';
+    if (rails->used)
+        checks[concern](rails, text);
+    return text[0];
+}

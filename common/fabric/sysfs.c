@@ -1,0 +1,71 @@
+#include "common/fabric/sysfs.h"
+
+#include "common/base/simulator.h"
+#include "common/base/text.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static cb_sysfs_listener *listener;
+static void *listener_context;
+
+void cb_sysfs_listen(cb_sysfs_listener *new_listener, void *context)
+{
+    listener = new_listener;
+    listener_context = context;
+}
+
+const char *cb_sysroot(void)
+{
+    const char *root = getenv("CB_SYSROOT");
+    return root ? root : "";
+}
+
+bool cb_sysfs_text(char *text, size_t capacity, const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    bool found = cb_text_read(text, capacity, "%s%s", cb_sysroot(), path);
+    if (found && listener)
+        listener(path, text, false, listener_context);
+    return found;
+}
+
+bool cb_sysfs_link(char *text, size_t capacity, const char *folder, const char *name)
+{
+    char path[PATH_MAX], target[PATH_MAX] = "";
+    snprintf(path, sizeof path, "%s%s/%s", cb_sysroot(), folder, name);
+    bool found = readlink(path, target, sizeof target - 1) > 0;
+    text[0] = '\0';
+    cb_text_append(text, capacity, "%s", strrchr(target, '/') ? strrchr(target, '/') + 1 : target);
+    if (found && listener)
+        listener(path + strlen(cb_sysroot()), text, true, listener_context);
+    return found;
+}
+
+int64_t cb_sysfs_count(const char *folder, const char *name)
+{
+    char text[64];
+    bool readable = cb_sysfs_text(text, sizeof text, folder, name) && isdigit((unsigned char)text[0]);
+    /* Cut so that sums and units cannot overflow: the counter then seems to wrap, very seldom. */
+    return readable ? (int64_t)(strtoull(text, NULL, 10) & INT64_MAX >> 4) : -1;
+}
+
+void cb_sysfs_each(const char *pattern, void (*visit)(const char *path, void *context), void *context)
+{
+    char rooted[PATH_MAX] = "";
+    for (const char *c = cb_sysroot(); *c; c++)
+        cb_text_append(rooted, sizeof rooted, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
+    cb_text_append(rooted, sizeof rooted, "%s", pattern);
+    glob_t found;
+    if (!CB_OWN_PROCESS || glob(rooted, 0, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        visit(found.gl_pathv[i] + strlen(cb_sysroot()), context);
+    globfree(&found);
+}

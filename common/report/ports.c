@@ -1,0 +1,55 @@
+#include "common/report/ports.h"
+
+#include "common/fabric/rails.h"
+
+#include <math.h>
+
+static const char *text_or_null(const char *text)
+{
+    return text[0] ? text : NULL;
+}
+
+static double or_null(double positive)
+{
+    return positive > 0 ? positive : NAN;
+}
+
+void cb_port_json(struct cb_json *json, const struct cb_device *device, const struct cb_card *card)
+{
+    cb_json_text(json, "name", device->name);
+    cb_json_text(json, "kind", cb_path_kind_name(device->kind));
+    cb_json_text(json, "driver", text_or_null(device->driver));
+    cb_json_text(json, "state", text_or_null(device->state));
+    cb_json_real(json, "gbit_per_s", or_null(device->gbit_per_s));
+    cb_json_text(json, "link_layer", cb_link_layer_names[device->layer]);
+    cb_json_text(json, "firmware", text_or_null(card->firmware));
+    cb_json_real(json, "mtu", or_null(card->mtu));
+    cb_json_real(json, "pcie_lanes", or_null(card->pcie.lanes));
+    cb_json_real(json, "pcie_max_lanes", or_null(card->best_pcie.lanes));
+    cb_json_real(json, "pcie_gt_per_s", or_null(card->pcie.gt_per_s));
+    cb_json_real(json, "pcie_max_gt_per_s", or_null(card->best_pcie.gt_per_s));
+    cb_json_count(json, "numa_node", card->numa_node);
+}
+
+void cb_ports_json(struct cb_json *json, const struct cb_evidence *evidence)
+{
+    struct cb_rails rails = cb_rails_of(evidence);
+    cb_json_open(json, "ports", '[');
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++) {
+        bool used = cb_share_of(&rails, port) != CB_NO_SHARE;
+        bool counted = port->bytes >= 0 && rails.all_bytes > 0;
+        cb_json_open(json, NULL, '{');
+        cb_port_json(json, &port->device, &port->card);
+        cb_json_bool(json, "open", port->open_on_node);
+        cb_json_bool(json, "used", used);
+        cb_json_bool(json, "far", port->far);
+        cb_json_count(json, "bytes", port->bytes);
+        cb_json_real(json, "share_pct",
+                     !counted ? NAN
+                     : port->open_on_node && port->device.kind == rails.path.kind
+                         ? 100 * (double)port->bytes / (double)rails.all_bytes
+                         : 0);
+        cb_json_close(json, '}');
+    }
+    cb_json_close(json, ']');
+}

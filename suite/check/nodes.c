@@ -1,0 +1,103 @@
+#include "suite/check/nodes.h"
+
+#include "common/base/alloc.h"
+
+#include <string.h>
+
+enum { CONTESTED_PCT = 10 };
+
+void cb_nodes_init(struct cb_nodes *nodes, int count)
+{
+    *nodes = (struct cb_nodes){count, .node = cb_alloc(count, sizeof *nodes->node)};
+    cb_hosts_number(&nodes->texts, "");
+}
+
+void cb_nodes_begin_rail(struct cb_nodes *nodes)
+{
+    for (struct cb_node *node = nodes->node; node < nodes->node + nodes->count; node++) {
+        free(node->why);
+        node->why = NULL;
+        node->ports = node->severity = 0;
+    }
+}
+
+void cb_nodes_free(struct cb_nodes *nodes)
+{
+    cb_nodes_begin_rail(nodes);
+    for (int i = 0; i < nodes->count; i++)
+        free(nodes->node[i].growths);
+    free(nodes->node);
+    cb_hosts_free(&nodes->texts);
+}
+
+static int number_of(struct cb_nodes *nodes, const char *text)
+{
+    char line[CB_MAX_HOST] = "";
+    cb_text_append(line, sizeof line, "%s", text);
+    cb_text_one_line(line);
+    return cb_hosts_number(&nodes->texts, line);
+}
+
+void cb_nodes_add_inventory(struct cb_nodes *nodes, const struct cb_inventory *inventory)
+{
+    struct cb_node *node = &nodes->node[inventory->node];
+    for (int aspect = 0; aspect < CB_ASPECTS; aspect++)
+        node->facts[aspect] = number_of(nodes, inventory->facts[aspect]);
+    node->switches = number_of(nodes, inventory->switches);
+    node->active_ports = inventory->active_rdma_ports;
+}
+
+void cb_nodes_add_growths(struct cb_nodes *nodes, int index, const struct cb_growths *growths)
+{
+    struct cb_node *node = &nodes->node[index];
+    if (growths->count > 0 && !node->growths)
+        node->growths = cb_alloc(1, sizeof *node->growths);
+    for (int i = 0; i < growths->count; i++)
+        cb_growths_add(node->growths, &growths->list[i]);
+}
+
+static void add_rails(struct cb_node *node, const struct cb_end *end)
+{
+    const struct cb_end_path *found = &end->found;
+    if (found->rails)
+        node->gbit_per_s += end->gbit_per_s * __builtin_popcountll(found->rails & ~node->rails) /
+                            __builtin_popcountll(found->rails);
+    node->rails |= found->rails;
+    node->certain_rails |= found->certain ? found->rails : 0;
+    /* The best answer of any rank counts. */
+    for (int i = 0; i < CB_MAX_EXPECTATIONS; i++)
+        if (node->probes == 0 || node->node_wide[i] == CB_UNEXPECTED || found->node_wide[i] == CB_OK)
+            node->node_wide[i] = found->node_wide[i];
+    node->probes++;
+}
+
+void cb_nodes_add_end(struct cb_nodes *nodes, int index, const struct cb_end *end)
+{
+    struct cb_node *node = &nodes->node[index];
+    const struct cb_end_path *found = &end->found;
+    node->tests += end->mb_per_s > 0;
+    node->contested_tests += end->lost_pct >= CONTESTED_PCT;
+    cb_nodes_add_growths(nodes, index, &end->growths);
+    if (!end->probed)
+        return;
+    add_rails(node, end);
+    if (!node->ports)
+        node->ports = number_of(nodes, found->ports);
+    for (int concern = 0; concern < CB_CONCERNS; concern++)
+        if (!node->concerns[concern] && found->concerns[concern][0])
+            node->concerns[concern] = number_of(nodes, found->concerns[concern]);
+    if (!node->why || cb_path_severity(found) > node->severity) {
+        free(node->why);
+        node->why = cb_copy_of_text(found->why);
+        node->severity = cb_path_severity(found);
+        node->why_is_expected = found->expectation == CB_OK;
+    }
+}
+
+enum cb_status cb_node_meets(const struct cb_node *node, const struct cb_settings *settings, int index)
+{
+    const struct cb_expectation *expectation = &settings->expect.list[index];
+    bool has_rails = expectation->kind == CB_EXPECT_RAILS &&
+                     __builtin_popcountll(node->certain_rails) >= strtol(expectation->name, NULL, 10);
+    return has_rails ? CB_OK : (enum cb_status)node->node_wide[index];
+}

@@ -1,0 +1,52 @@
+/* What rank 0 keeps of each node, apart from its speeds. */
+#ifndef CB_CHECK_NODES_H
+#define CB_CHECK_NODES_H
+
+#include "suite/check/inventory.h"
+#include "suite/check/pair_test.h"
+
+/* Most texts are the same on most nodes, so a node holds their numbers in texts[]. Number 0 is empty. */
+struct cb_nodes {
+    int count;
+    struct cb_hosts texts;
+    struct cb_node {
+        int facts[CB_ASPECTS], switches, concerns[CB_CONCERNS];
+        int active_ports;
+
+        /* On the current rail */
+        int ports;
+        int severity; /* of the worst path that it has seen, */
+        char *why;    /* and its account of that */
+        bool why_is_expected;
+
+        /* Over all its ranks */
+        uint64_t rails, certain_rails;
+        double gbit_per_s;
+        uint8_t node_wide[CB_MAX_EXPECTATIONS];
+        int probes, tests, contested_tests;
+        struct cb_growths *growths; /* NULL if there is none */
+    } * node;
+};
+
+void cb_nodes_init(struct cb_nodes *nodes, int count);
+void cb_nodes_free(struct cb_nodes *nodes);
+
+static inline const char *cb_nodes_text(const struct cb_nodes *nodes, int number)
+{
+    return nodes->texts.names[number];
+}
+
+void cb_nodes_add_inventory(struct cb_nodes *nodes, const struct cb_inventory *inventory);
+void cb_nodes_add_end(struct cb_nodes *nodes, int index, const struct cb_end *end);
+void cb_nodes_add_growths(struct cb_nodes *nodes, int index, const struct cb_growths *growths);
+void cb_nodes_begin_rail(struct cb_nodes *nodes);
+
+/* How a node meets expectation number `index`, which is node-wide. */
+enum cb_status cb_node_meets(const struct cb_node *node, const struct cb_settings *settings, int index);
+
+static inline int cb_node_untested_ports(const struct cb_node *node)
+{
+    return node->rails ? node->active_ports - __builtin_popcountll(node->rails) : 0;
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* A made-up fabric, on which whole checks are played, retests and all. */
+#ifndef CB_TESTS_MADE_UP_FABRIC_H
+#define CB_TESTS_MADE_UP_FABRIC_H
+
+#include "common/base/alloc.h"
+#include "suite/check/verdict.h"
+#include "tests/unit/check.h"
+
+#include <string.h>
+#include <time.h>
+
+#define LINK_MB_PER_S 12000.0
+
+struct flaw {
+    double bandwidth_loss, extra_us;
+    int corrupt_tests, erring_tests; /* how many more show it */
+    enum cb_status expectation;
+    bool tcp;
+    int lost_pct; /* by the sender */
+};
+
+static const struct cb_rules usual_rules = {.keep = {0.9, 1.0 / 3}};
+
+static struct fabric {
+    int nodes, leaf; /* nodes in all, and under one switch */
+    bool quick, switches_given;
+    double far_latency, far_bandwidth; /* between switches, as factors */
+    double uplink;                     /* of a leaf, in links; 0 is without limit */
+    int slow_leaf;                     /* its uplink has this share less: */
+    double uplink_loss;
+    double noise;     /* the standard deviation of every figure, as a share */
+    double crowding;  /* the share of tests in the sweep that others slow down */
+    bool spoilt_once; /* each link is slowed down in its first retest */
+    struct cb_rules rules;
+    struct flaw *(*flaw_of)(int sender, int receiver);
+} fabric;
+
+static struct cb_matrix matrix;
+static struct cb_verdict verdict;
+static struct cb_switches switches;
+static int rounds;
+static double verdict_s; /* CPU time, without that of making up the retests */
+
+static inline double share_of_uplink(int leaf, const int *leaving)
+{
+    double uplink = fabric.uplink * (leaf == fabric.slow_leaf ? 1 - fabric.uplink_loss : 1);
+    return fabric.uplink > 0 ? fmin(uplink / leaving[leaf], 1) : 1;
+}
+
+static inline struct cb_outcome measure(struct cb_pair pair, double crowding, const int *leaving)
+{
+    int a = pair.a / fabric.leaf, b = pair.b / fabric.leaf;
+    double slowdown = random_unit() < crowding ? 1.5 + 3 * random_unit() : 1;
+    double share =
+        a == b ? 1 : fabric.far_bandwidth * fmin(share_of_uplink(a, leaving), share_of_uplink(b, leaving));
+    struct cb_outcome outcome = {.path = {CB_PATH_RDMA, CB_BY_MEASUREMENT},
+                                 .gbit_per_s = 100,
+                                 .latency_us = (a == b ? 1 : fabric.far_latency) *
+                                               exp(fabric.noise * random_normal()) * slowdown};
+    for (int end = 0; end < 2; end++) {
+        struct flaw *flaw = end ? fabric.flaw_of(pair.b, pair.a) : fabric.flaw_of(pair.a, pair.b);
+        outcome.mb_per_s[end] = LINK_MB_PER_S * fmin(share, 1 - flaw->bandwidth_loss) *
+                                exp(fabric.noise * random_normal()) / slowdown;
+        outcome.latency_us += flaw->extra_us;
+        outcome.wrong_bytes[!end] = flaw->corrupt_tests-- > 0;
+        outcome.errors[!end] = flaw->erring_tests-- > 0;
+        outcome.lost_pct[end] = flaw->lost_pct;
+        outcome.expectation = flaw->expectation ? flaw->expectation : outcome.expectation;
+        outcome.path.kind = flaw->tcp ? CB_PATH_TCP : outcome.path.kind;
+    }
+    return outcome;
+}
+
+/* The context is not NULL in the sweep. */
+static inline bool play_round(void *in_sweep, const struct cb_pair *pairs, int count,
+                              struct cb_outcome *outcomes)
+{
+    clock_t began = clock();
+    int *leaving = cb_alloc(fabric.nodes, sizeof *leaving);
+    bool *busy = cb_alloc(fabric.nodes, sizeof *busy);
+    for (int i = 0; i < count; i++) {
+        CHECK(pairs[i].a < pairs[i].b && !busy[pairs[i].a] && !busy[pairs[i].b]);
+        busy[pairs[i].a] = busy[pairs[i].b] = true;
+        int a = pairs[i].a / fabric.leaf, b = pairs[i].b / fabric.leaf;
+        leaving[a] += a != b;
+        leaving[b] += a != b;
+    }
+    for (int i = 0; i < count; i++) {
+        double crowding = in_sweep ? fabric.crowding : fabric.crowding == 0 ? 0 : count > 1 ? 0.05 : 0.005;
+        const struct cb_cell *cell = cb_cell_of(&matrix, pairs[i]);
+        outcomes[i] =
+            measure(pairs[i], fabric.spoilt_once && !in_sweep ? cell && cell->tests == 1 : crowding, leaving);
+        outcomes[i].probed = in_sweep;
+    }
+    free(leaving);
+    free(busy);
+    rounds++;
+    verdict_s -= (double)(clock() - began) / CLOCKS_PER_SEC;
+    return true;
+}
+
+static inline void forget_check(void)
+{
+    cb_matrix_free(&matrix);
+    cb_verdict_free(&verdict);
+    cb_switches_free(&switches);
+    matrix = (struct cb_matrix){0};
+}
+
+static inline enum cb_status play(void)
+{
+    forget_check();
+    cb_matrix_init(&matrix, fabric.nodes, fabric.quick);
+    if (fabric.switches_given) {
+        int *of = cb_alloc(fabric.nodes, sizeof *of);
+        for (int node = 0; node < fabric.nodes; node++)
+            of[node] = node / fabric.leaf;
+        cb_switches_add_level(&switches, of, fabric.nodes, (struct cb_hosts){0});
+    }
+    struct cb_pair *pairs = cb_alloc(fabric.nodes / 2, sizeof *pairs);
+    struct cb_outcome *outcomes = cb_alloc(fabric.nodes / 2, sizeof *outcomes);
+    rounds = 0;
+    for (int round = 0; round < cb_schedule_rounds(fabric.nodes, fabric.quick); round++) {
+        int count = cb_schedule_round(fabric.nodes, fabric.quick, round, pairs);
+        play_round(&fabric, pairs, count, outcomes);
+        for (int i = 0; i < count; i++)
+            cb_matrix_add(&matrix, pairs[i], &outcomes[i]);
+    }
+    free(pairs);
+    free(outcomes);
+    verdict_s = -(double)clock() / CLOCKS_PER_SEC;
+    cb_verdict_reach(&verdict, &matrix, &switches, &fabric.rules, play_round, NULL);
+    verdict_s += (double)clock() / CLOCKS_PER_SEC;
+    return cb_verdict_status(&verdict);
+}
+
+#endif
