@@ -12,6 +12,9 @@
 
 enum { MOST_SUSPECTS = 1 << 22, PASSES = 3, ENOUGH_ACQUITTALS = 4 };
 
+/* The worst links may all share an uplink, so trials run even fewer at a time. */
+enum { MOST_AT_ONCE = 4 };
+
 struct suspect {
     uint16_t a, b;
     float standing; /* its speed over its bar */
@@ -205,7 +208,7 @@ static enum cb_ruling rule_by_peers(const struct search *search, const struct tr
 
 static bool take_samples(const struct search *search, struct trial *trials, int count)
 {
-    struct cb_pair pairs[3 * CB_ENOUGH_LINKS];
+    struct cb_pair pairs[3 * MOST_AT_ONCE];
     struct cb_outcome outcomes[CB_LENGTH(pairs)];
     int owners[CB_LENGTH(pairs)], total = 0;
     for (int side = 0; side < 3; side++) {
@@ -217,8 +220,8 @@ static bool take_samples(const struct search *search, struct trial *trials, int 
             pairs[total++] = trials[i].pairs[side];
         }
     }
-    bool all =
-        total > 0 && cb_inquiry_test(search->inquiry, pairs, total, search->inquiry->few_pairs, outcomes);
+    bool all = total > 0 && cb_inquiry_test(search->inquiry, pairs, total,
+                                            (int)cb_min(search->inquiry->few_pairs, MOST_AT_ONCE), outcomes);
     for (int i = 0; i < total; i++) {
         struct trial *trial = &trials[owners[i] / 3];
         cb_samples_add(&trial->samples[owners[i] % 3], search->measure, &pairs[i], &outcomes[i],
@@ -230,7 +233,7 @@ static bool take_samples(const struct search *search, struct trial *trials, int 
 /* Returns how many are charged. */
 static int try_batch(const struct search *search, const struct suspect *suspects, int count, bool *barred)
 {
-    struct trial trials[CB_ENOUGH_LINKS];
+    struct trial trials[MOST_AT_ONCE];
     for (int i = 0; i < count; i++)
         trials[i] = open_trial(search, pair_of(&suspects[i]), barred);
     int charged = 0;
@@ -262,11 +265,11 @@ static void try_suspects(const struct search *search)
     bool *barred = cb_alloc(inquiry->matrix->nodes, sizeof *barred);
     for (int node = 0; node < inquiry->matrix->nodes; node++)
         barred[node] = inquiry->blamed[node].node;
-    int batch = (int)cb_clamp(inquiry->few_pairs / 2, 1, CB_ENOUGH_LINKS), tried = 0, charged = 0;
+    int batch = (int)cb_clamp(inquiry->few_pairs / 2, 1, MOST_AT_ONCE), tried = 0, charged = 0;
     /* If the worst are as fast as the links beside them, the rest are part of that pattern. */
     int acquittals = inquiry->matrix->sparse ? ENOUGH_ACQUITTALS : CB_ENOUGH_LINKS;
     while (tried < search->count && charged < CB_ENOUGH_LINKS && tried - charged < acquittals &&
-           (tried == 0 || inquiry->rounds_left >= 4 * CB_PROOFS)) {
+           (tried == 0 || inquiry->rounds_left >= 6 * CB_PROOFS)) {
         int count = (int)cb_min(batch, search->count - tried);
         charged += try_batch(search, search->suspects + tried, count, barred);
         tried += count;
@@ -280,7 +283,9 @@ void cb_judge_links(struct cb_inquiry *inquiry, enum cb_measure measure, bool wi
     struct search search = {inquiry, measure, inquiry->matrix->nodes > 2, with_limit, .count = 0};
     find_usual_speeds(&search);
     find_suspects(&search);
-    for (int pass = 0, before = INT32_MAX; pass < PASSES && search.count > 0 && search.count <= before / 2;
+    for (int pass = 0, before = INT32_MAX;
+         pass < PASSES && search.count > 0 &&
+         (search.count <= before / 2 || (pass == 1 && !inquiry->matrix->sparse));
          pass++) {
         before = search.count;
         thin_out(&search);

@@ -142,6 +142,25 @@ static bool may_join(const struct cb_switches *switches, int node, int partner, 
     return true;
 }
 
+/* In a leaf without a sound node, suspects first meet each other: the links that leave it may all be slower.
+ */
+static int partner_for(const struct search *search, const struct suspect *suspect, const bool *barred,
+                       const bool *taken)
+{
+    const struct cb_inquiry *inquiry = search->inquiry;
+    int node = suspect->node, turn = suspect->samples.count;
+    int partner = cb_near_node(inquiry, node, search->standard.measure, turn, barred);
+    if (partner < 0 || cb_link_height(inquiry->switches, cb_pair_of(node, partner)) == 0)
+        return partner;
+    int sound = cb_near_node(inquiry, node, search->standard.measure, turn, search->unfit);
+    if (cb_link_height(inquiry->switches, cb_pair_of(node, sound)) == 0)
+        return -1; /* it will be free in another round */
+    if (turn > 1)
+        return partner;
+    int mate = cb_near_node(inquiry, node, search->standard.measure, turn, taken);
+    return mate >= 0 && cb_link_height(inquiry->switches, cb_pair_of(node, mate)) == 0 ? mate : partner;
+}
+
 /* One round, of the first suspects and a control if that is due. False if there is nothing to test. */
 static bool take_samples(struct search *search)
 {
@@ -153,20 +172,21 @@ static bool take_samples(struct search *search)
     int *leaving = cb_alloc(search->nodes, sizeof *leaving);
     bool *barred = memcpy(cb_alloc(search->nodes, sizeof *barred), search->unfit,
                           (size_t)search->nodes * sizeof *barred);
+    bool *taken = cb_alloc(search->nodes, sizeof *taken);
     bool is_due =
         search->controls.count < cb_max(search->suspects[0].samples.count, 2) || (most > 4 && free_nodes > 8);
     if (is_due && choose_control(search, barred, &pairs[0])) {
         count++;
         free_nodes -= 2;
+        taken[pairs[0].a] = taken[pairs[0].b] = true;
     }
     for (int i = 0; i < search->count && count < most && free_nodes > 0; i++) {
         struct suspect *suspect = &search->suspects[i];
-        int partner =
-            cb_near_node(inquiry, suspect->node, search->standard.measure, suspect->samples.count, barred);
+        int partner = taken[suspect->node] ? -1 : partner_for(search, suspect, barred, taken);
         if (partner < 0 || !may_join(inquiry->switches, suspect->node, partner, leaving))
             continue;
-        barred[partner] = true;
-        free_nodes--;
+        free_nodes -= !barred[partner];
+        barred[partner] = taken[partner] = taken[suspect->node] = true;
         owners[count] = suspect;
         suspect->last_pair = pairs[count++] = cb_pair_of(suspect->node, partner);
     }
@@ -179,6 +199,7 @@ static bool take_samples(struct search *search)
     free(owners);
     free(leaving);
     free(barred);
+    free(taken);
     return tested;
 }
 

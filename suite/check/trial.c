@@ -59,6 +59,7 @@ bool cb_samples_are_contested(const struct cb_samples *samples, const struct cb_
 struct level {
     int count;
     double mean, squares;
+    double best, median; /* of all */
     bool steady;
 };
 
@@ -75,7 +76,11 @@ static struct level level_of(const struct cb_samples *samples, int way, double w
         level.mean += change / ++level.count;
         level.squares += change * (value - level.mean);
     }
-    level.steady = level.count >= CB_PROOFS && 2 * level.count > held(samples);
+    /* Where some were disturbed, the others may agree by luck. */
+    level.steady = level.count == held(samples) ? level.count > CB_PROOFS : level.count >= 2 * CB_PROOFS;
+    level.best = log(best);
+    struct cb_samples sorted = *samples;
+    level.median = log(cb_median_of(sorted.speeds[way], held(samples)));
     return level;
 }
 
@@ -98,9 +103,11 @@ static struct comparison compare(const struct cb_samples *suspect, const struct 
     double spread = sqrt(1.0 / own.count + 1.0 / peers.count), lead = own.mean - (peers.mean - margin);
     double error = spread * fmax(scatter, fmin(LEAST_SCATTER, margin / 4));
     bool steady = own.steady && peers.steady;
+    bool never_near = last && suspect->count >= CB_PROOFS && controls->count >= CB_PROOFS &&
+                      own.best < fmin(peers.median, peers.mean) - margin - NARROWEST_WINDOW;
     if (lead > (last ? 0 : 1.5 * error) && (peers.count > 1 || last))
         found.result = SOUND;
-    else if (steady && lead < -(last ? scatter * spread : 2 * error))
+    else if (never_near || (steady && lead < -(last ? scatter * spread : 2 * error)))
         found.result = SLOW;
     return found;
 }

@@ -32,6 +32,27 @@ static int rounds_for_retests(const struct cb_matrix *matrix)
     return matrix->sparse ? quick - cb_schedule_rounds(nodes, true) : 8 * quick + NODES_A_PAIR * nodes;
 }
 
+/* Noise and gaps in a quick sweep can split a leaf. Its parts mostly adjoin in the host list, so the links
+ * that seem to leave a leaf there are tested again. */
+static void infer_switches(struct cb_inquiry *inquiry, struct cb_switches *switches)
+{
+    int nodes = inquiry->matrix->nodes;
+    struct cb_pair *pairs = cb_alloc(nodes, sizeof *pairs);
+    struct cb_outcome *outcomes = cb_alloc(nodes, sizeof *outcomes);
+    cb_switches_infer(switches, inquiry->matrix);
+    for (int pass = 0; pass < 2 && switches->levels > 0; pass++) {
+        int count = 0;
+        for (int node = 1; node < nodes; node++)
+            if (switches->level[0].of[node - 1] != switches->level[0].of[node])
+                pairs[count++] = (struct cb_pair){node - 1, node};
+        cb_inquiry_test(inquiry, pairs, count, nodes / 2, outcomes);
+        cb_switches_free(switches);
+        cb_switches_infer(switches, inquiry->matrix);
+    }
+    free(pairs);
+    free(outcomes);
+}
+
 void cb_verdict_reach(struct cb_verdict *verdict, struct cb_matrix *matrix, struct cb_switches *switches,
                       const struct cb_rules *rules, cb_retester *retest, void *context)
 {
@@ -46,12 +67,13 @@ void cb_verdict_reach(struct cb_verdict *verdict, struct cb_matrix *matrix, stru
                                  .rounds_left = rounds_for_retests(matrix),
                                  .few_pairs = (int)cb_max(nodes / NODES_A_PAIR, cb_clamp(nodes / 4, 1, 4)),
                                  .blamed = cb_alloc(nodes, sizeof *inquiry.blamed)};
-    /* Alone, a link shows what the fabric can do, even if the sweep slowed them all. */
-    struct cb_pair control = cb_ordinary_link(matrix);
-    for (int i = 0; i < 2 && nodes > 2; i++)
+    /* Alone, links show what the fabric can do, even if the sweep slowed them all. */
+    for (int i = 0; i < 3 && nodes > 2; i++) {
+        struct cb_pair control = cb_pair_of(i * nodes / 3, (i * nodes / 3 + 1) % nodes);
         cb_inquiry_test(&inquiry, &control, 1, 1, &(struct cb_outcome){0});
+    }
     if (switches->levels == 0)
-        cb_switches_infer(switches, matrix);
+        infer_switches(&inquiry, switches);
 
     /* What is larger comes first, and explains what is slow within it. */
     bool meets_limit[CB_MEASURES];
