@@ -43,3 +43,33 @@ blocked() {
     CLUSTER_NODES=4 blocked 4 node3 10.77.0.4
     failed 4 'timed out: .* testing the pair node3 and node4'
 }
+
+@test "--load catches a link that is throttled for one second in five, and passes a steady one" {
+    needs_quiet
+    export CLUSTER_NODES=4 CLUSTER_RATES="200mbit 200mbit 200mbit 200mbit"
+    # shellcheck disable=SC2016
+    on_slurm -N4 sh -c '[ "$(hostname)" != node3 ] || (
+            until grep -q "^Ladder" out; do sleep 0.1; done
+            for _ in 1 2; do
+                sleep 1.5; tc qdisc change dev eth0 root tbf rate 40mbit burst 16kb latency 200ms
+                sleep 1; tc qdisc change dev eth0 root tbf rate 200mbit burst 16kb latency 200ms
+                sleep 2.5
+            done) >/dev/null 2>&1 &
+        exec cb_check --load=10 --json=results.json'
+    failed 2 '^cb_check: node node3: sags under load'
+    equal "$(records finding 'map(.host) | words')" node3
+    holds "$(records load)" '.mb_per_s > 40 and .mb_per_s < 105 and .p99_us >= .p50_us'
+}
+
+@test "ranks that compete for a core get no link blamed, and Slurm's switches are known" {
+    needs_two_cores
+    timeout 60 taskset -c "$(first_cores 1)" sh -c 'while :; do :; done' 3>&- &
+    # shellcheck disable=SC2016
+    CLUSTER_NODES=4 on_slurm -N4 bash -c 'cores=(${0//,/ })
+        export SLURM_TOPOLOGY_ADDR=top.leaf$((SLURM_NODEID / 2)).$(hostname) SLURM_TOPOLOGY_ADDR_PATTERN=switch.switch.node
+        exec taskset -c "${cores[SLURM_NODEID % 2]}" cb_check --json=results.json' "$(first_cores 2)"
+    kill $!
+    lacks out '^FAIL'
+    contains out 'CPU is contested|contested the CPU'
+    equal "$(records switch 'map(.name, .hosts[]) | words')" "leaf0 node1 node2 leaf1 node3 node4"
+}

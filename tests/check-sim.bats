@@ -9,7 +9,7 @@ load helpers/sim
     simulate cb_check --json=results.json
     failed 2 '^cb_check: node n21: bandwidth'
     equal "$(records verdict '.[0] | [.rounds, .pairs, .findings] | words')" "31 496 1"
-    between 3 "$(records retest length)" 9
+    between 4 "$(records retest length)" 16
 
     rm results.json
     simulate cb_check --quick --json=results.json
@@ -34,4 +34,65 @@ load helpers/sim
     contains out '^note: the path is unknown'
     contains out 'a low PingPong figure is no fault'
     holds "$(records ladder)" '.ranks == 4 and .one_message_mb_per_s < .every_rank_mb_per_s and .every_rank_mb_per_s < 12500'
+}
+
+@test "13 slow nodes of 16 are named, and written as a host list" {
+    sim_platform 16 1 n{0..6}=3.125GBps n{9..13}=3.125GBps n15=3.125GBps
+    simulate cb_check --bad-nodes=bad
+    failed 2 '13 findings'
+    equal "$(grep -c '^FAIL: node' out) $(<bad)" '13 n[0-6,9-13,15]'
+}
+
+@test "a node at 80% fails, unless the tolerance is the wider one" {
+    sim_platform 4 1 n2=10GBps
+    simulate cb_check --bad-nodes=bad
+    failed 2 '^cb_check: node n2: bandwidth'
+    simulate cb_check --tolerance=25 --bad-nodes=bad
+    exited 0
+    [ ! -s bad ]
+}
+
+@test "a fabric that became slower all over fails against its baseline, with other nodes too" {
+    sim_platform 6 1
+    simulate cb_check --json=old.json
+    sim_platform 8 1
+    simulate cb_check --baseline=old.json --json=old.json
+    exited 0
+    contains out '^  baseline  of 20.* with 6 of these nodes'
+    sim_platform 5 1 n{0..4}=10GBps
+    simulate cb_check --baseline=old.json
+    failed 2 '^cb_check: the whole fabric: bandwidth .* the baseline has'
+    simulate cb_check --baseline="$SOURCE_DIR/tests/released/schema-1/check.jsonl"
+    contains out '^  baseline  of 20'
+}
+
+@test "a tapered tree passes in few rounds, and a slow uplink is named, whether the switches are told or inferred" {
+    sim_tree 8 8
+    simulate cb_check --quick --json=results.json --load=0.002
+    exited 0
+    contains out '^  switches  8 \(inferred'
+    holds "$(records verdict)" '.rounds + .retest_rounds <= 48'
+    holds "$(records load_node)" '.mb_per_s > 3000 and .sags == 0'
+
+    sim_tree 8 8 s3=25GBps
+    simulate cb_check --quick --bad-nodes=bad
+    failed 2 '^cb_check: uplink of the switch of n\[24-31\]: bandwidth'
+    equal "$(<bad)" 'n[24-31]'
+    for leaf in {0..7}; do
+        printf 'switchname=leaf%d  Nodes=n[%d-%d] # rack\r\n' "$leaf" $((8 * leaf)) $((8 * leaf + 7))
+    done >topology.conf
+    echo 'SwitchName=top Level=1 Nodes=n[0-63] Switches=leaf[0-7]' >>topology.conf
+    simulate cb_check --quick --topology=topology.conf
+    failed 2 '^cb_check: uplink of the switch leaf3: bandwidth'
+}
+
+@test "1,024 nodes of a tapered tree: healthy, with a slow node, and with a slow uplink" {
+    [ -n "${FULL_MATRIX:-}" ] || skip "takes minutes: set FULL_MATRIX=1"
+    for case in '|^PASS' 'n700=10.6GBps|^FAIL: node n700: bandwidth' 's9=100GBps|^FAIL: uplink of the switch of n\[288-319\]'; do
+        # shellcheck disable=SC2086
+        sim_tree 32 32 ${case%|*}
+        LIMIT=900 simulate cb_check --quick --json=results.json
+        contains out "${case#*|}"
+    done
+    holds "$(records verdict)" '.findings <= 1 and .rounds + .retest_rounds <= 80'
 }

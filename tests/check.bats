@@ -3,20 +3,14 @@
 # speed varies, so a test with three nodes or more looks only at the faults that it has put in.
 
 load helpers/all
+load helpers/fabric
 
-PORT=sys/class/infiniband/mlx5_0/ports/1
+PORT=$VERBS/mlx5_0/ports/1
 
 # fabric NODES: an InfiniBand port on each.
 fabric() {
-    local node
     nodes=$1
-    for ((node = 0; node < nodes; node++)); do
-        mkdir -p root$node/{$PORT/counters,$PORT/../../device,dev/infiniband}
-        ln -s ../../../bus/pci/drivers/mlx5_core root$node/$PORT/../../device/driver
-        echo "4: ACTIVE" >root$node/$PORT/state
-        echo "100 Gb/sec (4X EDR)" >root$node/$PORT/rate
-        echo 1000 | tee root$node/$PORT/counters/{port_rcv_data,symbol_error} >root$node/dev/infiniband/uverbs0
-    done
+    mlx5 "$1" 1
 }
 
 # Nodes without devices.
@@ -25,16 +19,8 @@ bare_nodes() {
     shim device
 }
 
-counters_move() {
-    shim device CALLS=MPI_Irecv COMM=harness MIN_BYTES=65536 FILE=dev/infiniband/uverbs0 \
-        COUNTER=$PORT/counters/port_rcv_data UNIT=4
-}
-
 check() {
-    rm -f results.json
-    # shellcheck disable=SC2016
-    launch_on_cores 2 "$nodes" sh -c 'CB_SYSROOT=$PWD/root$OMPI_COMM_WORLD_RANK exec "$@"' sh \
-        cb_check --json=results.json "$@"
+    on_nodes "$nodes" cb_check "$@"
 }
 
 # findings FAULT
@@ -45,6 +31,9 @@ findings() {
 @test "cb_check refuses what it cannot do" {
     refuses 'sizes' cb_check --sizes=8
     refuses 'min-bw' cb_check --min-bw=fast
+    refuses 'min-bw' cb_check --min-bw=101%
+    refuses 'min-bw' cb_check --min-bw=80%%
+    refuses 'tolerance' cb_check --tolerance=0
     refuses 'quick' cb_latency --quick
     launch 2 cb_check
     refused 'needs at least two nodes'
@@ -55,11 +44,22 @@ findings() {
     done
     check --csv=missing/matrix.csv
     refused "--csv: cannot open"
+    check --bad-nodes=results.json
+    refused "--bad-nodes would overwrite"
+    echo host_a,host_b >old.csv
+    check --baseline=old.csv
+    refused "--baseline 'old.csv' holds no finished check"
+    for case in 'SwitchName=s Nodes=host0|no switch has the node host1' 'SwitchName=s Nodes=host[1-0]|line 1: .* no host list' \
+        'host0 s|line 1: expected SwitchName' $'SwitchName=s Nodes=host[0-1]\nSwitchName=s Switches=s|go in a circle'; do
+        echo "${case%|*}" >topology.conf
+        check --topology=topology.conf
+        refused "--topology 'topology.conf': .*${case#*|}"
+    done
 }
 
 @test "two nodes pass, with a word that they have no peers" {
     fabric 2
-    counters_move
+    carried_by mlx5_0
     check --expect=ib,inter-node --csv=matrix.csv --label=rack=7
     succeeded
     contains out '^PASS'
@@ -67,7 +67,7 @@ findings() {
     contains out 'devices +1 x ib/mlx5_core ACTIVE 100 Gb/s'
     contains out "the link's rate +12500 MB/s"
     contains out 'every rank +not run'
-    equal "$(jq -r .type results.json | paste -sd' ')" "run node node pair ladder verdict end"
+    equal "$(jq -r .type results.json | paste -sd' ')" "run node node pair node_speed node_speed ladder verdict end"
     holds "$(records node)" '.ports[0] | .name == "mlx5_0:1" and .state == "ACTIVE" and .gbit_per_s == 100'
     holds "$(records pair)" '.host_a == "host0" and .host_b == "host1" and .path == "ib" and .path_known == "measured"
         and .latency_us > 0 and .a_to_b_mb_per_s > 0 and .b_to_a_mb_per_s > 0 and .a_wrong_bytes == 0 and .b_errors == 0'
@@ -79,7 +79,7 @@ findings() {
 
 @test "a wrong path fails, and one that cannot be confirmed does not pass" {
     fabric 2
-    counters_move
+    carried_by mlx5_0
     check --expect=efa
     failed 2 'link host0 - host1: expected efa, but InfiniBand or RoCE carried the data'
     no_shims
@@ -91,12 +91,13 @@ findings() {
 }
 
 @test "absolute limits judge two nodes, after retests" {
+    needs_two_cores
     bare_nodes 2
     check --min-bw=1e8 --max-latency=0.001 --progress
     failed 2 '2 findings, the first: link host0 - host1: bandwidth .* below --min-bw=100000000'
     contains out '^FAIL: link host0 - host1: latency .* above --max-latency=0.001'
     contains err '^# round 1 of 1 done'
-    equal "$(records retest length)" 3
+    equal "$(records retest length)" 6
     holds "$(records pair)" '.a_errors == null and .link_gbit_per_s == null'
     check --min-bw=0.1 --max-latency=1e6
     succeeded
@@ -104,12 +105,12 @@ findings() {
 
 @test "nodes that differ from the rest are named" {
     fabric 3
-    echo "25 Gb/sec (1X EDR)" >root0/$PORT/rate
+    echo "25 Gb/sec (1X EDR)" >root0/"$PORT"/rate
     shim device
     # shellcheck disable=SC2016
     launch_on_cores 2 3 bash -c '[ "$OMPI_COMM_WORLD_RANK" != 2 ] || ulimit -l 12
         CB_SYSROOT=$PWD/root$OMPI_COMM_WORLD_RANK exec cb_check'
-    equal "$(grep 'differs on host' out)" "    differs on host0: 1 x ib/mlx5_core ACTIVE 25 Gb/s
+    equal "$(grep 'differs on host' out)" "    differs on host0: 1 x ib/mlx5_core ACTIVE 25 Gb/s InfiniBand
     differs on host2: 12 KiB"
     contains out '^note: the set-up differs on 2 nodes'
 }
@@ -129,7 +130,7 @@ findings() {
 }
 
 @test "a node that answers late is named" {
-    needs_quiet
+    needs_two_cores
     bare_nodes 3
     shim delay CALLS=MPI_Recv RANK=1 US=30000 MIN_BYTES=8
     check
@@ -140,11 +141,59 @@ findings() {
 
 @test "a node whose error counters keep growing is named" {
     fabric 3
-    shim device CALLS=MPI_Irecv RANK=2 MIN_BYTES=65536 COUNTER=$PORT/counters/symbol_error UNIT=1048576
+    shim device CALLS=MPI_Irecv RANK=2 MIN_BYTES=65536 "COUNTER=$PORT/counters/symbol_error" UNIT=1048576
     check
     exited 2
     equal "$(findings errors)" host2
-    contains out '^FAIL: node host2: error counters grow on 2 links'
+    contains out '^FAIL: node host2: error counters grow on 2 links.*mlx5_0:1 symbol_error \+[0-9]+'
+}
+
+@test "two nodes whose counters keep growing do not pass, and the counters are named" {
+    fabric 2
+    shim device CALLS=MPI_Irecv RANK=1 MIN_BYTES=65536 "COUNTER=$PORT/counters/symbol_error" UNIT=1048576
+    check
+    failed 3 'error counters grow: host1 counted .* in 3 of 3 tests'
+    contains out '^note: counters on host1: mlx5_0:1 symbol_error \+[0-9]+$'
+    holds "$(records counter)" '.host == "host1" and .name == "symbol_error" and .growth > 0'
+}
+
+@test "the share of the rate is stated, and can be a limit, but not where the rate is unknown" {
+    needs_two_cores
+    fabric 2
+    put root0/"$PORT" "rate=80000 Gb/sec"
+    put root1/"$PORT" "rate=80000 Gb/sec"
+    carried_by mlx5_0
+    check
+    contains out "^PASS: .* at [01]% of the links' rate"
+    check --min-bw=80% --bad-nodes=bad
+    failed 2 '[01]% of the rate, below --min-bw=80%'
+    equal "$(<bad)" 'host[0-1]'
+    rm -r root?
+    check --min-bw=80% --bad-nodes=bad
+    failed 3 'rate is unknown'
+    [ ! -s bad ]
+}
+
+@test "every rail is tested, and a bad one is named by its port" {
+    needs_two_cores
+    mlx5 2 2
+    carried_by 'mlx5_#' RANKS=2 RAILS=2
+    shim corrupt CALLS=MPI_Recv RANK=3 MIN_BYTES=1000
+    on_nodes 4 cb_check --expect=rails:2,device:mlx5_1
+    failed 2 '^cb_check: link host0 mlx5_1:1 - host1 mlx5_1:1: corrupt data'
+    equal "$(records pair length) $(records rail_pair length) $(records ladder '.[0].link_mb_per_s')" "1 1 25000"
+
+    carried_by mlx5_1 RANKS=2
+    on_nodes 4 cb_check --expect=rails:2
+    failed 2 'expected rails:2, but its ranks together use 1 of 2 active ports'
+    contains out '^note: on host0 host1, an active port .* is untested'
+}
+
+@test "corruption that only the load brings about is found" {
+    bare_nodes 2
+    shim corrupt CALLS=MPI_Irecv,MPI_Waitall RANK=1 MIN_BYTES=262144 MAX_BYTES=262144
+    check --load=0.2
+    failed 2 'node host1: corrupt data under load'
 }
 
 # hangs RANK PAIR

@@ -66,6 +66,12 @@ needs() {
             echo "mpich           command -v mpirun.mpich"
             echo "libmpich-dev    mpicc.mpich -E -include mpi.h -x c /dev/null"
             ;;
+        rdma)
+            echo "qemu-system-x86    command -v qemu-system-x86_64"
+            echo "kmod               command -v depmod"
+            echo "iproute2           command -v rdma"
+            echo "ibverbs-providers  test -f /etc/libibverbs.d/rxe.driver"
+            ;;
         release)
             echo "clang                  command -v clang"
             echo "libc6-dev-arm64-cross  test -f /usr/aarch64-linux-gnu/include/stdio.h"

@@ -61,11 +61,11 @@ static void suspect_below(struct search *search, double peers)
     double bar = peers * pow(search->standard.keep, SUSPICION);
     search->count = search->sound_count = 0;
     for (int node = 0; node < search->nodes; node++) {
-        bool exempt =
-            search->inquiry->blamed[node].node || is_known_to_be_alone(search->inquiry->switches, node);
-        search->unfit[node] = exempt || speed_of(search, node) < bar;
+        bool exempt = is_known_to_be_alone(search->inquiry->switches, node);
+        bool slow = !exempt && speed_of(search, node) < bar;
+        search->unfit[node] = exempt || slow || search->inquiry->blamed[node].node;
         search->sound_count += !search->unfit[node];
-        if (search->unfit[node] && !exempt)
+        if (slow)
             search->suspects[search->count++] = (struct suspect){.node = node};
     }
 }
@@ -219,8 +219,8 @@ static void rule(struct search *search, bool last)
         if (ruling == CB_OPEN) {
             search->suspects[open++] = *suspect;
         } else if (ruling == CB_CLEARED) {
-            search->unfit[node] = false;
-            search->sound_count++;
+            search->unfit[node] = inquiry->blamed[node].node;
+            search->sound_count += !search->unfit[node];
         } else {
             inquiry->blamed[node].node = true;
             finding.scope = CB_OF_NODE;

@@ -13,6 +13,12 @@ sim_cluster() {
     sim_ranks=$(($1 * $2))
 }
 
+# sim_tree LEAVES NODES_A_LEAF [NAME=BANDWIDTH]...: the same, with a rank on each node. See tests/sim/tree.
+sim_tree() {
+    sim_cluster $(($1 * $2)) 1
+    "$SOURCE_DIR/tests/sim/tree" "$@" >platform.xml
+}
+
 # sim_layout NODE...: the same, with a rank on each node listed, in that order. "0 1 0" is two nodes, and uneven.
 sim_layout() {
     sim_cluster 1 $#

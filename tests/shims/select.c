@@ -9,7 +9,7 @@
 static struct {
     const char *calls;
     bool harness, benchmark;
-    int64_t rank, min_bytes, skip, limit, every;
+    int64_t rank, min_bytes, max_bytes, skip, limit, every;
 } wanted;
 
 const char *shim_text(const char *key, const char *otherwise)
@@ -56,6 +56,7 @@ __attribute__((constructor)) static void read_variables(void)
     wanted.benchmark = strcmp(comm, "harness") != 0;
     wanted.rank = shim_number("RANK", -1);
     wanted.min_bytes = shim_number("MIN_BYTES", 0);
+    wanted.max_bytes = shim_number("MAX_BYTES", INT64_MAX);
     wanted.skip = shim_number("SKIP", 0);
     wanted.limit = shim_number("LIMIT", INT64_MAX);
     wanted.every = shim_number("EVERY", 1);
@@ -96,7 +97,7 @@ bool shim_chooses(const struct shim_call *call)
         return false;
     if (wanted.rank >= 0 && wanted.rank != shim_world_rank())
         return false;
-    if (!call->completes && shim_bytes(call) < wanted.min_bytes)
+    if (!call->completes && (shim_bytes(call) < wanted.min_bytes || shim_bytes(call) > wanted.max_bytes))
         return false;
     int64_t number = ++seen;
     return number % wanted.every == 0 && number > wanted.skip && number - wanted.skip <= wanted.limit;

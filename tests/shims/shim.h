@@ -5,6 +5,7 @@
  *   SHIM_NAME_RANK       only on this rank of MPI_COMM_WORLD (all)
  *   SHIM_NAME_COMM       "harness" for cb's own traffic, or "any" (the benchmark's calls only)
  *   SHIM_NAME_MIN_BYTES  only messages of at least this size (0)
+ *   SHIM_NAME_MAX_BYTES  and at most this (no limit)
  *   SHIM_NAME_SKIP       let this many chosen calls pass first (0)
  *   SHIM_NAME_LIMIT      act on at most this many (no limit)
  *   SHIM_NAME_EVERY      of those, only on every Nth (1)
