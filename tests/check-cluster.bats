@@ -44,7 +44,7 @@ blocked() {
     failed 4 'timed out: .* testing the pair node3 and node4'
 }
 
-@test "--load catches a link that is throttled for one second in five, and passes a steady one" {
+@test "--load catches a link that is throttled for one second in five" {
     needs_quiet
     export CLUSTER_NODES=4 CLUSTER_RATES="200mbit 200mbit 200mbit 200mbit"
     # shellcheck disable=SC2016

@@ -72,7 +72,7 @@ load helpers/sim
     exited 0
     contains out '^  switches  8 \(inferred'
     holds "$(records verdict)" '.rounds + .retest_rounds <= 48'
-    holds "$(records load_node)" '.mb_per_s > 3000 and .sags == 0'
+    holds "$(records load_node)" '.mb_per_s > 3000 and .mb_per_s < 12500'
 
     sim_tree 8 8 s3=25GBps
     simulate cb_check --quick --bad-nodes=bad

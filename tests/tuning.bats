@@ -27,19 +27,6 @@ prepare() {
     OMPI_CC=cc "$2" -rdynamic -o "$folder/traffic" "$SOURCE_DIR/tests/tuning/traffic.c"
 }
 
-OPEN_MPI_5=${XDG_CACHE_HOME:-$HOME/.cache}/cb/openmpi-5.0
-
-# Installs it once, outside the tree. Fails with the reason why it cannot be had.
-open_mpi_5() {
-    [ ! -f "$OPEN_MPI_5/complete" ] || return 0
-    command -v micromamba >/dev/null || fail "needs micromamba, to install Open MPI 5.0" || return
-    if ! timeout 300 micromamba create -y -p "$OPEN_MPI_5" --override-channels -c conda-forge openmpi=5.0 \
-        >installing 2>&1 3>&-; then
-        fail "micromamba could not install Open MPI 5.0: $(tail -n 1 installing)" || return
-    fi
-    touch "$OPEN_MPI_5/complete"
-}
-
 needs_monitoring() {
     needs_analysis
     ompi_info --param pml monitoring | grep -q monitoring || skip "needs Open MPI's pml monitoring"
@@ -51,8 +38,8 @@ record_traffic() {
     needs_cluster
     [ ! -f "$BATS_FILE_TMPDIR/recorded" ] || return 0
     prepare system mpicc
-    if open_mpi_5 2>"$BATS_FILE_TMPDIR/absent"; then
-        prepare 5.0 "$OPEN_MPI_5/bin/mpicc"
+    if prefix=$(conda_prefix openmpi=5.0 2>"$BATS_FILE_TMPDIR/absent"); then
+        prepare 5.0 "$prefix/bin/mpicc"
     fi
     LIMIT=300 on_cluster slurm "$SOURCE_DIR/tests/tuning/launches" "$BATS_FILE_TMPDIR"/*/
     exited 0

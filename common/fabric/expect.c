@@ -81,7 +81,7 @@ static enum cb_status provider_verdict(const char *provider, const struct cb_sta
     if (stack->provider[0])
         return verdict(cb_stack_provider_is(stack, provider), true);
     /* Under ob1, a fabric that was opened may be in use through a BTL, which Open MPI does not name. */
-    bool possible = strcmp(stack->mtl, "ofi") == 0 ||
+    bool possible = stack->provider_is_hidden || strcmp(stack->mtl, "ofi") == 0 ||
                     (strcasestr(stack->opened, provider) && strcmp(stack->pml, "ucx") != 0);
     return verdict(false, !possible && (stack->pml[0] || stack->ucx_transports[0] || stack->opened[0]));
 }

@@ -5,6 +5,9 @@
 #include "common/fabric/path.h"
 #include "common/ranks/membership.h"
 
+#define CB_HIDDEN_PROVIDER                                                                                   \
+    "Intel MPI does not tell which provider it chose: set FI_PROVIDER to one name, which it must then use"
+
 bool cb_expects(const struct cb_settings *settings, enum cb_expected kind);
 
 /* On rank 0. `paired` says whether `reach` counts pairs. */

@@ -1,11 +1,14 @@
 #include "common/fabric/stack.h"
 
 #include "common/base/numbers.h"
+#include "common/base/simulator.h"
 #include "common/base/text.h"
 #include "common/fabric/hooks.h"
 #include "common/fabric/open_mpi.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -19,6 +22,26 @@ static void keep_transports(struct cb_stack *stack, char *transports, bool same_
                            stack->ucx_transports[0] ? " " : "", transport);
 }
 
+/* Intel MPI looks libfabric's functions up by name, past the hook. But libfabric offers nothing that
+ * FI_PROVIDER leaves out, and Intel MPI has no other way between nodes: with one name there, it is that or no
+ * start. */
+static void deduce_intel_provider(struct cb_stack *stack)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
+    int length;
+    MPI_Get_library_version(version, &length);
+    void *libfabric = CB_OWN_PROCESS && strstr(version, "Intel(R) MPI")
+                          ? dlopen("libfabric.so.1", RTLD_LAZY | RTLD_NOLOAD)
+                          : NULL;
+    if (!libfabric)
+        return;
+    dlclose(libfabric);
+    const char *name = getenv("FI_PROVIDER");
+    stack->provider_is_hidden = !name || !*name || strpbrk(name, "^,") || strncasecmp(name, "ofi_", 4) == 0;
+    if (!stack->provider_is_hidden)
+        snprintf(stack->provider, sizeof stack->provider, "%.63s", name);
+}
+
 void cb_stack_read(struct cb_stack *stack, bool same_node)
 {
     *stack = (struct cb_stack){0};
@@ -30,6 +53,8 @@ void cb_stack_read(struct cb_stack *stack, bool same_node)
         snprintf(stack->provider, sizeof stack->provider, "%.63s", hooked.providers);
     else
         memcpy(stack->opened, hooked.providers, sizeof stack->opened);
+    if (!open_mpi && !hooked.providers[0])
+        deduce_intel_provider(stack);
     if (!open_mpi || strcmp(stack->pml, "ucx") == 0)
         keep_transports(stack, hooked.ucx_transports, same_node);
 }

@@ -10,6 +10,7 @@ struct cb_stack {
     char provider[64];        /* the libfabric provider in use, such as "tcp;ofi_rxm" */
     char opened[128];         /* providers that were opened, if that does not show which is used */
     char ucx_transports[256]; /* UCX's transports and devices, such as "rc_mlx5/mlx5_0:1 tcp/eth0" */
+    bool provider_is_hidden;  /* libfabric is in use, by a library that does not tell how */
 };
 
 /* As of now: UCX's lanes appear once there has been traffic. Those that cannot reach such a peer are left

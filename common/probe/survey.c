@@ -278,6 +278,8 @@ bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement
                        " The job has one node: to use a network, ask for more, as with srun -N2.");
     else if (!evidence->same_node && strcmp(worst->word, "shm") == 0)
         cb_text_append(advice, sizeof advice, " The two are on different nodes: run on one.");
+    else if (evidence->stack.provider_is_hidden && cb_text_after(worst->word, "ofi:"))
+        cb_text_append(advice, sizeof advice, " %s.", CB_HIDDEN_PROVIDER);
     else if (cb_expect_lacks_device(settings, evidence, cause, sizeof cause))
         cb_text_append(advice, sizeof advice, " Likely cause on %.60s: %s.",
                        cb_host_of(placement, evidence->rank), cause);

@@ -63,7 +63,7 @@ static void suspect_below(struct search *search, double peers)
     for (int node = 0; node < search->nodes; node++) {
         bool exempt = is_known_to_be_alone(search->inquiry->switches, node);
         bool slow = !exempt && speed_of(search, node) < bar;
-        search->unfit[node] = exempt || slow || search->inquiry->blamed[node].node;
+        search->unfit[node] = exempt || slow;
         search->sound_count += !search->unfit[node];
         if (slow)
             search->suspects[search->count++] = (struct suspect){.node = node};
@@ -219,8 +219,8 @@ static void rule(struct search *search, bool last)
         if (ruling == CB_OPEN) {
             search->suspects[open++] = *suspect;
         } else if (ruling == CB_CLEARED) {
-            search->unfit[node] = inquiry->blamed[node].node;
-            search->sound_count += !search->unfit[node];
+            search->unfit[node] = false;
+            search->sound_count++;
         } else {
             inquiry->blamed[node].node = true;
             finding.scope = CB_OF_NODE;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define PAIRING_S 0.25
+#define PAIRING_S 0.125
 #define STEP_NS (10 * CB_MS)
 enum { FEWEST_PAIRINGS = 8, MESSAGE_BYTES = 256 << 10, MOST_IN_FLIGHT = 32, PINGS = 16 };
 
@@ -50,21 +50,24 @@ static int partner_in(const struct load *load, int64_t pairing)
     return partner;
 }
 
-static void ping(struct load *load, int peer, bool leads)
+/* Returns when the first came back. That one follows the stream's last byte both ways, so it is no latency.
+ */
+static int64_t ping(struct load *load, int peer, bool leads)
 {
     struct cb_transfer *transfer = load->transfer;
+    const struct cb_burst *burst = &transfer->burst;
     cb_transfer_begin(transfer, &cb_ping_pong, peer, leads, (struct cb_point){8, .window = 1}, false);
     cb_transfer_run(transfer, 1 + PINGS, false);
-    /* The first waits for the partner to begin. */
     for (int i = 1; i <= PINGS && leads; i++)
-        load->latencies[cb_load_bin((double)(transfer->burst.exit_ns[i] - transfer->burst.entry_ns[i]) / 2 /
-                                    CB_US)]++;
+        load->latencies[cb_load_bin((double)(burst->exit_ns[i] - burst->entry_ns[i]) / 2 / CB_US)]++;
     cb_transfer_end(transfer);
+    return burst->exit_ns[0];
 }
 
-enum { WRONG_BYTES = 1, KB_PER_S, ACTIVE, TOTALS }; /* after the most time lost; these are summed */
+enum { WRONG_BYTES = 1, KB_PER_S, TOTALS }; /* after the most time lost; these are summed */
 
-/* Streams both ways in steps, with a few pings between. The first window is checked, off the clock. */
+/* Streams both ways in steps, with a few pings between. The first window is checked, off the clock.
+ * The leader's rate counts for both ends: each alone would time its own sends' buffering. */
 static void exchange(struct load *load, int peer, int64_t totals[TOTALS])
 {
     struct cb_transfer *transfer = load->transfer;
@@ -73,16 +76,16 @@ static void exchange(struct load *load, int peer, int64_t totals[TOTALS])
     cb_off_core_begin(&off_core);
     struct step {
         int64_t window, rounds; /* no rounds: the end */
-    } step = {2, 1};
+    } step = {1, 1};
     int64_t bytes = 0, ns = 0, began_ns = cb_timer_ns(&transfer->job.timer);
     for (int steps = 0; step.rounds > 0; steps++) {
         bool checks = steps == 0 && !CB_SIMULATED;
         cb_transfer_begin(transfer, &cb_streams, peer, leads,
                           (struct cb_point){MESSAGE_BYTES, .window = (int)step.window}, checks);
-        int64_t step_ns = cb_transfer_run(transfer, step.rounds, checks),
-                messages = step.window * step.rounds;
+        int64_t step_ns = cb_timer_ns(&transfer->job.timer), messages = step.window * step.rounds;
+        cb_transfer_run(transfer, step.rounds, checks);
         totals[WRONG_BYTES] += cb_transfer_end(transfer);
-        ping(load, peer, leads);
+        step_ns = ping(load, peer, leads) - step_ns;
         bytes += steps > 0 ? messages * MESSAGE_BYTES : 0;
         ns += steps > 0 ? step_ns : 0;
 
@@ -96,7 +99,7 @@ static void exchange(struct load *load, int peer, int64_t totals[TOTALS])
     int64_t spent_ns = cb_max(cb_timer_ns(&transfer->job.timer) - began_ns, 1);
     totals[0] = cb_channel_max(&transfer->team.all, 100 * cb_off_core_lost_ns(&off_core) / spent_ns);
     totals[KB_PER_S] = cb_max(llround(1e6 * (double)bytes / (double)cb_max(ns, 1)), 1);
-    totals[ACTIVE] = 1;
+    cb_channel_broadcast(&transfer->team.all, &totals[KB_PER_S], sizeof *totals);
 }
 
 struct moment {

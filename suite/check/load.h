@@ -1,4 +1,4 @@
-/* --load: all ranks send at once, in pairings that change four times a second. */
+/* --load: all ranks send at once, in pairings that change eight times a second. */
 #ifndef CB_CHECK_LOAD_H
 #define CB_CHECK_LOAD_H
 

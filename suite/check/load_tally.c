@@ -88,8 +88,15 @@ static void find_sagging(const struct cb_load_tally *tally, int index, struct cb
     cb_verdict_find(verdict, finding);
 }
 
-/* A sag is also the partner's, and shared uplinks make some everywhere. So a node is blamed for more than its
- * part of the others' sags, by five standard deviations. The worst goes first, and explains its partners'. */
+/* By Chernoff's bound on a Poisson count: one of so many nodes would get there in under 1% of checks. */
+static bool is_beyond_chance(double sags, double expected, int nodes)
+{
+    return sags >= FEWEST_SAGS && sags > 2 * expected &&
+           (expected <= 0 || sags * log(sags / expected) - (sags - expected) > log(100.0 * nodes));
+}
+
+/* A sag is also the partner's, and shared uplinks make some everywhere. The worst node goes first, and
+ * explains its partners' sags. */
 static void judge_sags(const struct cb_load_tally *tally, struct cb_verdict *verdict)
 {
     int nodes = tally->nodes;
@@ -106,7 +113,7 @@ static void judge_sags(const struct cb_load_tally *tally, struct cb_verdict *ver
         int node = (int)(order[i] % nodes);
         double sags = (double)tally->node[node].sags;
         double expected = fmax(usual - (blamed > 0 ? 0 : sags / (nodes - 1)), blamed / (nodes - 1));
-        if (sags < FEWEST_SAGS + expected + 5 * sqrt(expected))
+        if (!is_beyond_chance(sags, expected, nodes))
             break;
         find_sagging(tally, node, verdict);
         blamed += sags;

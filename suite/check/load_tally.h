@@ -14,7 +14,7 @@ double cb_load_quantile(const int64_t bins[CB_LOAD_BINS], double share);
 /* A node's part in one pairing. */
 struct cb_load_report {
     int node, ranks;
-    double mb_per_s; /* received; 0 if it rested */
+    double mb_per_s; /* each way; 0 if it rested */
     int lost_pct;    /* the most of its ranks and their partners */
     int64_t wrong_bytes;
 };

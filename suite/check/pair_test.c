@@ -29,6 +29,8 @@ static void hold_to_expectations(const struct cb_settings *settings, const struc
     cb_text_append(found->why, CB_MAX_WHY, "%s", seen);
     if (found->expectation != CB_OK && cb_expect_lacks_device(settings, evidence, cause, sizeof cause))
         cb_text_append(found->why, CB_MAX_WHY, ". Likely cause: %s", cause);
+    if (evidence->stack.provider_is_hidden && cb_text_after(word, "ofi:"))
+        cb_text_append(found->why, CB_MAX_WHY, ". %s", CB_HIDDEN_PROVIDER);
     if (evidence->hint[0])
         cb_text_append(found->why, CB_MAX_WHY, ". %s", evidence->hint);
 }

@@ -219,7 +219,7 @@ void cb_summary_load(FILE *out, const struct cb_check_results *results)
     fprintf(out, "\nLoad: %d ranks for %g s, in %" PRId64 " pairings\n", results->launch->placement->ranks,
             load->seconds, load->pairings);
     fprintf(out, "  total     %.*f MB/s\n", CB_FIGURE(cb_load_total(load)));
-    fprintf(out, "  a node    receives from %.*f (%s) to %.*f MB/s (%s)\n",
+    fprintf(out, "  a node    carries from %.*f (%s) to %.*f MB/s (%s) each way\n",
             CB_FIGURE(cb_load_mean(&load->node[slowest])), cb_results_host(results, slowest),
             CB_FIGURE(cb_load_mean(&load->node[fastest])), cb_results_host(results, fastest));
     fprintf(out, "  latency   median %.*f, P99 %.*f, most %.*f us\n",

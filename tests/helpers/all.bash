@@ -8,6 +8,8 @@ PROGRAMS=(cb_latency cb_bw cb_mbw_mr cb_pingpong cb_uniband cb_bcast cb_allreduc
 
 # shellcheck source=scripts/lib/local-mpi.sh
 . "$SOURCE_DIR/scripts/lib/local-mpi.sh"
+# shellcheck source=scripts/lib/conda.sh
+. "$SOURCE_DIR/scripts/lib/conda.sh"
 # shellcheck source=tests/helpers/launch.bash
 . "$SOURCE_DIR/tests/helpers/launch.bash"
 # shellcheck source=tests/helpers/assert.bash

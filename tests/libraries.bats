@@ -1,0 +1,85 @@
+#!/usr/bin/env bats
+# cb with another MPI library: that in MPI_PREFIX, which scripts/check-libraries sets. Otherwise it is conda-forge's
+# Open MPI 5, a CUDA build, which runs programs that were built with 4.
+
+load helpers/all
+
+QUICK=(-m 8:8 -i 10 --start=barrier)
+
+# use_library [PATTERN]: skips unless its launcher's version matches.
+use_library() {
+    local prefix=${MPI_PREFIX:-}
+    if [ -z "$prefix" ]; then
+        [[ $(mpirun --version) == *"Open MPI"* ]] || skip "needs a build with Open MPI"
+        prefix=$(conda_prefix openmpi=5.0 2>absent) || skip "$(<absent)"
+    fi
+    export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
+    version=$(mpirun --version 2>&1 | paste -sd' ')
+    [[ $version =~ ${1:-.} ]] || skip "is about $1"
+    [[ $version != *Intel* ]] || export I_MPI_ROOT=$prefix FI_PROVIDER_PATH=$prefix/lib
+}
+
+# on_two_nodes [VARIABLE=VALUE...] PROGRAM ARGUMENT...
+on_two_nodes() {
+    local agent=$SOURCE_DIR/tests/cluster/agent options="-np 2"
+    [[ $version != *Intel* ]] || options+=" -ppn 1 -hosts node1,node2 -bootstrap rsh -bootstrap-exec $agent"
+    on_cluster "mpirun $options" "$@"
+}
+
+@test "benchmarks of each kind validate their data" {
+    use_library
+    local fabrics=()
+    [[ $version != *Intel* ]] || fabrics=(I_MPI_FABRICS=shm)
+    capture env "${fabrics[@]}" "$SOURCE_DIR/tests/smoke" "$BUILD_DIR"
+    exited 0
+    equal "$(grep -c '^ok' out)" 4
+}
+
+@test "TCP between nodes is seen, by a benchmark and by cb_check" {
+    use_library
+    on_two_nodes cb_latency "${QUICK[@]}" --expect=tcp
+    exited 0
+    equal "$(header path)" "tcp(measured)"
+    on_two_nodes cb_check --expect=rdma
+    contains out '^FAIL: .*expected rdma, but TCP carried the data'
+}
+
+@test "Open MPI names the component beneath one that only wraps, and its forced algorithm" {
+    use_library 'Open MPI'
+    for wrapper in OMPI_MCA_coll_sync_priority=0 OMPI_MCA_coll_cuda_priority=78 OMPI_MCA_pml_monitoring_enable=1; do
+        launch 2 $wrapper OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_allreduce_algorithm=4 \
+            cb_allreduce "${QUICK[@]}" --expect=coll:tuned
+        exited 0
+        equal "$(header coll) $(header algorithm)" "tuned(library) ring(requested)"
+        lacks out 'no effect'
+    done
+}
+
+@test "Open MPI 5 puts a forced algorithm before a rules file, 4 after; a missing file is pointed out" {
+    use_library 'Open MPI'
+    local first=ring rules=(OMPI_MCA_coll_tuned_use_dynamic_rules=1 "OMPI_MCA_coll_tuned_dynamic_rules_filename=$PWD/my rules")
+    [[ $version != *"Open MPI) 4"* ]] || first=rules-file
+    launch 2 "${rules[@]}" cb_allreduce "${QUICK[@]}"
+    equal "$(header algorithm)" ""
+    contains out 'warning=coll_tuned_dynamic_rules_filename names a file that cannot be read'
+    printf '%s\n' 1 2 1 1 1 '0 3 0 0' >'my rules'
+    launch 2 "${rules[@]}" cb_allreduce "${QUICK[@]}"
+    equal "$(header algorithm)" "rules-file(requested)"
+    launch 2 "${rules[@]}" OMPI_MCA_coll_tuned_allreduce_algorithm=4 cb_allreduce "${QUICK[@]}"
+    equal "$(header algorithm)" "$first(requested)"
+}
+
+@test "Intel MPI's provider is confirmed where FI_PROVIDER leaves it no other, and the reason is given where not" {
+    [ -n "${MPI_PREFIX:-}" ] || skip "is run by scripts/check-libraries"
+    use_library Intel
+    on_two_nodes FI_PROVIDER=tcp cb_latency "${QUICK[@]}" --expect=ofi:tcp
+    exited 0
+    equal "$(header provider)" "tcp(library)"
+    on_two_nodes FI_PROVIDER=tcp cb_latency "${QUICK[@]}" --expect=ofi:verbs
+    contains err 'expected ofi:verbs'
+    on_two_nodes cb_latency "${QUICK[@]}" --expect=ofi:tcp
+    contains err 'cannot confirm ofi:tcp.*Intel MPI does not tell which provider it chose: set FI_PROVIDER'
+    on_two_nodes FI_PROVIDER=psm3 PSM3_HAL=sockets PSM3_NIC=eth0 cb_latency "${QUICK[@]}" --expect=ofi:psm3
+    exited 0
+    equal "$(header path)" "tcp(measured)"
+}
