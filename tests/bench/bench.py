@@ -7,6 +7,7 @@ import sys
 import tempfile
 
 import busy
+import check
 import harness
 import real
 import simulated
@@ -27,6 +28,8 @@ FIGURES = {
     "validated": real.validated_bandwidth,
     "busy": busy.busy_over_quiet,
     "delays": busy.delayed_calls,
+    "check": check.verdicts,
+    "probe": check.probe_cost,
     "coverage": real.interval_coverage,
     "memory": simulated.memory_over_ranks,
     "memory-rounds": real.memory_over_rounds,

@@ -127,5 +127,5 @@ def test_rounds_that_all_lack_a_rank_do_not_count(tmp_path: Path) -> None:
 def test_the_matrix_has_each_pairs_best(tmp_path: Path) -> None:
     matrix = matrix_of(load([write_check(tmp_path / "c.jsonl")]).launches[0])
     assert matrix and matrix.hosts == HOSTS
-    np.testing.assert_equal(matrix.mb_per_s, [[np.nan, 30], [40, np.nan]])
-    np.testing.assert_equal(matrix.latency_us, [[np.nan, 5], [5, np.nan]])
+    np.testing.assert_equal(matrix.least(matrix.mb_per_s), [[np.nan, 30], [40, np.nan]])
+    np.testing.assert_equal(matrix.least(matrix.latency_us), [[np.nan, 5], [5, np.nan]])

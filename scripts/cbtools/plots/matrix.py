@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
@@ -17,66 +17,147 @@ from . import canvas
 
 MOST_LABELS = 24
 MOST_WRITTEN = 8
+MOST_CELLS = 128  # along a side, so that each is a few pixels wide
+MOST_SWITCH_LINES = 48
+BAD = "#b2182b"
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
 class Matrix:
-    """Indexed by sender and receiver; NaN where nothing was measured."""
+    """The links that were tested, once for each direction and rail. Hosts are in the order of their leaves."""
 
     hosts: list[str]
-    mb_per_s: NDArray[np.float64]
-    latency_us: NDArray[np.float64]
+    leaves: Indices  # by host
+    bad: set[str]
+    senders: Indices
+    receivers: Indices
+    mb_per_s: Floats
+    latency_us: Floats
+
+    @property
+    def hosts_a_cell(self) -> int:
+        return -(-len(self.hosts) // MOST_CELLS)
+
+    def standing(self, speeds: Floats) -> Floats:
+        """Over the usual speed of links within a leaf, or of those between leaves."""
+        within = self.leaves[self.senders] == self.leaves[self.receivers]
+        usual = np.ones(len(speeds))
+        for kind in within, ~within:
+            # The best links count too, since most may be slow; between leaves they are only lucky.
+            if (known := speeds[kind & (speeds > 0) & np.isfinite(speeds)]).size:
+                usual[kind] = np.quantile(known, 0.98 if kind is within and len(self.bad) * 4 > len(self.hosts) else 0.6)
+        return speeds / usual
+
+    def least(self, values: Floats) -> Floats:
+        """A grid in which each cell has the least value of its links; NaN without any."""
+        size = -(-len(self.hosts) // self.hosts_a_cell)
+        grid = np.full((size, size), np.nan)
+        np.fmin.at(grid, (self.senders // self.hosts_a_cell, self.receivers // self.hosts_a_cell), values)
+        return grid
+
+
+def listed_hosts(record: Record, key: str) -> list[str]:
+    hosts = record.get(key)
+    return [str(host) for host in hosts] if isinstance(hosts, list) else []
+
+
+def bad_hosts(launch: Launch) -> set[str]:
+    if verdicts := [record for record in launch.of_type("verdict") if "bad_hosts" in record]:
+        return set(listed_hosts(verdicts[-1], "bad_hosts"))
+    return {str(record["host"]) for record in launch.of_type("finding")
+            if record.get("host") and record.get("fault") != "unconfirmed"}
 
 
 def matrix_of(launch: Launch) -> Matrix | None:
     """Each pair's best over the sweep and the retests, as in the verdict: noise only ever slows a link."""
-    tests = launch.of_type("pair", "retest")
-    if not tests:
+    best: dict[tuple[str, str, str], tuple[float, float]] = {}
+    for test in launch.of_type("pair", "retest", "rail_pair", "rail_retest"):
+        a, b, rail = str(test.get("host_a")), str(test.get("host_b")), f"{test['type'][:5] == 'rail_'}{test.get('rail')}"
+        for link, name in ((a, b, rail), "a_to_b_mb_per_s"), ((b, a, rail), "b_to_a_mb_per_s"):
+            mb_per_s, latency_us = best.get(link, (math.nan, math.nan))
+            best[link] = np.fmax(mb_per_s, figure_of(test, name)), np.fmin(latency_us, figure_of(test, "latency_us"))
+    if not best:
         return None
-    ends = [(str(test.get("host_a")), str(test.get("host_b"))) for test in tests]
-    hosts = list(dict.fromkeys([*launch.hosts, *(host for pair in ends for host in pair)]))
+    leaves = [record for record in launch.of_type("switch") if not record.get("level") and not record.get("rail")]
+    leaf_of = {host: leaf for leaf, record in enumerate(leaves) for host in listed_hosts(record, "hosts")}
+    hosts = sorted(dict.fromkeys([*launch.hosts, *(host for link in best for host in link[:2])]),
+                   key=lambda host: leaf_of.get(host, 0))
     index = {host: place for place, host in enumerate(hosts)}
-    bandwidth, latency = np.full((2, len(hosts), len(hosts)), np.nan)
-    for test, (host_a, host_b) in zip(tests, ends):
-        a, b = index[host_a], index[host_b]
-        bandwidth[a, b] = np.fmax(bandwidth[a, b], _figure(test, "a_to_b_mb_per_s"))
-        bandwidth[b, a] = np.fmax(bandwidth[b, a], _figure(test, "b_to_a_mb_per_s"))
-        latency[a, b] = latency[b, a] = np.fmin(latency[a, b], _figure(test, "latency_us"))
-    return Matrix(hosts, bandwidth, latency)
+    senders, receivers = np.array([(index[a], index[b]) for a, b, _ in best]).T
+    figures = np.array(list(best.values()))
+    return Matrix(hosts, np.array([leaf_of.get(host, 0) for host in hosts]), bad_hosts(launch), senders, receivers,
+                  figures[:, 0], figures[:, 1])
 
 
-def _figure(test: Record, name: str) -> float:
-    value = test.get(name)
+def figure_of(record: Record, name: str) -> float:
+    value = record.get(name)
     return float(value) if isinstance(value, (int, float)) and 0 <= value < 1e300 else math.nan
 
 
 def draw_matrix(title: str, sides: Sequence[tuple[str, Matrix]]) -> Figure:
-    """A row of two maps for each side, on shared scales."""
-    figure = canvas.new_figure(title, 0.7 + 4.2 * len(sides), "Each pair's best over all its tests. Darker is worse; "
-                               "grey was not tested. A slow node darkens its row or column.")
-    panels = figure.subplots(len(sides), 2, squeeze=False)
-    maps = (("Bandwidth (MB/s), higher is better", "viridis", [matrix.mb_per_s for _, matrix in sides]),
-            ("Latency (µs), lower is better", "viridis_r", [matrix.latency_us for _, matrix in sides]))
-    for column, (label, colours, grids) in zip(panels.T, maps):
-        # From zero, so that a healthy fabric looks even.
-        most = max(np.nanmax(grid, initial=0) for grid in grids) or 1
-        for axes, (name, matrix), grid in zip(column, sides, grids):
-            _draw_map(axes, matrix.hosts, grid, colours, most)
+    """A row of two maps for each side."""
+    figure = canvas.new_figure(
+        title, 0.9 + 4.2 * len(sides), "Each pair's best test, beside the usual link within a switch or between "
+        "switches. Pale blue is healthy, red is slow and white was not tested. A cell shows the worst of its links. "
+        "Lines part the switches, and nodes that failed are labelled in red.")
+    for (name, matrix), panels in zip(sides, figure.subplots(len(sides), 2, squeeze=False)):
+        with np.errstate(divide="ignore"):
+            maps = (("Bandwidth (% of usual; figures in MB/s)", matrix.mb_per_s, 1, 0.9),
+                    ("Latency (times usual; figures in µs)", 1 / matrix.latency_us, -1, 0.6))
+        for axes, (label, speeds, power, healthy) in zip(panels, maps):
+            colours = LinearSegmentedColormap.from_list("", [
+                (0, "#67001f"), (healthy - 0.3, BAD), (healthy - 0.05, "#f4a582"), (healthy, "#c6dfee"), (1, "#c6dfee")])
+            standing = matrix.least(matrix.standing(speeds))
+            span = standing.shape[0] * matrix.hosts_a_cell - 0.5
+            image = axes.imshow(standing, cmap=colours.with_extremes(bad="white"), vmin=0, vmax=1, aspect="auto",
+                                interpolation="nearest", extent=(-0.5, span, span, -0.5))
+            _label(axes, matrix)
+            if len(matrix.hosts) <= MOST_WRITTEN:
+                _write_figures(axes, matrix.least(speeds) ** power, standing < healthy - 0.2)
             axes.set_title(canvas.plain(name, 36) if len(sides) > 1 else "")
-            figure.colorbar(axes.images[0], ax=axes, location="top", label=label, shrink=0.85)
+            bar = figure.colorbar(image, ax=axes, location="top", shrink=0.85,
+                                  label=label if len(matrix.hosts) <= MOST_WRITTEN else f"{label.split(';')[0]})")
+            ticks = {0: "0", 0.25: "25", 0.5: "50", 0.75: "75", 1: "100"} if power > 0 else {
+                0.1: "10", 1 / 3: "3", 0.5: "2", 1: "1"}
+            bar.set_ticks(list(ticks), labels=list(ticks.values()))
     return figure
 
 
-def _draw_map(axes: Axes, hosts: list[str], grid: NDArray[np.float64], colours: str, most: float) -> None:
-    image = axes.imshow(grid, cmap=matplotlib.colormaps[colours].with_extremes(bad="#dddddd"), vmin=0, vmax=most,
-                        interpolation="nearest", aspect="auto")
-    ticks = range(0, len(hosts), -(-len(hosts) // MOST_LABELS))
-    names = [canvas.plain(hosts[tick], 19) for tick in ticks]
-    axes.set_xticks(ticks, names, rotation=90, fontsize=7)
-    axes.set_yticks(ticks, names, fontsize=7)
-    axes.set(xlabel="Receiver (host)", ylabel="Sender (host)")
-    if len(hosts) <= MOST_WRITTEN:
-        for row, column in np.argwhere(~np.isnan(grid)):
-            green = image.to_rgba(grid[row, column])[1]
-            axes.text(column, row, canvas.number(grid[row, column]), ha="center", va="center",
-                      fontsize=8 if len(hosts) < 6 else 6, color="black" if green > 0.55 else "white")
+def _labelled_hosts(matrix: Matrix) -> dict[int, str]:
+    """Those that failed come first. One that has no room of its own is counted with the one before it."""
+    room = max(len(matrix.hosts) / (MOST_LABELS + 6), 1)
+    runs: dict[int, int] = {}
+    first = -math.inf
+    for place, host in enumerate(matrix.hosts):
+        if host in matrix.bad:
+            first = place if place - first >= room else first
+            runs[int(first)] = runs.get(int(first), 0) + 1
+    labels = {place: canvas.plain(matrix.hosts[place], 19) + f" +{count - 1}" * (count > 1)
+              for place, count in runs.items()}
+    for place in range(0, len(matrix.hosts), -(-len(matrix.hosts) // MOST_LABELS)):
+        if all(abs(place - other) >= room for other in runs):
+            labels[place] = canvas.plain(matrix.hosts[place], 19)
+    return labels
+
+
+def _label(axes: Axes, matrix: Matrix) -> None:
+    labels = _labelled_hosts(matrix)
+    axes.set_xticks(list(labels), list(labels.values()), rotation=90, fontsize=7)
+    axes.set_yticks(list(labels), list(labels.values()), fontsize=7)
+    for texts in axes.get_xticklabels(), axes.get_yticklabels():
+        for place, text in zip(labels, texts):
+            if matrix.hosts[place] in matrix.bad:
+                text.set(color=BAD, fontweight="bold")
+    end = len(matrix.hosts) - 0.5
+    borders = np.flatnonzero(np.diff(matrix.leaves)) + 0.5
+    for draw in axes.vlines, axes.hlines:
+        draw(borders[::-(-len(borders) // MOST_SWITCH_LINES) or 1], -0.5, end, color=canvas.GREY, linewidth=0.3)
+    axes.set(xlabel="Receiver (host)", ylabel="Sender (host)", xlim=(-0.5, end), ylim=(end, -0.5))
+
+
+def _write_figures(axes: Axes, figures: Floats, dark: NDArray[np.bool_]) -> None:
+    for row, column in np.argwhere(~np.isnan(figures)):
+        axes.text(column, row, canvas.number(figures[row, column]), ha="center", va="center",
+                  fontsize=8 if len(figures) < 6 else 6, color="white" if dark[row, column] else "black")

@@ -15,6 +15,7 @@ from . import canvas, gallery
 from .curves import unit_of
 from .inputs import Inputs
 from .markup import Html, grid, image, row, section, tag, warning_list
+from .page_check import last_checks, verdict_of
 from .page_trend import take_trend
 
 STYLE = """
@@ -35,6 +36,13 @@ th { background: #f4f4f4; }
 td ul { margin: .2em 0; padding-left: 1.2em; }
 .warnings { background: #fff7dc; border-left: 4px solid #e69f00; padding: .6em 1em .6em 2em; }
 summary { cursor: pointer; margin: .4em 0; }
+.verdict { font-size: 1.4em; font-weight: bold; padding: .4em .7em; }
+@media print {
+  body { font-size: 10pt; margin: 0; max-width: none; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
+  h2, h3 { break-after: avoid; }
+  tr, img { break-inside: avoid; }
+  .wide { overflow: visible; }
+}
 """
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 SEE_WARNINGS = " See the warnings in its section."
@@ -47,8 +55,9 @@ def build_page(inputs: Inputs, title: str | None = None) -> str:
     title = title or (f"{', '.join(names[1:])} against {names[0]}" if len(names) > 1 else ", ".join(names) or "Samples")
     comparison = inputs.comparison
     by_ranks = {picture.title: picture for largest in (False, True) for picture in gallery.by_ranks(inputs, largest)}
+    checks = [*(part for name, launch in last_checks(inputs.sides) for part in verdict_of(name, launch)),
+              *map(image, gallery.matrices(inputs))]
     findings = [
-        *section("cb_check", [*_checks(inputs.sides), *map(image, gallery.matrices(inputs))]),
         *section("cb_guidelines", _guidelines(inputs.sides)),
         *section("One message against a window", map(image, gallery.pingpongs(inputs))),
         *_benchmarks(inputs),
@@ -56,10 +65,11 @@ def build_page(inputs: Inputs, title: str | None = None) -> str:
         *section("Single rounds", map(image, [*gallery.timelines(inputs), *gallery.distributions(inputs)])),
         *section("Placement", map(image, gallery.placements(inputs))),
     ]
-    if not findings and not trend:
+    if not findings and not trend and not checks:
         raise UserError("the files hold nothing to show")
     body = tag(
         "body", tag("h1", title),
+        *section("cb_check", checks),
         *section("Trend", trend),
         *section("Verdicts", _verdicts(comparison) if comparison else []),
         *section("Warnings", _warnings(inputs)),
@@ -115,17 +125,6 @@ def _differences(comparison: Comparison) -> Iterator[Html]:
         yield grid(["", *comparison.sides], (row(item.what, *item.values) for item in comparison.differences))
     else:
         yield tag("p", "The files record no difference between the sides.")
-
-
-def _checks(sides: Sequence[Side]) -> Iterator[Html]:
-    """Of each side's last check, which the matrix shows."""
-    for side in sides:
-        for launch in [launch for launch in side.launches if launch.of_type("pair", "retest")][-1:]:
-            results = [str(record.get("result")).upper() for record in launch.of_type("verdict")]
-            lacking = "a CSV file has no verdict" if launch.from_csv else "no verdict; it ended early"
-            yield tag("p", tag("strong", f"{side.name}: {results[-1] if results else lacking}"))
-            if texts := [str(record["text"]) for record in launch.of_type("finding", "ladder") if record.get("text")]:
-                yield tag("ul", *(tag("li", text) for text in texts))
 
 
 def _guidelines(sides: Sequence[Side]) -> Iterator[Html]:

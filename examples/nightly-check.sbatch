@@ -1,0 +1,36 @@
+#!/bin/bash
+#SBATCH --job-name=cb-check
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=60
+#SBATCH --output=cb-check-%j.out
+#
+# Checks the whole allocation against the first night that passed. See docs/bring-up.md.
+#
+#   sbatch --nodes=512 --ntasks-per-node=RAILS nightly-check.sbatch FOLDER [CB_CHECK_OPTION...]
+#
+# Each night leaves DATE-JOB.jsonl, .html and .bad in FOLDER. FOLDER/baseline.jsonl links to the first night that passed;
+# remove it to begin again. The status is cb_check's. Nothing is drained.
+#
+#   MPI_TYPE=pmix    for srun --mpi=; pmi2 for MPICH
+set -euo pipefail
+folder=${1:?usage: sbatch nightly-check.sbatch FOLDER [CB_CHECK_OPTION...]}
+night=$folder/$(date +%F)-$SLURM_JOB_ID
+mkdir -p "$folder"
+
+# A link to a night that was deleted is an error, not a new start.
+baseline=()
+[ ! -L "$folder/baseline.jsonl" ] && [ ! -e "$folder/baseline.jsonl" ] || baseline=(--baseline="$folder/baseline.jsonl")
+status=0
+srun --mpi="${MPI_TYPE:-pmix}" cb_check --quick "${baseline[@]}" --json="$night.jsonl" --bad-nodes="$night.bad" "${@:2}" ||
+    status=$?
+
+cb_report html "$night.jsonl" -o "$night.html" || echo "No page was made" >&2
+if [ -s "$night.bad" ]; then
+    echo "To take the bad nodes out: scontrol update NodeName=$(<"$night.bad") State=DRAIN Reason=cb_check"
+elif ((status == 0 && ${#baseline[@]} == 0)); then
+    ln -s "${night##*/}.jsonl" "$folder/baseline.jsonl"
+    echo "Tonight is now the baseline"
+fi
+exit $status
