@@ -20,6 +20,7 @@ struct cb_figures {
     double tails[CB_MAX_TAILS]; /* for -z, in the unit of the table's figure */
     double avg_us, min_us, max_us;
     double mb_per_s, messages_per_s;
+    double algorithm_mb_per_s, bus_mb_per_s; /* of a collective */
     double completion_us, completion_ci95_pct, completion_p50_us,
         completion_p99_us;       /* first entry to last exit */
     double skew_us, skew_p99_us; /* first entry to last entry: median and tail */
@@ -39,6 +40,7 @@ struct cb_row {
     const char *benchmark, *datatype;
     const char *suite; /* whose definition of the benchmark it is */
     const char *reduction, *run_time;
+    const char *accelerator, *memory;  /* the GPU's vendor, and where the buffers are */
     const char *component, *algorithm; /* what served a collective, and an algorithm forced on it */
     int64_t bytes, ranks;              /* ranks in one group */
     int64_t carried_bytes;             /* by a derived datatype, without its gaps */

@@ -14,9 +14,14 @@ const char *const cb_timer_names[] = {"", "monotonic", "tsc", "wtime", NULL};
 const char *const cb_pairs_names[] = {"default", "inter-node", "intra-node", NULL};
 const char *const cb_policy_names[] = {"",        "adaptive", "fixed",       "time", "precision", "volume",
                                        "dynamic", "off",      "multiple_np", "auto", NULL};
-const char *const cb_expected_names[] = {"inter-node", "intra-node", "shm",   "tcp",  "rdma",
-                                         "infiniband", "roce",       "",      "ucx",  "ofi",
-                                         "coll",       "device",     "rails", "rate", NULL};
+const char *const cb_expected_names[] = {
+    "inter-node", "intra-node", "shm", "tcp",  "rdma",   "infiniband", "roce", "device", "gpu-direct",
+    "",           "ucx",        "ofi", "coll", "device", "rails",      "rate", NULL};
+const char *const cb_vendor_titles[] = {"", "CUDA", "ROCM"};
+const char *const cb_memory_names[] = {"", "host", "cuda", "rocm", NULL};
+const char *const cb_accelerator_names[] = {"", "cuda", "rocm", "managed", NULL};
+const char *const cb_imb_memory_names[] = {"", "cpu", "device", "host", "shared", NULL};
+const char *const cb_compute_names[] = {"cpu", "gpu", "both", NULL};
 const char *const cb_type_names[] = {"byte", "char", "int", "float", "double", NULL};
 
 const char *const cb_reduction_names[] = {"",     "sum", "prod", "min", "max",
@@ -107,4 +112,13 @@ struct cb_word cb_policy_word(const struct cb_policy_settings *policy)
     if (policy->value > 0)
         cb_text_append(word.text, sizeof word.text, ":%.10g", policy->value);
     return word;
+}
+
+const char *cb_places_text(const struct cb_gpu_settings *gpu)
+{
+    static const char *const names[] = {"host", "device", "managed", "managed on host", "pinned host"};
+    static char text[48];
+    snprintf(text, sizeof text, gpu->places[0] == gpu->places[1] ? "%s" : "%s to %s", names[gpu->places[0]],
+             names[gpu->places[1]]);
+    return text;
 }

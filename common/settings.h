@@ -101,6 +101,8 @@ enum cb_expected {
     CB_EXPECT_RDMA,
     CB_EXPECT_INFINIBAND,
     CB_EXPECT_ROCE,
+    CB_EXPECT_GPU_BUFFERS,
+    CB_EXPECT_GPU_DIRECT,
     CB_EXPECT_FABRIC, /* the name says which */
     CB_EXPECT_UCX,    /* from here on, with a name after a colon */
     CB_EXPECT_OFI,
@@ -132,7 +134,7 @@ struct cb_mpi_settings {
 
 /* Which of the program's benchmarks run, or which of a tool's operands were named. */
 struct cb_chosen {
-    bool nbc; /* the program was called as IMB-NBC */
+    bool nbc, gpu; /* the program was called by a name with NBC or GPU in it */
     int count, list[CB_MAX_CHOSEN];
     char unknown_words[CB_MAX_PATH]; /* those that IMB's grammar lets pass, one a line */
 };
@@ -153,8 +155,33 @@ struct cb_data_settings {
     int reduced_type; /* IMB's, for reductions */
     int reduction;    /* enum cb_reduction */
     bool in_place, multiple_buffers;
-    bool device_buffers; /* asked for in OSU's way, and not available */
 };
+
+enum cb_vendor { CB_NO_VENDOR, CB_CUDA, CB_ROCM };
+enum cb_place { CB_ON_HOST, CB_ON_DEVICE, CB_MANAGED_ON_DEVICE, CB_MANAGED_ON_HOST, CB_PINNED, CB_PLACES };
+enum { CB_MEMORY_HOST = 1, CB_ACCELERATOR_MANAGED = CB_ROCM + 1 }; /* in the first the vendors follow */
+enum cb_compute { CB_COMPUTE_CPU, CB_COMPUTE_GPU, CB_COMPUTE_BOTH };
+extern const char *const cb_vendor_titles[], *const cb_memory_names[], *const cb_accelerator_names[],
+                                                                           *const cb_imb_memory_names[],
+                                                                               *const cb_compute_names[];
+
+struct cb_gpu_settings {
+    /* What was asked for: by --memory, by -d, by -mem_alloc_type, and by OSU's last words */
+    int memory, accelerator, imb_type;
+    int word_count;
+    enum cb_place words[2];
+    int compute;
+    bool assume_support;
+
+    /* What the ranks settled on */
+    bool in_use;
+    int vendor;
+    enum cb_place places[2], own_place; /* of the halves of the ranks, and of this one */
+    int sharers[2];                     /* two ranks on one device, or both 0 */
+};
+
+/* Such as "device", or "host to device". */
+const char *cb_places_text(const struct cb_gpu_settings *gpu);
 
 /* A derived datatype. */
 struct cb_layout_settings {
@@ -234,6 +261,7 @@ struct cb_settings {
     struct cb_chosen chosen;
     struct cb_size_settings sizes;
     struct cb_data_settings data;
+    struct cb_gpu_settings gpu;
     struct cb_layout_settings layout;
     struct cb_topology_settings topology;
     struct cb_call_settings call;

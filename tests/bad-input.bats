@@ -108,10 +108,6 @@ load helpers/variant
     contains out '^# cb: warning=.*host'
 }
 
-@test "-d cuda is refused" {
-    refuses '-d' cb_latency -d cuda D D
-}
-
 @test "a wrong rank count is refused" {
     for case in cb_mbw_mr=3 cb_latency=3 cb_bw=4 cb_latency=1 cb_bcast=1 cb_pingpong=1 cb_uniband=1 \
         cb_multi_lat=3 cb_bibw=3 cb_put_latency=3 cb_latency_mt=3 cb_iscatter=1; do

@@ -23,18 +23,34 @@ static int number_in(const char *variable)
     return *end == '\0' && value >= 0 && value <= INT_MAX ? (int)value : -1;
 }
 
+static int first_number_in(const char *const *variables, int count)
+{
+    int number = -1;
+    for (int i = 0; i < count && number < 0; i++)
+        number = number_in(variables[i]);
+    return number;
+}
+
 int cb_launcher_rank(void)
 {
     /* Slurm's is last: under mpirun in an allocation it numbers the daemons, not the ranks. */
     static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
                                             "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "ALPS_APP_PE",
                                             "FLUX_TASK_RANK",       "SLURM_PROCID"};
-    for (int i = 0; i < CB_LENGTH(variables); i++) {
-        int rank = number_in(variables[i]);
-        if (rank >= 0)
-            return rank;
-    }
-    return -1;
+    return first_number_in(variables, CB_LENGTH(variables));
+}
+
+int cb_launcher_local_rank(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
+                                            "MV2_COMM_WORLD_LOCAL_RANK",
+                                            "MVP_COMM_WORLD_LOCAL_RANK",
+                                            "MPI_LOCALRANKID",
+                                            "PALS_LOCAL_RANKID",
+                                            "FLUX_TASK_LOCAL_ID",
+                                            "LOCAL_RANK",
+                                            "SLURM_LOCALID"};
+    return first_number_in(variables, CB_LENGTH(variables));
 }
 
 int cb_launcher_nodes(void)

@@ -8,6 +8,9 @@
 /* The rank that the launcher gave this process, or -1 if no known launcher started it. */
 int cb_launcher_rank(void);
 
+/* The same among the ranks of its node. */
+int cb_launcher_local_rank(void);
+
 /* The nodes that the scheduler gave the job, or 0 if unknown. */
 int cb_launcher_nodes(void);
 

@@ -20,7 +20,7 @@ enum { SPEAKER_HEAD_START_MS = 300, LAST_WORDS_S = 5, READER_PATIENCE_MS = 200 }
 volatile sig_atomic_t cb_watchdog_fed;
 
 static struct {
-    const char *program, *record;
+    const char *program, *record, *crash_advice;
     char limit[32], doing[400];
     int fd, idle_ticks;
     pid_t speaker; /* a forked child is not it */
@@ -130,6 +130,22 @@ void cb_watchdog_announce_signals(bool on)
         catch_end(SIGTERM);
         catch_end(SIGINT);
     }
+}
+
+static void on_crash(int signal_number)
+{
+    const char *message[] = {dog.program, ": a rank crashed while ", dog.doing, ". ", dog.crash_advice, "\n"};
+    say(STDERR_FILENO, message, CB_LENGTH(message));
+    raise(signal_number);
+}
+
+void cb_watchdog_explain_crashes(const char *advice)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGABRT};
+    dog.crash_advice = advice;
+    for (int i = 0; i < CB_LENGTH(signals) && CB_OWN_PROCESS; i++)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = (int)SA_RESETHAND},
+                  NULL);
 }
 
 void cb_watchdog_doing(const char *format, ...)

@@ -22,6 +22,9 @@ void cb_watchdog_writing(bool on);
  * launcher sends SIGTERM as soon as any rank has left with an error. */
 void cb_watchdog_announce_signals(bool on);
 
+/* From now on a rank that crashes says what it was doing, and adds this. The string must stay valid. */
+void cb_watchdog_explain_crashes(const char *advice);
+
 /* With its last message the speaker completes a JSON record on fd, adding status and reason; -1 cancels. The
  * string must stay valid. */
 void cb_watchdog_last_words(int fd, const char *record);

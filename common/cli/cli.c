@@ -29,8 +29,9 @@ bool cb_cli_parse(const struct cb_program *program, char **argv, char **environm
                   struct cb_settings *settings, struct cb_error *error)
 {
     cb_settings_init(settings);
-    settings->chosen.nbc =
-        argv[0] && strcasestr(strrchr(argv[0], '/') ? strrchr(argv[0], '/') : argv[0], "NBC");
+    const char *name = !argv[0] ? "" : strrchr(argv[0], '/') ? strrchr(argv[0], '/') : argv[0];
+    settings->chosen.nbc = strcasestr(name, "NBC");
+    settings->chosen.gpu = cb_dialect_of(program) == CB_IMB && strstr(name, "-GPU");
     struct cb_parser parser = {
         .program = program, .settings = settings, .error = error, .words = argv + (argv[0] != NULL)};
     while (cb_option_at(program, parser.option_count))

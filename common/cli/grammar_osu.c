@@ -34,15 +34,18 @@ static bool short_options(struct cb_parser *parser, const char *word)
     return true;
 }
 
-static bool buffer_place(struct cb_parser *parser, const char *word, int *places)
+static bool buffer_place(struct cb_parser *parser, const char *word)
 {
-    if (!cb_text_lists("H D MH MD", word) || ++*places > 2)
-        return cb_fail(
-            parser->error,
-            "unexpected argument '%.300s': sizes go after -m, and values of -z and -c are attached, "
-            "as in -z75",
-            word);
-    parser->settings->data.device_buffers |= strcmp(word, "H") != 0;
+    struct cb_gpu_settings *gpu = &parser->settings->gpu;
+    if (!cb_text_lists("H D M MH MD", word) || gpu->word_count == 2)
+        return cb_fail(parser->error,
+                       "unexpected argument '%.300s': sizes go after -m, and values of -z and -c are "
+                       "attached, as in -z75",
+                       word);
+    gpu->words[gpu->word_count++] = word[0] == 'H'   ? CB_ON_HOST
+                                    : word[0] == 'D' ? CB_ON_DEVICE
+                                    : word[1] == 'D' ? CB_MANAGED_ON_DEVICE
+                                                     : CB_MANAGED_ON_HOST;
     return true;
 }
 
@@ -62,13 +65,12 @@ static bool operands(struct cb_parser *parser, const char *word)
 bool cb_parse_osu(struct cb_parser *parser)
 {
     bool ok = true, options_ended = false;
-    int places = 0;
     const struct cb_tool *tool = parser->program->tool;
     parser->settings->chosen.count = parser->program->benchmark_count;
     while (ok && *parser->words) {
         const char *word = *parser->words++;
         if (options_ended || word[0] != '-' || word[1] == '\0')
-            ok = tool && tool->operands ? operands(parser, word) : buffer_place(parser, word, &places);
+            ok = tool && tool->operands ? operands(parser, word) : buffer_place(parser, word);
         else if (strcmp(word, "--") == 0)
             options_ended = true;
         else if (word[1] == '-')

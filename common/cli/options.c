@@ -29,8 +29,6 @@
     .takes = "a whole number from " #low " to 1000000000, CUT:SMALL:LARGE or SIZE:N,SIZE:N,..."
 #define NAMES .value = "NAME,...", .no_variable = true, .takes = "names of benchmarks"
 
-#define NO_DEVICES "cb measures host memory only"
-
 /* They name the kinds of fabric, so describe_expect() writes them. */
 static char expect_takes[400], expect_help[400];
 
@@ -102,8 +100,11 @@ static const struct cb_option options[] = {
      .help = "after the table, draw each size's rounds in the terminal", UNSTORED},
     {"session", 'I', CB_OSUS, .read = cb_read_session, .takes = "on or off", .help = "start MPI as an MPI-4 session",
      .write = cb_write_session},
-    {"accelerator", 'd', CB_OSUS, .refusal = NO_DEVICES},
-    {"cuda-target", 'r', CB_OSUS, .refusal = NO_DEVICES},
+    {"accelerator", 'd', CB_OSUS, .lacks = CB_THREADED | CB_FORKS, .value = "cuda|rocm|managed",
+     CHOICE(gpu.accelerator, cb_accelerator_names), .excludes = "memory",
+     .help = "buffers on a GPU; for pairs, where two last words H, D, MD or MH say", UNSTORED},
+    {"cuda-target", 'r', CB_OSUS, .needs = CB_COLLECTIVE, .value = "cpu|gpu|both", CHOICE(gpu.compute, cb_compute_names),
+     .help = "where the computation runs, if there is one (cpu)", .key = "compute"},
     {"papi", 'P', CB_OSUS, .refusal = "cb reads no hardware counters; run it under perf stat instead"},
 
     /* IMB's */
@@ -124,6 +125,8 @@ static const struct cb_option options[] = {
      .help = "about the most time a size gets under the dynamic rule (10)", REFINES, .key = "time_limit_s"},
     {"mem", 0, CB_IMBS, .value = "GIB", REAL(sizes.imb_limit_gib, 1e-6, 1e6),
      .help = "leave out sizes whose buffers would be larger (1)", UNSTORED},
+    {"mem_alloc_type", 0, CB_IMBS, .value = "device|host|shared|cpu", CHOICE(gpu.imb_type, cb_imb_memory_names),
+     .help = "a GPU's memory, pinned, managed or the usual", UNSTORED},
     {"npmin", 0, CB_IMBS, .value = "N", COUNT(ranks.min_ranks, 1, INT_MAX), .help = "ranks in the first table (2)",
      UNSTORED},
     {"multi", 0, CB_IMBS, .value = "0|1", COUNT(ranks.multi, 0, 1),
@@ -184,6 +187,8 @@ static const struct cb_option options[] = {
     {"op", .needs = CB_REDUCES, .lacks = CB_SWAPS, .value = "NAME", .read = cb_read_reduction,
      .takes = "sum, prod, min, max, band, bor, land or lor",
      .help = "the reduction: sum, prod, min, max, band, bor, land or lor (sum)", UNSTORED},
+    {"memory", .value = "host|cuda|rocm", CHOICE(gpu.memory, cb_memory_names), .help = "where the buffers are", UNSTORED},
+    {"assume-gpu-support", FLAG(gpu.assume_support), .help = "use GPU memory even if the MPI library says it cannot", NOTED},
     {"expect", .value = "LIST", .read = cb_read_expect, .takes = expect_takes, .help = expect_help,
      NOTED, .write = cb_write_expect},
     {"stats", FLAG(output.stats), .help = "a richer table, with warnings in plain words", UNSTORED},
@@ -215,7 +220,8 @@ static void describe_expect(void)
         cb_text_append(words, sizeof words, "%s, ", fabric->name);
     }
     cb_text_append(words, sizeof words,
-                   "infiniband, roce, device:NAME, rails:N, rate:GBITS, ucx, ucx:TRANSPORT, ofi:PROVIDER");
+                   "device, gpu-direct, infiniband, roce, device:NAME, rails:N, rate:GBITS, ucx, "
+                   "ucx:TRANSPORT, ofi:PROVIDER");
     snprintf(expect_takes, sizeof expect_takes, "a list of %s and coll:COMPONENT", words);
     snprintf(expect_help, sizeof expect_help, "fail unless all hold: %s, coll:COMPONENT", words);
     for (char *line = expect_help; strlen(line) > HELP_WIDTH; *line++ = '\n')

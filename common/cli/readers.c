@@ -309,6 +309,8 @@ CB_READER(cb_read_expect)
         const struct cb_fabric *fabric = cb_fabric_named(fields.field);
         if (fabric)
             name = strcasecmp(fields.field, fabric->name) == 0 ? fabric->name : fabric->stack_word;
+        else if (strncasecmp(fields.field, "device:", 7) == 0 && *(name = fields.field + 7))
+            kind = CB_EXPECT_DEVICE;
         else if (!scan_word(fields.field, cb_expected_names, &kind, &name) ||
                  (name ? kind < CB_EXPECT_UCX || !*name : kind > CB_EXPECT_UCX))
             return false;

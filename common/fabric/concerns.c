@@ -9,12 +9,13 @@ static bool is_used(const struct cb_rails *rails, const struct cb_port *port)
     return cb_share_of(rails, port) != CB_NO_SHARE;
 }
 
-/* A port that is down reports a low rate of no meaning, so InfiniBand counts as better whatever it says. */
+/* A port that is down reports a rate of no meaning, so InfiniBand counts as better whatever it says. */
 static void better_port(const struct cb_rails *rails, char *text)
 {
     for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
         const struct cb_device *device = &port->device;
-        bool better = (rails->fastest_gbit_per_s > 0 && device->gbit_per_s > rails->fastest_gbit_per_s) ||
+        bool better = (device->active && rails->fastest_gbit_per_s > 0 &&
+                       device->gbit_per_s > rails->fastest_gbit_per_s) ||
                       (device->layer == CB_INFINIBAND && !device->active && rails->layers >> CB_ROCE &&
                        !(rails->layers >> CB_INFINIBAND & 1)) ||
                       (cb_fabric_of(rails->path.kind)->software && !cb_fabric_of(device->kind)->software);

@@ -4,6 +4,15 @@
 
 #include "common/fabric/cards.h"
 #include "common/fabric/stack.h"
+#include "common/gpu/copies.h"
+
+/* Summed over the ranks that took part. */
+struct cb_gpu_evidence {
+    int64_t bytes; /* that left or reached a device's memory; 0 if there were none */
+    struct cb_gpu_copies copies;
+    bool copies_show;
+    char cause[120]; /* the likely one, if the data was staged */
+};
 
 /* Counters are the whole node's, so all but `open` and `far` are the same for its ranks. */
 struct cb_port {
@@ -23,6 +32,7 @@ struct cb_evidence {
     int64_t large_bytes, large_tcp_bytes;
     int64_t interface_bytes; /* on the whole host, during the large payload; with loopback within a node */
     int64_t device_payload_bytes; /* from other nodes: what all the probing ranks received */
+    struct cb_gpu_evidence gpu;
     struct cb_stack stack;
     char hint[200]; /* a likely fault in this rank's set-up, with its remedy */
     int port_count;

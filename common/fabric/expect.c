@@ -1,5 +1,6 @@
 #include "common/fabric/expect.h"
 
+#include "common/fabric/gpu_path.h"
 #include "common/fabric/rails.h"
 
 #include <stdio.h>
@@ -158,6 +159,8 @@ enum cb_status cb_expect_one(const struct cb_expectation *expectation, const str
         return verdict(path.kind == CB_PATH_TCP, evidence->large_tcp_bytes >= 0);
     case CB_EXPECT_RDMA:
         return verdict(cb_path_is_rdma(path.kind) && !cb_fabric_of(path.kind)->software, known);
+    case CB_EXPECT_GPU_DIRECT:
+        return cb_gpu_path_status(cb_gpu_path_of(evidence));
     case CB_EXPECT_INFINIBAND:
     case CB_EXPECT_ROCE:
         return path.kind == expected_device(expectation) ? rails_verdict(expectation, evidence)

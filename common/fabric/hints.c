@@ -18,11 +18,19 @@ static const char *request(const char *name)
     return value && *value && *value != '^' ? value : NULL;
 }
 
-static bool is_usable(const char *name, const struct cb_evidence *evidence)
+static bool has_port(const struct cb_evidence *evidence, const char *name)
 {
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
         if (port->device.active && cb_device_is_named(&port->device, name))
             return true;
+    return false;
+}
+
+/* Ranges are not looked into. */
+static bool is_usable(const char *name, const struct cb_evidence *evidence)
+{
+    if (has_port(evidence, name) || strchr(name, '['))
+        return true;
     char interface[100];
     snprintf(interface, sizeof interface, "/sys/class/net/%.60s", name);
     return strcmp(name, "all") == 0 || access(interface, F_OK) == 0;
@@ -45,8 +53,14 @@ static bool hint_at_ucx(struct cb_evidence *evidence)
     char list[1024], *rest;
     snprintf(list, sizeof list, "%s", request("UCX_NET_DEVICES") ? request("UCX_NET_DEVICES") : "");
     for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
-        if (!is_usable(name, evidence))
+        if (has_port(evidence, name) && !strchr(name, ':'))
+            return HINT("UCX_NET_DEVICES names %.60s without its port: add :1", name);
+        else if (!is_usable(name, evidence))
             return HINT("UCX_NET_DEVICES names %.60s, which is absent or not active: see ucx_info -d", name);
+
+    const char *devices = request("UCX_NET_DEVICES");
+    if (devices && evidence->port_count > 0 && !strchr(devices, ':') && !strstr(devices, "all"))
+        return HINT("UCX_NET_DEVICES=%.60s names only IP interfaces, which give TCP", devices);
 
     const char *transports = request("UCX_TLS");
     snprintf(list, sizeof list, "%s", transports ? transports : "");
@@ -60,6 +74,9 @@ static bool hint_at_provider(struct cb_evidence *evidence)
 {
     const char *provider = request("FI_PROVIDER");
     if (!provider || !evidence->stack.pml[0] || strcmp(evidence->stack.mtl, "ofi") == 0)
+        return false;
+    /* Under ob1, a BTL may be using it. */
+    if (cb_path_is_rdma(cb_path_judge(evidence).kind) && strcasestr(evidence->stack.opened, provider))
         return false;
     return HINT("FI_PROVIDER=%.30s had no effect, since Open MPI silently chose another layer (%s): set "
                 "OMPI_MCA_pml=cm and "

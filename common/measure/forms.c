@@ -1,6 +1,8 @@
 #include "common/measure/forms.h"
 
 #include "common/base/simulator.h"
+#include "common/gpu/driver.h"
+#include "common/memory/memory.h"
 
 static void start_and_wait(const struct cb_call *call)
 {
@@ -14,6 +16,14 @@ static void begin_and_wait(const struct cb_call *call)
     MPI_Wait(call->requests, MPI_STATUS_IGNORE);
 }
 
+void cb_overlap_use_gpu(struct cb_overlap *overlap, bool alone)
+{
+    overlap->gpu = cb_gpu_memory(CB_ON_DEVICE);
+    overlap->gpu_array = overlap->gpu->allocate(overlap->array_length * (int64_t)sizeof(float));
+    overlap->gpu_only = alone;
+    cb_gpu_must(overlap->gpu_array ? 0 : CB_GPU_OUT_OF_MEMORY, "allocate an array to work on");
+}
+
 /* Works, with no MPI call, from `now` for a time. Returns when it really stopped. */
 static int64_t compute(const struct cb_overlap *overlap, int64_t now, int64_t ns)
 {
@@ -22,9 +32,14 @@ static int64_t compute(const struct cb_overlap *overlap, int64_t now, int64_t ns
         return cb_timer_ns(overlap->timer);
     }
     /* A few elements between looks at the clock, so that a short time is kept too. */
-    for (int64_t end = now + ns, at = 0; now < end; now = cb_timer_ns(overlap->timer))
-        for (int i = 0; i < 8; i++, at = at + 1 < overlap->array_length ? at + 1 : 0)
+    for (int64_t end = now + ns, at = 0; now < end; now = cb_timer_ns(overlap->timer)) {
+        if (overlap->gpu)
+            overlap->gpu->fill(overlap->gpu_array, 0, overlap->array_length * (int64_t)sizeof(float));
+        for (int i = 0; i < 8 && !overlap->gpu_only; i++, at = at + 1 < overlap->array_length ? at + 1 : 0)
             overlap->array[at] = overlap->array[at] * 0.5F + 1;
+        if (overlap->gpu)
+            overlap->gpu->wait();
+    }
     return now;
 }
 

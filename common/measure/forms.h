@@ -15,8 +15,14 @@ struct cb_overlap {
     int64_t test_calls;
     float *array; /* what the work is done on */
     int64_t array_length;
+    const struct cb_memory *gpu; /* if there is work on the GPU, */
+    void *gpu_array;
+    bool gpu_only;
     int64_t parts_ns[CB_PARTS]; /* of the last round */
 };
+
+/* Has the GPU rewrite an array over and over, as work. */
+void cb_overlap_use_gpu(struct cb_overlap *overlap, bool alone);
 
 typedef void cb_timed(const struct cb_call *call);
 

@@ -21,6 +21,8 @@ static void release(struct cb_rounds *rounds)
     if (rounds->table->layout != CB_LAYOUT_PLAIN)
         MPI_Type_free(&rounds->call.type);
     free(rounds->overlap.array);
+    if (rounds->overlap.gpu_array)
+        rounds->overlap.gpu->release(rounds->overlap.gpu_array);
 }
 
 bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, struct cb_team *team,
@@ -53,6 +55,8 @@ bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, str
                                           .test_calls = job->settings->call.test_calls,
                                           .array = cb_alloc(job->settings->call.array_length, sizeof(float)),
                                           .array_length = job->settings->call.array_length};
+    if (job->settings->gpu.compute != CB_COMPUTE_CPU && cb_has(table->benchmark, CB_OVERLAPS))
+        cb_overlap_use_gpu(&rounds->overlap, job->settings->gpu.compute == CB_COMPUTE_GPU);
     int64_t began_ns = cb_timer_ns(&job->timer);
     cb_buffers_attach(buffers, call);
     rounds->attach_ns = cb_timer_ns(&job->timer) - began_ns;
@@ -94,6 +98,14 @@ static cb_timed *timed(const struct cb_rounds *rounds)
     return cb_form_of(rounds->table->benchmark, &rounds->overlap);
 }
 
+void cb_rounds_untimed(struct cb_rounds *rounds)
+{
+    step(rounds, rounds->buffers->roots.positions[0]);
+    timed(rounds)(&rounds->call);
+    if (rounds->table->benchmark->operation->complete)
+        rounds->table->benchmark->operation->complete(&rounds->call);
+}
+
 int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
 {
     struct cb_point point = {cb_type_bytes(table->type), .window = 1};
@@ -106,8 +118,7 @@ int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, M
     struct cb_rounds rounds;
     struct cb_error ignored = {0};
     if (cb_rounds_begin(&rounds, &small, team, &buffers, point, comm, &ignored)) {
-        step(&rounds, buffers.roots.positions[0]);
-        timed (&rounds)(&rounds.call);
+        cb_rounds_untimed(&rounds);
         cb_rounds_end(&rounds);
     }
     cb_buffers_free(&buffers);

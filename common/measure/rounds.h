@@ -35,6 +35,9 @@ void cb_rounds_end(struct cb_rounds *rounds);
  * it. Returns how long the set-up took. */
 int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm);
 
+/* One call under the first root, with no start, timing or check. */
+void cb_rounds_untimed(struct cb_rounds *rounds);
+
 /* Runs the order's untimed rounds, then its timed ones. */
 void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_burst *burst);
 

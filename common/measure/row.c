@@ -50,7 +50,10 @@ static struct cb_row describe(const struct cb_row_request *request)
     const struct cb_membership *membership = &table->membership;
     enum cb_rooting rooting = table->method.rooting;
     int run_time = request->team->job->settings->method.run_time;
+    const struct cb_gpu_settings *gpu = &request->team->job->settings->gpu;
     return (struct cb_row){
+        .accelerator = gpu->in_use ? cb_vendor_titles[gpu->vendor] : NULL,
+        .memory = gpu->in_use ? cb_places_text(gpu) : NULL,
         .benchmark = table->benchmark->name,
         .datatype = cb_type_label(table->type),
         .suite = cb_suite_name(table->benchmark->family->dialect),

@@ -61,6 +61,7 @@ struct cb_call cb_table_call(const struct cb_table *table, const struct cb_setti
         .receivers = (int)settings->call.receivers,
         .partitions = (int)settings->call.partitions,
         .win_kind = settings->call.win_kind ? (enum cb_win_kind)settings->call.win_kind
+                    : settings->gpu.in_use  ? CB_WIN_CREATE
                     : benchmark->win_kind   ? benchmark->win_kind
                                             : CB_WIN_ALLOCATE,
         .epoch = settings->call.epoch ? (enum cb_epoch)settings->call.epoch

@@ -2,6 +2,7 @@
 #ifndef CB_MEASURE_TABLE_H
 #define CB_MEASURE_TABLE_H
 
+#include "common/fabric/evidence.h"
 #include "common/fabric/open_mpi.h"
 #include "common/measure/method.h"
 
@@ -33,6 +34,7 @@ struct cb_table {
     bool nothing_fits;             /* it leaves out all but size 0 */
     void *state;                   /* what a call's state starts as, for a tool's own operations */
     struct cb_component component; /* of a collective */
+    struct cb_gpu_evidence gpu;    /* if its operation was watched */
     int64_t attach_ns;             /* what its set-up took in the rehearsal */
 };
 

@@ -1,6 +1,7 @@
 #include "common/measure/totals.h"
 
 #include "common/base/alloc.h"
+#include "common/measure/bus.h"
 #include "common/measure/interruptions.h"
 
 #include <math.h>
@@ -179,6 +180,10 @@ static void add_rates(const struct cb_totals *totals, struct cb_point point, str
            bytes = messages * (double)cb_table_carried_bytes(table, settings, point);
     figures->mb_per_s = each ? bytes / figures->time_us : NAN;
     figures->all_mb_per_s = each ? bytes / figures->all_time_us : NAN;
+    struct cb_bus_factors factors = cb_bus_factors_of(table->benchmark, table->membership.group_size);
+    double size_mb_per_s = (double)cb_table_carried_bytes(table, settings, point) / figures->time_us;
+    figures->algorithm_mb_per_s = factors.algorithm * size_mb_per_s;
+    figures->bus_mb_per_s = factors.bus * size_mb_per_s;
     figures->messages_per_s = cb_has(table->benchmark, CB_WINDOWED) ? messages * 1e6 / figures->time_us : NAN;
 
     for (int i = 0; i < settings->output.tail_count; i++) {
@@ -264,6 +269,8 @@ void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *
     figures->pure_us = pure->avg_us;
     figures->pure_min_us = pure->min_us;
     figures->pure_max_us = pure->max_us;
+    figures->algorithm_mb_per_s = pure->algorithm_mb_per_s;
+    figures->bus_mb_per_s = pure->bus_mb_per_s;
 
     double saved_us = figures->pure_us + figures->compute_us - figures->avg_us;
     double whole_us = totals->table->method.overlap_of_longer ? fmax(figures->pure_us, figures->compute_us)

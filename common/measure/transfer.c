@@ -8,7 +8,8 @@ struct cb_transfer *cb_transfer_new(const struct cb_job *job, MPI_Comm comm)
 {
     struct cb_transfer *transfer = cb_alloc(1, sizeof *transfer);
     cb_settings_init(&transfer->settings);
-    transfer->settings.data.device_buffers = job->settings->data.device_buffers;
+    transfer->settings.gpu = job->settings->gpu;
+    transfer->settings.gpu.compute = CB_COMPUTE_CPU;
     transfer->job = *job;
     transfer->job.settings = &transfer->settings;
     transfer->comm = comm;

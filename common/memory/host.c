@@ -49,6 +49,5 @@ const struct cb_memory cb_host_memory = {
     .copy_in = copy,
     .wait = nothing_to_wait_for,
     .copy_out = copy,
-    .check_room = cb_host_memory_check,
     .cache_bytes = cb_host_cache_bytes,
 };

@@ -3,6 +3,5 @@
 /* Alone in its file, so that a test can link a choice of its own in its place. */
 const struct cb_memory *cb_memory_of(const struct cb_settings *settings)
 {
-    (void)settings;
-    return &cb_host_memory;
+    return settings->gpu.own_place == CB_ON_HOST ? &cb_host_memory : cb_gpu_memory(settings->gpu.own_place);
 }

@@ -182,7 +182,7 @@ bool cb_plan_check(struct cb_plan *plan, const struct cb_job *job, struct cb_err
     for (int i = 0; i < plan->table_count; i++)
         if (!try_placing(plan, job, &plan->tables[i], &need_bytes, error))
             return false;
-    cb_memory_of(job->settings)->check_room(&job->placement, need_bytes, error);
+    cb_memory_check_room(job->settings, &job->placement, need_bytes, error);
     return cb_channel_agree(&job->world, error);
 }
 

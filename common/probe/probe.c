@@ -4,9 +4,11 @@
 #include "common/base/numbers.h"
 #include "common/base/simulator.h"
 #include "common/fabric/counters.h"
+#include "common/fabric/gpu_path.h"
 #include "common/fabric/hints.h"
 #include "common/fabric/port_counters.h"
 #include "common/messages.h"
+#include "common/probe/gpu_probe.h"
 
 #include <poll.h>
 
@@ -51,6 +53,23 @@ static void watch_sockets(const struct pair *pair, struct cb_evidence *evidence)
     ip = cb_counter_growth(ip, cb_ip_received_bytes());
     if (ip >= 0)
         evidence->interface_bytes = cb_min(evidence->interface_bytes, ip);
+}
+
+/* Managed memory moves by page faults, which are not seen. */
+static void watch_copies(const struct pair *pair, struct cb_evidence *evidence)
+{
+    const struct cb_job *job = &pair->transfer->job;
+    const struct cb_gpu_settings *gpu = &job->settings->gpu;
+    if (gpu->places[0] != CB_ON_DEVICE && gpu->places[1] != CB_ON_DEVICE)
+        return;
+    evidence->gpu.copies_show = gpu->own_place != CB_ON_DEVICE || cb_gpu_copies_show(job);
+    cb_gpu_copies_begin();
+    evidence->gpu.bytes = carry(pair, LARGE_BYTES, 1, LARGE_COUNT);
+    evidence->gpu.copies = cb_gpu_copies_end();
+    cb_gpu_pool(&evidence->gpu, &pair->transfer->team.all);
+    /* With one side on the host, a copy there is the message itself. */
+    if (gpu->places[0] != gpu->places[1] && evidence->same_node)
+        evidence->gpu.bytes = 0;
 }
 
 /* One rank reads sysfs for its node: on some cards each reading is a call to the firmware. */
@@ -132,7 +151,11 @@ static void watch_ports(const struct pair *pair, struct cb_evidence *evidence)
     struct cb_received *before = cb_alloc(count, sizeof *before);
     int64_t *bytes = cb_alloc(count, sizeof *bytes);
     if (cb_channel_is_root(node)) {
-        poll(NULL, 0, CB_COUNTER_CACHE_MS);
+        /* What many ranks have sent so far must not turn up late, among the payload. */
+        bool slow = false;
+        for (int i = 0; i < count; i++)
+            slow |= evidence->ports[i].open_on_node && cb_counters_are_slow(&evidence->ports[i].device);
+        poll(NULL, 0, slow && node->count > 1 ? CB_SLOW_COUNTER_MS : CB_COUNTER_CACHE_MS);
         for (int i = 0; i < count; i++)
             if (evidence->ports[i].device.active)
                 before[i] = cb_received_read(&evidence->ports[i].device);
@@ -175,6 +198,9 @@ struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struc
     for (int i = 0; i < evidence->port_count; i++)
         evidence->ports[i].far = cb_cpu_sets_are_apart(&cpus, &evidence->ports[i].card.near_cpus);
     watch_ports(&pair, evidence);
+    watch_copies(&pair, evidence);
     cb_hint(evidence);
+    if (cb_gpu_path_of(evidence) == CB_GPU_STAGED)
+        cb_gpu_hint(evidence);
     return evidence;
 }

@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/fabric/concerns.h"
 #include "common/fabric/expect.h"
+#include "common/fabric/gpu_path.h"
 #include "common/probe/probe.h"
 
 #include <string.h>
@@ -44,6 +45,7 @@ static uint64_t fingerprint(const struct cb_rails *rails)
     const struct cb_evidence *evidence = rails->evidence;
     uint64_t hash = evidence->same_node;
     mix(&hash, evidence->stack.pml, rails->path.kind);
+    mix(&hash, "", cb_gpu_path_of(evidence));
     mix(&hash, evidence->stack.provider, rails->path.known);
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence) && !evidence->same_node;
          port++) {
@@ -268,6 +270,12 @@ bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement
         cb_text_append(nodes, sizeof nodes, " and %d more", count - MOST_NAMED);
 
     const struct cb_evidence *evidence = worst->evidence;
+    if (strcmp(worst->word, "gpu-direct") == 0) {
+        cb_gpu_path_explain(evidence, seen, sizeof seen);
+        return cb_fail_as(error, status, "%s gpu-direct on %s%s %s",
+                          status == CB_UNEXPECTED ? "expected" : "cannot confirm", nodes,
+                          status == CB_UNEXPECTED ? ", but" : ":", seen);
+    }
     cb_rails_explain(evidence, seen, sizeof seen);
     char advice[500] = "";
     if (evidence->same_node && placement->nodes > 1)

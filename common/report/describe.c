@@ -4,6 +4,7 @@
 #include "common/base/numbers.h"
 #include "common/base/text.h"
 #include "common/plan/choose.h"
+#include "common/report/gpu.h"
 #include "common/report/transport.h"
 
 #include <ctype.h>
@@ -114,8 +115,6 @@ static void add_warnings(struct cb_launch *launch)
                      placement->core_sharers[0], placement->core_sharers[1],
                      cb_host_of(placement, placement->core_sharers[0]));
     warn_of_contest(launch);
-    if (launch->settings->data.device_buffers)
-        cb_notes_add(warnings, "device buffers were asked for, but these figures are for host memory");
 }
 
 void cb_launch_describe(struct cb_launch *launch)
@@ -143,4 +142,5 @@ void cb_launch_describe(struct cb_launch *launch)
         describe_method(launch);
     add_warnings(launch);
     cb_transport_describe(launch);
+    cb_gpu_describe(launch);
 }

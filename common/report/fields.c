@@ -29,6 +29,7 @@ const struct cb_field cb_fields_of_row[] = {
     FIGURE(median_us), FIGURE(round_min_us), FIGURE(round_max_us), FIGURE(variance_us2), FIGURE(deviation_us),
     FIELD(interrupted_rounds, CB_WHOLE), FIELD(rounds_set_aside, CB_WHOLE),
     FIGURE(all_time_us), FIGURE(all_mb_per_s), FIGURE(all_p99_us), FIGURE(all_round_max_us),
+    FIGURE(algorithm_mb_per_s), FIGURE(bus_mb_per_s), FIELD(accelerator, CB_TEXT), FIELD(memory, CB_TEXT),
 };
 /* clang-format on */
 
@@ -76,7 +77,7 @@ void cb_row_warnings(const struct cb_row *row, struct cb_notes *notes)
     if (row->rounds_set_aside > 0 && figures->all_time_us > 1.1 * figures->time_us)
         cb_notes_add(notes,
                      "%" PRId64 " round(s) in which a rank was off its core were set aside, or the time "
-                                "would be %.1f times as long",
+                     "would be %.1f times as long",
                      row->rounds_set_aside, figures->all_time_us / figures->time_us);
     if (row->tails_unsupported)
         cb_notes_add(notes, "too few rounds for a percentile of -z, so it shows the extreme round");

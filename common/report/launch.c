@@ -18,6 +18,30 @@ void cb_notes_add(struct cb_notes *notes, const char *format, ...)
     cb_text_one_line(notes->text[notes->count++]);
 }
 
+void cb_launch_add_fact(struct cb_launch *launch, const char *key, const char *value, const char *basis)
+{
+    struct cb_fact *fact = launch->facts, *end = fact + launch->fact_count;
+    while (fact < end && strcmp(fact->key, key) != 0)
+        fact++;
+    if (fact == end)
+        launch->facts[launch->fact_count++] = (struct cb_fact){.key = key};
+    char whole[sizeof fact->value];
+    snprintf(whole, sizeof whole, "%s%s", value, basis);
+    for (char *c = whole; *c; c++)
+        *c = (char)(*c == ' ' ? ',' : *c == ';' ? '/' : *c);
+    for (const char *old = fact->value; *old; old += strspn(old, "+")) {
+        size_t length = strcspn(old, "+");
+        if (length == strlen(whole) && strncmp(old, whole, length) == 0)
+            return;
+        old += length;
+    }
+    bool fits = strlen(fact->value) + strlen(whole) + sizeof "++..." <= sizeof fact->value;
+    if (fits || !fact->value[0])
+        cb_text_append(fact->value, sizeof fact->value, "%s%s", fact->value[0] ? "+" : "", whole);
+    else if (!strstr(fact->value, "+..."))
+        cb_text_append(fact->value, sizeof fact->value, "+...");
+}
+
 /* Parsers take a number followed by a space for a row, even in a comment. */
 static void print_fact(FILE *out, const char *key, const char *format, ...) CB_PRINTF(3, 4);
 static void print_fact(FILE *out, const char *key, const char *format, ...)

@@ -43,9 +43,12 @@ struct cb_launch {
     struct cb_fact {
         const char *key;
         char value[300];
-    } facts[14]; /* of the transport; a benchmark's first is the path */
+    } facts[18]; /* of the transport; a benchmark's first is the path */
     struct cb_notes warnings;
 };
+
+/* Adds a value to the fact with this key, unless it is there; several are joined by '+'. */
+void cb_launch_add_fact(struct cb_launch *launch, const char *key, const char *value, const char *basis);
 
 /* The "# cb:" lines of a table's header. */
 void cb_launch_print(FILE *out, const struct cb_launch *launch);

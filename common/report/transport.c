@@ -10,31 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Adds a value to the fact with this key, unless it is there; several are joined by '+'. */
-static void add_fact(struct cb_launch *launch, const char *key, const char *value, const char *basis)
-{
-    struct cb_fact *fact = launch->facts, *end = fact + launch->fact_count;
-    while (fact < end && strcmp(fact->key, key) != 0)
-        fact++;
-    if (fact == end)
-        launch->facts[launch->fact_count++] = (struct cb_fact){.key = key};
-    char whole[sizeof fact->value];
-    snprintf(whole, sizeof whole, "%s%s", value, basis);
-    for (char *c = whole; *c; c++)
-        *c = (char)(*c == ' ' ? ',' : *c == ';' ? '/' : *c);
-    for (const char *old = fact->value; *old; old += strspn(old, "+")) {
-        size_t length = strcspn(old, "+");
-        if (length == strlen(whole) && strncmp(old, whole, length) == 0)
-            return;
-        old += length;
-    }
-    bool fits = strlen(fact->value) + strlen(whole) + sizeof "++..." <= sizeof fact->value;
-    if (fits || !fact->value[0])
-        cb_text_append(fact->value, sizeof fact->value, "%s%s", fact->value[0] ? "+" : "", whole);
-    else if (!strstr(fact->value, "+..."))
-        cb_text_append(fact->value, sizeof fact->value, "+...");
-}
-
 static void warn_of_route(struct cb_launch *launch, const struct cb_route *route)
 {
     const struct cb_evidence *example = route->example;
@@ -66,13 +41,13 @@ static void describe_ports(struct cb_launch *launch, const struct cb_evidence *e
         if (*c != ' ')
             *end++ = *c;
     *end = '\0';
-    add_fact(launch, "ports", text, rails.path.known == CB_BY_LIBRARY ? "(library)" : "");
+    cb_launch_add_fact(launch, "ports", text, rails.path.known == CB_BY_LIBRARY ? "(library)" : "");
     snprintf(text, sizeof text, "%d/%d", rails.fair, rails.active);
     if (rails.active > 1)
-        add_fact(launch, "rails", rails.certain ? text : "unknown", "");
+        cb_launch_add_fact(launch, "rails", rails.certain ? text : "unknown", "");
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
         if (!port->device.active)
-            add_fact(launch, "ports_down", port->device.name, "");
+            cb_launch_add_fact(launch, "ports_down", port->device.name, "");
 }
 
 /* One warning of each kind, about the first node that has it. */
@@ -103,13 +78,13 @@ static void describe_routes(struct cb_launch *launch)
     for (const struct cb_route *route = survey->routes; route < end; route++)
         crosses |= !route->example->same_node;
     if (survey->route_count == 0)
-        add_fact(launch, "path", "unknown", "");
+        cb_launch_add_fact(launch, "path", "unknown", "");
     for (int local = 0; local <= 1; local++) {
         for (const struct cb_route *route = survey->routes; route < end; route++) {
             char name[CB_MAX_PATH_NAME];
             cb_path_name(route->path, name);
             if (route->example->same_node == local)
-                add_fact(launch, local && crosses ? "local_path" : "path", name, "");
+                cb_launch_add_fact(launch, local && crosses ? "local_path" : "path", name, "");
         }
     }
     for (const struct cb_route *route = survey->routes; route < end; route++)
@@ -123,8 +98,8 @@ static void describe_routes(struct cb_launch *launch)
         /* What was only opened is no fact about the path. */
         for (int i = 0; i < count; i++)
             if (strcmp(names[i].key, "opened") != 0)
-                add_fact(launch, names[i].key, names[i].value,
-                         cb_text_lists("pml mtl", names[i].key) ? "" : "(library)");
+                cb_launch_add_fact(launch, names[i].key, names[i].value,
+                                   cb_text_lists("pml mtl", names[i].key) ? "" : "(library)");
         if (!(warned[route->example->same_node] >> route->path.kind & 1))
             warn_of_route(launch, route);
         warned[route->example->same_node] |= 1U << route->path.kind;
@@ -139,10 +114,10 @@ static void describe_components(struct cb_launch *launch)
         const struct cb_component *component = &table->component;
         if (!table->benchmark->operation->collective)
             continue;
-        add_fact(launch, "coll", component->name[0] ? component->name : "unknown",
-                 component->name[0] ? "(library)" : "");
+        cb_launch_add_fact(launch, "coll", component->name[0] ? component->name : "unknown",
+                           component->name[0] ? "(library)" : "");
         if (component->algorithm[0])
-            add_fact(launch, "algorithm", component->algorithm, "(requested)");
+            cb_launch_add_fact(launch, "algorithm", component->algorithm, "(requested)");
         in_vain = component->forced_in_vain ? table : in_vain;
         rules_unreadable |= component->rules_unreadable;
     }
@@ -150,7 +125,12 @@ static void describe_components(struct cb_launch *launch)
         cb_notes_add(
             &launch->warnings,
             "coll_tuned_dynamic_rules_filename names a file that cannot be read, so no rule applies");
-    if (in_vain)
+    if (in_vain && strcmp(in_vain->component.name, "han") == 0)
+        cb_notes_add(
+            &launch->warnings,
+            "coll_tuned_%s_algorithm is set, but han serves the operation: it can apply only to han's stages",
+            in_vain->benchmark->operation->collective);
+    else if (in_vain)
         cb_notes_add(&launch->warnings, "coll_tuned_%s_algorithm is set but has no effect, because %s",
                      in_vain->benchmark->operation->collective,
                      strcmp(in_vain->component.name, "tuned") == 0
@@ -192,6 +172,11 @@ static void add_route(struct cb_json *json, const struct cb_launch *launch, cons
     cb_json_count(json, "large_bytes", evidence->large_bytes);
     cb_json_count(json, "large_tcp_bytes", evidence->large_tcp_bytes);
     cb_json_count(json, "interface_bytes", evidence->interface_bytes);
+    if (evidence->gpu.bytes > 0) {
+        cb_json_count(json, "gpu_bytes", evidence->gpu.bytes);
+        cb_json_count(json, "gpu_host_copy_bytes", evidence->gpu.copies.through_host);
+        cb_json_count(json, "gpu_device_copy_bytes", evidence->gpu.copies.within_devices);
+    }
     cb_json_count(json, "device_payload_bytes", evidence->device_payload_bytes);
     for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++) {
         struct cb_kind_evidence ports = cb_evidence_of_kind(evidence, kind);

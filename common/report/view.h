@@ -27,7 +27,7 @@ struct cb_view {
 extern const struct cb_view cb_osu_view, cb_imb_view, cb_stats_view;
 
 /* The line that -v prints. */
-void cb_osu_title(FILE *out, const struct cb_program *program);
+void cb_osu_title(FILE *out, const struct cb_program *program, const struct cb_settings *settings);
 void cb_imb_title(FILE *out, const struct cb_settings *settings);
 
 void cb_sheet_add_column(struct cb_sheet *sheet, const char *heading, const char *field, int width,

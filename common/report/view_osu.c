@@ -7,14 +7,22 @@
 #include "common/measure/neighbours.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { WIDTH = 18 };
 
-void cb_osu_title(FILE *out, const struct cb_program *program)
+void cb_osu_title(FILE *out, const struct cb_program *program, const struct cb_settings *settings)
 {
     const char *title = program->tool ? program->tool->title : program->benchmarks[0].title;
-    fprintf(out, "# OSU %s%s Test v7.5-cb%s\n", cb_text_after(title, "MPI_") ? "" : "MPI ", title,
-            PACKAGE_VERSION);
+    const struct cb_gpu_settings *gpu = &settings->gpu;
+    /* The vendor follows the first word. -d managed alone names none. */
+    int first = cb_text_after(title, "MPI_") ? (int)strcspn(title, " ") : 0;
+    int vendor = gpu->accelerator == CB_ACCELERATOR_MANAGED && !gpu->word_count ? CB_NO_VENDOR
+                 : gpu->in_use                                                  ? gpu->vendor
+                 : gpu->accelerator <= CB_ROCM                                  ? gpu->accelerator
+                                                                                : CB_NO_VENDOR;
+    fprintf(out, "# OSU %s%.*s%s%s%s%s Test v7.5-cb%s\n", first ? "" : "MPI", first, title, vendor ? "-" : "",
+            cb_vendor_titles[vendor], first ? "" : " ", title + first, PACKAGE_VERSION);
 }
 
 /* What some of OSU's programs print before their title. */
@@ -48,7 +56,7 @@ static void title_block(FILE *out, const struct cb_launch *launch)
     preamble(out, launch, &call);
     if (!cb_has(table->benchmark, CB_PAIR_SWEEP | CB_ONE_SIDED))
         fputc('\n', out);
-    cb_osu_title(out, launch->program);
+    cb_osu_title(out, launch->program, launch->settings);
     if (cb_has(table->benchmark, CB_ONE_SIDED))
         fprintf(out, "# Window creation: MPI_Win_%s\n# Synchronization: MPI_Win_%s\n", windows[call.win_kind],
                 epochs[call.epoch]);
@@ -174,6 +182,11 @@ static void begin_table(struct cb_sheet *sheet)
     /* OSU names no datatype for its MPI_Get_accumulate, which has no -T. */
     if (!cb_has(benchmark, CB_SIZELESS | CB_UNTYPED) || sheet->launch->settings->data.type_count > 0)
         fprintf(sheet->out, "# Datatype: %s.\n", cb_type_label(sheet->table->type));
+    static const char *const places[] = {"HOST (H)", "DEVICE (D)", "MANAGED (M)", "MANAGED (M)"};
+    const struct cb_gpu_settings *gpu = &sheet->launch->settings->gpu;
+    if (cb_has(benchmark, CB_ONE_SIDED) && (gpu->in_use || gpu->accelerator))
+        fprintf(sheet->out, "# Rank 0 Memory on %s and Rank 1 Memory on %s\n", places[gpu->places[0]],
+                places[gpu->places[1]]);
     (cb_has(benchmark, CB_OVERLAPS) ? choose_overlap_columns : choose_columns)(sheet);
     cb_osu_extra_columns(sheet);
     if (matrix)

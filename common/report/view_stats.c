@@ -1,9 +1,11 @@
 /* --stats: a table for people. */
 #include "common/report/view.h"
 
+#include "common/measure/bus.h"
 #include "common/measure/datatype.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static void header(FILE *out, const struct cb_launch *launch)
 {
@@ -53,6 +55,10 @@ static void choose_columns(struct cb_sheet *sheet)
     }
     cb_sheet_add_column(sheet, "Rounds", "iterations", 8, 0);
     cb_osu_extra_columns(sheet);
+    if (!isnan(cb_bus_factors_of(table->benchmark, 1).bus)) {
+        cb_sheet_add_column(sheet, "AlgMB/s", "algorithm_mb_per_s", 11, 2);
+        cb_sheet_add_column(sheet, "BusMB/s", "bus_mb_per_s", 11, 2);
+    }
 }
 
 static void begin_table(struct cb_sheet *sheet)

@@ -4,7 +4,9 @@
 #include "common/fabric/expect.h"
 #include "common/fabric/hooks.h"
 #include "common/measure/rounds.h"
+#include "common/probe/gpu_probe.h"
 #include "common/report/describe.h"
+#include "common/report/gpu.h"
 
 /* Each paired membership has its own pairs. Of the others, the largest covers the rest. */
 static bool needs_survey(const struct cb_plan *plan, int index)
@@ -28,6 +30,7 @@ static void rehearse(struct cb_table *table, struct cb_team *team, const struct 
         return;
     /* On a twin of the communicator, so that the benchmark's own sees no call but those of its rounds. */
     MPI_Comm twin;
+    cb_watchdog_doing("trying %s", table->benchmark->name);
     MPI_Comm_dup(team->comm, &twin);
     cb_channel_claim(twin);
     table->attach_ns = cb_rounds_rehearse(table, team, twin);
@@ -56,6 +59,19 @@ static void rehearse_membership(struct cb_plan *plan, const struct cb_membership
             rehearse(table, team, job);
 }
 
+static void watch_operations(struct cb_plan *plan, struct cb_team *team, const struct cb_job *job)
+{
+    const struct cb_gpu_settings *gpu = &job->settings->gpu;
+    for (struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++) {
+        if (gpu->places[0] != CB_ON_DEVICE || gpu->places[1] != CB_ON_DEVICE || table->point_count == 0 ||
+            !cb_has(table->benchmark, CB_COLLECTIVE | CB_ONE_SIDED) || cb_has(table->benchmark, CB_SIZELESS))
+            continue;
+        cb_team_form(team, job, table);
+        if (team->position >= 0)
+            table->gpu = cb_gpu_observe(table, team);
+    }
+}
+
 void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
                 const struct cb_job *job)
 {
@@ -71,6 +87,7 @@ void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *
         if (is_first_with_membership(plan, table))
             rehearse_membership(plan, &table->membership, team, job);
     }
+    watch_operations(plan, team, job);
     cb_hooks_stop();
     cb_watchdog_doing("looking for other work on the cores");
     launch->contest = cb_contest_find(&job->placement, &job->world);
@@ -89,6 +106,9 @@ static bool verdict(const struct cb_launch *launch, const struct cb_plan *plan, 
         if (collective)
             cb_expect_component(settings, collective, table->component.name, &components);
     }
+    struct cb_error gpu = {0};
+    if (!cb_gpu_expect(launch, &gpu) && components.status != CB_UNEXPECTED)
+        components = gpu;
     if (!any_collective && cb_expects(settings, CB_EXPECT_COLL))
         cb_fail_as(&components, CB_UNCONFIRMED,
                    "cannot confirm coll: %s measures no collective that has a component",

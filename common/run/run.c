@@ -11,6 +11,7 @@
 #include "common/report/describe.h"
 #include "common/run/driver.h"
 #include "common/run/join.h"
+#include "common/run/place.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -33,11 +34,12 @@ static void answer(const struct cb_program *program, const struct cb_settings *s
     else if (cb_dialect_of(program) == CB_IMB)
         cb_imb_title(stdout, settings);
     else
-        cb_osu_title(stdout, program);
+        cb_osu_title(stdout, program, settings);
     cb_report_flush(error);
 }
 
-static void run_job(const struct cb_program *program, char **argv, struct cb_job *job, struct cb_error *error)
+static void run_job(const struct cb_program *program, char **argv, struct cb_settings *settings,
+                    struct cb_job *job, struct cb_error *error)
 {
     cb_watchdog_doing("finding where the ranks run");
     cb_placement_find(&job->placement, &job->world, job->settings->output.json[0] || program->tool);
@@ -45,7 +47,8 @@ static void run_job(const struct cb_program *program, char **argv, struct cb_job
 
     struct cb_launch launch = {
         .program = program, .argv = argv, .settings = job->settings, .placement = &job->placement};
-    bool timed = cb_timer_open(&job->timer, cb_method_timer(job->settings), &job->world, error);
+    bool timed = cb_place_buffers(program, settings, job, error) &&
+                 cb_timer_open(&job->timer, cb_method_timer(job->settings), &job->world, error);
     if (timed && program->tool) {
         if (job->world.rank == 0)
             cb_launch_describe(&launch);
@@ -70,12 +73,14 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
 {
     struct cb_job job = {.settings = settings};
     cb_off_core_prepare();
+    if (error->status == CB_OK && !only_asks(settings))
+        cb_place_prepare(program, settings);
     bool speaks = cb_join(program, settings, &job, error);
     if (error->status == CB_OK && !only_asks(settings) && program->tool && program->tool->complete)
         program->tool->complete(settings, error);
     cb_watchdog_announce_signals(error->status == CB_OK);
     if (error->status == CB_OK && !only_asks(settings))
-        run_job(program, argv, &job, error);
+        run_job(program, argv, settings, &job, error);
     else if (error->status == CB_OK && speaks)
         answer(program, settings, error);
     cb_watchdog_announce_signals(false);

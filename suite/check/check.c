@@ -52,6 +52,8 @@ static void note_node(const void *inventory, void *context)
     struct check *check = context;
     cb_records_node(&check->report, inventory);
     cb_nodes_add_inventory(&check->results.nodes, inventory);
+    check->results.gpu_count =
+        (int)cb_max(check->results.gpu_count, ((const struct cb_inventory *)inventory)->gpus);
 }
 
 static bool take_inventory(struct check *check)
@@ -92,8 +94,9 @@ static bool test(struct check *check, const struct cb_pair *pairs, int count, bo
     check->occasion = (struct cb_occasion){check->results.rail, check->occasion.round + 1, is_retest,
                                            is_retest && count == 1};
     cb_workers_test(check->workers,
-                    &(struct cb_errand){check->ranks, !is_retest, true, stage, take_ends, check}, pairs,
-                    count);
+                    &(struct cb_errand){check->ranks, !is_retest, true, stage, take_ends, check,
+                                        cb_results_gpu(&check->results) >= 0},
+                    pairs, count);
     cb_watchdog_doing("writing the results");
     return cb_report_commit(&check->report, check->error);
 }
@@ -199,6 +202,15 @@ static bool check_rails(struct check *check)
     for (int rail = 0; ok && rail < rails.count; rail++) {
         results->rail = rail;
         check->ranks = rails.ranks + (ptrdiff_t)rail * results->nodes.count;
+        ok = check_rail(check);
+    }
+    /* A rank takes its GPU by its place on the node. */
+    for (int gpu = 0; ok && gpu < results->gpu_count; gpu++) {
+        for (int node = 0; node < results->nodes.count; node++)
+            rails.ranks[node] = cb_node_rank(&check->workers->by_node, node,
+                                             gpu % cb_node_size(&check->workers->by_node, node));
+        results->rail = rails.count + gpu;
+        check->ranks = rails.ranks;
         ok = check_rail(check);
     }
     free(rails.ranks);
@@ -317,7 +329,8 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
     check->workers = &workers;
     check->error = error;
     check->results =
-        (struct cb_check_results){launch, .share = NAN, .bad = cb_alloc(job->placement.nodes, sizeof(bool))};
+        (struct cb_check_results){launch, .share = NAN, .bad = cb_alloc(job->placement.nodes, sizeof(bool)),
+                                  .bad_on_host = cb_alloc(job->placement.nodes, sizeof(bool))};
     cb_nodes_init(&check->results.nodes, job->placement.nodes);
     if (read_inputs(check)) {
         cb_watchdog_doing("opening the result files");
@@ -333,7 +346,7 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
 }
 
 static const struct cb_tool tool = {
-    .options = "expect json csv label progress timeout",
+    .options = "memory assume-gpu-support expect json csv label progress timeout",
     .own_options = cb_check_options,
     .own_defaults = &cb_check_defaults,
     .own_bytes = sizeof cb_check_defaults,

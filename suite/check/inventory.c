@@ -5,14 +5,15 @@
 #include "common/base/text.h"
 #include "common/fabric/port_counters.h"
 #include "common/fabric/stack.h"
+#include "common/gpu/driver.h"
 #include "suite/check/topology.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 
-const char *const cb_aspect_names[] = {"devices",  "memlock",  "binding", "mpi",
-                                       "provider", "firmware", "mtu",     "pcie"};
+const char *const cb_aspect_names[] = {"devices",  "memlock", "binding", "mpi", "provider",
+                                       "firmware", "mtu",     "pcie",    "gpu"};
 
 static bool are_alike(const struct cb_device *one, const struct cb_device *other)
 {
@@ -109,7 +110,7 @@ static void describe_binding(char *text, int ranks)
                    *cpus ? cpus : "unknown");
 }
 
-struct cb_inventory *cb_inventory_take(int node, int ranks)
+struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus)
 {
     struct cb_devices devices = cb_devices_rdma();
     if (devices.count == 0)
@@ -123,6 +124,12 @@ struct cb_inventory *cb_inventory_take(int node, int ranks)
         inventory->ports[i] = (struct cb_stock){*device, cb_card_read(device), cb_port_errors_sum(&errors)};
         inventory->active_rdma_ports += device->active && device->kind != CB_PATH_IP;
     }
+    /* A scheduler may show each rank only its own. */
+    inventory->gpus = cb_gpu()->count == 1 && !share_gpus ? ranks
+                      : cb_gpu()->count < ranks           ? cb_gpu()->count
+                                                          : ranks;
+    if (cb_gpu()->count > 0)
+        cb_text_append(inventory->facts[CB_GPU], CB_MAX_ASPECT, "%d x %s", cb_gpu()->count, cb_gpu()->name);
     describe_mpi(inventory->facts[CB_MPI]);
     describe_binding(inventory->facts[CB_BINDING], ranks);
     if (CB_OWN_PROCESS) {

@@ -14,6 +14,7 @@ enum cb_aspect {
     CB_FIRMWARE,
     CB_MTU,
     CB_PCIE,
+    CB_GPU,
     CB_ASPECTS
 };
 enum { CB_MAX_ASPECT = CB_MAX_HOST };
@@ -24,6 +25,7 @@ struct cb_inventory {
     int node;
     char facts[CB_ASPECTS][CB_MAX_ASPECT]; /* in words that are the same on nodes that are alike */
     char switches[CB_MAX_HOST];            /* as Slurm gives them */
+    int gpus;                              /* that its ranks use */
     int active_rdma_ports, port_count;
     struct cb_stock {
         struct cb_device device;
@@ -38,6 +40,6 @@ static inline size_t cb_inventory_bytes(int port_count)
 }
 
 /* Of the caller's node, which has this many ranks. The caller frees it. */
-struct cb_inventory *cb_inventory_take(int node, int ranks);
+struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus);
 
 #endif

@@ -13,7 +13,7 @@ struct totals {
 struct search {
     struct cb_inquiry *inquiry;
     enum cb_fault fault;
-    bool has_rdma;
+    bool has_rdma, has_direct;
     struct totals *nodes;
     struct cb_verdict charges;
 };
@@ -26,7 +26,8 @@ static bool has_mark(const struct search *search, const struct cb_cell *cell)
     case CB_COUNTS_ERRORS:
         return cell->always_erred;
     case CB_WRONG_PATH:
-        return cell->expectation == CB_UNEXPECTED || (search->has_rdma && cb_path_crosses_kernel(cell->kind));
+        return cell->expectation == CB_UNEXPECTED || (search->has_direct && cell->staged) ||
+               (search->has_rdma && cb_path_crosses_kernel(cell->kind));
     default:
         return cell->expectation == CB_UNCONFIRMED;
     }
@@ -140,14 +141,16 @@ static void judge(struct search *search)
 void cb_judge_marks(struct cb_inquiry *inquiry)
 {
     const struct cb_matrix *matrix = inquiry->matrix;
-    bool has_rdma = false;
-    for (struct cb_walk walk = {0}; !has_rdma && cb_matrix_next(matrix, &walk);)
-        has_rdma = cb_path_is_rdma(walk.cell->kind);
+    bool has_rdma = false, has_direct = false;
+    for (struct cb_walk walk = {0}; cb_matrix_next(matrix, &walk);) {
+        has_rdma |= cb_path_is_rdma(walk.cell->kind);
+        has_direct |= walk.cell->direct;
+    }
     /* Corruption comes last, since any retest may find some. */
     static const enum cb_fault faults[] = {CB_WRONG_PATH, CB_COUNTS_ERRORS, CB_UNCONFIRMED_PATH, CB_CORRUPTS};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         struct search search = {
-            inquiry, faults[i], has_rdma, cb_alloc(matrix->nodes, sizeof *search.nodes), {0}};
+            inquiry, faults[i], has_rdma, has_direct, cb_alloc(matrix->nodes, sizeof *search.nodes), {0}};
         if (next_marked(&search, &(struct cb_walk){0}))
             judge(&search);
         cb_verdict_free(&search.charges);

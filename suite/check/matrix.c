@@ -129,6 +129,8 @@ void cb_matrix_add(struct cb_matrix *matrix, struct cb_pair pair, const struct c
                                  .known = outcome->path.known,
                                  .expectation = outcome->expectation,
                                  .probed = outcome->probed,
+                                 .staged = outcome->staged,
+                                 .direct = outcome->direct,
                                  .always_erred = true};
     cell->tests += cell->tests < MOST_TESTS;
     cell->latency_us = fminf(cell->latency_us, (float)outcome->latency_us);

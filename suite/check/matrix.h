@@ -16,6 +16,7 @@ struct cb_outcome {
     bool probed; /* otherwise the next two say nothing */
     struct cb_path path;
     enum cb_status expectation; /* whether the path is as expected */
+    bool staged, direct;        /* of data in GPU memory */
     double latency_us;
     double mb_per_s[2];     /* as the sender */
     int64_t wrong_bytes[2]; /* as the receiver */
@@ -30,7 +31,7 @@ struct cb_cell {
     unsigned tests : 8; /* at most 255 are counted */
     unsigned rate : 8;  /* in the matrix's rates[] */
     unsigned kind : 5, known : 2, expectation : 2, probed : 1;
-    unsigned corrupt : 1, erred : 1, always_erred : 1, uncounted : 1;
+    unsigned corrupt : 1, erred : 1, always_erred : 1, uncounted : 1, staged : 1, direct : 1;
 };
 
 /* Over all of a node's links. */

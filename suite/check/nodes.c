@@ -83,7 +83,7 @@ void cb_nodes_add_end(struct cb_nodes *nodes, int index, const struct cb_end *en
     add_rails(node, end);
     if (!node->ports)
         node->ports = number_of(nodes, found->ports);
-    for (int concern = 0; concern < CB_CONCERNS; concern++)
+    for (int concern = 0; concern < CB_CHECK_CONCERNS; concern++)
         if (!node->concerns[concern] && found->concerns[concern][0])
             node->concerns[concern] = number_of(nodes, found->concerns[concern]);
     if (!node->why || cb_path_severity(found) > node->severity) {

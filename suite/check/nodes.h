@@ -10,7 +10,7 @@ struct cb_nodes {
     int count;
     struct cb_hosts texts;
     struct cb_node {
-        int facts[CB_ASPECTS], switches, concerns[CB_CONCERNS];
+        int facts[CB_ASPECTS], switches, concerns[CB_CHECK_CONCERNS];
         int active_ports;
 
         /* On the current rail */

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void hold_to_expectations(const struct cb_settings *settings, const struct cb_evidence *evidence,
                                  struct cb_end_path *found)
@@ -14,7 +15,9 @@ static void hold_to_expectations(const struct cb_settings *settings, const struc
     char word[CB_MAX_EXPECTATION] = "", seen[CB_MAX_WHY], cause[200];
     for (int i = 0; i < settings->expect.count; i++) {
         const struct cb_expectation *expectation = &settings->expect.list[i];
-        enum cb_status status = cb_expect_one(expectation, evidence);
+        enum cb_status status = expectation->kind == CB_EXPECT_GPU_DIRECT && !found->gpu_path
+                                    ? CB_OK
+                                    : cb_expect_one(expectation, evidence);
         found->node_wide[i] = (uint8_t)status;
         if (!cb_is_node_wide(expectation) && status != CB_OK && found->expectation != CB_UNEXPECTED) {
             found->expectation = status;
@@ -25,7 +28,10 @@ static void hold_to_expectations(const struct cb_settings *settings, const struc
         cb_text_append(
             found->why, CB_MAX_WHY,
             found->expectation == CB_UNEXPECTED ? "expected %s, but " : "cannot confirm %s: ", word);
-    cb_rails_explain(evidence, seen, sizeof seen);
+    if (strcmp(word, "gpu-direct") == 0 || (!word[0] && found->gpu_path == CB_GPU_STAGED))
+        cb_gpu_path_explain(evidence, seen, sizeof seen);
+    else
+        cb_rails_explain(evidence, seen, sizeof seen);
     cb_text_append(found->why, CB_MAX_WHY, "%s", seen);
     if (found->expectation != CB_OK && cb_expect_lacks_device(settings, evidence, cause, sizeof cause))
         cb_text_append(found->why, CB_MAX_WHY, ". Likely cause: %s", cause);
@@ -40,6 +46,8 @@ static void describe_ports(const struct cb_rails *rails, struct cb_end_path *fou
     cb_rails_text(rails, found->ports, sizeof found->ports);
     for (int concern = 0; concern < CB_CONCERNS; concern++)
         cb_concern_applies(concern, rails, found->concerns[concern]);
+    if (found->gpu_path == CB_GPU_STAGED)
+        cb_gpu_path_explain(rails->evidence, found->concerns[CB_CONCERNS], CB_MAX_CONCERN);
     found->certain = rails->certain;
     uint64_t bit = 1;
     for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
@@ -64,6 +72,7 @@ void cb_pair_probe(struct cb_traffic *traffic, const struct cb_settings *setting
     struct cb_rails rails = cb_rails_of(evidence);
     end->probed = true;
     end->found.path = rails.path;
+    end->found.gpu_path = cb_gpu_path_of(evidence);
     hold_to_expectations(settings, evidence, &end->found);
     describe_ports(&rails, &end->found);
     cb_watch_choose(watch, &rails);
@@ -93,7 +102,10 @@ int cb_path_severity(const struct cb_end_path *found)
 {
     int expectation = found->expectation == CB_UNEXPECTED ? 2 : found->expectation == CB_UNCONFIRMED;
     enum cb_path_kind kind = found->path.kind;
-    return 3 * expectation + (cb_path_is_rdma(kind) ? 0 : kind == CB_PATH_UNKNOWN ? 1 : 2);
+    return 3 * expectation + (found->gpu_path == CB_GPU_STAGED ? 2
+                              : cb_path_is_rdma(kind)          ? 0
+                              : kind == CB_PATH_UNKNOWN        ? 1
+                                                               : 2);
 }
 
 struct cb_outcome cb_pair_outcome(const struct cb_end ends[2])
@@ -103,6 +115,8 @@ struct cb_outcome cb_pair_outcome(const struct cb_end ends[2])
     return (struct cb_outcome){
         .probed = ends[0].probed,
         .path = worse->path,
+        .staged = worse->gpu_path == CB_GPU_STAGED,
+        .direct = worse->gpu_path == CB_GPU_RDMA,
         .expectation = worse->expectation,
         .latency_us = ends[0].latency_us,
         .mb_per_s = {ends[0].mb_per_s, ends[1].mb_per_s},

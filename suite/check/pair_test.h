@@ -3,18 +3,20 @@
 #define CB_CHECK_PAIR_TEST_H
 
 #include "common/fabric/concerns.h"
+#include "common/fabric/gpu_path.h"
 #include "suite/check/matrix.h"
 #include "suite/check/traffic.h"
 #include "suite/check/watch.h"
 
-enum { CB_MAX_WHY = 700 };
+enum { CB_MAX_WHY = 700, CB_CHECK_CONCERNS = CB_CONCERNS + 1 }; /* the last is staging */
 
 /* What the probe found. */
 struct cb_end_path {
     struct cb_path path;
+    enum cb_gpu_path gpu_path;
     enum cb_status expectation;
     char why[CB_MAX_WHY]; /* what was expected of the path, what was seen, and the remedy */
-    char ports[CB_MAX_HOST], concerns[CB_CONCERNS][CB_MAX_CONCERN];
+    char ports[CB_MAX_HOST], concerns[CB_CHECK_CONCERNS][CB_MAX_CONCERN];
     uint64_t rails; /* a bit for each of the node's active ports that carries, or may carry, a fair share */
     bool certain;
     uint8_t node_wide[CB_MAX_EXPECTATIONS]; /* how it meets those that any rank of its node may meet */

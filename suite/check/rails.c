@@ -43,8 +43,8 @@ static bool probe_turn(struct search *search, struct cb_workers *workers, int tu
         if (node % 2)
             pairs[pair_count++] = (struct cb_pair){node - 1, node};
     }
-    struct cb_errand errand = {search->ranks, .probes = true, .stage = "finding the rails", take_ends,
-                               search};
+    struct cb_errand errand = {search->ranks, .probes = true, .stage = "finding the rails",
+                               take_ends,     search,         false};
     if (any)
         cb_workers_test(workers, &errand, pairs, pair_count);
     if (any && count % 2)

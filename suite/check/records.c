@@ -178,7 +178,7 @@ static void json_node_notes(FILE *out, const struct cb_check_results *results, i
         cb_json_count(&json, "growth", node->growths->list[i].amount);
         cb_json_finish(&json);
     }
-    for (int concern = 0; concern < CB_CONCERNS; concern++) {
+    for (int concern = 0; concern < CB_CHECK_CONCERNS; concern++) {
         if (!node->concerns[concern])
             continue;
         struct cb_json json = cb_json_record(out, "warning", results->launch);
@@ -263,6 +263,7 @@ static void json_verdict(FILE *out, const struct cb_check_results *results)
                                             : "fail");
     cb_json_bool(&json, "compared", results->nodes.count > 2);
     cb_json_count(&json, "rails", results->rail_count);
+    cb_json_count(&json, "gpus", results->gpu_count);
     cb_json_count(&json, "rounds", results->rounds);
     cb_json_count(&json, "pairs", results->pairs);
     cb_json_count(&json, "retests", results->retests);

@@ -6,6 +6,7 @@
 #include "suite/check/wording.h"
 
 #include <math.h>
+#include <string.h>
 
 double cb_node_share(const struct cb_node_best *best)
 {
@@ -92,11 +93,17 @@ void cb_results_add_verdict(struct cb_check_results *results, const struct cb_ve
         }
         if (finding.under_load && finding.fault == CB_LOW_BANDWIDTH && results->bad[finding.node])
             continue;
+        /* It says nothing of the GPU. */
+        if (cb_results_gpu(results) >= 0 && !finding.under_load && finding.scope == CB_OF_NODE &&
+            results->bad_on_host[finding.node])
+            continue;
         char text[CB_MAX_SENTENCE];
         cb_wording_finding(results, &finding, text);
         state(results, &finding, text, !finding.under_load);
     }
     free(said_busy);
+    if (cb_results_gpu(results) < 0)
+        memcpy(results->bad_on_host, results->bad, (size_t)results->nodes.count * sizeof *results->bad);
     results->unsettled += verdict->unsettled;
     results->crowded += verdict->crowded;
     for (int measure = 0; measure < CB_MEASURES; measure++)
@@ -156,6 +163,7 @@ void cb_results_free(struct cb_check_results *results)
     }
     free(results->statements);
     free(results->bad);
+    free(results->bad_on_host);
     free(results->load.node);
     cb_switches_free(&results->switches);
     cb_baseline_free(&results->baseline);

@@ -20,7 +20,7 @@ struct cb_check_results {
     const struct cb_launch *launch;
     struct cb_nodes nodes;
     struct cb_baseline baseline;
-    int rail_count;
+    int rail_count, gpu_count; /* the GPUs are tested as further rails */
 
     /* Of the current rail */
     int rail;
@@ -39,7 +39,7 @@ struct cb_check_results {
     struct cb_step steps[CB_MEASURES];
     struct cb_statement *statements;
     int statement_count;
-    bool *bad; /* by node */
+    bool *bad, *bad_on_host; /* by node */
     struct cb_ladder ladder;
     struct cb_load_tally load;
 };
@@ -60,6 +60,12 @@ char *cb_results_switch_nodes(const struct cb_check_results *results, int level,
 /* Of its rate, for the node's best link; NAN if that is unknown. And the median of those that are known. */
 double cb_node_share(const struct cb_node_best *best);
 double cb_median_share(const struct cb_matrix *matrix);
+
+/* Which of a node's GPUs is being tested; negative for host memory. */
+static inline int cb_results_gpu(const struct cb_check_results *results)
+{
+    return results->rail - results->rail_count;
+}
 
 static inline const char *cb_results_host(const struct cb_check_results *results, int node)
 {

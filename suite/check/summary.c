@@ -103,7 +103,7 @@ static int differing_nodes(const struct cb_nodes *nodes)
 }
 
 struct totals {
-    int64_t pairs, corrupt, erring, uncounted, paths[CB_PATH_KINDS][CB_BY_MEASUREMENT + 1];
+    int64_t pairs, staged, direct, corrupt, erring, uncounted, paths[CB_PATH_KINDS][CB_BY_MEASUREMENT + 1];
     struct cb_quantiles latencies, bandwidths;
 };
 
@@ -112,6 +112,8 @@ static void add_up(struct totals *totals, const struct cb_matrix *matrix)
     for (struct cb_walk walk = {0}; cb_matrix_next(matrix, &walk); totals->pairs++) {
         const struct cb_cell *cell = walk.cell;
         totals->paths[cell->kind][cell->known] += cell->probed;
+        totals->staged += cell->staged;
+        totals->direct += cell->direct;
         totals->corrupt += cell->corrupt;
         totals->erring += cell->erred;
         totals->uncounted += cell->uncounted;
@@ -175,13 +177,18 @@ void cb_summary_pairs(FILE *out, struct cb_check_results *results)
     add_up(totals, &results->matrix);
     results->erring_links += totals->erring;
     fputs("\nPairs", out);
-    if (results->rail_count > 1)
+    if (cb_results_gpu(results) >= 0)
+        fprintf(out, " on GPU %d", cb_results_gpu(results));
+    else if (results->rail_count > 1)
         fprintf(out, " on rail %d of %d", results->rail + 1, results->rail_count);
     fprintf(out, ": %" PRId64 " of %" PRId64 " in %d round%s, then %" PRId64 " retest%s\n",
             results->rail_pairs, cb_matrix_size(&results->matrix), results->rail_rounds,
             cb_plural(results->rail_rounds), results->rail_retests, cb_plural(results->rail_retests));
     print_paths(out, results, totals);
     print_aspect(out, results, "ports", &results->nodes.node->ports, false);
+    if (cb_results_gpu(results) >= 0)
+        fprintf(out, "  GPU path  direct on %" PRId64 ", staged on %" PRId64 ", unknown on %" PRId64 "\n",
+                totals->direct, totals->staged, results->rail_pairs - totals->direct - totals->staged);
     print_switches(out, &results->switches);
     print_spread(out, "latency", "us", &totals->latencies);
     print_spread(out, "bandwidth", "MB/s", &totals->bandwidths);
@@ -313,7 +320,7 @@ static void note_counters(FILE *out, const struct cb_check_results *results)
 static void print_notes(FILE *out, const struct cb_check_results *results)
 {
     int64_t nodes = results->nodes.count,
-            untested = results->rail_count * nodes * (nodes - 1) / 2 - results->pairs;
+            untested = (results->rail_count + results->gpu_count) * nodes * (nodes - 1) / 2 - results->pairs;
     int differing = differing_nodes(&results->nodes);
     if (nodes == 2)
         fputs("note: two nodes have no peers to compare with, so only --min-bw, --max-latency and --baseline "
@@ -352,7 +359,7 @@ void cb_summary_verdict(FILE *out, const struct cb_check_results *results)
         fprintf(out, "%s: %s\n",
                 cb_finding_status(&results->statements[i].finding) == CB_UNCONFIRMED ? "UNCONFIRMED" : "FAIL",
                 results->statements[i].text);
-    for (int concern = 0; concern < CB_CONCERNS; concern++) {
+    for (int concern = 0; concern < CB_CHECK_CONCERNS; concern++) {
         struct groups groups = group_by(&results->nodes, &results->nodes.node->concerns[concern]);
         print_groups(out, results, &groups, 0, "warning: on");
         free_groups(&groups);

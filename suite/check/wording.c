@@ -74,7 +74,9 @@ static void say_node(const struct cb_check_results *results, const struct cb_fin
 {
     char port[CB_MAX_HOST];
     SAY("%s", cb_results_host(results, node));
-    if (results->rail_count > 1 && !finding->under_load && *cb_wording_port(results, node, port))
+    if (cb_results_gpu(results) >= 0 && !finding->under_load)
+        SAY(" GPU %d", cb_results_gpu(results));
+    else if (results->rail_count > 1 && !finding->under_load && *cb_wording_port(results, node, port))
         SAY(" %s", port);
 }
 
@@ -99,6 +101,8 @@ static void say_subject(const struct cb_check_results *results, const struct cb_
     if (finding->scope == CB_OF_LINK) {
         SAY(" - ");
         say_node(results, finding, finding->pair.b, text);
+    } else if (finding->scope != CB_OF_NODE && cb_results_gpu(results) >= 0) {
+        SAY(" on GPU %d", cb_results_gpu(results));
     } else if (finding->scope != CB_OF_NODE && results->rail_count > 1) {
         SAY(" on rail %d", results->rail + 1);
     }
@@ -152,7 +156,11 @@ static void say_path(const struct cb_check_results *results, const struct cb_fin
     const struct cb_node *own = &results->nodes.node[first];
     const struct cb_node *other = &results->nodes.node[finding->pair.a + finding->pair.b - first];
     const struct cb_node *node = other->severity > own->severity ? other : own;
-    SAY("%s%s", node->why_is_expected ? "other pairs use RDMA, but here " : "", node->why);
+    SAY("%s%s",
+        node->why_is_expected ? cb_results_gpu(results) >= 0 ? "other pairs are direct, but here "
+                                                             : "other pairs use RDMA, but here "
+                              : "",
+        node->why);
 }
 
 static void say_counts(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
@@ -230,6 +238,9 @@ void cb_wording_finding(const struct cb_check_results *results, const struct cb_
     text[0] = '\0';
     say_subject(results, finding, text);
     say_fault(results, finding, text);
+    if (cb_results_gpu(results) >= 0 && finding->scope == CB_OF_NODE && !finding->under_load &&
+        cb_finding_status(finding) == CB_UNEXPECTED)
+        SAY(". Its traffic from host memory is fine");
     cb_text_one_line(text);
 }
 

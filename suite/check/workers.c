@@ -13,7 +13,7 @@ struct order {
 
     /* TEST */
     int peer;
-    bool leads, probes, measures;
+    bool leads, probes, measures, on_gpu;
     int64_t seed;
 
     /* LADDER */
@@ -40,10 +40,16 @@ static int leader_of(const struct cb_workers *workers, int node)
     return cb_node_rank(&workers->by_node, node, 0);
 }
 
+static struct cb_transfer *load_transfer(const struct cb_workers *workers)
+{
+    return workers->gpu_transfer ? workers->gpu_transfer : workers->transfer;
+}
+
 static void test(struct cb_workers *workers, const struct order *order, struct cb_end *end)
 {
-    struct cb_traffic traffic = {workers->transfer, .peer = order->peer};
-    workers->transfer->seed = order->seed;
+    struct cb_traffic traffic = {order->on_gpu ? workers->gpu_transfer : workers->transfer,
+                                 .peer = order->peer};
+    traffic.transfer->seed = order->seed;
     *end = (struct cb_end){0};
     if (order->probes)
         cb_pair_probe(&traffic, workers->job->settings, &workers->watch, end);
@@ -62,7 +68,8 @@ static void take_inventory(const struct cb_workers *workers, cb_item_visitor *vi
         cb_own_host(host);
         cb_watchdog_doing("reading the devices of %.150s", host);
         cb_watchdog_arm("cb_check", job->settings->timeout_s, true);
-        inventory = cb_inventory_take(node, cb_node_size(&workers->by_node, node));
+        inventory =
+            cb_inventory_take(node, cb_node_size(&workers->by_node, node), job->settings->gpu.sharers[1]);
     }
     cb_watchdog_doing("collecting the nodes' inventories");
     cb_watchdog_arm("cb_check", cb_workers_timeout_s(job->settings->timeout_s), job->world.rank == 0);
@@ -82,6 +89,8 @@ static void close_transfer(struct cb_workers *workers)
 {
     MPI_Comm_free(&workers->transfer->comm);
     cb_transfer_free(workers->transfer);
+    if (workers->gpu_transfer)
+        cb_transfer_free(workers->gpu_transfer);
     free(workers->by_node.first);
     free(workers->by_node.ranks);
     free(workers->watch.ports);
@@ -95,7 +104,7 @@ static void carry_out(struct cb_workers *workers, const struct order *order)
     if (order->task == TAKE_INVENTORY) {
         take_inventory(workers, NULL, NULL);
     } else if (order->task == LOAD) {
-        cb_load_run(workers->transfer, &workers->by_node, order->seconds, NULL, NULL, NULL);
+        cb_load_run(load_transfer(workers), &workers->by_node, order->seconds, NULL, NULL, NULL);
     } else if (order->task == TEST) {
         struct cb_end end;
         test(workers, order, &end);
@@ -128,6 +137,8 @@ void cb_workers_start(struct cb_workers *workers, const struct cb_job *job)
     MPI_Comm comm;
     MPI_Comm_dup(job->comm, &comm);
     workers->transfer = cb_transfer_new(job, comm);
+    workers->transfer->settings.gpu = (struct cb_gpu_settings){0};
+    workers->gpu_transfer = job->settings->gpu.in_use ? cb_transfer_new(job, comm) : NULL;
     workers->orders = job->world;
     workers->orders.tag = CB_FIRST_FREE_TAG;
     cb_group(job->placement.node_of, job->placement.ranks, job->placement.nodes, &workers->by_node.first,
@@ -179,7 +190,7 @@ void cb_workers_load(struct cb_workers *workers, struct cb_load_tally *tally, cb
                      void *context)
 {
     pass_down(workers, &(struct order){.task = LOAD, .seconds = tally->seconds});
-    cb_load_run(workers->transfer, &workers->by_node, tally->seconds, tally, visit, context);
+    cb_load_run(load_transfer(workers), &workers->by_node, tally->seconds, tally, visit, context);
 }
 
 static int rank_at(const struct cb_errand *errand, struct cb_pair pair, int end)
@@ -193,7 +204,7 @@ void cb_workers_test(struct cb_workers *workers, const struct cb_errand *errand,
     const struct cb_channel *world = &workers->job->world;
     heartbeat(workers);
     struct order own = {.task = STAY}, order = {TEST, .probes = errand->probes, .measures = errand->measures,
-                                                .seed = 100 * ++workers->steps};
+                                                .on_gpu = errand->on_gpu, .seed = 100 * ++workers->steps};
     int own_index = 0;
     for (int i = 0; i < 2 * count; i++) {
         order.peer = rank_at(errand, pairs[i / 2], !(i % 2));

@@ -12,7 +12,7 @@
 
 struct cb_workers {
     const struct cb_job *job;
-    struct cb_transfer *transfer;
+    struct cb_transfer *transfer, *gpu_transfer; /* the second is NULL without GPUs */
     struct cb_channel orders;
     struct cb_by_node by_node;
     struct cb_watch watch;
@@ -39,6 +39,7 @@ struct cb_errand {
     const char *stage; /* such as "round 3 of 63" */
     void (*visit)(void *context, struct cb_pair pair, int index, const struct cb_end ends[2]);
     void *context;
+    bool on_gpu;
 };
 
 /* Tests disjoint pairs at once, and visits them in order. */

@@ -199,7 +199,7 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
 static const struct cb_tool tool = {
     .options =
         "message-size sizes mem-limit type op root-rank iterations warmup validation start touch timer "
-        "expect json csv label progress timeout",
+        "memory assume-gpu-support expect json csv label progress timeout",
     .own_options = cb_guidelines_options,
     .own_defaults = &cb_guidelines_defaults,
     .own_bytes = sizeof cb_guidelines_defaults,

@@ -57,7 +57,8 @@ static void skip_what_does_not_fit(struct cb_variant_set *set, const struct cb_t
         for (int root = 0; root < buffers.roots.count; root++)
             wanted =
                 cb_max(wanted, cb_variant_scratch_bytes(set, variant, team, buffers.roots.positions[root]));
-        bool fits = buffers.memory->check_room(&job->placement, buffer_bytes + wanted, &(struct cb_error){0});
+        bool fits = cb_memory_check_room(job->settings, &job->placement, buffer_bytes + wanted,
+                                         &(struct cb_error){0});
         if (cb_channel_max(&team->all, !fits))
             variant->skipped = "there is not enough memory for its scratch buffers";
         else

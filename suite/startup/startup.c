@@ -6,7 +6,7 @@
 
 static void begin(const struct cb_launch *launch)
 {
-    cb_osu_title(stdout, launch->program);
+    cb_osu_title(stdout, launch->program, launch->settings);
     cb_launch_print(stdout, launch);
 }
 

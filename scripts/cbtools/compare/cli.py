@@ -6,7 +6,7 @@ import argparse
 
 from ..console import say, warn, write
 from ..errors import UserError
-from ..results import COMPLETION, Metric, Side, load_sides
+from ..results import BUS, COMPLETION, Metric, Side, load_sides
 from ..results.sides import load_side
 from . import ci_formats, formats, gate, one_side
 from .comparison import compare
@@ -47,13 +47,15 @@ def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) 
     summary.set_defaults(run=_summary)
 
     for command in comparing, summary:
-        command.add_argument("--completion", action="store_true",
-                             help="judge by the time from first entry to last exit, not by the table's figure")
+        figure = command.add_mutually_exclusive_group()
+        figure.add_argument("--completion", action="store_true",
+                            help="judge by the time from first entry to last exit, not by the table's figure")
+        figure.add_argument("--bus", action="store_true", help="judge collectives by their bus bandwidth")
         command.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
 
 
 def _metric(args: argparse.Namespace) -> Metric | None:
-    return COMPLETION if args.completion else None
+    return COMPLETION if args.completion else BUS if args.bus else None
 
 
 def _compare(args: argparse.Namespace) -> int:
@@ -69,7 +71,7 @@ def _compare(args: argparse.Namespace) -> int:
         say("found only one side, so this is its summary; to compare, name two, or split it with --by=LABEL")
         return _write_summary(sides[0], args)
     if not comparison.tables and not (gated and comparison.gaps):
-        wanted = "completion time" if args.completion else "benchmark and size"
+        wanted = "completion time" if args.completion else "bus bandwidth" if args.bus else "benchmark and size"
         raise UserError("; ".join([f"the sides have no {wanted} in common", *comparison.warnings[:2]]))
     outcome = gate.judge(comparison, args.max_slowdown) if gated else None
     write(args.output, _written(comparison, outcome, args.format))
@@ -97,7 +99,7 @@ def _summary(args: argparse.Namespace) -> int:
 def _write_summary(side: Side, args: argparse.Namespace) -> int:
     found = one_side.overview(side, _metric(args))
     if not found.tables:
-        wanted = "completion times" if args.completion else "table of figures"
+        wanted = "completion times" if args.completion else "bus bandwidths" if args.bus else "table of figures"
         raise UserError("; ".join([f"{side.name} has no {wanted}", *found.warnings[:2]]))
     if args.format == "csv":
         warn(found.warnings + [f"{table.series.title()}: {note}" for table in found.tables for note in table.notes])

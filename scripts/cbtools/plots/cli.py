@@ -47,8 +47,10 @@ def _add_shared(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=output)
     parser.add_argument("--by", metavar="LABEL", help="make the sides from this label's values")
     parser.add_argument("--baseline", metavar="NAME", help="the side that the others are compared with")
-    parser.add_argument("--completion", action="store_true",
+    figure = parser.add_mutually_exclusive_group()
+    figure.add_argument("--completion", action="store_true",
                         help="use the time from first entry to last exit, not the table's figure")
+    figure.add_argument("--bus", action="store_true", help="use the bus bandwidth of collectives")
     parser.add_argument("--benchmark", metavar="NAME", help="only this benchmark, such as bcast")
     parser.add_argument("--ranks", type=count_of, metavar="N", help="only results of this many ranks")
     parser.add_argument("--size", type=size_of, metavar="BYTES",

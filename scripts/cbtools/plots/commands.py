@@ -6,7 +6,7 @@ import argparse
 
 from ..console import warn
 from ..errors import UserError
-from ..results import COMPLETION
+from ..results import BUS, COMPLETION
 from .files import save, write
 from .gallery import KINDS
 from .inputs import Choice, Inputs
@@ -18,7 +18,7 @@ def plot(args: argparse.Namespace) -> int:
     find, needs = KINDS[args.kind]
     pictures = list(find(inputs))
     if not pictures:
-        options = (inputs.choice.options() + " --completion" * args.completion).strip()
+        options = (inputs.choice.options() + " --completion" * args.completion + " --bus" * args.bus).strip()
         raise UserError(f"nothing to draw{' with ' + options if options else ''}: 'plot {args.kind}' needs {needs}")
     if args.kind in ("size", "ranks", "change"):
         warn(inputs.doubts + (inputs.comparison.table_notes() if inputs.comparison else []))
@@ -37,7 +37,7 @@ def html(args: argparse.Namespace) -> int:
 
 def _read(args: argparse.Namespace) -> Inputs:
     inputs = Inputs(args.paths, Choice(args.benchmark, args.ranks, args.size, args.round), args.by, args.baseline,
-                    COMPLETION if args.completion else None)
+                    COMPLETION if args.completion else BUS if args.bus else None)
     warn(inputs.warnings)
     inputs.check_chosen()
     return inputs

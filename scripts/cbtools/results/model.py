@@ -45,6 +45,7 @@ class Metric(NamedTuple):
 TIME = Metric("time_us", "time", "us", False)
 BANDWIDTH = Metric("mb_per_s", "bandwidth", "MB/s", True)
 COMPLETION = Metric("completion_us", "completion time", "us", False)
+BUS = Metric("bus_mb_per_s", "bus bandwidth", "MB/s", True)
 
 
 @dataclass(slots=True)

@@ -22,7 +22,7 @@ def variant_of(fields: dict[str, Any], suite: str) -> str:
     if fields.get("run_time", "average") != "average":
         details.append(f"{fields['run_time']} time")
     if "accelerator" in fields or "memory" in fields:
-        details += _memory(fields.get("accelerator"), fields.get("memory"))
+        details += _memory(suite != "imb" and fields.get("accelerator"), fields.get("memory"))
     if "sync" in fields and fields["sync"] != _USUAL_SYNC.get(benchmark, "flush"):
         details.append(f"under {fields['sync']}")
     if "window_kind" in fields and fields["window_kind"] != _USUAL_WINDOW_KIND.get(benchmark, "allocate"):

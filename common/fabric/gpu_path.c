@@ -1,0 +1,98 @@
+#include "common/fabric/gpu_path.h"
+
+#include "common/base/text.h"
+#include "common/fabric/sysfs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *cb_gpu_path_name(enum cb_gpu_path path)
+{
+    static const char *const names[] = {"", "ipc(measured)", "rdma(measured)", "unknown", "staged(measured)"};
+    return names[path];
+}
+
+/* No copies prove a direct path only if this library's copies would have been seen. */
+enum cb_gpu_path cb_gpu_path_judge(const struct cb_gpu_evidence *gpu, bool same_node, bool by_ports)
+{
+    if (gpu->bytes == 0)
+        return CB_NO_GPU;
+    if (4 * gpu->copies.through_host >= gpu->bytes)
+        return CB_GPU_STAGED;
+    if (!gpu->copies_show)
+        return CB_GPU_UNKNOWN;
+    if (same_node)
+        return 10 * gpu->copies.within_devices >= 9 * gpu->bytes ? CB_GPU_IPC : CB_GPU_UNKNOWN;
+    return by_ports ? CB_GPU_RDMA : CB_GPU_UNKNOWN;
+}
+
+enum cb_gpu_path cb_gpu_path_of(const struct cb_evidence *evidence)
+{
+    struct cb_path path = cb_path_judge(evidence);
+    /* Sockets reach only host memory, whoever copies it there. */
+    if (evidence->gpu.bytes > 0 && path.kind == CB_PATH_TCP &&
+        2 * evidence->large_tcp_bytes >= evidence->large_bytes)
+        return CB_GPU_STAGED;
+    return cb_gpu_path_judge(&evidence->gpu, evidence->same_node,
+                             cb_path_is_rdma(path.kind) && path.known == CB_BY_MEASUREMENT &&
+                                 !cb_fabric_of(path.kind)->software);
+}
+
+enum cb_status cb_gpu_path_status(enum cb_gpu_path path)
+{
+    return path == CB_GPU_STAGED                       ? CB_UNEXPECTED
+           : path == CB_GPU_IPC || path == CB_GPU_RDMA ? CB_OK
+                                                       : CB_UNCONFIRMED;
+}
+
+static bool has_module(const char *name)
+{
+    char state[16], folder[64];
+    snprintf(folder, sizeof folder, "/sys/module/%s", name);
+    return cb_sysfs_text(state, sizeof state, folder, "initstate");
+}
+
+static bool ucx_is_denied_ipc(void)
+{
+    const char *transports = getenv("UCX_TLS");
+    char words[300] = "";
+    cb_text_append(words, sizeof words, "%s", transports ? transports + (*transports == '^') : "all");
+    for (char *comma = words; (comma = strchr(comma, ','));)
+        *comma = ' ';
+    bool listed =
+        cb_text_lists(words, "cuda_ipc") || cb_text_lists(words, "cuda") || cb_text_lists(words, "all");
+    return listed == (transports && *transports == '^');
+}
+
+void cb_gpu_hint(struct cb_evidence *evidence)
+{
+    const char *ipc = getenv("OMPI_MCA_btl_smcuda_use_cuda_ipc"), *cause = "";
+    bool ob1 = strcmp(evidence->stack.pml, "ob1") == 0;
+    if (cb_path_crosses_kernel(cb_path_judge(evidence).kind))
+        cause = "the kernel's network stack cannot reach GPU memory";
+    else if (evidence->same_node && evidence->stack.ucx_transports[0] && ucx_is_denied_ipc())
+        cause = "UCX_TLS leaves out cuda_ipc";
+    else if (evidence->same_node && ob1 && ipc && strcmp(ipc, "0") == 0)
+        cause = "btl_smcuda_use_cuda_ipc is off";
+    else if (evidence->same_node)
+        cause = ob1 ? "the smcuda BTL is not in use, or the ranks cannot see or reach each other's GPU"
+                    : "the ranks cannot see or reach each other's GPU";
+    else if (!has_module("nvidia_peermem") && !has_module("nv_peer_mem") && !has_module("efa_nv_peermem"))
+        cause = "no peer-memory module (nvidia_peermem) is loaded, and the library did not use dma-buf";
+    else
+        cause = "the library has GPUDirect RDMA off, or finds the GPU too far from the port";
+    snprintf(evidence->gpu.cause, sizeof evidence->gpu.cause, "%s", cause);
+}
+
+void cb_gpu_path_explain(const struct cb_evidence *evidence, char *text, size_t capacity)
+{
+    if (cb_gpu_path_of(evidence) == CB_GPU_STAGED)
+        snprintf(text, capacity, "GPU data is staged through host memory. Likely cause: %s",
+                 evidence->gpu.cause);
+    else if (!evidence->gpu.copies_show)
+        snprintf(text, capacity, "cb cannot see this library's copies between GPU and host");
+    else
+        snprintf(text, capacity, "no copy through the host was seen, but %s",
+                 evidence->same_node ? "none between GPUs either" : "no RDMA port counted the bytes");
+}

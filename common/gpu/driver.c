@@ -1,0 +1,146 @@
+#include "common/gpu/driver.h"
+
+#include "common/base/error.h"
+#include "common/base/launcher.h"
+#include "common/base/numbers.h"
+#include "common/base/simulator.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct cb_gpu gpu;
+
+/* clang-format off */
+#define CALL(member, cuda, hip) {offsetof(struct cb_gpu_calls, member), {[CB_CUDA] = #cuda, [CB_ROCM] = #hip}}
+static const struct {
+    size_t offset;
+    const char *names[CB_ROCM + 1];
+} symbols[] = {
+    CALL(init, cuInit, hipInit),
+    CALL(device_count, cuDeviceGetCount, hipGetDeviceCount),
+    CALL(device, cuDeviceGet, hipDeviceGet),
+    CALL(device_name, cuDeviceGetName, hipDeviceGetName),
+    CALL(pci_address, cuDeviceGetPCIBusId, hipDeviceGetPCIBusId),
+    CALL(retain_context, cuDevicePrimaryCtxRetain, hipDevicePrimaryCtxRetain),
+    CALL(set_context, cuCtxSetCurrent, hipCtxSetCurrent),
+    CALL(free_bytes, cuMemGetInfo_v2, hipMemGetInfo),
+    CALL(allocate, cuMemAlloc_v2, hipMalloc),
+    CALL(allocate_managed, cuMemAllocManaged, hipMallocManaged),
+    CALL(allocate_pinned, cuMemHostAlloc, hipHostMalloc),
+    CALL(release, cuMemFree_v2, hipFree),
+    CALL(release_pinned, cuMemFreeHost, hipHostFree),
+    CALL(set_bytes, cuMemsetD8_v2, hipMemsetD8),
+    CALL(set_words, cuMemsetD32_v2, hipMemsetD32),
+    CALL(copy, cuMemcpyDtoD_v2, hipMemcpyDtoD),
+    CALL(copy_in, cuMemcpyHtoD_v2, hipMemcpyHtoD),
+    CALL(copy_out, cuMemcpyDtoH_v2, hipMemcpyDtoH),
+    CALL(wait, cuStreamSynchronize, hipStreamSynchronize),
+};
+/* clang-format on */
+
+enum { CUDA_STUB_LIBRARY = 34, NO_DEVICE = 100 };
+
+static void *load(enum cb_vendor vendor)
+{
+    const char *names = vendor == CB_CUDA
+                            ? "libcuda.so.1"
+                            : "libamdhip64.so libamdhip64.so.7 libamdhip64.so.6 libamdhip64.so.5";
+    void *library = NULL;
+    for (char name[32]; CB_OWN_PROCESS && !library && cb_text_next_word(&names, name, sizeof name);)
+        library = dlopen(name, RTLD_NOW);
+    return library;
+}
+
+static bool succeeds(int status, const char *what)
+{
+    if (status != 0)
+        snprintf(gpu.fault, sizeof gpu.fault, "the %s driver cannot %s (error %d%s)",
+                 cb_vendor_titles[gpu.vendor], what, status,
+                 status == NO_DEVICE              ? ": no device is visible; ask the scheduler for one"
+                 : status == CB_GPU_OUT_OF_MEMORY ? ": out of memory"
+                                                  : "");
+    return status == 0;
+}
+
+/* The scheduler's variables decide which devices the driver shows. */
+static void take_device(void)
+{
+    const struct cb_gpu_calls *calls = &gpu.calls;
+    int device = 0;
+    void *context = NULL;
+    if (!succeeds(calls->device_count(&gpu.count), "count devices") ||
+        !succeeds(gpu.count > 0 ? 0 : NO_DEVICE, "find a device"))
+        return;
+    gpu.ordinal = (int)cb_max(cb_launcher_local_rank(), 0) % gpu.count;
+    if (succeeds(calls->device(&device, gpu.ordinal), "find the device") &&
+        succeeds(calls->retain_context(&context, device), "open the device") &&
+        succeeds(calls->set_context(context), "use the device")) {
+        calls->device_name(gpu.name, sizeof gpu.name - 1, device);
+        calls->pci_address(gpu.pci_address, sizeof gpu.pci_address - 1, device);
+    }
+}
+
+static void open_driver(enum cb_vendor vendor)
+{
+    void *library = load(vendor);
+    if (!library)
+        return;
+    gpu = (struct cb_gpu){.vendor = vendor};
+    for (int i = 0; i < CB_LENGTH(symbols); i++) {
+        void *function = dlsym(library, symbols[i].names[vendor]);
+        memcpy((char *)&gpu.calls + symbols[i].offset, &function, sizeof function);
+        if (!function)
+            snprintf(gpu.fault, sizeof gpu.fault, "the %s driver lacks %s", cb_vendor_titles[vendor],
+                     symbols[i].names[vendor]);
+    }
+    int status = gpu.fault[0] ? 0 : gpu.calls.init(0);
+    /* A toolkit's stub for linking is no driver. */
+    if (vendor == CB_CUDA && status == CUDA_STUB_LIBRARY)
+        gpu = (struct cb_gpu){0};
+    else if (!gpu.fault[0] && succeeds(status, "start"))
+        take_device();
+}
+
+const struct cb_gpu *cb_gpu_open(enum cb_vendor vendor)
+{
+    static bool tried;
+    for (enum cb_vendor each = CB_CUDA; each <= CB_ROCM && !tried && (!gpu.vendor || gpu.fault[0]); each++)
+        if (!vendor || vendor == each)
+            open_driver(each);
+    if (!tried && !gpu.vendor)
+        snprintf(gpu.fault, sizeof gpu.fault, "there is no %s",
+                 vendor == CB_CUDA   ? "CUDA driver (libcuda.so.1)"
+                 : vendor == CB_ROCM ? "ROCm runtime (libamdhip64.so)"
+                                     : "GPU driver (libcuda.so.1 or libamdhip64.so)");
+    tried = true;
+    return &gpu;
+}
+
+const struct cb_gpu *cb_gpu(void)
+{
+    return &gpu;
+}
+
+void cb_gpu_must(int status, const char *what)
+{
+    if (succeeds(status, what))
+        return;
+    fprintf(stderr, "cb: %s\n", gpu.fault);
+    exit(CB_FAILED);
+}
+
+/* MPICH's question has the vendor's number: 0 for CUDA and 2 for HIP. */
+bool cb_gpu_is_supported(enum cb_vendor vendor)
+{
+    int (*ask_one)(void), (*ask_any)(int, int *), answer = 0;
+    void *found[] = {
+        dlsym(RTLD_DEFAULT, vendor == CB_CUDA ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support"),
+        dlsym(RTLD_DEFAULT, "MPIX_GPU_query_support")};
+    memcpy(&ask_one, &found[0], sizeof ask_one);
+    memcpy(&ask_any, &found[1], sizeof ask_any);
+    if (ask_any)
+        ask_any(vendor == CB_CUDA ? 0 : 2, &answer);
+    return answer || (ask_one && ask_one());
+}

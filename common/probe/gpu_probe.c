@@ -1,0 +1,75 @@
+#include "common/probe/gpu_probe.h"
+
+#include "common/base/alloc.h"
+#include "common/base/watchdog.h"
+#include "common/messages.h"
+
+enum { COPY_BYTES = 1 << 20, LARGEST_BYTES = 4 << 20 };
+
+bool cb_gpu_copies_show(const struct cb_job *job)
+{
+    static int known = -1;
+    const struct cb_memory *memory = cb_memory_of(job->settings);
+    void *payload =
+        known < 0 && job->settings->gpu.own_place == CB_ON_DEVICE ? memory->allocate(COPY_BYTES) : NULL;
+    if (!payload)
+        return known > 0;
+    void *host = cb_alloc(COPY_BYTES, 1);
+    int self = job->world.rank;
+    cb_gpu_copies_begin();
+    MPI_Sendrecv(payload, COPY_BYTES, MPI_BYTE, self, CB_DATA_TAG, host, COPY_BYTES, MPI_BYTE, self,
+                 CB_DATA_TAG, job->world.comm, MPI_STATUS_IGNORE);
+    known = cb_gpu_copies_end().through_host >= COPY_BYTES;
+    free(host);
+    memory->release(payload);
+    return known;
+}
+
+void cb_gpu_pool(struct cb_gpu_evidence *gpu, const struct cb_channel *channel)
+{
+    int64_t values[] = {!gpu->copies_show, gpu->bytes, gpu->copies.through_host, gpu->copies.within_devices};
+    cb_channel_reduce(channel, values, 1, 3);
+    cb_channel_broadcast(channel, values, sizeof values);
+    *gpu = (struct cb_gpu_evidence){values[1], {values[2], values[3]}, !values[0], ""};
+}
+
+/* Libraries stage small messages on purpose, and a table may have no large one. */
+static struct cb_point large_point(const struct cb_table *table)
+{
+    struct cb_point best = table->points[0];
+    for (const struct cb_point *point = table->points; point < table->points + table->point_count; point++)
+        if (best.bytes > LARGEST_BYTES ? point->bytes < best.bytes && point->bytes > 0
+                                       : point->bytes > best.bytes && point->bytes <= LARGEST_BYTES)
+            best = *point;
+    return best;
+}
+
+struct cb_gpu_evidence cb_gpu_observe(const struct cb_table *table, struct cb_team *team)
+{
+    struct cb_point point = large_point(table);
+    struct cb_table one = *table;
+    one.points = &point;
+    one.point_count = 1;
+    one.method.start = CB_START_NONE;
+    cb_watchdog_doing("trying %s on GPU memory", table->benchmark->name);
+    struct cb_gpu_evidence gpu = {.copies_show = cb_gpu_copies_show(team->job)};
+    struct cb_buffers buffers;
+    cb_team_buffers(team, &one, &buffers);
+    struct cb_rounds rounds;
+    if (cb_rounds_begin(&rounds, &one, team, &buffers, point, team->comm, &(struct cb_error){0})) {
+        /* The first calls may be staged while the ranks exchange handles. */
+        for (int round = 0; round < 3; round++) {
+            cb_channel_barrier(&team->all);
+            cb_gpu_copies_begin();
+            cb_channel_barrier(&team->all);
+            cb_rounds_untimed(&rounds);
+            cb_channel_barrier(&team->all);
+            gpu.copies = cb_gpu_copies_end();
+        }
+        gpu.bytes = team->position % table->membership.group_size == 0 ? point.bytes * point.window : 0;
+        cb_rounds_end(&rounds);
+    }
+    cb_buffers_free(&buffers);
+    cb_gpu_pool(&gpu, &team->all);
+    return gpu;
+}
