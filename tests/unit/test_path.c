@@ -147,6 +147,20 @@ static void soft_iwarp_is_known_by_the_library_s_word(void)
     CHECK(expecting((struct cb_expectation){CB_EXPECT_RDMA, ""}, evidence) == CB_UNEXPECTED);
 }
 
+static void no_copies_prove_rdma_only_where_copies_would_show(void)
+{
+    struct cb_expectation direct = {CB_EXPECT_GPU_DIRECT, ""};
+    struct cb_evidence *evidence = counted(mlx5, kind_of("ib"), 100);
+    evidence->gpu = (struct cb_gpu_evidence){.bytes = 1000};
+    CHECK(expecting(direct, evidence) == CB_UNCONFIRMED);
+    evidence->gpu.copies_show = true;
+    CHECK(expecting(direct, evidence) == CB_OK);
+    evidence->ports[0].bytes = -1;
+    CHECK(expecting(direct, evidence) == CB_UNCONFIRMED);
+    evidence->gpu.copies.through_host = 2000;
+    CHECK(expecting(direct, evidence) == CB_UNEXPECTED);
+}
+
 int main(void)
 {
     RUN(names_count_only_where_counters_cannot_be_read);
@@ -158,5 +172,6 @@ int main(void)
     RUN(other_traffic_proves_no_rail);
     RUN(without_counters_the_library_names_the_port);
     RUN(soft_iwarp_is_known_by_the_library_s_word);
+    RUN(no_copies_prove_rdma_only_where_copies_would_show);
     return failures > 0;
 }
