@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # Buffers on a GPU, through conda-forge's Open MPI 5 and UCX over a stand-in for the driver. See tests/gpu/cuda.c.
 
+# shellcheck disable=SC2030,SC2031,SC2054
+
 load helpers/all
 
 QUICK=(--sizes=8,1M -i 2 -x 0 --start=barrier)

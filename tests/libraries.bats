@@ -58,7 +58,7 @@ on_two_nodes() {
 @test "Open MPI 5 puts a forced algorithm before a rules file, 4 after; a missing file is pointed out" {
     use_library 'Open MPI'
     local first=ring rules=(OMPI_MCA_coll_tuned_use_dynamic_rules=1 "OMPI_MCA_coll_tuned_dynamic_rules_filename=$PWD/my rules")
-    [[ $version != *"Open MPI) 4"* ]] || first=rules-file
+    [[ $version != *"Open MPI) 4"* ]] || first="rules-file"
     launch 2 "${rules[@]}" cb_allreduce "${QUICK[@]}"
     equal "$(header algorithm)" ""
     contains out 'warning=coll_tuned_dynamic_rules_filename names a file that cannot be read'

@@ -48,8 +48,4 @@ void cb_sort(int64_t *values, int count);
 /* Puts 0..count-1 into order[], shuffled in a way that depends on the seed alone. */
 void cb_shuffle(int *order, int count, uint64_t seed);
 
-/* Sorts 0..count-1 by group_of[]: group g then has members[first[g]] up to members[first[g + 1]]. The caller
- * frees both. */
-void cb_group(const int *group_of, int count, int groups, int **first, int **members);
-
 #endif

@@ -121,7 +121,7 @@ static void hold_nodes_to(struct cb_check_results *results, int expectation)
         enum cb_status status = cb_node_meets(&results->nodes.node[node], settings, expectation);
         struct cb_finding finding = {status == CB_UNEXPECTED ? CB_WRONG_PATH : CB_UNCONFIRMED_PATH,
                                      missing == nodes ? CB_OF_FABRIC : CB_OF_NODE, node,
-                                     .pair = cb_pair_of(node, (node + 1) % nodes)};
+                                     .pair = cb_pair_of(node, node == 0)};
         char text[CB_MAX_SENTENCE];
         if (status == CB_OK)
             continue;

@@ -1,6 +1,7 @@
 #include "suite/check/summary.h"
 
 #include "common/base/alloc.h"
+#include "suite/check/groups.h"
 #include "suite/check/quantiles.h"
 #include "suite/check/wording.h"
 

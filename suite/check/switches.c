@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
 #include "common/base/watchdog.h"
+#include "suite/check/groups.h"
 #include "suite/check/quantiles.h"
 
 #include <math.h>

@@ -70,17 +70,17 @@ static struct level level_of(const struct cb_samples *samples, int way, double w
     for (int i = 0; i < held(samples); i++)
         best = fmaxf(best, samples->speeds[way][i]);
     for (int i = 0; i < held(samples); i++) {
-        double value = log(samples->speeds[way][i]), change = value - level.mean;
-        if (value < log(best) - window)
+        double value = logf(samples->speeds[way][i]), change = value - level.mean;
+        if (value < logf(best) - window)
             continue;
         level.mean += change / ++level.count;
         level.squares += change * (value - level.mean);
     }
     /* Where some were disturbed, the others may agree by luck. */
     level.steady = level.count == held(samples) ? level.count > CB_PROOFS : level.count >= 2 * CB_PROOFS;
-    level.best = log(best);
+    level.best = logf(best);
     struct cb_samples sorted = *samples;
-    level.median = log(cb_median_of(sorted.speeds[way], held(samples)));
+    level.median = logf(cb_median_of(sorted.speeds[way], held(samples)));
     return level;
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
+#include "suite/check/groups.h"
 
 #include <math.h>
 

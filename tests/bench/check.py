@@ -20,8 +20,9 @@ def verdicts(bench):
     yield row("CPU time of the verdict, full matrix of 512, 1024, 2048 and 10,000 nodes",
               ", ".join(f"{costs['verdict_s']:.2f}" for costs in full.values()) + " s", "-", "under 10 s at 2048",
               right and full[2048]["verdict_s"] < 10)
-    yield row("Rounds of `--quick` at 384, 2048 and 10,000 nodes", ", ".join(str(each["rounds"]) for each in quick.values()),
-              "-", "68, 88, 106", all(each["rounds"] <= most for each, most in zip(quick.values(), (68, 88, 106))))
+    yield row("Rounds of `--quick` at 384, 2048 and 10,000 nodes",
+              ", ".join(str(each["rounds"]) for each in quick.values()), "-", "68, 88, 106",
+              all(each["rounds"] <= most for each, most in zip(quick.values(), (68, 88, 106))))
     yield row("Memory of matrix and verdict at 10,000 nodes: quick; full",
               f"{quick[10000]['mib']}; {full[10000]['mib']} MiB", "-", "100; 1024",
               quick[10000]["mib"] <= 100 and full[10000]["mib"] <= 1024)
@@ -38,7 +39,8 @@ def probe_cost(bench):
                 "COUNTER": "sys/class/infiniband/mlx5_0/ports/1/counters/port_rcv_data"}
         command = ["env", f"LD_PRELOAD={bench.build}/tests/shims/device.so",
                    *(f"SHIM_DEVICE_{key}={value}" for key, value in shim.items()), "sh", "-c",
-                   'CB_SYSROOT=$0/root$OMPI_COMM_WORLD_RANK exec "$@"', folder, bench.cb("latency"), "-m", "8:8", "-i", "1"]
+                   'CB_SYSROOT=$0/root$OMPI_COMM_WORLD_RANK exec "$@"', folder,
+                   bench.cb("latency"), "-m", "8:8", "-i", "1"]
         return lambda: 1000 * bench.locally(command)[1]
 
     walls = bench.alternate({ports: launch(ports) for ports in (0, 1, 8)})

@@ -72,9 +72,17 @@ static pthread_mutex_t table = PTHREAD_MUTEX_INITIALIZER;
             return INVALID_CONTEXT;                                                                          \
     } while (0)
 
+static char *pointer_to(address p)
+{
+    char *pointer;
+    memcpy(&pointer, &p, sizeof pointer);
+    return pointer;
+}
+
 static long setting(const char *name, long otherwise)
 {
-    return getenv(name) ? strtol(getenv(name), NULL, 10) : otherwise;
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
 }
 
 /* Writes to device memory that have not landed yet, oldest first. */
@@ -332,7 +340,7 @@ int cuMemFree_v2(address p)
     NEED_INIT();
     land_writes();
     if (detach(p) != OK)
-        free((void *)p);
+        free(pointer_to(p));
     return OK;
 }
 
@@ -455,7 +463,7 @@ static char *reach(address p, size_t size, enum side *side)
         return NULL;
     *side = b.size ? DEVICE : HOST;
     size_t offset = p - (address)b.device;
-    return !b.size ? (char *)p : size <= b.size - offset ? b.bytes + offset : NULL;
+    return !b.size ? pointer_to(p) : size <= b.size - offset ? b.bytes + offset : NULL;
 }
 
 static int copy(address to, enum side to_side, address from, enum side from_side, size_t size, bool blocking)

@@ -19,7 +19,7 @@ MOST_LABELS = 24
 MOST_WRITTEN = 8
 MOST_CELLS = 128  # along a side, so that each is a few pixels wide
 MOST_SWITCH_LINES = 48
-BAD = "#b2182b"
+GOOD, BAD = "#c6dfee", "#b2182b"
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
@@ -47,7 +47,8 @@ class Matrix:
         for kind in within, ~within:
             # The best links count too, since most may be slow; between leaves they are only lucky.
             if (known := speeds[kind & (speeds > 0) & np.isfinite(speeds)]).size:
-                usual[kind] = np.quantile(known, 0.98 if kind is within and len(self.bad) * 4 > len(self.hosts) else 0.6)
+                many_failed = kind is within and len(self.bad) * 4 > len(self.hosts)
+                usual[kind] = np.quantile(known, 0.98 if many_failed else 0.6)
         return speeds / usual
 
     def least(self, values: Floats) -> Floats:
@@ -74,7 +75,8 @@ def matrix_of(launch: Launch) -> Matrix | None:
     """Each pair's best over the sweep and the retests, as in the verdict: noise only ever slows a link."""
     best: dict[tuple[str, str, str], tuple[float, float]] = {}
     for test in launch.of_type("pair", "retest", "rail_pair", "rail_retest"):
-        a, b, rail = str(test.get("host_a")), str(test.get("host_b")), f"{test['type'][:5] == 'rail_'}{test.get('rail')}"
+        a, b = str(test.get("host_a")), str(test.get("host_b"))
+        rail = f"{test['type'].startswith('rail_')} {test.get('rail')}"  # A CSV file has only the type.
         for link, name in ((a, b, rail), "a_to_b_mb_per_s"), ((b, a, rail), "b_to_a_mb_per_s"):
             mb_per_s, latency_us = best.get(link, (math.nan, math.nan))
             best[link] = np.fmax(mb_per_s, figure_of(test, name)), np.fmin(latency_us, figure_of(test, "latency_us"))
@@ -108,7 +110,7 @@ def draw_matrix(title: str, sides: Sequence[tuple[str, Matrix]]) -> Figure:
                     ("Latency (times usual; figures in µs)", 1 / matrix.latency_us, -1, 0.6))
         for axes, (label, speeds, power, healthy) in zip(panels, maps):
             colours = LinearSegmentedColormap.from_list("", [
-                (0, "#67001f"), (healthy - 0.3, BAD), (healthy - 0.05, "#f4a582"), (healthy, "#c6dfee"), (1, "#c6dfee")])
+                (0, "#67001f"), (healthy - 0.3, BAD), (healthy - 0.05, "#f4a582"), (healthy, GOOD), (1, GOOD)])
             standing = matrix.least(matrix.standing(speeds))
             span = standing.shape[0] * matrix.hosts_a_cell - 0.5
             image = axes.imshow(standing, cmap=colours.with_extremes(bad="white"), vmin=0, vmax=1, aspect="auto",

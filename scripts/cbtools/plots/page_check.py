@@ -106,8 +106,8 @@ def _facts(launch: Launch, verdict: Record) -> Iterator[tuple[str, str]]:
     yield "Tested", (f"{nodes:,} nodes" + f" on {rails} rails" * (rails > 1) + f": {len(swept):,} of "
                      f"{rails * nodes * (nodes - 1) // 2:,} links, and {len(tests) - len(swept):,} retests")
     yield "Path", "; ".join(f"{path} on {count:,}" for path, count in paths.most_common())
-    yield "Ports", "; ".join(f"{ports} on {len(hosts):,}" for ports, hosts in _hosts_by(launch.of_type("node_speed"), "ports")
-                             if ports != "unknown")
+    yield "Ports", "; ".join(f"{ports} on {len(hosts):,}"
+                             for ports, hosts in _hosts_by(launch.of_type("node_speed"), "ports") if ports != "unknown")
     yield "Share of the rate", _number(verdict, "share_pct", "%, on the median node's best link") or "unknown"
     yield "Integrity", f"Wrong bytes in {corrupt:,} of {len(tests):,} tests" if corrupt else "No wrong byte in any test"
     yield "Error counters", "None could be read" if unread == len(tests) else (
@@ -148,7 +148,8 @@ def _load(launch: Launch) -> Iterator[Html]:
         yield tag("h3", "Under load")
         yield tag("p", f"{_number(load, 'mb_per_s')} MB/s in all for {_number(load, 'seconds')} s. Latency: median "
                        f"{_number(load, 'p50_us')}, P99 {_number(load, 'p99_us')}, most {_number(load, 'max_us')} µs.")
-    nodes = sorted(launch.of_type("load_node"), key=lambda node: (-figure_of(node, "sags"), figure_of(node, "mb_per_s")))
+    nodes = sorted(launch.of_type("load_node"),
+                   key=lambda node: (-figure_of(node, "sags"), figure_of(node, "mb_per_s")))
     columns = {"mb_per_s": "Mean (MB/s)", "least_mb_per_s": "Least (MB/s)", "share_pct": "Share (%)", "sags": "Sags"}
     yield from _table(["Node", *columns.values(), "Least over time"], [
         row(str(node.get("host")), *(_number(node, key) for key in columns), _bars(node.get("period_least_mb_per_s")))
