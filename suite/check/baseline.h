@@ -3,7 +3,7 @@
 #define CB_CHECK_BASELINE_H
 
 #include "common/ranks/placement.h"
-#include "suite/check/verdict.h"
+#include "suite/check/rules.h"
 
 /* Starts zeroed. */
 struct cb_baseline {

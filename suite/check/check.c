@@ -6,8 +6,10 @@
 #include "suite/check/options.h"
 #include "suite/check/rails.h"
 #include "suite/check/records.h"
+#include "suite/check/statements.h"
 #include "suite/check/summary.h"
 #include "suite/check/topology.h"
+#include "suite/check/verdict.h"
 #include "suite/check/workers.h"
 
 #include <errno.h>
@@ -151,7 +153,7 @@ static bool settle(struct check *check)
     cb_watchdog_doing("weighing the results");
     struct cb_verdict verdict;
     cb_verdict_reach(&verdict, &results->matrix, &results->switches, &rules, retest, check);
-    cb_results_add_verdict(results, &verdict);
+    cb_statements_add(results, &verdict);
     cb_verdict_free(&verdict);
     return check->error->status == CB_OK;
 }
@@ -231,7 +233,7 @@ static void apply_load(struct check *check)
     cb_load_tally_init(&results->load, results->nodes.count, check->own->load_s);
     cb_workers_load(check->workers, &results->load, note_growths, &results->nodes);
     cb_load_judge(&results->load, &verdict);
-    cb_results_add_verdict(results, &verdict);
+    cb_statements_add(results, &verdict);
     cb_verdict_free(&verdict);
     cb_summary_load(stdout, results);
 }
@@ -250,7 +252,7 @@ static void conclude(struct check *check)
 {
     struct cb_check_results *results = &check->results;
     cb_watchdog_doing("writing the results");
-    cb_results_conclude(results);
+    cb_statements_conclude(results);
     cb_summary_verdict(stdout, results);
     cb_records_conclusion(&check->report, results);
     if (!cb_report_commit(&check->report, check->error) || (check->bad_nodes && !write_bad_nodes(check)) ||

@@ -2,7 +2,9 @@
 #ifndef CB_CHECK_INQUIRY_H
 #define CB_CHECK_INQUIRY_H
 
-#include "suite/check/verdict.h"
+#include "suite/check/findings.h"
+#include "suite/check/rules.h"
+#include "suite/check/switches.h"
 
 /* Nothing is called slow on fewer retests. */
 enum { CB_PROOFS = 3 };

@@ -4,9 +4,11 @@
 
 #include "common/report/launch.h"
 #include "suite/check/baseline.h"
+#include "suite/check/findings.h"
 #include "suite/check/ladder.h"
 #include "suite/check/load_tally.h"
 #include "suite/check/nodes.h"
+#include "suite/check/switches.h"
 
 /* A finding, put in words while its rail's evidence is at hand. */
 struct cb_statement {
@@ -34,8 +36,7 @@ struct cb_check_results {
     int rounds, retest_rounds;
     int64_t pairs, retests, unsettled, crowded, erring_links;
     bool by_tcp, unknown_path;
-    double
-        share; /* of their links' rate, that the nodes' best links carry: the least rail's median; or NAN */
+    double share; /* cb_median_share() of the rail where it is least */
     struct cb_step steps[CB_MEASURES];
     struct cb_statement *statements;
     int statement_count;
@@ -43,12 +44,6 @@ struct cb_check_results {
     struct cb_ladder ladder;
     struct cb_load_tally load;
 };
-
-/* Takes in a verdict on the current rail, or on the load. */
-void cb_results_add_verdict(struct cb_check_results *results, const struct cb_verdict *verdict);
-
-/* Adds what the nodes' ranks have not met together, and puts the gravest findings first. */
-void cb_results_conclude(struct cb_check_results *results);
 
 enum cb_status cb_results_status(const struct cb_check_results *results);
 void cb_results_free(struct cb_check_results *results);

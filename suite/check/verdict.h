@@ -3,23 +3,8 @@
 #define CB_CHECK_VERDICT_H
 
 #include "suite/check/findings.h"
+#include "suite/check/rules.h"
 #include "suite/check/switches.h"
-
-/* The nodes' best speeds in an earlier check. 0 is unknown. */
-struct cb_earlier {
-    float usual[CB_MEASURES];    /* the median node's */
-    float (*nodes)[CB_MEASURES]; /* by node of this check */
-};
-
-struct cb_rules {
-    double keep[CB_MEASURES];  /* the share of its peers' speed that a part must have */
-    double limit[CB_MEASURES]; /* the least speed; 0 is none */
-    double least_share;        /* of a link's rate; 0 is none */
-    const struct cb_earlier *baseline;
-};
-
-/* Tests disjoint pairs at once. False ends the retests. */
-typedef bool cb_retester(void *context, const struct cb_pair *pairs, int count, struct cb_outcome *outcomes);
 
 /* Adds the retests to the matrix, and infers the switches if none are known. With a sparse matrix, sweep and
  * retests together take at most 8 log2(N) rounds, or 48. */
