@@ -17,6 +17,7 @@ extern const struct cb_operation cb_reduce_scatter, cb_reduce_scatter_block, cb_
 #include <mpi-ext.h>
 #define CB_BIND(call, Name, ...) MPIX_##Name##_init(__VA_ARGS__, MPI_INFO_NULL, (call)->requests)
 #else
+#define CB_NO_PERSISTENT_COLLECTIVES
 #define CB_BIND(call, Name, ...) (void)(call)
 #endif
 

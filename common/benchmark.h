@@ -66,7 +66,12 @@ enum cb_trait {
     CB_UNTYPED = 1 << 25,        /* its table names no datatype unless one is chosen */
     CB_SWAPS = 1 << 26,          /* treats data as a reduction does, but has no operator */
     CB_SIZED_BY_SHARE = 1 << 27, /* reduce-scatter: the size is a rank's share, as it always is in IMB */
+    CB_ONE_ORIGIN = 1 << 28,  /* one-sided: only the first rank's time counts, since the others do nothing */
+    CB_BUSY_TARGET = 1 << 29, /* measured twice: the second time, the follower works before its call */
+    CB_TOUCHES = 1 << 30,     /* writes what it sends and reads what it receives, on the clock */
 };
+
+enum { CB_MOST_SIDES = 3 };
 
 /* A pattern of communication. Every program that measures it shares the one description. */
 struct cb_operation {
@@ -97,6 +102,12 @@ struct cb_operation {
     void (*open)(struct cb_call *call);
     void (*close)(struct cb_call *call);
 
+    /* Optional and untimed, called before each round: the place to draw partners. */
+    void (*next)(const struct cb_call *call);
+
+    /* Optional. Lays the ranks out in a grid, and returns its dimensions; or 0 if they make none. */
+    int (*grid)(int ranks, int sides[CB_MOST_SIDES]);
+
     /* Optional and untimed: finishes what a round left under way, before its data is checked. */
     void (*complete)(const struct cb_call *call);
 
@@ -106,6 +117,9 @@ struct cb_operation {
 };
 
 enum cb_dialect { CB_OSU = 1, CB_IMB = 2 };
+
+/* Which of IMB's programs. */
+enum cb_imb_part { CB_IMB_MPI1, CB_IMB_NBC, CB_IMB_RMA, CB_IMB_EXT, CB_IMB_P2P, CB_IMB_MPI4 };
 
 enum cb_figure {
     CB_LATENCY,   /* the mean time of a rank in the call */
@@ -132,7 +146,12 @@ struct cb_family {
     int window;
     struct {
         int rounds, warmup;
-    } small, large;          /* OSU's counts up to 8 KiB, and beyond; IMB has a formula instead */
+    } small, large; /* OSU's counts up to 8 KiB, and beyond */
+    struct {
+        int rounds, volume_mib, seconds; /* the most for a size; 0 is no limit */
+        bool to_nearest;                 /* the volume gives the nearest count, not the next below */
+    } imb;
+    int size_unit;           /* sizes are multiples of this, if not just of the datatype */
     bool classic_barrier;    /* the original puts MPI_Barrier between rounds */
     bool classic_whole_loop; /* the original times all rounds as one */
 };
@@ -142,6 +161,16 @@ extern const struct cb_family cb_osu_latency, cb_osu_multi_latency, cb_osu_bandw
 extern const struct cb_family cb_osu_collective, cb_osu_barrier;
 extern const struct cb_family cb_imb_single_transfer, cb_imb_parallel_transfer, cb_imb_message_rate;
 extern const struct cb_family cb_imb_collective;
+extern const struct cb_family cb_imb_rma_pair, cb_imb_rma_group, cb_imb_rma_overlap, cb_imb_ext_pair,
+    cb_imb_ext_group;
+extern const struct cb_family cb_imb_p2p_pairs, cb_imb_p2p_group;
+
+/* How IMB's one-sided benchmarks repeat an access. */
+enum cb_mode {
+    CB_NO_MODE,
+    CB_NON_AGGREGATE, /* each is completed by itself, so fewer are made */
+    CB_AGGREGATE,     /* a round is many, completed at once, and the figure is the time of one */
+};
 
 struct cb_benchmark {
     const char *name;  /* in result files */
@@ -151,7 +180,14 @@ struct cb_benchmark {
     unsigned traits;           /* beyond those of family and operation */
     enum cb_win_kind win_kind; /* one-sided: the defaults, if not "allocate" and "flush" */
     enum cb_epoch epoch;
+    enum cb_mode mode;
+    bool has_modes;                         /* its table says which this is */
+    const struct cb_benchmark *second_mode; /* whose table follows each of this one's */
+    const char *remarks;                    /* lines that follow its name in IMB's header */
 };
+
+/* What the benchmark needs instead of this many ranks, such as "an even number of"; NULL if they will do. */
+const char *cb_ranks_needed(const struct cb_benchmark *benchmark, int ranks);
 
 struct cb_error;
 struct cb_identities;
@@ -196,6 +232,8 @@ struct cb_program {
     const struct cb_benchmark *benchmarks;
     int benchmark_count;
     const struct cb_tool *tool; /* instead of benchmarks */
+    enum cb_imb_part part;
+    const char *refusal; /* why this build cannot run it */
 };
 
 /* Defines the program cb_NAME, which measures one benchmark. The rest are its fields, from the title on. */
@@ -222,6 +260,12 @@ static inline const char *cb_suite_name(enum cb_dialect dialect)
 static inline bool cb_has_one_method(const struct cb_program *program)
 {
     return !program->tool || program->tool->one_method;
+}
+
+/* cb_imb is two of IMB's programs. */
+static inline int cb_part_of(const struct cb_program *program, const struct cb_benchmark *benchmark)
+{
+    return !program->part && cb_has(benchmark, CB_NONBLOCKING | CB_OVERLAPS) ? CB_IMB_NBC : program->part;
 }
 
 static inline enum cb_dialect cb_dialect_of(const struct cb_program *program)

@@ -34,7 +34,7 @@ struct cb_call {
     const struct cb_memory *memory; /* of all payloads */
     void *send, *recv;              /* send is MPI_IN_PLACE if the shape says so */
 
-    int window;            /* messages a round; 1 unless the operation is windowed */
+    int window;            /* messages a round; 1 unless it is windowed or an aggregate */
     void **sends, **recvs; /* a buffer for each of them, not always distinct */
     MPI_Request *requests; /* two for each of them */
 
@@ -43,6 +43,8 @@ struct cb_call {
     int ranks_per_node;     /* in a group that is ordered by node */
     int senders, receivers; /* threads or processes */
     int partitions;
+    bool checked;       /* every message must arrive at a place of its own */
+    bool writes, reads; /* see CB_TOUCHES */
     enum cb_win_kind win_kind;
     enum cb_epoch epoch;
     char *exposed; /* the memory of a one-sided window */

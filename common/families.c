@@ -70,35 +70,59 @@ const struct cb_family cb_osu_fan = {
     .large = {20, 2},
 };
 
+#define IMB .dialect = CB_IMB, .max_bytes = 4 * CB_MIB, .imb = {1000, 40, 10}
+
 const struct cb_family cb_imb_single_transfer = {
-    .dialect = CB_IMB,
+    IMB,
     .figure = CB_LATENCY,
     .ranks = CB_ONE_PAIR,
-    .max_bytes = 4 * CB_MIB,
     .classic_whole_loop = true,
 };
 
 const struct cb_family cb_imb_message_rate = {
-    .dialect = CB_IMB,
-    .figure = CB_RATE,
-    .ranks = CB_LADDER,
-    .max_bytes = 4 * CB_MIB,
-    .window = 256,
-    .classic_whole_loop = true,
+    IMB, .figure = CB_RATE, .ranks = CB_LADDER, .window = 256, .classic_whole_loop = true,
 };
 
 const struct cb_family cb_imb_parallel_transfer = {
-    .dialect = CB_IMB,
+    IMB,
     .figure = CB_LATENCY,
     .ranks = CB_LADDER,
-    .max_bytes = 4 * CB_MIB,
     .classic_whole_loop = true,
 };
 
 const struct cb_family cb_imb_collective = {
-    .dialect = CB_IMB,
+    IMB,
     .figure = CB_LATENCY,
     .ranks = CB_LADDER,
-    .max_bytes = 4 * CB_MIB,
     .classic_barrier = true,
 };
+
+const struct cb_family cb_imb_rma_pair = {IMB, .ranks = CB_ONE_PAIR, .classic_whole_loop = true};
+const struct cb_family cb_imb_rma_group = {IMB, .ranks = CB_LADDER, .classic_whole_loop = true};
+const struct cb_family cb_imb_rma_overlap = {IMB, .ranks = CB_ONE_PAIR};
+
+const struct cb_family cb_imb_ext_pair = {IMB, .ranks = CB_ONE_PAIR, .size_unit = 4,
+                                          .classic_whole_loop = true};
+const struct cb_family cb_imb_ext_group = {IMB, .ranks = CB_LADDER, .size_unit = 4,
+                                           .classic_whole_loop = true};
+
+#define IMB_P2P                                                                                              \
+    .dialect = CB_IMB, .figure = CB_RATE, .max_bytes = 4 * CB_MIB, .imb = {100000, 800, .to_nearest = true}, \
+    .classic_whole_loop = true
+
+const struct cb_family cb_imb_p2p_pairs = {IMB_P2P, .ranks = CB_EVEN_RANKS};
+const struct cb_family cb_imb_p2p_group = {IMB_P2P, .ranks = CB_ALL_RANKS};
+
+const char *cb_ranks_needed(const struct cb_benchmark *benchmark, int ranks)
+{
+    enum cb_ranks rule = benchmark->family->ranks;
+    int sides[CB_MOST_SIDES];
+    if (benchmark->operation->grid && !benchmark->operation->grid(ranks, sides))
+        return "a grid, with two or more on each side, of";
+    if (rule == CB_TWO_RANKS && ranks != 2)
+        return "exactly two";
+    if (rule == CB_EVEN_RANKS && ranks % 2 != 0)
+        return "an even number of";
+    return ranks < 2 && (rule != CB_LADDER || cb_has(benchmark, CB_PAIRED | CB_ONE_SIDED)) ? "at least two"
+                                                                                           : NULL;
+}

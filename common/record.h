@@ -45,7 +45,8 @@ struct cb_row {
     int64_t bytes, ranks;              /* ranks in one group */
     int64_t carried_bytes;             /* by a derived datatype, without its gaps */
     int64_t groups, group, pairs, window;
-    const char *start, *stop; /* how rounds began, and why they ended */
+    int64_t aggregate, repetitions; /* the accesses in one round, and in all */
+    const char *start, *stop;       /* how rounds began, and why they ended */
     int64_t iterations, warmup, roots, late_rounds;
     int64_t interrupted_rounds, rounds_set_aside; /* among the iterations */
     struct cb_figures figures;

@@ -28,6 +28,9 @@ const char *const cb_reduction_names[] = {"",     "sum", "prod", "min", "max",
                                           "band", "bor", "land", "lor", NULL};
 const char *const cb_run_time_names[] = {"", "average", "local", "global", NULL};
 
+const char *const cb_modes_names[] = {"multi", "aggregate", "non_aggregate", NULL};
+const char *const cb_like_names[] = {"", "osu-7.5", "osu-7.4", "osu-5", "imb", NULL};
+
 const char *const cb_layout_names[] = {"base", "base_vec", "resize", "resize_vec", NULL};
 const char *const cb_win_names[] = {"", "create", "allocate", "dynamic", NULL};
 const char *const cb_epoch_names[] = {"", "flush", "flush_local", "lock", "lock_all", "pscw", "fence", NULL};
@@ -60,18 +63,25 @@ void cb_settings_init(struct cb_settings *settings)
                   .imb_limit_gib = 1},
         .data = {.reduced_type = CB_FLOAT},
         .topology = {.dimensions = 1, .radius = 1},
-        .call =
-            {.window = CB_UNSET, .senders = CB_UNSET, .receivers = 2, .partitions = 8, .array_length = 32},
+        .call = {.window = CB_UNSET,
+                 .senders = CB_UNSET,
+                 .receivers = 2,
+                 .partitions = 8,
+                 .array_length = 32,
+                 .writes = true,
+                 .reads = true},
         .ranks = {.pair_count = CB_UNSET, .min_ranks = 2, .multi = CB_UNSET, .map_rows = 1, .map_columns = 1},
         .method = {.cache_bytes = CB_UNSET,
                    .cache_line_bytes = 64,
                    .imb_sync = true,
+                   .pause_us = CB_UNSET,
                    .shuffle_seed = CB_UNSET,
                    .validation_repeats = CB_UNSET},
         .policy = {.rounds = {.otherwise = CB_UNSET},
                    .warmup = {.otherwise = CB_UNSET},
                    .imb_rounds = CB_UNSET,
-                   .imb_volume_mib = 40,
+                   .imb_volume_mib = CB_UNSET,
+                   .imb_non_aggregate_rounds = 100,
                    .imb_seconds = CB_UNSET,
                    .imb_warmup = true},
         .output = {.print_rate = true},

@@ -132,9 +132,14 @@ struct cb_mpi_settings {
     int thread_level; /* an index into cb_thread_names */
 };
 
+enum cb_modes { CB_BOTH_MODES, CB_ONLY_AGGREGATE, CB_ONLY_NON_AGGREGATE };
+extern const char *const cb_modes_names[];
+
 /* Which of the program's benchmarks run, or which of a tool's operands were named. */
 struct cb_chosen {
-    bool nbc, gpu; /* the program was called by a name with NBC or GPU in it */
+    int part;  /* enum cb_imb_part: the program's, or IMB-NBC if it was called by such a name */
+    bool gpu;  /* it was called by a name with GPU in it */
+    int modes; /* enum cb_modes */
     int count, list[CB_MAX_CHOSEN];
     char unknown_words[CB_MAX_PATH]; /* those that IMB's grammar lets pass, one a line */
 };
@@ -142,7 +147,8 @@ struct cb_chosen {
 struct cb_size_settings {
     int64_t min_bytes, max_bytes, factor;
     bool with_zero;
-    int count; /* of a list, which replaces the range */
+    bool from_power; /* -msglog gave the first size too */
+    int count;       /* of a list, which replaces the range */
     int64_t list[CB_MAX_SIZES];
     char list_option[16]; /* where the list came from, for messages */
     int64_t osu_limit_bytes;
@@ -202,6 +208,7 @@ struct cb_call_settings {
     bool vary_window;
     int win_kind, epoch; /* see call.h */
     int64_t senders, receivers, partitions, test_calls, array_length;
+    bool writes, reads;
 };
 
 struct cb_rank_settings {
@@ -227,6 +234,7 @@ struct cb_method_settings {
     int timer;    /* enum cb_timer_kind */
     int run_time; /* enum cb_run_time */
     bool imb_sync, imb_barrier, pause;
+    int64_t pause_us;
     bool shuffle;
     int64_t shuffle_seed;
     bool keep_all;
@@ -239,13 +247,17 @@ struct cb_policy_settings {
     enum cb_policy_kind kind;
     double value; /* seconds, per cent or MiB */
     struct cb_counts rounds, warmup;
-    int64_t imb_rounds, imb_volume_mib;
+    int64_t imb_rounds, imb_volume_mib, imb_non_aggregate_rounds;
     double imb_seconds;
     bool imb_warmup;
     double max_uncertainty_pct;
 };
 
+enum cb_like { CB_LIKE_CB, CB_LIKE_OSU_7_5, CB_LIKE_OSU_7_4, CB_LIKE_OSU_5, CB_LIKE_IMB };
+extern const char *const cb_like_names[];
+
 struct cb_output_settings {
+    int like; /* enum cb_like */
     bool full, print_rate, stats, per_rank, progress, graph;
     int tail_count, tails[CB_MAX_TAILS];
     char json[CB_MAX_PATH], csv[CB_MAX_PATH], samples[CB_MAX_PATH], validation_log[CB_MAX_PATH];

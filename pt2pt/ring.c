@@ -2,48 +2,27 @@
  * receives. */
 #include "pt2pt/pt2pt.h"
 
-static int left(const struct cb_call *call)
-{
-    return (call->rank + call->ranks - 1) % call->ranks;
-}
-
-static int right(const struct cb_call *call)
-{
-    return (call->rank + 1) % call->ranks;
-}
-
 /* The first message goes to the right and so comes from the left; the second the other way. */
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
-    return cb_from(part == 0 ? left(call) : right(call), part * call->count, call->count);
+    return cb_from(part == 0 ? cb_left(call) : cb_right(call), part * call->count, call->count);
 }
 
 static void shift(const struct cb_call *call)
 {
-    CB_MPI(call, Sendrecv, call->send, call->count, call->type, right(call), CB_DATA_TAG, call->recv,
-           call->count, call->type, left(call), CB_DATA_TAG, call->comm, MPI_STATUS_IGNORE);
-}
-
-static int two(const struct cb_call *call)
-{
-    (void)call;
-    return 2;
+    CB_MPI(call, Sendrecv, call->send, call->count, call->type, cb_right(call), CB_DATA_TAG, call->recv,
+           call->count, call->type, cb_left(call), CB_DATA_TAG, call->comm, MPI_STATUS_IGNORE);
 }
 
 const struct cb_operation cb_sendrecv = {
-    .shape = cb_both_ways, .origin = origin, .call = shift, .messages = two};
-
-static struct cb_shape two_each_way(const struct cb_call *call)
-{
-    return (struct cb_shape){.send = 2 * call->count, .recv = 2 * call->count};
-}
+    .shape = cb_both_ways, .origin = origin, .call = shift, .messages = cb_two};
 
 static void exchange(const struct cb_call *call)
 {
-    CB_MESSAGE(call, Isend, call->send, right(call), CB_DATA_TAG, &call->requests[0]);
-    CB_MESSAGE(call, Isend, cb_nth(call, call->send, 1), left(call), CB_DATA_TAG, &call->requests[1]);
-    CB_RECV(call, call->recv, left(call), CB_DATA_TAG);
-    CB_RECV(call, cb_nth(call, call->recv, 1), right(call), CB_DATA_TAG);
+    CB_MESSAGE(call, Isend, call->send, cb_right(call), CB_DATA_TAG, &call->requests[0]);
+    CB_MESSAGE(call, Isend, cb_nth(call, call->send, 1), cb_left(call), CB_DATA_TAG, &call->requests[1]);
+    CB_RECV(call, call->recv, cb_left(call), CB_DATA_TAG);
+    CB_RECV(call, cb_nth(call, call->recv, 1), cb_right(call), CB_DATA_TAG);
     cb_wait_for(2, call->requests);
 }
 
@@ -54,4 +33,4 @@ static int four(const struct cb_call *call)
 }
 
 const struct cb_operation cb_exchange = {
-    .shape = two_each_way, .origin = origin, .call = exchange, .messages = four};
+    .shape = cb_two_each_way, .origin = origin, .call = exchange, .messages = four};

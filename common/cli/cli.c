@@ -20,8 +20,29 @@ static bool reconcile(struct cb_settings *settings, struct cb_error *error)
     if (settings->method.validate && settings->layout.kind != CB_LAYOUT_PLAIN)
         return cb_fail(error, "-c cannot check derived datatypes: leave out -c, or %s",
                        settings->layout.kind < CB_LAYOUT_CONTIGUOUS ? "-contig_type" : "-D");
+    if (settings->chosen.part == CB_IMB_P2P) {
+        settings->sizes.with_zero &= !settings->sizes.from_power;
+        if (settings->method.classic && settings->method.pause_us == CB_UNSET && !settings->method.pause)
+            settings->method.pause_us = 100000;
+    }
     if (settings->method.shuffle && settings->method.shuffle_seed == CB_UNSET)
         settings->method.shuffle_seed = (uint32_t)cb_mix((uint64_t)time(NULL) << 24 ^ (uint64_t)getpid());
+    return true;
+}
+
+/* One variable serves a script that runs both suites: the other suite's programs print as their originals do.
+ */
+static bool settle_layout(struct cb_parser *parser)
+{
+    int *like = &parser->settings->output.like;
+    bool imb = cb_dialect_of(parser->program) == CB_IMB;
+    if (!*like || imb == (*like == CB_LIKE_IMB))
+        return true;
+    if (cb_parser_overruled(parser, cb_option_named(parser->program, "like")))
+        return cb_fail(parser->error, "--like=%s: %s stands in for %s", cb_like_names[*like],
+                       parser->program->name,
+                       imb ? "IMB; use --like=imb" : "OSU; use osu-7.5, osu-7.4 or osu-5");
+    *like = imb ? CB_LIKE_IMB : CB_LIKE_OSU_7_5;
     return true;
 }
 
@@ -30,7 +51,7 @@ bool cb_cli_parse(const struct cb_program *program, char **argv, char **environm
 {
     cb_settings_init(settings);
     const char *name = !argv[0] ? "" : strrchr(argv[0], '/') ? strrchr(argv[0], '/') : argv[0];
-    settings->chosen.nbc = strcasestr(name, "NBC");
+    settings->chosen.part = !program->part && strcasestr(name, "NBC") ? CB_IMB_NBC : program->part;
     settings->chosen.gpu = cb_dialect_of(program) == CB_IMB && strstr(name, "-GPU");
     struct cb_parser parser = {
         .program = program, .settings = settings, .error = error, .words = argv + (argv[0] != NULL)};
@@ -47,6 +68,9 @@ bool cb_cli_parse(const struct cb_program *program, char **argv, char **environm
     /* A bad variable must not stand between the user and the help that explains it. */
     if (ok && !settings->help && !settings->version)
         ok = cb_parse_variables(&parser, environment) && reconcile(settings, error);
+    ok = ok && settle_layout(&parser);
+    if (ok && program->refusal && !settings->help && !settings->version && !settings->list)
+        ok = cb_fail(error, "%s", program->refusal);
     free(parser.options);
     return ok;
 }

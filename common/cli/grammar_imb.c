@@ -36,7 +36,8 @@ static const struct cb_option *find_option(const struct cb_parser *parser, const
     if (strcmp(name, "help") == 0 || strlen(name) == 1)
         return cb_parser_letter(parser, name[0]);
     for (int i = 0; i < parser->option_count; i++)
-        if (parser->options[i].row->owner == CB_IMBS && strcmp(parser->options[i].row->name, name) == 0)
+        if (parser->options[i].row->owner == CB_IMBS && strcmp(parser->options[i].row->name, name) == 0 &&
+            cb_option_applies(parser->options[i].row, parser->program))
             return parser->options[i].row;
     return NULL;
 }

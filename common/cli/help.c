@@ -75,15 +75,12 @@ void cb_cli_help(FILE *out, const struct cb_program *program)
 void cb_cli_list(FILE *out, const struct cb_program *program)
 {
     fputs("List of benchmarks:\n", out);
-    for (int nbc = 0; nbc <= 1; nbc++) {
-        const char *title = nbc ? "IMB-NBC:\n" : "IMB-MPI1:\n";
-        for (const struct cb_benchmark *each = program->benchmarks;
-             each < program->benchmarks + program->benchmark_count; each++) {
-            if (cb_has(each, CB_NONBLOCKING | CB_OVERLAPS) != nbc)
-                continue;
-            fprintf(out, "%s    %s%s\n", title, each->title,
-                    cb_has(each, CB_ON_REQUEST) ? " (non-default)" : "");
-            title = "";
-        }
+    static const char *const parts[] = {"MPI1", "NBC", "RMA", "EXT", "P2P", "MPI4"};
+    for (int i = 0, part = -1; i < program->benchmark_count; i++) {
+        const struct cb_benchmark *benchmark = &program->benchmarks[i];
+        if (cb_part_of(program, benchmark) != part)
+            fprintf(out, "IMB-%s:\n", parts[part = cb_part_of(program, benchmark)]);
+        fprintf(out, "    %s%s\n", benchmark->title,
+                cb_has(benchmark, CB_ON_REQUEST) ? " (non-default)" : "");
     }
 }

@@ -76,6 +76,9 @@ struct cb_option {
 /* Row number `index` of the common options and then the program's own; NULL after the last. */
 const struct cb_option *cb_option_at(const struct cb_program *program, int index);
 
+/* The first row of that name, which must exist. */
+const struct cb_option *cb_option_named(const struct cb_program *program, const char *name);
+
 static inline void *cb_option_field(const struct cb_option *option, const struct cb_settings *settings)
 {
     return (char *)(option->own ? settings->own : settings) + option->field;

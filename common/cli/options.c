@@ -37,7 +37,7 @@ static const struct cb_option options[] = {
     /* OSU's */
     {"message-size", 'm', CB_OSUS, .in_imb_too = true, .value = "[MIN:]MAX", .read = cb_read_size_range,
      .takes = "MAX, MIN:, MIN:MAX or MIN:MAX:FACTOR with MIN at most MAX, in bytes such as 8, 64K or 4M",
-     .excludes = "sizes msglog msglen msgsize zero_size", .help = "sizes, doubling from MIN up to MAX", UNSTORED},
+     .excludes = "sizes msglog msglen msgsize msgsz zero_size", .help = "sizes, doubling from MIN up to MAX", UNSTORED},
     {"iterations", 'i', CB_OSUS, .in_imb_too = true, COUNTS(policy.rounds, 1),
      .excludes = "iter iter_policy time", .help = "exactly N timed rounds a size; with --policy, at most N",
      REFINES, ALWAYS, .write = cb_write_iterations},
@@ -111,14 +111,16 @@ static const struct cb_option options[] = {
     {"msglog", 0, CB_IMBS, .value = "[LO:]HI", .read = cb_read_size_powers, .excludes = "sizes",
      .takes = "HI or LO:HI, with LO at most HI and HI at most 30", .help = "sizes 0, then 2^LO to 2^HI (0:22)",
      UNSTORED},
-    {"msglen", 0, CB_IMBS, .value = "FILE", .read = cb_read_size_file, .excludes = "sizes msgsize",
+    {"msglen", 0, CB_IMBS, .value = "FILE", .read = cb_read_size_file, .excludes = "sizes msgsize msgsz",
      .yields_to = "msglog", .help = "sizes from a file, one a line", UNSTORED},
     {"msgsize", 0, CB_IMBS, .value = "A,B,...", .read = cb_read_size_list, .excludes = "sizes",
      .yields_to = "msglog", .help = "these sizes, in this order", UNSTORED},
+    {"msgsz", 0, CB_IMBS, .needs = CB_TOUCHES, .value = "BYTES", .read = cb_read_size_list, .excludes = "sizes",
+     .yields_to = "msglog msgsize", .help = "this size; repeatable", UNSTORED},
     {"zero_size", 0, CB_IMBS, SWITCH(sizes.with_zero), .help = "off leaves size 0 out of a -msglog range", UNSTORED},
-    {"iter", 0, CB_IMBS, .value = "N[,MIB]", .read = cb_read_imb_rounds,
-     .takes = "N or N,MIB, whole numbers from 1 to 1000000000",
-     .help = "at most N rounds and MIB mebibytes a size (1000,40)", UNSTORED},
+    {"iter", 0, CB_IMBS, .value = "N[,MIB[,M]]", .read = cb_read_imb_rounds,
+     .takes = "N, N,MIB or N,MIB,M, whole numbers from 1 to 1000000000",
+     .help = "at most N rounds and MIB mebibytes a size, and M in a\nnon-aggregate mode (1000,40,100; IMB-P2P: 100000,800)", UNSTORED},
     {"iter_policy", 0, CB_IMBS, .value = "RULE", .read = cb_read_imb_policy, .excludes = "policy",
      .takes = "dynamic, off, multiple_np or auto", .help = "IMB's rule: dynamic, off, multiple_np or auto", UNSTORED},
     {"time", 0, CB_IMBS, .value = "SECS", REAL(policy.imb_seconds, 1e-6, 1e9), .excludes = "policy",
@@ -154,6 +156,12 @@ static const struct cb_option options[] = {
     {"root_shift", 0, CB_IMBS, .value = "on|off", .read = cb_read_root_shift, .takes = "on or off",
      .excludes = "root-rank", .help = "on is -k rotate, and off -k fixed:0", UNSTORED},
     {"msg_pause", 0, CB_IMBS, SWITCH(method.pause), .help = "rest after each size: a tenth of its time, 0.1 s at least"},
+    {"pause", 0, CB_IMBS, .needs = CB_TOUCHES, .value = "MICROSECONDS", COUNT(method.pause_us, 0, 1000000000),
+     .excludes = "msg_pause", .help = "rest after each size (0; 100000 with --classic)", .key = "pause_us"},
+    {"msgwr", 0, CB_IMBS, .needs = CB_TOUCHES, SWITCH(call.writes), .help = "time the writing of a message before it is sent (on)"},
+    {"msgrd", 0, CB_IMBS, .needs = CB_TOUCHES, SWITCH(call.reads), .help = "time the reading of a message that has arrived (on)"},
+    {"aggregate_mode", 0, CB_IMBS, .needs = CB_ONE_SIDED, .value = "aggregate|non_aggregate|multi",
+     CHOICE(chosen.modes, cb_modes_names), .help = "of benchmarks with two modes, run one or both (multi)", UNSTORED},
     {"thread_level", 0, CB_IMBS, .value = "LEVEL", CHOICE(mpi.thread_level, cb_thread_names),
      .takes = "single, funneled, serialized or multiple", .help = "single, funneled, serialized or multiple"},
     {"include", 0, CB_IMBS, NAMES, .help = "run these too, first", UNSTORED},
@@ -191,6 +199,8 @@ static const struct cb_option options[] = {
     {"assume-gpu-support", FLAG(gpu.assume_support), .help = "use GPU memory even if the MPI library says it cannot", NOTED},
     {"expect", .value = "LIST", .read = cb_read_expect, .takes = expect_takes, .help = expect_help,
      NOTED, .write = cb_write_expect},
+    {"like", .value = "osu-7.5|osu-7.4|osu-5|imb", CHOICE(output.like, cb_like_names), .excludes = "stats",
+     .help = "print as that release does, with no line of cb's own", NOTED},
     {"stats", FLAG(output.stats), .help = "a richer table, with warnings in plain words", UNSTORED},
     {"per-rank", FLAG(output.per_rank), .help = "each rank's time and host", UNSTORED},
     {"json", PATH(output.json), .help = "append results as JSON Lines; a folder gets a new file", UNSTORED},
@@ -236,6 +246,14 @@ const struct cb_option *cb_option_at(const struct cb_program *program, int index
         return &options[index];
     const struct cb_option *own = program->tool ? program->tool->own_options : NULL;
     return own && own[index - CB_LENGTH(options)].name ? &own[index - CB_LENGTH(options)] : NULL;
+}
+
+const struct cb_option *cb_option_named(const struct cb_program *program, const char *name)
+{
+    int index = 0;
+    while (strcmp(cb_option_at(program, index)->name, name) != 0)
+        index++;
+    return cb_option_at(program, index);
 }
 
 bool cb_option_applies(const struct cb_option *option, const struct cb_program *program)

@@ -108,7 +108,9 @@ CB_READER(cb_read_size_list)
 {
     if (!check_grouping(value, error))
         return false;
-    settings->sizes.count = 0;
+    /* IMB-P2P's lists add up. */
+    if (settings->chosen.part != CB_IMB_P2P)
+        settings->sizes.count = 0;
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);)
         if (!add_size(fields.field, settings, error))
             return false;
@@ -130,6 +132,7 @@ CB_READER(cb_read_size_powers)
         return false;
     if (!cb_scan_count(fields.rest ? fields.rest : fields.field, low, 30, &high))
         return false;
+    settings->sizes.from_power = fields.rest;
     settings->sizes.min_bytes = INT64_C(1) << low;
     settings->sizes.max_bytes = INT64_C(1) << high;
     return true;
@@ -247,8 +250,8 @@ CB_READER(cb_read_imb_rounds)
 {
     if (!check_grouping(value, error))
         return false;
-    int64_t one_sided_rounds; /* IMB-MPI1 has no use for the third number either */
-    int64_t *numbers[] = {&settings->policy.imb_rounds, &settings->policy.imb_volume_mib, &one_sided_rounds};
+    int64_t *numbers[] = {&settings->policy.imb_rounds, &settings->policy.imb_volume_mib,
+                          &settings->policy.imb_non_aggregate_rounds};
     struct cb_fields fields = cb_fields(value, ',');
     for (int i = 0; i < CB_LENGTH(numbers) && cb_fields_next(&fields); i++)
         if (!cb_scan_count(fields.field, 1, CB_MAX_ROUNDS, numbers[i]))

@@ -80,7 +80,7 @@ bool cb_selection_finish(const struct cb_selection *selection, struct cb_error *
     for (int i = 0; i < program->benchmark_count && !named; i++)
         if (!cb_has(&program->benchmarks[i], CB_ON_REQUEST) &&
             (program->benchmark_count == 1 ||
-             cb_has(&program->benchmarks[i], CB_OVERLAPS) == selection->settings->chosen.nbc))
+             cb_part_of(program, &program->benchmarks[i]) == selection->settings->chosen.part))
             choose(selection, i);
     return selection->settings->chosen.count > 0 || cb_fail(error, "-exclude leaves no benchmark to run");
 }

@@ -9,6 +9,9 @@
 #include <math.h>
 #include <unistd.h>
 
+/* The most that the messages of an aggregate take, unless they are checked. */
+#define AGGREGATE_ROOM (64 * CB_MIB)
+
 void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
                      const struct cb_settings *settings, const struct cb_membership *membership, int position,
                      const int *node_of)
@@ -68,6 +71,11 @@ static struct cb_region lay_out(const struct cb_buffers *buffers, int64_t bytes,
         (settings->data.multiple_buffers || settings->method.validate ||
          cb_has(buffers->table->benchmark, CB_ONE_SIDED)))
         region.slots = window;
+    if (region.slots > 1 && buffers->table->benchmark->mode == CB_AGGREGATE) {
+        region.stride = cb_round_up(bytes, CB_STAMP_SPACING);
+        if (!settings->method.validate)
+            region.slots = cb_clamp(AGGREGATE_ROOM / region.stride, 1, window);
+    }
     if (bytes > 0 && buffers->table->method.touch == CB_TOUCH_COLD) {
         /* Small messages lie closer than a page, or they would fill only a few of the cache's sets. The gap
          * is for the prefetcher. */
@@ -148,7 +156,7 @@ void cb_buffers_attach(struct cb_buffers *buffers, struct cb_call *call)
 {
     struct cb_region *region = exposed(buffers);
     call->exposed = region ? region->base : NULL;
-    call->exposed_bytes = region ? region->capacity : 0;
+    call->exposed_bytes = region ? cb_min(region->capacity, region->stride * region->slots) : 0;
     if (buffers->table->benchmark->operation->attach)
         buffers->table->benchmark->operation->attach(call);
     if (region && region->borrowed && call->error->status == CB_OK) {
@@ -184,9 +192,10 @@ bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct c
     struct cb_shape shape = largest_shape(buffers, point);
     struct cb_region send = lay_out(buffers, shape.send, point.window);
     struct cb_region recv = lay_out(buffers, shape.recv, point.window);
-    /* One allocation serves all sizes, as in the originals, unless the user wants new buffers for each. A
-     * window is new for each too. */
-    if (buffers->settings->data.multiple_buffers || exposed(buffers))
+    /* One allocation serves all sizes, as in the originals, unless the user wants new buffers for each. So
+     * are OSU's windows. */
+    if (buffers->settings->data.multiple_buffers ||
+        (exposed(buffers) && buffers->table->benchmark->family->dialect == CB_OSU))
         cb_buffers_free(buffers);
     else if (!buffers->recv.base)
         largest_capacities(buffers, &send.capacity, &recv.capacity);

@@ -4,6 +4,11 @@
 #include "common/gpu/driver.h"
 #include "common/memory/memory.h"
 
+static void start(const struct cb_call *call)
+{
+    MPI_Start(call->requests);
+}
+
 static void start_and_wait(const struct cb_call *call)
 {
     MPI_Start(call->requests);
@@ -66,9 +71,28 @@ static void begin_work_and_wait(const struct cb_call *call)
     overlap->parts_ns[CB_PART_TEST] = now - posted - computed;
 }
 
+static void call_after_targets_work(const struct cb_call *call)
+{
+    struct cb_overlap *overlap = call->overlap;
+    if (!call->leads) {
+        int64_t began = cb_timer_ns(overlap->timer);
+        overlap->parts_ns[CB_PART_COMPUTE] = compute(overlap, began, overlap->compute_ns) - began;
+    }
+    overlap->begin(call);
+}
+
+cb_timed *cb_form_beginning(const struct cb_benchmark *benchmark)
+{
+    return cb_has(benchmark, CB_PERSISTENT)    ? start
+           : cb_has(benchmark, CB_BUSY_TARGET) ? benchmark->operation->call
+                                               : benchmark->operation->begin;
+}
+
 cb_timed *cb_form_of(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap)
 {
-    if (cb_has(benchmark, CB_PERSISTENT))
+    if (cb_has(benchmark, CB_BUSY_TARGET) && overlap->compute_ns >= 0)
+        return call_after_targets_work;
+    if (cb_has(benchmark, CB_PERSISTENT) && overlap->compute_ns < 0)
         return start_and_wait;
     if (cb_has(benchmark, CB_NONBLOCKING | CB_OVERLAPS))
         return overlap->compute_ns < 0 ? begin_and_wait : begin_work_and_wait;

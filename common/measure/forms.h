@@ -26,6 +26,9 @@ void cb_overlap_use_gpu(struct cb_overlap *overlap, bool alone);
 
 typedef void cb_timed(const struct cb_call *call);
 
+/* The call that work goes with. */
+cb_timed *cb_form_beginning(const struct cb_benchmark *benchmark);
+
 /* What a round of the benchmark calls. */
 cb_timed *cb_form_of(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap);
 

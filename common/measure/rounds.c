@@ -50,7 +50,7 @@ bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, str
     call->op = cb_reduction_handle(table->reduction);
     call->overlap = &rounds->overlap;
     rounds->overlap = (struct cb_overlap){.timer = &job->timer,
-                                          .begin = table->benchmark->operation->begin,
+                                          .begin = cb_form_beginning(table->benchmark),
                                           .compute_ns = -1,
                                           .test_calls = job->settings->call.test_calls,
                                           .array = cb_alloc(job->settings->call.array_length, sizeof(float)),
@@ -87,6 +87,8 @@ static void step(struct cb_rounds *rounds, int root)
         (table->method.touch == CB_TOUCH_COLD && cb_has(table->benchmark, CB_BOUND | CB_PERSISTENT)))
         close_call(rounds);
     call->root = root;
+    if (table->benchmark->operation->next)
+        table->benchmark->operation->next(call);
     cb_buffers_step(rounds->buffers, call);
     if (!rounds->open)
         cb_form_open(table->benchmark, call);
@@ -206,6 +208,7 @@ static void whole_loop(struct cb_rounds *rounds, int root, struct cb_burst *burs
 {
     const struct cb_timer timer = rounds->team->job->timer;
     cb_timed *const operation = timed(rounds);
+    cb_timed *const next = rounds->table->benchmark->operation->next;
     bool cold = rounds->table->method.touch == CB_TOUCH_COLD;
 
     step(rounds, root);
@@ -213,6 +216,8 @@ static void whole_loop(struct cb_rounds *rounds, int root, struct cb_burst *burs
     for (int i = 0; i < count; i++) {
         if (cold && i > 0)
             step(rounds, root);
+        else if (next && i > 0)
+            next(&rounds->call);
         operation(&rounds->call);
         cb_watchdog_feed();
     }

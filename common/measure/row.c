@@ -72,6 +72,7 @@ static struct cb_row describe(const struct cb_row_request *request)
         .group = CB_UNSET,
         .pairs = membership->paired ? membership->group_size / 2 : CB_UNSET,
         .window = cb_has(table->benchmark, CB_WINDOWED) ? request->point.window : CB_UNSET,
+        .aggregate = table->benchmark->mode == CB_AGGREGATE ? request->point.window : CB_UNSET,
         .start = cb_start_names[request->team->start.kind],
         .start_abandoned = request->team->start.kind != table->method.start,
         .roots = rooting == CB_NO_ROOT         ? CB_UNSET
@@ -205,6 +206,7 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     struct cb_row *row = &attempt->row;
     row->stop = stop_names[stop];
     row->iterations = controller->done;
+    row->repetitions = controller->done * cb_max(row->aggregate, 1);
     row->roots = cb_min(row->roots, controller->done);
     row->warmup = controller->warmed;
     row->late_rounds = controller->late;
@@ -223,7 +225,7 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     row->defects = attempt->settings->method.validate ? (double)attempt->defects : NAN;
 
     struct cb_figures figures = cb_totals_figures(row_totals(attempt), attempt->request->point);
-    if (cb_has(table->benchmark, CB_OVERLAPS))
+    if (cb_has(table->benchmark, CB_OVERLAPS | CB_BUSY_TARGET))
         cb_totals_overlap(row_totals(attempt), &attempt->pure, &figures);
     int count = cb_row_count(table, attempt->settings);
     row->figures = figures;
@@ -281,8 +283,9 @@ static bool try_row(const struct cb_row_request *request, struct cb_rounds *roun
     attempt->rounds = rounds;
     attempt->row = describe(request);
 
-    enum cb_stop stop =
-        cb_has(request->table->benchmark, CB_OVERLAPS) ? find_pure_time(attempt) : CB_GOING_ON;
+    enum cb_stop stop = cb_has(request->table->benchmark, CB_OVERLAPS | CB_BUSY_TARGET)
+                            ? find_pure_time(attempt)
+                            : CB_GOING_ON;
     if (stop != CB_STOP_LATE)
         stop = run_pass(attempt);
     if (stop != CB_STOP_LATE)

@@ -60,6 +60,9 @@ struct cb_call cb_table_call(const struct cb_table *table, const struct cb_setti
                                                       : 1,
         .receivers = (int)settings->call.receivers,
         .partitions = (int)settings->call.partitions,
+        .checked = settings->method.validate,
+        .writes = settings->call.writes,
+        .reads = settings->call.reads,
         .win_kind = settings->call.win_kind ? (enum cb_win_kind)settings->call.win_kind
                     : settings->gpu.in_use  ? CB_WIN_CREATE
                     : benchmark->win_kind   ? benchmark->win_kind

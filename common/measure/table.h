@@ -17,6 +17,7 @@ enum { CB_SWEPT_WINDOWS = 8 };
 
 struct cb_table {
     const struct cb_benchmark *benchmark;
+    int turn; /* the benchmark's place among those chosen */
     enum cb_type type;
     enum cb_reduction reduction; /* CB_OP_DEFAULT if it has none */
     enum cb_layout_kind layout;

@@ -12,6 +12,8 @@ enum { SLOWEST, FASTEST, FIRST_ENTRY, LAST_ENTRY, FIRST_COUNTED_ENTRY, LAST_COUN
 
 bool cb_totals_counts(const struct cb_table *table, int position)
 {
+    if (cb_has(table->benchmark, CB_ONE_ORIGIN))
+        return position == 0;
     return !table->membership.paired || table->method.whole_loop || cb_has(table->benchmark, CB_SYMMETRIC) ||
            position < table->membership.group_size / 2;
 }
@@ -37,6 +39,8 @@ static bool own_time_counts(const struct cb_totals *totals)
 
 static int counted_ranks(const struct cb_totals *totals)
 {
+    if (cb_has(totals->table->benchmark, CB_ONE_ORIGIN))
+        return totals->ranks / totals->table->membership.group_size;
     return cb_totals_counts(totals->table, totals->table->membership.group_size - 1) ? totals->ranks
                                                                                      : totals->ranks / 2;
 }
@@ -44,6 +48,8 @@ static int counted_ranks(const struct cb_totals *totals)
 static double ns_per_us(const struct cb_totals *totals)
 {
     const struct cb_benchmark *benchmark = totals->table->benchmark;
+    if (benchmark->mode == CB_AGGREGATE)
+        return CB_US * (double)totals->call->window;
     if (benchmark->operation->legs)
         return CB_US * (double)benchmark->operation->legs(totals->call);
     return cb_has(benchmark, CB_ROUND_TRIP) ? 2 * CB_US : CB_US;
@@ -176,7 +182,7 @@ static void add_rates(const struct cb_totals *totals, struct cb_point point, str
     int each = counted                    ? counted(totals->call)
                : table->membership.paired ? table->membership.group_size / 2
                                           : 0;
-    double messages = (double)point.window * each,
+    double messages = (table->benchmark->mode == CB_AGGREGATE ? 1 : (double)point.window) * each,
            bytes = messages * (double)cb_table_carried_bytes(table, settings, point);
     figures->mb_per_s = each ? bytes / figures->time_us : NAN;
     figures->all_mb_per_s = each ? bytes / figures->all_time_us : NAN;
@@ -184,7 +190,10 @@ static void add_rates(const struct cb_totals *totals, struct cb_point point, str
     double size_mb_per_s = (double)cb_table_carried_bytes(table, settings, point) / figures->time_us;
     figures->algorithm_mb_per_s = factors.algorithm * size_mb_per_s;
     figures->bus_mb_per_s = factors.bus * size_mb_per_s;
-    figures->messages_per_s = cb_has(table->benchmark, CB_WINDOWED) ? messages * 1e6 / figures->time_us : NAN;
+    figures->messages_per_s =
+        cb_has(table->benchmark, CB_WINDOWED) || table->benchmark->family->figure == CB_RATE
+            ? messages * 1e6 / figures->time_us
+            : NAN;
 
     for (int i = 0; i < settings->output.tail_count; i++) {
         const struct cb_histogram *times = &cb_totals_tally(totals)->figures;
@@ -263,7 +272,9 @@ void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *
     cb_channel_reduce(totals->channel, sums, 0, CB_PARTS);
     double unit = (double)tally->rounds * totals->ranks * CB_US;
     figures->init_us = (double)sums[CB_PART_INIT] / unit;
-    figures->compute_us = (double)sums[CB_PART_COMPUTE] / unit;
+    /* Only the targets work. */
+    figures->compute_us =
+        (double)sums[CB_PART_COMPUTE] / unit * (cb_has(totals->table->benchmark, CB_BUSY_TARGET) ? 2 : 1);
     figures->test_us = (double)sums[CB_PART_TEST] / unit;
     figures->wait_us = (double)sums[CB_PART_WAIT] / unit;
     figures->pure_us = pure->avg_us;

@@ -81,8 +81,8 @@ static int64_t cache_bytes(void)
 
 const struct cb_memory *cb_gpu_memory(enum cb_place place)
 {
-    static const struct cb_memory device = {allocate, release,         fill,     stamp,      copy,
-                                            copy_in,  wait_for_device, copy_out, cache_bytes};
+    static const struct cb_memory device = {
+        allocate, release, fill, stamp, copy, copy_in, wait_for_device, copy_out, .cache_bytes = cache_bytes};
     static struct cb_memory kinds[CB_PLACES];
     struct cb_memory *kind = &kinds[place];
     if (kind->allocate)

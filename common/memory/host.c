@@ -36,6 +36,16 @@ static void copy(void *to, const void *from, int64_t bytes)
     memcpy(to, from, (size_t)bytes);
 }
 
+static void visit(void *payload, int64_t bytes, bool write)
+{
+    volatile char *data = payload;
+    for (int64_t at = 0; at < bytes; at += CB_STAMP_SPACING) {
+        char value = data[at];
+        if (write)
+            data[at] = value;
+    }
+}
+
 static void nothing_to_wait_for(void)
 {
 }
@@ -49,5 +59,6 @@ const struct cb_memory cb_host_memory = {
     .copy_in = copy,
     .wait = nothing_to_wait_for,
     .copy_out = copy,
+    .visit = visit,
     .cache_bytes = cb_host_cache_bytes,
 };

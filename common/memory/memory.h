@@ -24,6 +24,9 @@ struct cb_memory {
 
     void (*copy_out)(void *host, const void *payload, int64_t bytes);
 
+    /* The processor reads each cache line, and perhaps writes it back unchanged. NULL if it cannot. */
+    void (*visit)(void *payload, int64_t bytes, bool write);
+
     /* The largest cache in front of it. */
     int64_t (*cache_bytes)(void);
 };

@@ -45,7 +45,8 @@ static enum cb_basis choose_basis(const struct cb_benchmark *benchmark, bool ali
     /* Pairs that take turns must not add up to more than the link carries. */
     if (family->figure != CB_LATENCY && !settings->method.classic)
         return aligned ? CB_COMPLETION_TIME : CB_SLOWEST_TIME;
-    return family->dialect == CB_IMB && !cb_has(benchmark, CB_COLLECTIVE) ? CB_SLOWEST_TIME : CB_MEAN_TIME;
+    return family->dialect == CB_IMB && !cb_has(benchmark, CB_COLLECTIVE | CB_BUSY_TARGET) ? CB_SLOWEST_TIME
+                                                                                           : CB_MEAN_TIME;
 }
 
 struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,
@@ -75,8 +76,11 @@ struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,
     method.whole_loop = classic && benchmark->family->classic_whole_loop && method.start == CB_START_NONE &&
                         method.touch != CB_TOUCH_WRITE && !settings->method.validate &&
                         !settings->output.samples[0];
-    method.shares_buffer = classic && !settings->data.multiple_buffers && !cb_has(benchmark, CB_ONE_SIDED) &&
-                           method.touch != CB_TOUCH_COLD;
+    /* IMB aims all of an aggregate at one place, where a check would find only the sum. */
+    bool apart = cb_has(benchmark, CB_ONE_SIDED) &&
+                 (benchmark->family->dialect == CB_OSU || settings->method.validate);
+    method.shares_buffer =
+        classic && !settings->data.multiple_buffers && !apart && method.touch != CB_TOUCH_COLD;
     if (settings->method.validate)
         method.validation_repeats = settings->method.validation_repeats != CB_UNSET
                                         ? (int)settings->method.validation_repeats

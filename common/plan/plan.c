@@ -26,13 +26,9 @@ static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_jo
 {
     const struct cb_settings *settings = job->settings;
     int ranks = job->placement.ranks;
-    enum cb_ranks rule = benchmark->family->ranks;
-    if (rule == CB_EQUAL_NODES)
+    if (benchmark->family->ranks == CB_EQUAL_NODES)
         return check_nodes(&job->placement, error);
-    const char *needed = rule == CB_TWO_RANKS && ranks != 2        ? "exactly two"
-                         : rule == CB_EVEN_RANKS && ranks % 2 != 0 ? "an even number of"
-                         : ranks < 2 && (rule != CB_LADDER || cb_has(benchmark, CB_PAIRED)) ? "at least two"
-                                                                                            : NULL;
+    const char *needed = cb_ranks_needed(benchmark, ranks);
     if (needed)
         return cb_fail(
             error,
@@ -60,7 +56,9 @@ static int next_group_size(const struct cb_benchmark *benchmark, const struct cb
     int step = cb_has(benchmark, CB_PAIRED) ? 2 : 1, most = ranks - ranks % step;
     if (size == most)
         return 0;
-    return (int)cb_min(size ? 2 * (int64_t)size : cb_round_up(settings->ranks.min_ranks, step), most);
+    int64_t first =
+        cb_max(cb_round_up(settings->ranks.min_ranks, step), cb_ranks_needed(benchmark, 1) ? 2 : 1);
+    return (int)cb_min(size ? 2 * (int64_t)size : first, most);
 }
 
 static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
@@ -68,10 +66,12 @@ static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct c
 {
     bool imb = benchmark->family->dialect == CB_IMB, reduces = cb_has(benchmark, CB_REDUCES);
     if (imb && reduces)
-        return settings->data.reduced_type;
+        return cb_has(benchmark, CB_SWAPS) ? CB_INT : settings->data.reduced_type;
+    enum cb_like like = settings->output.like;
+    enum cb_type reduced = like == CB_LIKE_OSU_5 ? CB_FLOAT : like == CB_LIKE_OSU_7_4 ? CB_CHAR : CB_INT;
     if (settings->data.type_count > 0)
         return settings->data.types[index];
-    return imb ? CB_BYTE : reduces && cb_has(benchmark, CB_COLLECTIVE) ? CB_INT : CB_CHAR;
+    return imb ? CB_BYTE : reduces && cb_has(benchmark, CB_COLLECTIVE) ? reduced : CB_CHAR;
 }
 
 static bool refuse_reduction(const struct cb_benchmark *benchmark, enum cb_reduction reduction,
@@ -115,10 +115,20 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
         settings->call.epoch < CB_PSCW)
         return cb_fail(error, "-s %s: both ranks must take part here, so use pscw or fence",
                        cb_epoch_names[settings->call.epoch]);
+    if (cb_has(benchmark, CB_TOUCHES) && settings->gpu.in_use &&
+        (settings->call.writes || settings->call.reads))
+        return cb_fail(error,
+                       "the processor cannot write or read a GPU's buffers: add -msgwr off -msgrd off");
     if (cb_has(benchmark, CB_NEIGHBOURLY) &&
         !cb_neighbours_find(&table->neighbours, &settings->topology, job->placement.rank, group_size, error))
         return false;
     return cb_table_choose_points(table, settings, error);
+}
+
+static bool mode_is_chosen(const struct cb_benchmark *benchmark, const struct cb_settings *settings)
+{
+    return !benchmark->has_modes || settings->chosen.modes == CB_BOTH_MODES ||
+           (benchmark->mode == CB_AGGREGATE) == (settings->chosen.modes == CB_ONLY_AGGREGATE);
 }
 
 bool cb_plan_add(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
@@ -129,7 +139,9 @@ bool cb_plan_add(struct cb_plan *plan, const struct cb_job *job, const struct cb
     bool ok = check_ranks(benchmark, job, error);
     for (int size = 0; ok && (size = next_group_size(benchmark, settings, ranks, size)) > 0;)
         for (int i = 0; ok && i < cb_max(settings->data.type_count, 1); i++)
-            ok = add_table(plan, job, benchmark, type_of(benchmark, settings, i), size, error);
+            for (const struct cb_benchmark *mode = benchmark; ok && mode; mode = mode->second_mode)
+                ok = !mode_is_chosen(mode, settings) ||
+                     add_table(plan, job, mode, type_of(mode, settings, i), size, error);
     return ok;
 }
 
@@ -160,11 +172,14 @@ bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const 
     const struct cb_settings *settings = job->settings;
     for (int i = 0; i < settings->chosen.count; i++) {
         const struct cb_benchmark *benchmark = &program->benchmarks[settings->chosen.list[i]];
-        /* As in IMB, one rank passes over the pairs' benchmarks, unless there are no others. */
-        bool passed_over = job->placement.ranks == 1 && cb_has(benchmark, CB_PAIRED) &&
+        /* As in IMB, a benchmark that the number of ranks does not suit is passed over, unless all are. */
+        bool passed_over = cb_ranks_needed(benchmark, job->placement.ranks) &&
                            (plan->table_count > 0 || i < settings->chosen.count - 1);
+        int first = plan->table_count;
         if (!passed_over && !cb_plan_add(plan, job, benchmark, error))
             return false;
+        while (first < plan->table_count)
+            plan->tables[first++].turn = i;
     }
     return cb_plan_check(plan, job, error);
 }

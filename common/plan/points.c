@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
 #include "common/measure/datatype.h"
+#include "common/plan/policy.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -45,8 +46,9 @@ static bool fit_to_type(const struct cb_table *table, const struct cb_settings *
     int64_t least = element * (cb_has(table->benchmark, CB_PARTITIONED) ? settings->call.partitions : 1);
     int64_t last = sizes[*count - 1];
     for (int i = 0; i < *count; i++) {
+        const struct cb_family *family = table->benchmark->family;
         int64_t bytes =
-            table->benchmark->family->dialect == CB_IMB ? cb_round_up(sizes[i], element) : sizes[i];
+            family->dialect == CB_IMB ? cb_round_up(sizes[i], cb_max(element, family->size_unit)) : sizes[i];
         bool empty = bytes > 0 && bytes < least;
         if (empty && (listed || i == *count - 1))
             return cb_fail(error, "%s: %" PRId64 " byte(s) hold no whole %s%s; ask for sizes from %" PRId64,
@@ -123,8 +125,8 @@ static bool apply_limit(struct cb_table *table, const struct cb_settings *settin
     return true;
 }
 
-static void make_points(struct cb_table *table, const struct cb_settings *settings, const int64_t *sizes,
-                        int count)
+static bool make_points(struct cb_table *table, const struct cb_settings *settings, const int64_t *sizes,
+                        int count, struct cb_error *error)
 {
     int windows = settings->call.vary_window ? CB_SWEPT_WINDOWS : 1, window = 1;
     if (cb_has(table->benchmark, CB_WINDOWED))
@@ -135,17 +137,24 @@ static void make_points(struct cb_table *table, const struct cb_settings *settin
     for (int i = 0; i < table->point_count; i++)
         table->points[i] = (struct cb_point){
             sizes[i / windows], .window = settings->call.vary_window ? 1 << i % windows : window};
+    for (int i = 0; i < count && table->benchmark->mode == CB_AGGREGATE; i++) {
+        int64_t accesses = cb_policy_aggregate(table, settings, sizes[i]);
+        if (accesses > CB_MAX_WINDOW)
+            return cb_fail(error, "-iter: %s would aggregate %" PRId64 " accesses, beyond the limit of %d",
+                           table->benchmark->title, accesses, CB_MAX_WINDOW);
+        table->points[i].window = (int)accesses;
+    }
+    return true;
 }
 
 bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *settings,
                             struct cb_error *error)
 {
     const struct cb_family *family = table->benchmark->family;
-    if (cb_has(table->benchmark, CB_SIZELESS | CB_ONE_ELEMENT)) {
-        make_points(table, settings,
-                    &(int64_t){cb_has(table->benchmark, CB_SIZELESS) ? 0 : cb_type_bytes(table->type)}, 1);
-        return true;
-    }
+    if (cb_has(table->benchmark, CB_SIZELESS | CB_ONE_ELEMENT))
+        return make_points(table, settings,
+                           &(int64_t){cb_has(table->benchmark, CB_SIZELESS) ? 0 : cb_type_bytes(table->type)},
+                           1, error);
     bool listed = settings->sizes.count > 0;
     int64_t *sizes = cb_alloc(CB_MAX_SIZES, sizeof *sizes);
     int count = listed ? list_sizes(settings, family->dialect == CB_IMB, sizes)
@@ -155,9 +164,8 @@ bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *se
                                    "; give both, as MIN:MAX",
                                    settings->sizes.min_bytes, family->max_bytes);
     ok = ok && fit_to_type(table, settings, sizes, &count, error) &&
-         apply_limit(table, settings, sizes, &count, error);
-    if (ok)
-        make_points(table, settings, sizes, count);
+         apply_limit(table, settings, sizes, &count, error) &&
+         make_points(table, settings, sizes, count, error);
     free(sizes);
     return ok;
 }

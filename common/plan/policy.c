@@ -12,21 +12,30 @@
 #define VOLUME_MOST_ROUNDS 1000000
 
 #define OSU_LARGEST_SMALL_BYTES 8192
-#define IMB_ROUNDS 1000
-#define IMB_SECONDS 10
 
-static int64_t imb_most_rounds(const struct cb_settings *settings)
+/* An aggregate that is repeated. With this volume, completing it takes about 1% of its time at 400 Gb/s. */
+#define AGGREGATE_BYTES (10 * CB_MIB)
+enum { FEWEST_ACCESSES = 4, AGGREGATE_ROUNDS = 20 };
+
+static int64_t imb_most_rounds(const struct cb_family *family, const struct cb_settings *settings)
 {
-    return settings->policy.imb_rounds == CB_UNSET ? IMB_ROUNDS : settings->policy.imb_rounds;
+    return settings->policy.imb_rounds == CB_UNSET ? family->imb.rounds : settings->policy.imb_rounds;
 }
 
-static int64_t imb_rounds(const struct cb_settings *settings, int64_t bytes)
+static int64_t imb_rounds(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
+                          int64_t bytes)
 {
-    bool fewer_allowed = settings->method.classic || settings->policy.imb_rounds != CB_UNSET;
-    int64_t most = imb_most_rounds(settings);
-    return bytes ? cb_clamp(settings->policy.imb_volume_mib * CB_MIB / bytes,
-                            fewer_allowed ? 1 : CB_FEWEST_ROUNDS, most)
-                 : most;
+    const struct cb_family *family = benchmark->family;
+    const struct cb_policy_settings *policy = &settings->policy;
+    bool fewer_allowed = settings->method.classic || policy->imb_rounds != CB_UNSET;
+    int64_t most = imb_most_rounds(family, settings);
+    int64_t volume =
+        (policy->imb_volume_mib == CB_UNSET ? family->imb.volume_mib : policy->imb_volume_mib) * CB_MIB;
+    if (benchmark->mode == CB_NON_AGGREGATE)
+        most = cb_min(most, policy->imb_non_aggregate_rounds);
+    if (family->imb.to_nearest)
+        volume += bytes / 2;
+    return bytes ? cb_clamp(volume / bytes, fewer_allowed ? 1 : CB_FEWEST_ROUNDS, most) : most;
 }
 
 static int64_t imb_multiple_of_ranks(const struct cb_table *table, const struct cb_settings *settings,
@@ -35,34 +44,58 @@ static int64_t imb_multiple_of_ranks(const struct cb_table *table, const struct 
     int64_t ranks = table->membership.group_size;
     double top = (double)(settings->sizes.max_bytes > 0 ? settings->sizes.max_bytes
                                                         : table->benchmark->family->max_bytes);
-    int64_t rounds =
-        llround((double)imb_most_rounds(settings) * top / ((double)ranks * (double)cb_max(bytes, 4) + top));
+    int64_t rounds = llround((double)imb_most_rounds(table->benchmark->family, settings) * top /
+                             ((double)ranks * (double)cb_max(bytes, 4) + top));
     return cb_max(rounds / ranks, 1) * ranks;
 }
 
-static int64_t original_rounds(const struct cb_family *family, const struct cb_settings *settings,
+static int64_t original_rounds(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
                                int64_t bytes)
 {
+    const struct cb_family *family = benchmark->family;
     if (cb_count_for(&settings->policy.rounds, bytes) != CB_UNSET)
         return cb_count_for(&settings->policy.rounds, bytes);
     if (family->dialect == CB_IMB)
-        return imb_rounds(settings, bytes);
+        return benchmark->mode == CB_AGGREGATE ? AGGREGATE_ROUNDS : imb_rounds(benchmark, settings, bytes);
     return bytes > OSU_LARGEST_SMALL_BYTES ? family->large.rounds : family->small.rounds;
+}
+
+/* The repetitions under one of IMB's rules, before any limit of time. */
+static int64_t imb_repetitions(const struct cb_table *table, const struct cb_settings *settings,
+                               enum cb_policy_kind policy, int64_t bytes)
+{
+    if (policy == CB_POLICY_OFF)
+        return imb_most_rounds(table->benchmark->family, settings);
+    if (policy == CB_POLICY_MULTIPLE_NP)
+        return imb_multiple_of_ranks(table, settings, bytes);
+    return imb_rounds(table->benchmark, settings, bytes);
+}
+
+int64_t cb_policy_aggregate(const struct cb_table *table, const struct cb_settings *settings, int64_t bytes)
+{
+    if (table->method.policy >= CB_POLICY_DYNAMIC)
+        return imb_repetitions(table, settings, table->method.policy, bytes);
+    return cb_clamp(AGGREGATE_BYTES / cb_max(bytes, 1), FEWEST_ACCESSES,
+                    table->benchmark->family->imb.rounds);
 }
 
 static struct cb_quota timed_part(const struct cb_table *table, const struct cb_settings *settings,
                                   struct cb_point point, int64_t smaller_rounds)
 {
-    int64_t original =
-        point.rounds ? point.rounds : original_rounds(table->benchmark->family, settings, point.bytes);
+    int64_t original = point.rounds ? point.rounds : original_rounds(table->benchmark, settings, point.bytes);
     bool counted = point.rounds || cb_count_for(&settings->policy.rounds, point.bytes) != CB_UNSET ||
                    settings->policy.imb_rounds != CB_UNSET;
     int64_t most = counted ? original : CB_MAX_ROUNDS;
     double value = settings->policy.value;
     enum cb_policy_kind policy =
         point.rounds && !settings->policy.kind ? CB_POLICY_FIXED : table->method.policy;
+    /* Under IMB's rules all repetitions make one aggregate. */
+    if (policy >= CB_POLICY_DYNAMIC && table->benchmark->mode == CB_AGGREGATE)
+        return (struct cb_quota){.exact = true, .rounds = 1};
     if (policy == CB_POLICY_AUTO)
-        policy = cb_has(table->benchmark, CB_ROOTED) ? CB_POLICY_MULTIPLE_NP : CB_POLICY_DYNAMIC;
+        policy = cb_has(table->benchmark, CB_ROOTED) && cb_has(table->benchmark, CB_COLLECTIVE)
+                     ? CB_POLICY_MULTIPLE_NP
+                     : CB_POLICY_DYNAMIC;
 
     switch (policy) {
     case CB_POLICY_ADAPTIVE:
@@ -82,25 +115,28 @@ static struct cb_quota timed_part(const struct cb_table *table, const struct cb_
         return (struct cb_quota){.exact = true,
                                  .rounds = cb_min((int64_t)value, counted ? most : VOLUME_MOST_ROUNDS)};
     case CB_POLICY_DYNAMIC:
-        value = settings->policy.imb_seconds == CB_UNSET ? IMB_SECONDS : settings->policy.imb_seconds;
+        value = settings->policy.imb_seconds == CB_UNSET ? table->benchmark->family->imb.seconds
+                                                         : settings->policy.imb_seconds;
         return (struct cb_quota){
             .exact = true, .rounds = cb_min(original, smaller_rounds), .budget_ns = llround(value * 1e9)};
     case CB_POLICY_OFF:
-        return (struct cb_quota){.exact = true, .rounds = imb_most_rounds(settings)};
     case CB_POLICY_MULTIPLE_NP:
         return (struct cb_quota){.exact = true,
-                                 .rounds = imb_multiple_of_ranks(table, settings, point.bytes)};
+                                 .rounds = imb_repetitions(table, settings, policy, point.bytes)};
     default:
         return (struct cb_quota){.exact = true, .rounds = original};
     }
 }
 
-static int64_t original_warmup(const struct cb_family *family, const struct cb_settings *settings,
+static int64_t original_warmup(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
                                int64_t bytes, const struct cb_quota *quota)
 {
+    const struct cb_family *family = benchmark->family;
     if (family->dialect == CB_OSU)
         return bytes > OSU_LARGEST_SMALL_BYTES ? family->large.warmup : family->small.warmup;
-    int64_t rounds = quota->exact ? quota->rounds : original_rounds(family, settings, bytes);
+    if (benchmark->mode == CB_AGGREGATE)
+        return settings->policy.imb_warmup;
+    int64_t rounds = quota->exact ? quota->rounds : original_rounds(benchmark, settings, bytes);
     return settings->policy.imb_warmup ? cb_max(rounds / 10, cb_min(rounds, 10)) : 0;
 }
 
@@ -110,7 +146,7 @@ struct cb_quota cb_policy_quota(const struct cb_table *table, const struct cb_se
     struct cb_quota quota = timed_part(table, settings, point, smaller_rounds);
     quota.warmup = cb_count_for(&settings->policy.warmup, point.bytes);
     if (quota.warmup == CB_UNSET) {
-        quota.warmup = original_warmup(table->benchmark->family, settings, point.bytes, &quota);
+        quota.warmup = original_warmup(table->benchmark, settings, point.bytes, &quota);
         quota.warmup_budget_ns = quota.budget_ns / 5;
     }
     /* The first call opens connections and builds the library's tree; the second fills the caches. A budget

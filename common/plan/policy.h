@@ -9,4 +9,7 @@
 struct cb_quota cb_policy_quota(const struct cb_table *table, const struct cb_settings *settings,
                                 struct cb_point point, int64_t smaller_rounds);
 
+/* The accesses that a round of an aggregate mode makes. */
+int64_t cb_policy_aggregate(const struct cb_table *table, const struct cb_settings *settings, int64_t bytes);
+
 #endif

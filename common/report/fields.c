@@ -30,6 +30,7 @@ const struct cb_field cb_fields_of_row[] = {
     FIELD(interrupted_rounds, CB_WHOLE), FIELD(rounds_set_aside, CB_WHOLE),
     FIGURE(all_time_us), FIGURE(all_mb_per_s), FIGURE(all_p99_us), FIGURE(all_round_max_us),
     FIGURE(algorithm_mb_per_s), FIGURE(bus_mb_per_s), FIELD(accelerator, CB_TEXT), FIELD(memory, CB_TEXT),
+    FIELD(aggregate, CB_WHOLE),
 };
 /* clang-format on */
 

@@ -85,6 +85,8 @@ static void print_method(FILE *out, const struct cb_launch *launch)
 
 void cb_launch_print(FILE *out, const struct cb_launch *launch)
 {
+    if (launch->settings->output.like)
+        return;
     fputs("# cb:", out);
     print_fact(out, "ranks", "%d", launch->placement->ranks);
     print_fact(out, "nodes", "%d", launch->placement->nodes);

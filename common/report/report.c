@@ -189,7 +189,7 @@ void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
 void cb_report_close(struct cb_report *report, struct cb_error *error)
 {
     if (report->began && report->view->footer)
-        report->view->footer(stdout);
+        report->view->footer(stdout, report->launch);
     cb_report_flush(error);
     cb_result_file_close(&report->csv, error);
     cb_result_file_close(&report->samples, error);
@@ -199,6 +199,6 @@ void cb_report_close(struct cb_report *report, struct cb_error *error)
         cb_result_file_commit(&report->json, error);
     }
     close_files(report, error);
-    if (error->status == CB_OK)
+    if (error->status == CB_OK && report->launch && !report->launch->settings->output.like)
         cb_doubts_print(stderr, &report->doubts, report->launch);
 }

@@ -20,7 +20,7 @@ struct cb_view {
     void (*begin_table)(struct cb_sheet *sheet); /* chooses the columns too */
     void (*point)(const struct cb_sheet *sheet, int index);
     void (*end_table)(const struct cb_sheet *sheet);
-    void (*footer)(FILE *out);
+    void (*footer)(FILE *out, const struct cb_launch *launch);
     void (*add_records)(FILE *json, const struct cb_launch *launch, const struct cb_row *row); /* optional */
 };
 
@@ -29,6 +29,9 @@ extern const struct cb_view cb_osu_view, cb_imb_view, cb_stats_view;
 /* The line that -v prints. */
 void cb_osu_title(FILE *out, const struct cb_program *program, const struct cb_settings *settings);
 void cb_imb_title(FILE *out, const struct cb_settings *settings);
+
+/* All that IMB prints before its first table. */
+void cb_imb_header(FILE *out, const struct cb_launch *launch);
 
 void cb_sheet_add_column(struct cb_sheet *sheet, const char *heading, const char *field, int width,
                          int decimals);

@@ -1,14 +1,11 @@
-/* IMB-MPI1's table. Parsers count its lines and compare them byte for byte, trailing spaces included. */
+/* IMB's tables. Parsers count its lines and compare them byte for byte, trailing spaces included. */
 #include "common/report/view.h"
 
 #include "common/base/numbers.h"
-#include "common/measure/datatype.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <sys/utsname.h>
 
-enum { WIDTH = 13, BANNER_COLUMNS = 5, RANKS_A_LINE = 16 };
+enum { WIDTH = 13, RANKS_A_LINE = 16 };
 
 static void rule(FILE *out, int columns)
 {
@@ -18,90 +15,20 @@ static void rule(FILE *out, int columns)
     fputc('\n', out);
 }
 
-void cb_imb_title(FILE *out, const struct cb_settings *settings)
+static bool is_p2p(const struct cb_launch *launch)
 {
-    fprintf(out, "#    cb %s, in the layout of IMB 2021.11, MPI-%s part\n", PACKAGE_VERSION,
-            settings->chosen.nbc ? "NBC" : "1");
+    return launch->settings->chosen.part == CB_IMB_P2P;
 }
 
-static void banner(FILE *out, const struct cb_launch *launch)
+/* Names the benchmarks that had no table since the one before `table`, up to number `end` of those chosen. */
+static void passed_over(FILE *out, const struct cb_launch *launch, const struct cb_table *table, int end)
 {
-    struct utsname system = {0};
-    uname(&system);
-    struct tm local;
-    char date[64];
-    strftime(date, sizeof date, "%a %b %e %H:%M:%S %Y", localtime_r(&launch->date, &local));
-    int version, subversion;
-    MPI_Get_version(&version, &subversion);
-
-    rule(out, BANNER_COLUMNS);
-    cb_imb_title(out, launch->settings);
-    rule(out, BANNER_COLUMNS);
-    fprintf(out, "# Date                  : %s\n", date);
-    fprintf(out, "# Machine               : %s\n", system.machine);
-    fprintf(out, "# System                : %s\n", system.sysname);
-    fprintf(out, "# Release               : %s\n", system.release);
-    fprintf(out, "# Version               : %s\n", system.version);
-    fprintf(out, "# MPI Version           : %d.%d\n", version, subversion);
-    fputs("# MPI Thread Environment: \n", out);
-    cb_launch_print(out, launch);
-}
-
-/* IMB-NBC lacks some of IMB-MPI1's trailing spaces: `space` is one or none. */
-static void calling_sequence(FILE *out, char **argv, const char *space)
-{
-    fputs("\n\n# Calling sequence was: \n\n#", out);
-    for (; *argv; argv++) {
-        fputc(' ', out);
-        for (const char *c = *argv; *c; c++)
-            fputc(iscntrl((unsigned char)*c) ? '?' : *c, out);
-    }
-    fprintf(out, "%s\n\n", space);
-}
-
-static void message_lengths(FILE *out, const struct cb_launch *launch)
-{
-    /* The range as it was asked for, also where a reduction's elements or the memory limit change it. */
-    const struct cb_settings *settings = launch->settings;
-    int64_t element = cb_type_bytes(settings->data.type_count ? settings->data.types[0] : CB_BYTE);
-    int64_t asked = settings->sizes.max_bytes == CB_UNSET ? launch->tables[0].benchmark->family->max_bytes
-                                                          : settings->sizes.max_bytes;
-    if (settings->sizes.count > 0)
-        fputs("# Message lengths were user defined\n", out);
-    else
+    for (int i = table > launch->tables ? table[-1].turn + 1 : 0; i < end; i++)
         fprintf(out,
-                "# Minimum message length in bytes:   %" PRId64
-                "\n# Maximum message length in bytes:   %" PRId64 "\n",
-                settings->sizes.with_zero || settings->sizes.min_bytes == 0
-                    ? 0
-                    : cb_round_up(cb_max(settings->sizes.min_bytes, 1), element),
-                cb_round_up(asked, element));
-}
-
-static void header(FILE *out, const struct cb_launch *launch)
-{
-    const struct cb_settings *settings = launch->settings;
-    const char *space = settings->chosen.nbc ? "" : " ";
-    banner(out, launch);
-    calling_sequence(out, launch->argv, space);
-    message_lengths(out, launch);
-    fprintf(out, "#\n# MPI_Datatype                   :   %s \n",
-            cb_type_label(settings->data.type_count ? settings->data.types[0] : CB_BYTE));
-    fprintf(out, "# MPI_Datatype for reductions    :   %s%s\n", cb_type_label(settings->data.reduced_type),
-            space);
-    fprintf(out, "# MPI_Op                         :   %s  \n#%s\n#%s\n\n# List of Benchmarks to run:\n\n",
-            cb_reduction_label(settings->data.reduction), space, space);
-    for (int i = 0; i < settings->chosen.count; i++)
-        fprintf(out, "# %s\n", launch->program->benchmarks[settings->chosen.list[i]].title);
-
-    const char *words = launch->settings->chosen.unknown_words;
-    for (const char *c = words; *c; c++)
-        fprintf(out, "%s%c", c == words || c[-1] == '\n' ? "Invalid benchmark name " : "",
-                tolower((unsigned char)*c));
-    for (int i = 0; i < settings->chosen.count && launch->placement->ranks == 1; i++)
-        if (cb_has(&launch->program->benchmarks[settings->chosen.list[i]], CB_PAIRED))
-            fprintf(out, "\n# !! Benchmark %s invalid for 1 processes !! \n\n",
-                    launch->program->benchmarks[settings->chosen.list[i]].title);
+                is_p2p(launch) ? "\n# !! Benchmark %s is invalid for %d processes !!\n"
+                               : "\n# !! Benchmark %s invalid for %d processes !! \n\n",
+                launch->program->benchmarks[launch->settings->chosen.list[i]].title,
+                launch->placement->ranks);
 }
 
 static void add(struct cb_sheet *sheet, const char *heading, const char *field)
@@ -118,20 +45,28 @@ static void choose_columns(struct cb_sheet *sheet)
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
     if (!cb_has(benchmark, CB_SIZELESS))
         add(sheet, "#bytes", "bytes");
-    add(sheet, "#repetitions", "iterations");
+    cb_columns_add(&sheet->columns, "#repetitions",
+                   (struct cb_field){"", CB_WHOLE, offsetof(struct cb_row, repetitions)}, WIDTH, 0);
     if (cb_has(benchmark, CB_OVERLAPS)) {
         add(sheet, "t_ovrl[usec]", "avg_us");
         add(sheet, "t_pure[usec]", "pure_us");
         add(sheet, "t_CPU[usec]", "compute_us");
         add(sheet, "overlap[%]", "overlap_pct");
-    } else if (figure == CB_LATENCY && (settings->ranks.multi == 0 || !cb_has(benchmark, CB_PAIRED))) {
+    } else if (cb_has(benchmark, CB_BUSY_TARGET)) {
+        add(sheet, "t_pure[usec]", "pure_us");
+        add(sheet, "t_ovrl[usec]", "avg_us");
+    } else if (is_p2p(sheet->launch)) {
+        add(sheet, "t[usec]", "avg_us");
+    } else if (figure == CB_LATENCY &&
+               (settings->ranks.multi == 0 || !cb_has(benchmark, CB_PAIRED | CB_ONE_ORIGIN))) {
         add(sheet, "t_min[usec]", "min_us");
         add(sheet, "t_max[usec]", "max_us");
         add(sheet, "t_avg[usec]", "avg_us");
     } else if (figure == CB_LATENCY) {
         add(sheet, "t[usec]", "time_us");
     }
-    if (!cb_has(benchmark, CB_COLLECTIVE))
+    if ((cb_has(benchmark, CB_PAIRED) || benchmark->operation->messages) &&
+        !cb_has(benchmark, CB_BUSY_TARGET))
         add(sheet, "Mbytes/sec", "mb_per_s");
     if (figure == CB_RATE)
         cb_sheet_add_column(sheet, "Msg/sec", "messages_per_s", WIDTH, 0);
@@ -167,7 +102,7 @@ static void who_runs(const struct cb_sheet *sheet)
                        (int)cb_min(settings->ranks.map_columns, size - first));
         }
     } else {
-        fprintf(out, "# #processes = %d \n", size);
+        fprintf(out, "# #processes = %d%s\n", size, is_p2p(sheet->launch) ? "" : " ");
     }
 
     /* A ladder of pairs drops an odd rank without a word. */
@@ -179,15 +114,31 @@ static void who_runs(const struct cb_sheet *sheet)
         fprintf(out, "# ( %d additional process%s waiting in MPI_Barrier)\n", idle, idle == 1 ? "" : "es");
 }
 
+static void title(const struct cb_sheet *sheet)
+{
+    const struct cb_benchmark *benchmark = sheet->table->benchmark;
+    fprintf(sheet->out, "# Benchmarking %s%s", sheet->membership->groups > 1 ? "Multi-" : "",
+            benchmark->title);
+    int sides[CB_MOST_SIDES];
+    int dimensions =
+        benchmark->operation->grid ? benchmark->operation->grid(sheet->membership->group_size, sides) : 0;
+    for (int i = 0; i < dimensions; i++)
+        fprintf(sheet->out, "%s%d%s", i == 0 ? " (" : " x ", sides[i], i == dimensions - 1 ? ")" : "");
+    fputs(is_p2p(sheet->launch) ? "\n" : " \n", sheet->out);
+}
+
 static void begin_table(struct cb_sheet *sheet)
 {
+    const struct cb_benchmark *benchmark = sheet->table->benchmark;
+    passed_over(sheet->out, sheet->launch, sheet->table, sheet->table->turn);
     choose_columns(sheet);
     fputc('\n', sheet->out);
     rule(sheet->out, sheet->columns.count);
-    fprintf(sheet->out, "# Benchmarking %s%s \n", sheet->membership->groups > 1 ? "Multi-" : "",
-            sheet->table->benchmark->title);
+    title(sheet);
     who_runs(sheet);
     rule(sheet->out, sheet->columns.count);
+    if (benchmark->has_modes)
+        fprintf(sheet->out, "#\n#    MODE: %sAGGREGATE \n#\n", benchmark->mode == CB_AGGREGATE ? "" : "NON-");
     cb_columns_print_headings(sheet->out, &sheet->columns);
 }
 
@@ -206,9 +157,10 @@ static void end_table(const struct cb_sheet *sheet)
                 table->left_out[i].bytes, (double)table->left_out[i].need_bytes / CB_GIB + 0.001);
 }
 
-static void footer(FILE *out)
+static void footer(FILE *out, const struct cb_launch *launch)
 {
+    passed_over(out, launch, launch->tables + launch->table_count, launch->settings->chosen.count);
     fputs("\n\n# All processes entering MPI_Finalize\n\n", out);
 }
 
-const struct cb_view cb_imb_view = {header, begin_table, point, end_table, .footer = footer};
+const struct cb_view cb_imb_view = {cb_imb_header, begin_table, point, end_table, .footer = footer};

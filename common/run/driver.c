@@ -112,11 +112,11 @@ static int64_t fewest_rounds_below(struct cb_report *report, int64_t bytes)
     return fewest;
 }
 
-/* IMB's -msg_pause. In short naps, so that it is not taken for a hang. */
-static void rest(struct cb_team *team, int64_t after_ns)
+/* In short naps, so that it is not taken for a hang. */
+static void rest(struct cb_team *team, int64_t ns)
 {
-    for (int64_t left = cb_max(after_ns / 10, 100 * CB_MS); left > 0; left -= 10 * CB_MS) {
-        cb_sleep(10 * CB_MS);
+    for (int64_t left = ns; left > 0; left -= 10 * CB_MS) {
+        cb_sleep(cb_min(left, 10 * CB_MS));
         cb_watchdog_feed();
         if (team->position == 0)
             cb_team_heartbeat(team);
@@ -140,7 +140,9 @@ static void measure_entry(struct cb_driver *driver, struct cb_entry entry, int i
     }
     cb_channel_agree(&driver->team.all, error);
     if (driver->job->settings->method.pause)
-        rest(&driver->team, cb_timer_ns(timer) - began_ns);
+        rest(&driver->team, cb_max((cb_timer_ns(timer) - began_ns) / 10, 100 * CB_MS));
+    else
+        rest(&driver->team, driver->job->settings->method.pause_us * CB_US);
 }
 
 /* Measures the first entries in `order` that one team can, while the other ranks sleep. Returns how many. */

@@ -35,8 +35,10 @@ static void rehearse(struct cb_table *table, struct cb_team *team, const struct 
     cb_channel_claim(twin);
     table->attach_ns = cb_rounds_rehearse(table, team, twin);
     char name[48];
-    snprintf(name, sizeof name, "%s%s%s", cb_has(table->benchmark, CB_NONBLOCKING | CB_OVERLAPS) ? "i" : "",
-             table->benchmark->operation->collective, cb_has(table->benchmark, CB_PERSISTENT) ? "_init" : "");
+    bool persistent = cb_has(table->benchmark, CB_PERSISTENT);
+    snprintf(name, sizeof name, "%s%s%s",
+             !persistent && cb_has(table->benchmark, CB_NONBLOCKING | CB_OVERLAPS) ? "i" : "",
+             table->benchmark->operation->collective, persistent ? "_init" : "");
     table->component = cb_open_mpi_component(twin, name);
     MPI_Comm_free(&twin);
 }

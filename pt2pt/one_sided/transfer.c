@@ -1,18 +1,21 @@
 /* MPI_Put and MPI_Get. */
 #include "pt2pt/one_sided/window.h"
 
-static void puts_of_window(const struct cb_call *call)
+void cb_puts(const struct cb_call *call)
 {
     for (int i = 0; i < call->window; i++)
-        CB_MPI(call, Put, call->sends[i], call->count, call->type, call->peer,
-               cb_remote(call, call->recvs[i]), call->count, call->type, cb_win(call));
+        cb_put_to(call, call->sends[i], call->peer, call->recvs[i]);
 }
 
-static void gets_of_window(const struct cb_call *call)
+void cb_gets(const struct cb_call *call)
 {
     for (int i = 0; i < call->window; i++)
-        CB_MPI(call, Get, call->recvs[i], call->count, call->type, call->peer,
-               cb_remote(call, call->sends[i]), call->count, call->type, cb_win(call));
+        cb_get_from(call, call->recvs[i], call->peer, call->sends[i]);
+}
+
+static struct cb_shape from_origin(const struct cb_call *call)
+{
+    return (struct cb_shape){.send = cb_origin_count(call), .recv = call->count};
 }
 
 /* Defines an operation whose round is `way` around `access`; data arrives on the ranks for which `arrives`
@@ -26,25 +29,38 @@ static void gets_of_window(const struct cb_call *call)
     {                                                                                                        \
         return (arrives) ? cb_from_peer(call, part) : cb_unused(call->count);                                \
     }                                                                                                        \
-    static const struct cb_operation name = {CB_PAIRED | __VA_ARGS__, .shape = cb_both_ways,                 \
-                                             .origin = name##_origin, .call = name##_round, CB_WIN_HOOKS}
+    const struct cb_operation cb_##name = {CB_PAIRED | __VA_ARGS__, .origin = name##_origin,                 \
+                                           .call = name##_round}
 
-TRANSFER(put, cb_access_in_turns, puts_of_window, !call->leads || cb_is_active(call), CB_EXPOSES_RECV,
-         .legs = cb_turns);
-TRANSFER(get, cb_access_in_turns, gets_of_window, call->leads || cb_is_active(call), CB_EXPOSES_SEND,
-         .legs = cb_turns);
-TRANSFER(put_stream, cb_access_one_way, puts_of_window, !call->leads, CB_EXPOSES_RECV | CB_WINDOWED);
-TRANSFER(get_stream, cb_access_one_way, gets_of_window, call->leads, CB_EXPOSES_SEND | CB_WINDOWED);
-TRANSFER(put_streams, cb_access_both_ways, puts_of_window, true, CB_EXPOSES_RECV | CB_WINDOWED | CB_SYMMETRIC,
+#define PUTS CB_EXPOSES_RECV, .shape = from_origin, CB_WIN_HOOKS(cb_win_attach)
+#define GETS CB_EXPOSES_SEND, .shape = cb_both_ways, CB_WIN_HOOKS(cb_win_attach)
+#define AT_ONCE CB_SYMMETRIC, .shape = cb_both_ways, CB_WIN_HOOKS(cb_win_attach_both_ways)
+
+TRANSFER(put, cb_access_in_turns, cb_puts, !call->leads || cb_is_active(call), PUTS, .legs = cb_turns);
+TRANSFER(get, cb_access_in_turns, cb_gets, call->leads || cb_is_active(call), GETS, .legs = cb_turns);
+TRANSFER(put_stream, cb_access_one_way, cb_puts, !call->leads, CB_WINDOWED | PUTS);
+TRANSFER(get_stream, cb_access_one_way, cb_gets, call->leads, CB_WINDOWED | GETS);
+TRANSFER(put_streams, cb_access_both_ways, cb_puts, true, CB_WINDOWED | CB_EXPOSES_RECV | AT_ONCE,
          .messages = cb_one_a_rank);
+TRANSFER(put_both_ways, cb_access_both_ways, cb_puts, true, CB_EXPOSES_RECV | AT_ONCE);
+TRANSFER(get_both_ways, cb_access_both_ways, cb_gets, true, CB_EXPOSES_SEND | AT_ONCE);
+
+/* The barrier is where the target calls MPI, if the library needs that to finish the put. */
+static void then_meet(const struct cb_call *call, cb_access *access)
+{
+    cb_access_one_way(call, access);
+    MPI_Barrier(call->comm);
+}
+
+TRANSFER(put_and_meet, then_meet, cb_puts, !call->leads, CB_SYMMETRIC | CB_BUSY_TARGET | PUTS);
 
 CB_PROGRAM(put_latency, "The time of an MPI_Put with its synchronisation.", "MPI_Put Latency",
-           &cb_osu_latency, &put);
+           &cb_osu_latency, &cb_put);
 CB_PROGRAM(get_latency, "The time of an MPI_Get with its synchronisation.", "MPI_Get latency",
-           &cb_osu_latency, &get);
+           &cb_osu_latency, &cb_get);
 CB_PROGRAM(put_bw, "Bandwidth of a window of MPI_Put calls.", "MPI_Put Bandwidth", &cb_osu_bandwidth,
-           &put_stream);
+           &cb_put_stream);
 CB_PROGRAM(get_bw, "Bandwidth of a window of MPI_Get calls.", "MPI_Get Bandwidth", &cb_osu_bandwidth,
-           &get_stream);
+           &cb_get_stream);
 CB_PROGRAM(put_bibw, "Total bandwidth of two ranks that call MPI_Put at once.",
-           "MPI_Put Bi-directional Bandwidth", &cb_osu_bandwidth, &put_streams, .epoch = CB_PSCW);
+           "MPI_Put Bi-directional Bandwidth", &cb_osu_bandwidth, &cb_put_streams, .epoch = CB_PSCW);

@@ -3,11 +3,6 @@
 #include "common/base/alloc.h"
 #include "common/base/error.h"
 
-static bool holds_a_lock(const struct cb_call *call)
-{
-    return call->leads && (call->epoch == CB_FLUSH || call->epoch == CB_FLUSH_LOCAL);
-}
-
 static int make_window(struct cb_call *call, MPI_Win *win)
 {
     if (call->win_kind == CB_WIN_ALLOCATE)
@@ -17,7 +12,7 @@ static int make_window(struct cb_call *call, MPI_Win *win)
     return MPI_Win_create_dynamic(MPI_INFO_NULL, call->comm, win);
 }
 
-void cb_win_attach(struct cb_call *call)
+bool cb_win_make(struct cb_call *call)
 {
     MPI_Win win;
     MPI_Comm_set_errhandler(call->comm, MPI_ERRORS_RETURN);
@@ -26,17 +21,36 @@ void cb_win_attach(struct cb_call *call)
     if (status != MPI_SUCCESS) {
         char reason[MPI_MAX_ERROR_STRING + 1] = "";
         MPI_Error_string(status, reason, &length);
-        cb_fail(
+        return cb_fail(
             call->error,
             "the MPI window could not be made (%.200s). Open MPI needs an osc component that suits the path: "
             "over TCP set OMPI_MCA_osc=pt2pt (Open MPI 4) or ucx, and see that openmpi-mca-params.conf does "
             "not exclude it",
             reason);
-        return;
     }
     struct cb_win_state *window = cb_alloc(1, sizeof *window);
-    window->win = win;
+    *window = (struct cb_win_state){.win = win, .peer = MPI_GROUP_NULL};
     call->state = window;
+    return true;
+}
+
+void cb_win_hold(const struct cb_call *call, int target)
+{
+    struct cb_win_state *window = call->state;
+    if (window->held_count > 0 && window->held[0] == target)
+        return;
+    window->held[window->held_count++] = target;
+    if (target == CB_ALL_TARGETS)
+        MPI_Win_lock_all(0, window->win);
+    else
+        MPI_Win_lock(MPI_LOCK_SHARED, target, 0, window->win);
+}
+
+static void attach_pair(struct cb_call *call, bool origin)
+{
+    if (!cb_win_make(call))
+        return;
+    struct cb_win_state *window = call->state;
     if (call->win_kind == CB_WIN_DYNAMIC) {
         MPI_Aint own, both[2];
         MPI_Win_attach(window->win, call->exposed, call->exposed_bytes);
@@ -49,16 +63,31 @@ void cb_win_attach(struct cb_call *call)
     MPI_Comm_group(call->comm, &group);
     MPI_Group_incl(group, 1, &call->peer, &window->peer);
     MPI_Group_free(&group);
-    if (holds_a_lock(call))
-        MPI_Win_lock(MPI_LOCK_SHARED, call->peer, 0, window->win);
+    if (origin && (call->epoch == CB_FLUSH || call->epoch == CB_FLUSH_LOCAL))
+        cb_win_hold(call, call->peer);
+}
+
+void cb_win_attach(struct cb_call *call)
+{
+    attach_pair(call, call->leads);
+}
+
+void cb_win_attach_both_ways(struct cb_call *call)
+{
+    attach_pair(call, true);
 }
 
 void cb_win_detach(struct cb_call *call)
 {
     struct cb_win_state *window = call->state;
-    if (holds_a_lock(call))
-        MPI_Win_unlock(call->peer, window->win);
-    MPI_Group_free(&window->peer);
+    for (int i = 0; i < window->held_count; i++) {
+        if (window->held[i] == CB_ALL_TARGETS)
+            MPI_Win_unlock_all(window->win);
+        else
+            MPI_Win_unlock(window->held[i], window->win);
+    }
+    if (window->peer != MPI_GROUP_NULL)
+        MPI_Group_free(&window->peer);
     /* Freeing detaches the memory too, and only once the peer has finished with it. */
     MPI_Win_free(&window->win);
     free(window);
@@ -66,18 +95,27 @@ void cb_win_detach(struct cb_call *call)
 
 void cb_win_complete(const struct cb_call *call)
 {
-    if (call->leads && call->epoch == CB_FLUSH_LOCAL)
-        MPI_Win_flush(call->peer, cb_win(call));
+    const struct cb_win_state *window = call->state;
+    if (call->epoch != CB_FLUSH_LOCAL || window->held_count == 0)
+        return;
+    if (window->held[0] == CB_ALL_TARGETS)
+        MPI_Win_flush_all(window->win);
+    else
+        MPI_Win_flush(window->held[0], window->win);
 }
 
 /* Active synchronisation does this by itself. */
 void cb_win_sync(const struct cb_call *call)
 {
-    if (cb_is_active(call) || call->leads)
+    const struct cb_win_state *window = call->state;
+    if (cb_is_active(call))
         return;
-    MPI_Win_lock(MPI_LOCK_SHARED, call->rank, 0, cb_win(call));
-    MPI_Win_sync(cb_win(call));
-    MPI_Win_unlock(call->rank, cb_win(call));
+    bool held = window->held_count > 0 && window->held[0] == CB_ALL_TARGETS;
+    if (!held)
+        MPI_Win_lock(MPI_LOCK_SHARED, call->rank, 0, window->win);
+    MPI_Win_sync(window->win);
+    if (!held)
+        MPI_Win_unlock(call->rank, window->win);
 }
 
 static void passive_epoch(const struct cb_call *call, cb_access *access)
@@ -135,7 +173,10 @@ void cb_access_one_way(const struct cb_call *call, cb_access *access)
 void cb_access_both_ways(const struct cb_call *call, cb_access *access)
 {
     open_fence(call);
-    active_epoch(call, access, true, true);
+    if (cb_is_active(call))
+        active_epoch(call, access, true, true);
+    else
+        passive_epoch(call, access);
 }
 
 void cb_access_in_turns(const struct cb_call *call, cb_access *access)

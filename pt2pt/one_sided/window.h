@@ -8,9 +8,18 @@ struct cb_win_state {
     MPI_Win win;
     MPI_Group peer;
     MPI_Aint peers_base; /* a dynamic window is addressed absolutely */
+    int held[2], held_count;
 };
 
+/* For an attach(): makes the window the call's state, and then holds locks on targets until the end. */
+enum { CB_ALL_TARGETS = -1 };
+bool cb_win_make(struct cb_call *call);
+void cb_win_hold(const struct cb_call *call, int target);
+
+/* For a pair in which the leader is the origin, or both are. */
 void cb_win_attach(struct cb_call *call);
+void cb_win_attach_both_ways(struct cb_call *call);
+
 void cb_win_detach(struct cb_call *call);
 void cb_win_complete(const struct cb_call *call);
 void cb_win_sync(const struct cb_call *call);
@@ -20,10 +29,23 @@ static inline MPI_Win cb_win(const struct cb_call *call)
     return ((const struct cb_win_state *)call->state)->win;
 }
 
-/* Both ranks lay their buffers out alike, so the peer's counterpart of `own` lies as far into its window. */
+/* All ranks lay their windows out alike, so a peer's counterpart of `own` lies as far into its window. */
 static inline MPI_Aint cb_remote(const struct cb_call *call, const void *own)
 {
     return ((const struct cb_win_state *)call->state)->peers_base + ((const char *)own - call->exposed);
+}
+
+/* One message. The last argument is this rank's counterpart of the place at the target. */
+static inline void cb_put_to(const struct cb_call *call, const void *send, int target, const void *recv)
+{
+    CB_MPI(call, Put, send, call->count, call->type, target, cb_remote(call, recv), call->count, call->type,
+           cb_win(call));
+}
+
+static inline void cb_get_from(const struct cb_call *call, void *recv, int target, const void *send)
+{
+    CB_MPI(call, Get, recv, call->count, call->type, target, cb_remote(call, send), call->count, call->type,
+           cb_win(call));
 }
 
 /* Whether the target takes part in synchronising. */
@@ -32,7 +54,16 @@ static inline bool cb_is_active(const struct cb_call *call)
     return call->epoch == CB_PSCW || call->epoch == CB_FENCE;
 }
 
+/* What a rank that puts or accumulates sends. */
+static inline int64_t cb_origin_count(const struct cb_call *call)
+{
+    return call->leads || cb_is_active(call) ? call->count : 0;
+}
+
 typedef void cb_access(const struct cb_call *call);
+
+/* Each is a window of accesses to the peer. */
+cb_access cb_puts, cb_gets;
 
 /* Rounds: the leader makes its accesses in one epoch; or both do at once; or, under active synchronisation,
  * they take turns, which makes two legs. */
@@ -41,7 +72,7 @@ void cb_access_both_ways(const struct cb_call *call, cb_access *access);
 void cb_access_in_turns(const struct cb_call *call, cb_access *access);
 int cb_turns(const struct cb_call *call);
 
-#define CB_WIN_HOOKS                                                                                         \
-    .attach = cb_win_attach, .detach = cb_win_detach, .complete = cb_win_complete, .sync = cb_win_sync
+#define CB_WIN_HOOKS(attach_hook)                                                                            \
+    .attach = (attach_hook), .detach = cb_win_detach, .complete = cb_win_complete, .sync = cb_win_sync
 
 #endif

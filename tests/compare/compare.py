@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Runs cb beside installed originals on this machine, on the command lines in shape.txt or calls.txt.
 
-shape  The output must have the same lines, headings, sizes and widths.
+shape  Under --like, the output must have the same lines, headings, sizes and widths, and stderr no line of cb's.
 calls  Under --classic, a timed round must make the same MPI calls on every rank. Each program runs with two round
        counts, and the difference between the recordings is what the added rounds did; so neither suite's
        bookkeeping counts.
 
-Both suites must be built with the same Open MPI, and cb with `make all check-programs`.
+Both suites must be built with the MPI library whose mpirun is first on PATH, and cb with `make all check-programs`.
 """
 import argparse
 import difflib
@@ -23,6 +23,7 @@ HERE = Path(__file__).resolve().parent
 ROUNDS = (10, 22)
 INPUTS = {
     "lengths": "# sizes\n100\n\n1k\n3\n",
+    "one": "64\n",
     "names": "# benchmarks\nBcast\nPingPing\n",
     "indices": "# displacement, length\n0,2\n4,2\n",
     "graph": "# source, destination\n0,1\n1,2\n2,0\n1,0\n2,1\n0,2\n",
@@ -39,8 +40,8 @@ def expand(text):
     found = re.search(r"\{([^{}]*)\}", text)
     if not found:
         return [text]
-    return [line for choice in found[1].split(",")
-            for line in expand(text[:found.start()] + choice + text[found.end():])]
+    return list(dict.fromkeys(line for choice in found[1].split(",")
+                              for line in expand(text[:found.start()] + choice + text[found.end():])))
 
 
 def read_cases(mode):
@@ -66,17 +67,14 @@ def launch(ranks, path, words, variables, folder):
                           stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise LaunchFailed(f"status {done.returncode}: {done.stderr.strip()[:200]}")
-    return done.stdout
+    return done.stdout + "".join(re.findall(r"(?m)^(?:# )?cb.*\n", done.stderr))
 
 
 def shape(text):
     """The lines, with each measured figure replaced by a mark of the same width."""
     lines = []
     for line in text.split("\n"):
-        if line.startswith("# cb:"):
-            continue
-        line = re.sub(r"(?<= Test v)\S+$|(?<=^# Date).*", "", line)
-        line = re.sub(r"^#    .*(, MPI-\w+ part).*", r"\1", line)
+        line = re.sub(r"-cb[\d.]+(?=$|, )|(?<=^# Date).*", "", line)
         line = re.sub(r"^# \S*/(IMB-)", r"# \1", line)
         line = re.sub(r"\d+(?= ms)|[\d.]+(?= us\.$)", "N", line)
         if re.match(r" *\d", line):
@@ -107,7 +105,10 @@ def observe_calls(case, path, words, variables, folder, options):
     if case.program.startswith("IMB"):
         count = ["-iter_policy", "off", "-warm_up", "off", "-iter"]
         # IMB makes an untimed trial, which under this policy is exactly as long as the timed loop.
-        passes = 1 if path.resolve().name == "cb_imb" else 2
+        passes = 1 if path.resolve().name.startswith("cb_") else 2
+    if case.program == "IMB-P2P":
+        # Its warm-up is a tenth as many rounds, rounded down but one at least, and cannot be turned off.
+        count, passes = ["-warm_up", "off", "-pause", "0", "-iter"], 1 if passes == 1 else 13 / 12
     few, many = (record(case, path, [*words, *count, str(n)], variables, folder, options) for n in ROUNDS)
     many.subtract(few)
     rounds = passes * (ROUNDS[1] - ROUNDS[0])
@@ -117,24 +118,26 @@ def observe_calls(case, path, words, variables, folder, options):
     return lines
 
 
+def our_name(program):
+    return "cb_" + re.sub("^osu_|-mpi1|-nbc", "", program.lower()).replace("-", "_")
+
+
 def compare(case, options, folder):
     """Returns a verdict and the lines that explain it."""
     observe = observe_shape if options.mode == "shape" else observe_calls
-    imb = case.program.startswith("IMB")
     original = next((path for root in options.originals for path in root.rglob(case.program)), None)
     if not original:
         return "original missing", []
     ours = Path(folder, case.program)
     if not ours.is_symlink():
-        ours.symlink_to(options.build / ("cb_imb" if imb else case.program.replace("osu_", "cb_")))
-    # OSU 7.4 reduces MPI_CHAR unless told otherwise; cb follows 7.5.
-    typed = ["-T", "mpi_int"] if "reduce" in case.program and not {"-T", "--type"} & set(case.words) else []
+        ours.symlink_to(options.build / our_name(case.program))
+    variables = [f"CB_LIKE={options.osu}"] + ["CB_CLASSIC=1"] * (options.mode == "calls")
     try:
-        theirs = observe(case, original, typed + case.words, [], folder, options)
+        theirs = observe(case, original, case.words, [], folder, options)
     except LaunchFailed as failure:
         return "original failed", [str(failure)]
     try:
-        mine = observe(case, ours, case.words, ["CB_CLASSIC=1"] * (options.mode == "calls"), folder, options)
+        mine = observe(case, ours, case.words, variables, folder, options)
     except LaunchFailed as failure:
         return "DIFFERENT", [f"cb: {failure}"]
     if mine == theirs:
@@ -148,7 +151,8 @@ def main():
     parser.add_argument("mode", choices=("shape", "calls"))
     parser.add_argument("build", type=lambda text: Path(text).resolve(), help="cb's build folder")
     parser.add_argument("originals", type=lambda text: Path(text).resolve(), nargs="+",
-                        help="folders that hold osu_*, IMB-MPI1 and IMB-NBC, at any depth")
+                        help="folders that hold osu_* and IMB-*, at any depth")
+    parser.add_argument("--osu", default="osu-7.5", choices=("osu-7.5", "osu-7.4", "osu-5"), help="the release of OSU")
     parser.add_argument("--only", default="", help="a pattern that the command line must contain")
     parser.add_argument("--lines", type=int, default=12, help="the most lines to show of a difference")
     options = parser.parse_args()

@@ -180,6 +180,10 @@ COUNTED(MPI_Sendrecv, SENDRECV, (, MPI_Status *status),
         (send, send_count, send_type, peer, send_tag, recv, count, type, source, tag, comm, status),
         RECEIVES, .send = send)
 
+#define REPLACE(C, D) void *recv, C count, MPI_Datatype type, int peer, int send_tag, int source, int tag, MPI_Comm comm
+COUNTED(MPI_Sendrecv_replace, REPLACE, (, MPI_Status *status),
+        (recv, count, type, peer, send_tag, source, tag, comm, status), RECEIVES)
+
 #if MPI_VERSION >= 4
 INTERCEPT(MPI_Precv_init, (void *recv, int parts, MPI_Count count, MPI_Datatype type, int peer, int tag,
                            MPI_Comm comm, MPI_Info info, MPI_Request *request),
@@ -336,6 +340,11 @@ INTERCEPT(MPI_Win_sync, (MPI_Win window), (window), OPENS)
 INTERCEPT(MPI_Win_fence, (int hints, MPI_Win window), (hints, window), CLOSES)
 INTERCEPT(MPI_Win_flush, (int peer, MPI_Win window), (peer, window), CLOSES, .peer = &peer)
 INTERCEPT(MPI_Win_flush_local, (int peer, MPI_Win window), (peer, window), CLOSES, .peer = &peer)
+INTERCEPT(MPI_Win_flush_all, (MPI_Win window), (window), CLOSES)
+INTERCEPT(MPI_Win_flush_local_all, (MPI_Win window), (window), CLOSES)
+INTERCEPT(MPI_Win_create, (void *base, MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, MPI_Win *window),
+          (base, bytes, unit, info, comm, window), OPENS)
+INTERCEPT(MPI_Win_free, (MPI_Win *window), (window), OPENS)
 INTERCEPT(MPI_Win_unlock, (int peer, MPI_Win window), (peer, window), CLOSES, .peer = &peer)
 INTERCEPT(MPI_Win_unlock_all, (MPI_Win window), (window), CLOSES)
 /* NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,42 @@
+/* Messages that a program has just written, and reads when they arrive. Both are part of the round. */
+#ifndef CB_PT2PT_TOUCHED_TOUCHED_H
+#define CB_PT2PT_TOUCHED_TOUCHED_H
+
+#include "common/memory/memory.h"
+#include "pt2pt/pt2pt.h"
+
+/* Returns the message. */
+static inline void *cb_written(const struct cb_call *call, void *message)
+{
+    if (call->writes)
+        call->memory->visit(message, call->count * call->element_bytes, true);
+    return message;
+}
+
+static inline void cb_read(const struct cb_call *call, void *message)
+{
+    if (call->reads)
+        call->memory->visit(message, call->count * call->element_bytes, false);
+}
+
+static inline void cb_write_and_send(const struct cb_call *call, int destination)
+{
+    CB_SEND(call, cb_written(call, call->send), destination, CB_DATA_TAG);
+}
+
+static inline void cb_receive_and_read(const struct cb_call *call, int source)
+{
+    CB_RECV(call, call->recv, source, CB_DATA_TAG);
+    cb_read(call, call->recv);
+}
+
+/* Sends and receives at once, with the receive posted first. */
+static inline void cb_cross(const struct cb_call *call, void *send, int destination, void *recv, int source)
+{
+    CB_MESSAGE(call, Irecv, recv, source, CB_DATA_TAG, call->requests);
+    CB_SEND(call, cb_written(call, send), destination, CB_DATA_TAG);
+    MPI_Wait(call->requests, MPI_STATUS_IGNORE);
+    cb_read(call, recv);
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* cb_imb_rma: IMB-RMA, in its running order. The target of an access takes no part in it. */
+#include "common/base/numbers.h"
+#include "pt2pt/pt2pt.h"
+#include "suite/imb/modes.h"
+
+/* clang-format off */
+#define PAIR(name, title, ...) CB_MODES(CB_ONE_BY_ONE, CB_AGGREGATED, "rma_" name, title, rma_pair, __VA_ARGS__)
+#define GROUP(name, title, ...) CB_ONE_MODE("rma_" name, title, rma_group, __VA_ARGS__)
+#define ONE_WAY .traits = CB_ONE_ORIGIN
+#define LOCAL .epoch = CB_FLUSH_LOCAL
+#define AGGREGATE .mode = CB_AGGREGATE
+
+static const struct cb_benchmark benchmarks[] = {
+    PAIR("unidir_put", "Unidir_put", put, ONE_WAY),
+    PAIR("bidir_put", "Bidir_put", put_both_ways, .traits = 0),
+    PAIR("unidir_get", "Unidir_get", get, ONE_WAY),
+    PAIR("bidir_get", "Bidir_get", get_both_ways, .traits = 0),
+    PAIR("put_local", "Put_local", put, ONE_WAY, LOCAL),
+    GROUP("put_all_local", "Put_all_local", one_put_all, AGGREGATE, LOCAL),
+    GROUP("one_put_all", "One_put_all", one_put_all, AGGREGATE),
+    GROUP("all_put_all", "All_put_all", all_put_all, AGGREGATE),
+    GROUP("one_get_all", "One_get_all", one_get_all, AGGREGATE),
+    GROUP("all_get_all", "All_get_all", all_get_all, AGGREGATE),
+    GROUP("exchange_put", "Exchange_put", exchange_put, .traits = 0),
+    GROUP("exchange_get", "Exchange_get", exchange_get, .traits = 0),
+    PAIR("accumulate", "Accumulate", accumulate, ONE_WAY),
+    PAIR("get_accumulate", "Get_accumulate", get_accumulate, ONE_WAY),
+    PAIR("fetch_and_op", "Fetch_and_op", fetch_and_op, ONE_WAY),
+    PAIR("compare_and_swap", "Compare_and_swap", compare_and_swap, ONE_WAY, .remarks = "#     Uses MPI_INT data type\n"),
+    CB_ONE_MODE("rma_truly_passive_put", "Truly_passive_put", rma_overlap, put_and_meet,
+                .remarks = "#     A put, its flush and a barrier are timed twice.\n"
+                           "#     t_pure: the target goes straight to the barrier.\n"
+                           "#     t_ovrl: it first computes for that long, with no MPI call.\n"),
+    PAIR("get_local", "Get_local", get, ONE_WAY | CB_ON_REQUEST, LOCAL),
+    GROUP("get_all_local", "Get_all_local", one_get_all, .traits = CB_ON_REQUEST, AGGREGATE, LOCAL),
+};
+/* clang-format on */
+
+const struct cb_program cb_program_imb_rma = {
+    "cb_imb_rma", "The one-sided benchmarks named, or else IMB-RMA's default set. -list lists them.",
+    benchmarks, CB_LENGTH(benchmarks), .part = CB_IMB_RMA};
