@@ -34,4 +34,4 @@ dist-hook: dist-descriptions
 	chmod -R u+w $(distdir)
 	find $(distdir) \( -name __pycache__ -o -name '.*_cache' -o -name .deps -o -name .dirstamp -o -name '*.o' \
 	  -o -name '*.so' -o -name '*.fuzz' -o -name '*~' \) -prune -exec rm -rf {} +
-	cd $(distdir) && rm -rf $(check_PROGRAMS) tests/fuzz/fuzz_* tests/fuzz/found
+	cd $(distdir) && rm -rf $(check_PROGRAMS) tests/gpu/cuda tests/gpu/rocm tests/fuzz/fuzz_* tests/fuzz/found

@@ -66,9 +66,9 @@ enum cb_trait {
     CB_UNTYPED = 1 << 25,        /* its table names no datatype unless one is chosen */
     CB_SWAPS = 1 << 26,          /* treats data as a reduction does, but has no operator */
     CB_SIZED_BY_SHARE = 1 << 27, /* reduce-scatter: the size is a rank's share, as it always is in IMB */
-    CB_ONE_ORIGIN = 1 << 28,  /* one-sided: only the first rank's time counts, since the others do nothing */
-    CB_BUSY_TARGET = 1 << 29, /* measured twice: the second time, the follower works before its call */
-    CB_TOUCHES = 1 << 30,     /* writes what it sends and reads what it receives, on the clock */
+    CB_ONE_ORIGIN = 1 << 28, /* one-sided: only the first rank's time counts, since the others do nothing */
+    CB_WORKS = 1 << 29,      /* is measured twice, and work() takes time only in the second pass */
+    CB_TOUCHES = 1 << 30,    /* writes what it sends and reads what it receives, on the clock */
 };
 
 enum { CB_MOST_SIDES = 3 };
@@ -183,7 +183,8 @@ struct cb_benchmark {
     enum cb_mode mode;
     bool has_modes;                         /* its table says which this is */
     const struct cb_benchmark *second_mode; /* whose table follows each of this one's */
-    const char *remarks;                    /* lines that follow its name in IMB's header */
+    const struct cb_benchmark *original; /* what --like measures instead, if the original is another test */
+    const char *remarks;                 /* lines that follow its name in IMB's header */
 };
 
 /* What the benchmark needs instead of this many ranks, such as "an even number of"; NULL if they will do. */
@@ -214,7 +215,8 @@ struct cb_tool {
 
     /* The names that it takes as words, ending with NULL; or NULL. The settings say which were chosen. */
     const char *const *operands;
-    bool one_method; /* its tables are measured as a benchmark's are, so header and run record say how */
+    bool ignores_others; /* as its original does with every word; but cb's own options are never ignored */
+    bool one_method;     /* its tables are measured as a benchmark's are, so header and run record say how */
 
     /* Optional. Called on all ranks before any collective call, each with its own reading of the options. */
     void (*connect)(const struct cb_settings *settings, double timeout_s, struct cb_identities *identities);
@@ -245,6 +247,11 @@ struct cb_program {
 static inline bool cb_has(const struct cb_benchmark *benchmark, unsigned traits)
 {
     return ((benchmark->traits | benchmark->operation->traits | benchmark->family->traits) & traits) != 0;
+}
+
+static inline bool cb_is_two_sided_latency(const struct cb_benchmark *benchmark)
+{
+    return benchmark->family->figure == CB_LATENCY && !cb_has(benchmark, CB_COLLECTIVE | CB_ONE_SIDED);
 }
 
 static inline bool cb_sized_by_share(const struct cb_benchmark *benchmark)

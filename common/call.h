@@ -50,7 +50,8 @@ struct cb_call {
     char *exposed; /* the memory of a one-sided window */
     int64_t exposed_bytes;
     const struct cb_neighbours *neighbours;
-    struct cb_overlap *overlap; /* the core's, for a non-blocking call with work beside it */
+    struct cb_overlap *overlap;               /* the core's, for a call with work beside it */
+    void (*work)(const struct cb_call *call); /* computes for as long as the call takes alone; see CB_WORKS */
 
     struct cb_error *error; /* for attach(), if it fails */
     void *state;            /* the operation's own */

@@ -60,7 +60,8 @@ enum cb_policy_kind {
 enum cb_reduction { CB_OP_DEFAULT, CB_SUM, CB_PROD, CB_MIN, CB_MAX, CB_BAND, CB_BOR, CB_LAND, CB_LOR };
 enum cb_run_time { CB_RUN_TIME_DEFAULT, CB_RUN_TIME_AVERAGE, CB_RUN_TIME_LOCAL, CB_RUN_TIME_GLOBAL };
 
-enum cb_type { CB_BYTE, CB_CHAR, CB_INT, CB_FLOAT, CB_DOUBLE };
+/* The last has no name among the options: it is OSU 5's for atomic calls. */
+enum cb_type { CB_BYTE, CB_CHAR, CB_INT, CB_FLOAT, CB_DOUBLE, CB_LONG_LONG };
 
 enum cb_layout_kind {
     CB_LAYOUT_PLAIN, /* IMB's -contig_type */

@@ -90,6 +90,7 @@ static void partitioned_round_trip(const struct cb_call *call)
         MPI_Start(request);
         for (int partition = 0; sends && partition < call->partitions; partition++)
             MPI_Pready(partition, *request);
+        call->work(call);
         MPI_Wait(request, MPI_STATUS_IGNORE);
     }
 }
@@ -101,6 +102,9 @@ static const struct cb_operation partitioned = {CB_PAIRED | CB_BOUND | CB_ROUND_
                                                 .open = bind_partitions,
                                                 .close = free_requests};
 
+static const struct cb_benchmark partitioned_overlap = {"partitioned_overlap", "Partitioned Latency",
+                                                        &cb_osu_latency, &partitioned, .traits = CB_WORKS};
+
 CB_PROGRAM(partitioned_latency, "Half the round trip of a partitioned message between two ranks.",
-           "Partitioned Latency", &cb_osu_latency, &partitioned);
+           "Partitioned Latency", &cb_osu_latency, &partitioned, .original = &partitioned_overlap);
 #endif

@@ -16,6 +16,7 @@ submit() {
 }
 
 @test "bring-up goes through its steps, up to the link that is below the limit" {
+    needs_two_cores
     CLUSTER_SLOTS=2 submit bring-up.sbatch tcp 1000000
     exited 2
     equal "$(grep -oE '^(== .*|PASS|FAIL)' out | uniq | paste -sd '|')" "$(printf '== Step %s on each|%s\n' \

@@ -143,7 +143,7 @@ load helpers/all
 }
 
 @test "an option that is not offered is refused, with the reason or the alternative" {
-    refuses '-d.*cuda, rocm or managed' cb_latency -d sycl
+    refuses '-d.*cuda\|rocm\|managed' cb_latency -d sycl
     refuses '-P.*perf' cb_latency -PPAPI_TOT_CYC:out
     for format in png pdf tty,png; do
         refuses '-G.*(--samples|--csv|--json|cb_report)' cb_latency -G "$format"

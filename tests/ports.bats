@@ -139,7 +139,7 @@ card() {
 }
 
 @test "malformed expectations of ports are refused" {
-    for word in rails rails:0 rails:two rate: rate:-1 device roce:2; do
+    for word in rails rails:0 rails:two rate: rate:-1 device: roce:2; do
         refuses expect cb_latency --expect=$word
     done
 }

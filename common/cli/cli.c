@@ -68,6 +68,10 @@ bool cb_cli_parse(const struct cb_program *program, char **argv, char **environm
     /* A bad variable must not stand between the user and the help that explains it. */
     if (ok && !settings->help && !settings->version)
         ok = cb_parse_variables(&parser, environment) && reconcile(settings, error);
+    parser.error = &(struct cb_error){0};
+    if (ok && settings->version)
+        cb_parse_variables(&parser, environment); /* for the release that the title names */
+    parser.error = error;
     ok = ok && settle_layout(&parser);
     if (ok && program->refusal && !settings->help && !settings->version && !settings->list)
         ok = cb_fail(error, "%s", program->refusal);

@@ -5,6 +5,7 @@
 #include "common/cli/scan.h"
 #include "common/cli/selection.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* "-classic" would otherwise be read as -c with the value "lassic". */
@@ -62,6 +63,23 @@ static bool operands(struct cb_parser *parser, const char *word)
     return true;
 }
 
+/* Whether the word is an option that the program takes, or could be meant for one of cb's own. */
+static bool concerns_cb(const struct cb_parser *parser, const char *word)
+{
+    char name[CB_MAX_OPTION_NAME];
+    const char *bare = word + strspn(word, "-");
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(bare, "="), bare);
+    for (int i = 0; i < parser->option_count && word[0] == '-'; i++) {
+        const struct cb_option *option = parser->options[i].row;
+        bool named =
+            strcmp(name, option->name) == 0 || (option->letter && word[1] == option->letter && !word[2]);
+        if (option->owner == CB_OURS ? cb_text_resembles(name, option->name)
+                                     : named && cb_option_applies(option, parser->program))
+            return true;
+    }
+    return false;
+}
+
 bool cb_parse_osu(struct cb_parser *parser)
 {
     bool ok = true, options_ended = false;
@@ -69,6 +87,8 @@ bool cb_parse_osu(struct cb_parser *parser)
     parser->settings->chosen.count = parser->program->benchmark_count;
     while (ok && *parser->words) {
         const char *word = *parser->words++;
+        if (tool && tool->ignores_others && !concerns_cb(parser, word))
+            continue;
         if (options_ended || word[0] != '-' || word[1] == '\0')
             ok = tool && tool->operands ? operands(parser, word) : buffer_place(parser, word);
         else if (strcmp(word, "--") == 0)

@@ -11,6 +11,7 @@ static const struct {
     [CB_INT] = {"MPI_INT", sizeof(int)},
     [CB_FLOAT] = {"MPI_FLOAT", sizeof(float)},
     [CB_DOUBLE] = {"MPI_DOUBLE", sizeof(double)},
+    [CB_LONG_LONG] = {"MPI_LONG_LONG", sizeof(long long)},
 };
 
 const char *cb_type_label(enum cb_type type)
@@ -26,11 +27,10 @@ int cb_type_bytes(enum cb_type type)
 MPI_Datatype cb_type_handle(enum cb_type type, bool reduced)
 {
     /* The standard allows no arithmetic on MPI_CHAR. */
-    const MPI_Datatype handles[] = {[CB_BYTE] = MPI_BYTE,
-                                    [CB_CHAR] = reduced ? MPI_SIGNED_CHAR : MPI_CHAR,
-                                    [CB_INT] = MPI_INT,
-                                    [CB_FLOAT] = MPI_FLOAT,
-                                    [CB_DOUBLE] = MPI_DOUBLE};
+    const MPI_Datatype handles[] = {
+        [CB_BYTE] = MPI_BYTE,     [CB_CHAR] = reduced ? MPI_SIGNED_CHAR : MPI_CHAR,
+        [CB_INT] = MPI_INT,       [CB_FLOAT] = MPI_FLOAT,
+        [CB_DOUBLE] = MPI_DOUBLE, [CB_LONG_LONG] = MPI_LONG_LONG};
     return handles[type];
 }
 
@@ -52,7 +52,7 @@ bool cb_reduction_suits(enum cb_reduction reduction, enum cb_type type)
 {
     if (type == CB_BYTE)
         return reduction == CB_BAND || reduction == CB_BOR;
-    return type == CB_CHAR || type == CB_INT || reduction <= CB_MAX;
+    return (type != CB_FLOAT && type != CB_DOUBLE) || reduction <= CB_MAX;
 }
 
 void cb_type_store(enum cb_type type, void *element, int value)
@@ -63,6 +63,8 @@ void cb_type_store(enum cb_type type, void *element, int value)
         memcpy(element, &(float){(float)value}, sizeof(float));
     else if (type == CB_DOUBLE)
         memcpy(element, &(double){value}, sizeof(double));
+    else if (type == CB_LONG_LONG)
+        memcpy(element, &(long long){value}, sizeof(long long));
     else
         *(signed char *)element = (signed char)value;
 }

@@ -71,27 +71,22 @@ static void begin_work_and_wait(const struct cb_call *call)
     overlap->parts_ns[CB_PART_TEST] = now - posted - computed;
 }
 
-static void call_after_targets_work(const struct cb_call *call)
+void cb_overlap_work(const struct cb_call *call)
 {
     struct cb_overlap *overlap = call->overlap;
-    if (!call->leads) {
-        int64_t began = cb_timer_ns(overlap->timer);
-        overlap->parts_ns[CB_PART_COMPUTE] = compute(overlap, began, overlap->compute_ns) - began;
-    }
-    overlap->begin(call);
+    if (overlap->compute_ns < 0)
+        return;
+    int64_t began = cb_timer_ns(overlap->timer);
+    overlap->parts_ns[CB_PART_COMPUTE] = compute(overlap, began, overlap->compute_ns) - began;
 }
 
 cb_timed *cb_form_beginning(const struct cb_benchmark *benchmark)
 {
-    return cb_has(benchmark, CB_PERSISTENT)    ? start
-           : cb_has(benchmark, CB_BUSY_TARGET) ? benchmark->operation->call
-                                               : benchmark->operation->begin;
+    return cb_has(benchmark, CB_PERSISTENT) ? start : benchmark->operation->begin;
 }
 
 cb_timed *cb_form_of(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap)
 {
-    if (cb_has(benchmark, CB_BUSY_TARGET) && overlap->compute_ns >= 0)
-        return call_after_targets_work;
     if (cb_has(benchmark, CB_PERSISTENT) && overlap->compute_ns < 0)
         return start_and_wait;
     if (cb_has(benchmark, CB_NONBLOCKING | CB_OVERLAPS))

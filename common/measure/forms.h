@@ -26,7 +26,10 @@ void cb_overlap_use_gpu(struct cb_overlap *overlap, bool alone);
 
 typedef void cb_timed(const struct cb_call *call);
 
-/* The call that work goes with. */
+/* The work() of a call. */
+cb_timed cb_overlap_work;
+
+/* What begins a call that is not blocking. */
 cb_timed *cb_form_beginning(const struct cb_benchmark *benchmark);
 
 /* What a round of the benchmark calls. */

@@ -49,6 +49,7 @@ bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, str
                        cb_type_handle(table->type, cb_has(table->benchmark, CB_REDUCES)));
     call->op = cb_reduction_handle(table->reduction);
     call->overlap = &rounds->overlap;
+    call->work = cb_overlap_work;
     rounds->overlap = (struct cb_overlap){.timer = &job->timer,
                                           .begin = cb_form_beginning(table->benchmark),
                                           .compute_ns = -1,

@@ -225,7 +225,7 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     row->defects = attempt->settings->method.validate ? (double)attempt->defects : NAN;
 
     struct cb_figures figures = cb_totals_figures(row_totals(attempt), attempt->request->point);
-    if (cb_has(table->benchmark, CB_OVERLAPS | CB_BUSY_TARGET))
+    if (cb_has(table->benchmark, CB_OVERLAPS | CB_WORKS))
         cb_totals_overlap(row_totals(attempt), &attempt->pure, &figures);
     int count = cb_row_count(table, attempt->settings);
     row->figures = figures;
@@ -283,9 +283,8 @@ static bool try_row(const struct cb_row_request *request, struct cb_rounds *roun
     attempt->rounds = rounds;
     attempt->row = describe(request);
 
-    enum cb_stop stop = cb_has(request->table->benchmark, CB_OVERLAPS | CB_BUSY_TARGET)
-                            ? find_pure_time(attempt)
-                            : CB_GOING_ON;
+    enum cb_stop stop =
+        cb_has(request->table->benchmark, CB_OVERLAPS | CB_WORKS) ? find_pure_time(attempt) : CB_GOING_ON;
     if (stop != CB_STOP_LATE)
         stop = run_pass(attempt);
     if (stop != CB_STOP_LATE)

@@ -267,14 +267,15 @@ void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *
                        struct cb_figures *figures)
 {
     const struct cb_tally *tally = cb_totals_tally(totals);
-    int64_t sums[CB_PARTS];
-    memcpy(sums, tally->own_parts_ns, sizeof sums);
-    cb_channel_reduce(totals->channel, sums, 0, CB_PARTS);
+    /* After the parts, the ranks that work: a one-sided origin does not. */
+    int64_t sums[CB_PARTS + 1] = {[CB_PARTS] = !cb_has(totals->table->benchmark, CB_ONE_SIDED) ||
+                                               !totals->call->leads};
+    memcpy(sums, tally->own_parts_ns, sizeof tally->own_parts_ns);
+    cb_channel_reduce(totals->channel, sums, 0, CB_LENGTH(sums));
     double unit = (double)tally->rounds * totals->ranks * CB_US;
     figures->init_us = (double)sums[CB_PART_INIT] / unit;
-    /* Only the targets work. */
     figures->compute_us =
-        (double)sums[CB_PART_COMPUTE] / unit * (cb_has(totals->table->benchmark, CB_BUSY_TARGET) ? 2 : 1);
+        (double)sums[CB_PART_COMPUTE] / unit * totals->ranks / (double)cb_max(sums[CB_PARTS], 1);
     figures->test_us = (double)sums[CB_PART_TEST] / unit;
     figures->wait_us = (double)sums[CB_PART_WAIT] / unit;
     figures->pure_us = pure->avg_us;

@@ -45,8 +45,8 @@ static enum cb_basis choose_basis(const struct cb_benchmark *benchmark, bool ali
     /* Pairs that take turns must not add up to more than the link carries. */
     if (family->figure != CB_LATENCY && !settings->method.classic)
         return aligned ? CB_COMPLETION_TIME : CB_SLOWEST_TIME;
-    return family->dialect == CB_IMB && !cb_has(benchmark, CB_COLLECTIVE | CB_BUSY_TARGET) ? CB_SLOWEST_TIME
-                                                                                           : CB_MEAN_TIME;
+    return family->dialect == CB_IMB && !cb_has(benchmark, CB_COLLECTIVE | CB_WORKS) ? CB_SLOWEST_TIME
+                                                                                     : CB_MEAN_TIME;
 }
 
 struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,

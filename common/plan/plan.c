@@ -67,11 +67,14 @@ static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct c
     bool imb = benchmark->family->dialect == CB_IMB, reduces = cb_has(benchmark, CB_REDUCES);
     if (imb && reduces)
         return cb_has(benchmark, CB_SWAPS) ? CB_INT : settings->data.reduced_type;
-    enum cb_like like = settings->output.like;
-    enum cb_type reduced = like == CB_LIKE_OSU_5 ? CB_FLOAT : like == CB_LIKE_OSU_7_4 ? CB_CHAR : CB_INT;
     if (settings->data.type_count > 0)
         return settings->data.types[index];
-    return imb ? CB_BYTE : reduces && cb_has(benchmark, CB_COLLECTIVE) ? reduced : CB_CHAR;
+    enum cb_like like = settings->output.like;
+    if (reduces && cb_has(benchmark, CB_COLLECTIVE))
+        return like == CB_LIKE_OSU_5 ? CB_FLOAT : like == CB_LIKE_OSU_7_4 ? CB_CHAR : CB_INT;
+    return imb                                                          ? CB_BYTE
+           : like == CB_LIKE_OSU_5 && cb_has(benchmark, CB_ONE_ELEMENT) ? CB_LONG_LONG
+                                                                        : CB_CHAR;
 }
 
 static bool refuse_reduction(const struct cb_benchmark *benchmark, enum cb_reduction reduction,
@@ -172,6 +175,8 @@ bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const 
     const struct cb_settings *settings = job->settings;
     for (int i = 0; i < settings->chosen.count; i++) {
         const struct cb_benchmark *benchmark = &program->benchmarks[settings->chosen.list[i]];
+        if (settings->output.like && benchmark->original)
+            benchmark = benchmark->original;
         /* As in IMB, a benchmark that the number of ranks does not suit is passed over, unless all are. */
         bool passed_over = cb_ranks_needed(benchmark, job->placement.ranks) &&
                            (plan->table_count > 0 || i < settings->chosen.count - 1);

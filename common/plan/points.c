@@ -24,12 +24,21 @@ static int list_sizes(const struct cb_settings *settings, bool imb, int64_t *siz
     return count;
 }
 
-static int range_sizes(const struct cb_settings *settings, const struct cb_family *family, int64_t *sizes)
+static bool begins_at_zero(const struct cb_benchmark *benchmark, const struct cb_settings *settings)
 {
+    if (benchmark->family->dialect == CB_IMB)
+        return settings->sizes.with_zero || settings->sizes.min_bytes == 0;
+    return settings->output.like == CB_LIKE_OSU_5 && settings->sizes.min_bytes <= 0 &&
+           cb_is_two_sided_latency(benchmark) && !cb_has(benchmark, CB_PARTITIONED);
+}
+
+static int range_sizes(const struct cb_settings *settings, const struct cb_benchmark *benchmark,
+                       int64_t *sizes)
+{
+    const struct cb_family *family = benchmark->family;
     int64_t most = settings->sizes.max_bytes == CB_UNSET ? family->max_bytes : settings->sizes.max_bytes;
     int count = 0;
-    if (most == 0 ||
-        (family->dialect == CB_IMB && (settings->sizes.with_zero || settings->sizes.min_bytes == 0)))
+    if (most == 0 || begins_at_zero(benchmark, settings))
         sizes[count++] = 0;
     for (int64_t bytes = cb_max(settings->sizes.min_bytes, 1); bytes <= most; bytes *= settings->sizes.factor)
         sizes[count++] = bytes;
@@ -158,7 +167,7 @@ bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *se
     bool listed = settings->sizes.count > 0;
     int64_t *sizes = cb_alloc(CB_MAX_SIZES, sizeof *sizes);
     int count = listed ? list_sizes(settings, family->dialect == CB_IMB, sizes)
-                       : range_sizes(settings, family, sizes);
+                       : range_sizes(settings, table->benchmark, sizes);
     bool ok = count > 0 || cb_fail(error,
                                    "-m: the minimum %" PRId64 " is above the default maximum %" PRId64
                                    "; give both, as MIN:MAX",

@@ -43,6 +43,8 @@ static void choose_columns(struct cb_sheet *sheet)
     if (settings->ranks.multi == 1)
         add(sheet, "Group", "group");
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
+    bool over_ranks =
+        cb_has(benchmark, CB_PAIRED) ? settings->ranks.multi == 0 : !cb_has(benchmark, CB_ONE_ORIGIN);
     if (!cb_has(benchmark, CB_SIZELESS))
         add(sheet, "#bytes", "bytes");
     cb_columns_add(&sheet->columns, "#repetitions",
@@ -52,21 +54,19 @@ static void choose_columns(struct cb_sheet *sheet)
         add(sheet, "t_pure[usec]", "pure_us");
         add(sheet, "t_CPU[usec]", "compute_us");
         add(sheet, "overlap[%]", "overlap_pct");
-    } else if (cb_has(benchmark, CB_BUSY_TARGET)) {
+    } else if (cb_has(benchmark, CB_WORKS)) {
         add(sheet, "t_pure[usec]", "pure_us");
         add(sheet, "t_ovrl[usec]", "avg_us");
     } else if (is_p2p(sheet->launch)) {
         add(sheet, "t[usec]", "avg_us");
-    } else if (figure == CB_LATENCY &&
-               (settings->ranks.multi == 0 || !cb_has(benchmark, CB_PAIRED | CB_ONE_ORIGIN))) {
+    } else if (figure == CB_LATENCY && over_ranks) {
         add(sheet, "t_min[usec]", "min_us");
         add(sheet, "t_max[usec]", "max_us");
         add(sheet, "t_avg[usec]", "avg_us");
     } else if (figure == CB_LATENCY) {
         add(sheet, "t[usec]", "time_us");
     }
-    if ((cb_has(benchmark, CB_PAIRED) || benchmark->operation->messages) &&
-        !cb_has(benchmark, CB_BUSY_TARGET))
+    if ((cb_has(benchmark, CB_PAIRED) || benchmark->operation->messages) && !cb_has(benchmark, CB_WORKS))
         add(sheet, "Mbytes/sec", "mb_per_s");
     if (figure == CB_RATE)
         cb_sheet_add_column(sheet, "Msg/sec", "messages_per_s", WIDTH, 0);

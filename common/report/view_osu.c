@@ -1,4 +1,4 @@
-/* OSU 7.5's table. Parsers depend on every space. */
+/* OSU's table: 7.5's, unless --like asks for another. Parsers depend on every space. */
 #include "common/report/view.h"
 
 #include "common/base/numbers.h"
@@ -11,6 +11,11 @@
 
 enum { WIDTH = 18 };
 
+static bool like_5(const struct cb_launch *launch)
+{
+    return launch->settings->output.like == CB_LIKE_OSU_5;
+}
+
 void cb_osu_title(FILE *out, const struct cb_program *program, const struct cb_settings *settings)
 {
     const char *title = program->tool ? program->tool->title : program->benchmarks[0].title;
@@ -21,8 +26,10 @@ void cb_osu_title(FILE *out, const struct cb_program *program, const struct cb_s
                  : gpu->in_use                                                  ? gpu->vendor
                  : gpu->accelerator <= CB_ROCM                                  ? gpu->accelerator
                                                                                 : CB_NO_VENDOR;
-    fprintf(out, "# OSU %s%.*s%s%s%s%s Test v7.5-cb%s\n", first ? "" : "MPI", first, title, vendor ? "-" : "",
-            cb_vendor_titles[vendor], first ? "" : " ", title + first, PACKAGE_VERSION);
+    enum cb_like like = settings->output.like;
+    const char *version = like == CB_LIKE_OSU_5 ? "5.9" : like == CB_LIKE_OSU_7_4 ? "7.4" : "7.5";
+    fprintf(out, "# OSU %s%.*s%s%s%s%s Test v%s-cb%s\n", first ? "" : "MPI", first, title, vendor ? "-" : "",
+            cb_vendor_titles[vendor], first ? "" : " ", title + first, version, PACKAGE_VERSION);
 }
 
 /* What some of OSU's programs print before their title. */
@@ -54,7 +61,8 @@ static void title_block(FILE *out, const struct cb_launch *launch)
     const struct cb_table *table = &launch->tables[0];
     struct cb_call call = cb_table_call(table, launch->settings, table->points[0], 0);
     preamble(out, launch, &call);
-    if (!cb_has(table->benchmark, CB_PAIR_SWEEP | CB_ONE_SIDED))
+    if (like_5(launch) ? cb_has(table->benchmark, CB_COLLECTIVE)
+                       : !cb_has(table->benchmark, CB_PAIR_SWEEP | CB_ONE_SIDED))
         fputc('\n', out);
     cb_osu_title(out, launch->program, launch->settings);
     if (cb_has(table->benchmark, CB_ONE_SIDED))
@@ -67,11 +75,15 @@ static void header(FILE *out, const struct cb_launch *launch)
     const struct cb_table *table = &launch->tables[0];
     bool sweeps = cb_has(table->benchmark, CB_PAIR_SWEEP);
     title_block(out, launch);
+    if (sweeps && like_5(launch))
+        fputc('\n', out);
     if (sweeps && launch->settings->call.vary_window)
         fprintf(out, "# [ pairs: %d ] [ window size: varied ]\n", table->membership.group_size / 2);
     else if (sweeps)
         fprintf(out, "# [ pairs: %d ] [ window size: %d ]\n", table->membership.group_size / 2,
                 table->points[0].window);
+    if (cb_has(table->benchmark, CB_PARTITIONED) && launch->settings->output.like)
+        fprintf(out, "# Partitions: %" PRId64 "\t\n", launch->settings->call.partitions);
     cb_launch_print(out, launch);
     if (cb_has(table->benchmark, CB_OVERLAPS))
         fputs("# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n", out);
@@ -108,6 +120,10 @@ static void add_first(struct cb_sheet *sheet, const char *heading, const char *f
         add(sheet, heading, field);
         return;
     }
+    if (like_5(sheet->launch) && cb_has(sheet->table->benchmark, CB_OVERLAPS)) {
+        add(sheet, heading, field);
+        return;
+    }
     char marked[32];
     cb_sheet_add_column(sheet, marked, field, snprintf(marked, sizeof marked, "# %s", heading), 2);
 }
@@ -134,9 +150,10 @@ static void choose_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
     enum cb_figure figure = sheet->table->benchmark->family->figure;
+    bool plain = like_5(sheet->launch) ? !cb_has(sheet->table->benchmark, CB_COLLECTIVE)
+                                       : cb_has(sheet->table->benchmark, CB_ONE_SIDED);
     if (figure == CB_LATENCY)
-        add_first(sheet, cb_has(sheet->table->benchmark, CB_ONE_SIDED) ? "Latency (us)" : "Avg Latency(us)",
-                  "avg_us");
+        add_first(sheet, plain ? "Latency (us)" : "Avg Latency(us)", "avg_us");
     else
         add_first(sheet, figure == CB_BANDWIDTH ? "Bandwidth (MB/s)" : "MB/s", "mb_per_s");
     if (figure == CB_RATE && settings->output.print_rate)
@@ -171,6 +188,21 @@ static void matrix_line(const struct cb_sheet *sheet, int first, const char *fie
     fputc('\n', sheet->out);
 }
 
+static void name_memory(const struct cb_sheet *sheet)
+{
+    static const char *const places[] = {"HOST (H)", "DEVICE (D)", "MANAGED (M)", "MANAGED (M)"};
+    static const char *const ends[] = {"HOST (H)", "DEVICE (D)", "MANAGED (MD)", "MANAGED (MH)"};
+    const struct cb_benchmark *benchmark = sheet->table->benchmark;
+    const struct cb_gpu_settings *gpu = &sheet->launch->settings->gpu;
+    if (cb_has(benchmark, CB_ONE_SIDED) && (gpu->in_use || gpu->accelerator))
+        fprintf(sheet->out, "# Rank 0 Memory on %s and Rank 1 Memory on %s\n", places[gpu->places[0]],
+                places[gpu->places[1]]);
+    else if (like_5(sheet->launch) && (gpu->in_use || gpu->accelerator) && cb_has(benchmark, CB_PAIRED) &&
+             !cb_has(benchmark, CB_PAIR_SWEEP))
+        fprintf(sheet->out, "# Send Buffer on %s and Receive Buffer on %s\n", ends[gpu->places[0]],
+                ends[gpu->places[1]]);
+}
+
 static void begin_table(struct cb_sheet *sheet)
 {
     bool matrix = sheet->launch->settings->call.vary_window;
@@ -180,14 +212,11 @@ static void begin_table(struct cb_sheet *sheet)
     if (cb_has(benchmark, CB_ONE_SIDED) && sheet->table != sheet->launch->tables)
         title_block(sheet->out, sheet->launch);
     /* OSU names no datatype for its MPI_Get_accumulate, which has no -T. */
-    if (!cb_has(benchmark, CB_SIZELESS | CB_UNTYPED) || sheet->launch->settings->data.type_count > 0)
+    if ((!cb_has(benchmark, CB_SIZELESS | CB_UNTYPED) && !like_5(sheet->launch)) ||
+        sheet->launch->settings->data.type_count > 0)
         fprintf(sheet->out, "# Datatype: %s.\n", cb_type_label(sheet->table->type));
-    static const char *const places[] = {"HOST (H)", "DEVICE (D)", "MANAGED (M)", "MANAGED (M)"};
-    const struct cb_gpu_settings *gpu = &sheet->launch->settings->gpu;
-    if (cb_has(benchmark, CB_ONE_SIDED) && (gpu->in_use || gpu->accelerator))
-        fprintf(sheet->out, "# Rank 0 Memory on %s and Rank 1 Memory on %s\n", places[gpu->places[0]],
-                places[gpu->places[1]]);
-    (cb_has(benchmark, CB_OVERLAPS) ? choose_overlap_columns : choose_columns)(sheet);
+    name_memory(sheet);
+    (cb_has(benchmark, CB_OVERLAPS | CB_WORKS) ? choose_overlap_columns : choose_columns)(sheet);
     cb_osu_extra_columns(sheet);
     if (matrix)
         matrix_heading(sheet);

@@ -49,10 +49,12 @@ TRANSFER(get_both_ways, cb_access_both_ways, cb_gets, true, CB_EXPOSES_SEND | AT
 static void then_meet(const struct cb_call *call, cb_access *access)
 {
     cb_access_one_way(call, access);
+    if (!call->leads)
+        call->work(call);
     MPI_Barrier(call->comm);
 }
 
-TRANSFER(put_and_meet, then_meet, cb_puts, !call->leads, CB_SYMMETRIC | CB_BUSY_TARGET | PUTS);
+TRANSFER(put_and_meet, then_meet, cb_puts, !call->leads, CB_SYMMETRIC | CB_WORKS | PUTS);
 
 CB_PROGRAM(put_latency, "The time of an MPI_Put with its synchronisation.", "MPI_Put Latency",
            &cb_osu_latency, &cb_put);

@@ -31,8 +31,10 @@ static void hello(struct cb_launch *launch, const struct cb_job *job, struct cb_
     cb_report_flush(error);
 }
 
-static const struct cb_tool init_tool = {.title = "Init", .options = "session timeout", .run = init};
-static const struct cb_tool hello_tool = {.title = "Hello World", .options = "timeout", .run = hello};
+static const struct cb_tool init_tool = {
+    .title = "Init", .options = "session like timeout", .ignores_others = true, .run = init};
+static const struct cb_tool hello_tool = {
+    .title = "Hello World", .options = "like timeout", .ignores_others = true, .run = hello};
 
 const struct cb_program cb_program_init = {"cb_init", "The time that MPI takes to start.",
                                            .tool = &init_tool};

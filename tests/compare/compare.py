@@ -66,7 +66,7 @@ def launch(ranks, path, words, variables, folder):
     done = subprocess.run(["timeout", "-k", "2", "20", *command], cwd=folder, env={**os.environ, **lenient},
                           stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:
-        raise LaunchFailed(f"status {done.returncode}: {done.stderr.strip()[:200]}")
+        raise LaunchFailed(f"status {done.returncode}: {' '.join(done.stderr.replace('--', '').split())[:200]}")
     return done.stdout + "".join(re.findall(r"(?m)^(?:# )?cb.*\n", done.stderr))
 
 
@@ -78,6 +78,8 @@ def shape(text):
         line = re.sub(r"^# \S*/(IMB-)", r"# \1", line)
         line = re.sub(r"\d+(?= ms)|[\d.]+(?= us\.$)", "N", line)
         if re.match(r" *\d", line):
+            # A rate may overflow its place in osu_mbw_mr's matrix.
+            line = re.sub(r"(?<=\d)  \d{8,9}\.\d\d\b", "  1000000.00", line) if line.count(".") == 8 else line
             line = re.sub(r" +-?\d+\.(\d+)", lambda found: f"N.{len(found[1])}".rjust(len(found[0])), line)
             if len(line) % 13 == 0 and "Msg/sec" in next((old for old in lines[::-1] if "#bytes" in old), ""):
                 line = line[:-13] + "N".rjust(13)

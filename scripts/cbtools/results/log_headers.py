@@ -6,7 +6,7 @@ from .model import Record
 
 _TRANSPORT = ("path", "local_path", "pml", "mtl", "provider", "ucx", "coll", "algorithm")
 _SYNC = {"lock/unlock": "lock", "lock_all/unlock_all": "lock_all", "post/start/complete/wait": "pscw"}
-_IMB_METHOD = re.compile(r" -(map|off_cache|root_shift|sync|imb_barrier|contig_type|thread_level) (\S+)")
+_IMB_METHOD = re.compile(r" -(map|off_cache|root_shift|sync|imb_barrier|contig_type|thread_level|msgrd|msgwr) (\S+)")
 
 
 def cb_facts(line: str, run: Record) -> Record:
@@ -44,6 +44,8 @@ def osu_header(line: str) -> Record:
         return {"window_kind": found[1]}
     if found := re.match(r"# Synchronization: MPI_Win_(\S+)", line):
         return {"sync": _SYNC.get(found[1], found[1])}
+    if found := re.match(r"# Partitions: (\d{1,9})\b", line):
+        return {"partitions": int(found[1])}
     if re.match(r"# (Send Buffer|Rank 0 Memory) on ", line):
         places = [name.lower() + (f" ({letters})" if len(letters) > 1 else "")
                   for name, letters in re.findall(r" on (\w[\w ]{0,20}?) \((\w+)\)", line)]

@@ -2,7 +2,7 @@
 
 import re
 
-from . import log_cells, log_headers, log_noise
+from . import imb_names, log_cells, log_headers, log_noise
 from .model import Launch, Record
 from .osu_titles import accelerator_of, benchmark_of, implied_datatype
 
@@ -56,8 +56,7 @@ class _Log:
             self.preamble = {}
         elif title := _IMB_TITLE.search(line):
             self._begin("imb", "IMB", title[1] or f"cb{title[2]}")
-            if part := re.search(r", MPI-(?!1 |NBC )(\w+) part", line):
-                self.shared["mode"] = f"MPI-{part[1]} part"
+            self.shared |= imb_names.part_of(line)
         elif title := re.match(r"# Benchmarking (?:Multi-)?(\w+)", line):
             self._imb_table(title[1].lower())
         elif re.fullmatch(r"# cb_\w+ \d\S*", line):
@@ -110,6 +109,8 @@ class _Log:
     def _osu_line(self, line: str) -> None:
         if heading := _OSU_HEADING.match(line[:1000]):
             self._heading(heading[1])
+            if self.table["benchmark"] == "partitioned_latency" and "Overall" in heading[1]:
+                self.table["benchmark"] = "partitioned_overlap"
         if found := re.search(r"# Datatype: (\w+)", line):
             self._next_table()
             self.table["datatype"] = found[1]
@@ -140,7 +141,8 @@ class _Log:
             self._begin("imb", "IMB", "")
         self.awaits_rows &= bool(self.table)
         self.end_table()
-        self.table = {"benchmark": name, "datatype": self.imb_types.get("reduce" in name, ""),
+        datatype = "MPI_INT" if name == "compare_and_swap" else self.imb_types.get(imb_names.reduces(name), "")
+        self.table = {"benchmark": self.shared.get("prefix", "") + name, "datatype": datatype,
                       "memory": self.shared.get("memory"),
                       "window": self.shared.get("window") if name in ("uniband", "biband") else None}
         self._add_mode(self.shared.get("mode", ""))
@@ -163,9 +165,8 @@ class _Log:
             self._add_mode(f"{found[2]} threads" if found[2] not in (None, "1") else "")
         elif found := re.match(r"# \( (\d{1,18}) groups of (\d{1,18}) process", line):
             self.table.update(groups=int(found[1]), ranks=int(found[2]))
-        elif found := re.match(r"# MODE: (\S+)", line):
-            self.table.pop("non_aggregate", None)
-            self.table |= {"non_aggregate": True} if found[1] != "AGGREGATE" else {}
+        elif (found := re.match(r"# MODE: (\S+)", line)) and "benchmark" in self.table:
+            self._imb_mode(aggregate=found[1] == "AGGREGATE")
         elif "#repetitions" in line and "benchmark" not in self.table:
             self._warn("a table without its '# Benchmarking' line was left out")
         elif "#repetitions" in line:
@@ -181,6 +182,13 @@ class _Log:
             self.awaits_rows &= bool(self.table)
             self.end_table()
             self.columns = []
+
+    def _imb_mode(self, aggregate: bool) -> None:
+        if "prefix" in self.shared:
+            self.table["benchmark"] = self.table["benchmark"].removesuffix("_aggregate") + "_aggregate" * aggregate
+        else:
+            self.table.pop("non_aggregate", None)
+            self.table |= {} if aggregate else {"non_aggregate": True}
 
     def _next_table(self) -> None:
         """For any line of a header, since releases differ in their order."""
@@ -249,15 +257,15 @@ class _Log:
         launch, self.awaits_rows = self.launches[-1], False
         fields.update({key: value for key, value in self.table.items() if value is not None})
         # IMB's banner names the operator for all its benchmarks.
-        if "reduction" in self.shared and (self.suite == "osu" or re.search("reduce|scan", fields["benchmark"])):
+        if "reduction" in self.shared and (self.suite == "osu" or imb_names.reduces(fields["benchmark"])):
             fields["reduction"] = self.shared["reduction"]
         if self.windows:
             rates = {window: fields.pop(f"window {window}", None) for window in self.windows}
             for window, rate in rates.items():
                 launch.add_row({**fields, "window": window, "mb_per_s": rate}, self.suite)
             return
-        # IMB judges a transfer by its slowest rank.
-        time = fields.get("max_us" if self.suite == "imb" and "mb_per_s" in fields else "avg_us")
-        if time is not None:
+        if self.suite == "imb":
+            imb_names.complete(fields)
+        if (time := fields.get("avg_us")) is not None:
             fields.setdefault("time_us", time)
         launch.add_row(fields, self.suite)

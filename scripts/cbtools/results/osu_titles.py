@@ -10,8 +10,9 @@ _NAMES = {
     "put bi-directional bandwidth": "put_bibw", "accumulate latency": "acc_latency",
     "get_accumulate latency": "get_acc_latency", "fetch_and_op latency": "fop_latency",
     "compare_and_swap latency": "cas_latency",
+    "bandwidth congestion in": "bw_fan_in", "bandwidth congestion out": "bw_fan_out",
 }
-_ANY_RANKS = ("multi_lat", "mbw_mr")
+_ANY_RANKS = ("multi_lat", "mbw_mr", "bw_fan_in", "bw_fan_out")
 _ACCELERATOR = re.compile(r"-((?:cuda|rocm|openacc|sycl)(?:[- ]managed)?|managed)(?![a-z])", re.IGNORECASE)
 
 

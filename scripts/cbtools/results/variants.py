@@ -33,6 +33,8 @@ def variant_of(fields: dict[str, Any], suite: str) -> str:
         details += [f"{counts[0]}:{counts[1]} {noun}"] * (counts != usual)
     if fields.get("topology", "1-D grid") != "1-D grid":
         details.append(str(fields["topology"]))
+    if fields.get("partitions", 8) != 8:
+        details.append(f"{fields['partitions']} partitions")
     if "carried_bytes" in fields and suite == "osu":
         details.append("derived datatype")
     if "mode" in fields:
@@ -52,7 +54,7 @@ def _memory(accelerator: object, memory: object) -> list[str]:
 def fields_of_run(run: dict[str, Any]) -> dict[str, Any]:
     """What a log's header would say, from cb's run record."""
     settings = run.get("settings") or {}
-    fields = {key: settings[key] for key in ("sync", "window_kind") if settings.get(key)}
+    fields = {key: settings[key] for key in ("sync", "window_kind", "partitions") if settings.get(key)}
     program, command = run.get("program") or "", run.get("command") or []
     if program.endswith(tuple(_WORKERS)):
         if found := re.fullmatch(r"(?:(\d{1,9}):)?(\d{1,9})", _option(command, "-t", "--num-test-calls")):
