@@ -34,6 +34,15 @@ load helpers/install
     drop_in cb_imb --sizes=8 --names="${IMB_NBC[*]}"
 }
 
+@test "IMB's other programs have their names too" {
+    stage install-aliases
+    exited 0
+    for case in RMA=MPI-RMA RMA-GPU=MPI-RMA EXT=MPI-2 P2P=IMB-P2P MPI4=MPI-4; do
+        alone "$prefix/bin/IMB-${case%=*}" -v
+        contains out ", ${case#*=} part$"
+    done
+}
+
 @test "it can be repeated, and make uninstall leaves nothing" {
     for target in install-aliases install-aliases uninstall; do
         stage "$target"

@@ -9,9 +9,6 @@
 #include <math.h>
 #include <unistd.h>
 
-/* The most that the messages of an aggregate take, unless they are checked. */
-#define AGGREGATE_ROOM (64 * CB_MIB)
-
 void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
                      const struct cb_settings *settings, const struct cb_membership *membership, int position,
                      const int *node_of)
@@ -61,21 +58,24 @@ static struct cb_shape largest_shape(const struct cb_buffers *buffers, struct cb
                              .recv = largest.recv * call.element_bytes};
 }
 
+/* A message needs a place of its own to be checked. OSU's one-sided accesses never overlap, where IMB's do.
+ */
+static bool lie_apart(const struct cb_buffers *buffers)
+{
+    const struct cb_benchmark *benchmark = buffers->table->benchmark;
+    return buffers->settings->data.multiple_buffers || buffers->settings->method.validate ||
+           (cb_has(benchmark, CB_ONE_SIDED) && benchmark->family->dialect == CB_OSU);
+}
+
 static struct cb_region lay_out(const struct cb_buffers *buffers, int64_t bytes, int window)
 {
     const struct cb_settings *settings = buffers->settings;
     int64_t page = sysconf(_SC_PAGESIZE);
     struct cb_region region = {.stride = cb_round_up(cb_max(bytes, 1), page), .slots = 1};
-    /* Every message must have a place of its own to be checked, and one-sided accesses must not overlap. */
-    if (bytes > 0 && !buffers->table->method.shares_buffer &&
-        (settings->data.multiple_buffers || settings->method.validate ||
-         cb_has(buffers->table->benchmark, CB_ONE_SIDED)))
+    if (bytes > 0 && !buffers->table->method.shares_buffer && lie_apart(buffers))
         region.slots = window;
-    if (region.slots > 1 && buffers->table->benchmark->mode == CB_AGGREGATE) {
+    if (region.slots > 1 && buffers->table->benchmark->mode == CB_AGGREGATE)
         region.stride = cb_round_up(bytes, CB_STAMP_SPACING);
-        if (!settings->method.validate)
-            region.slots = cb_clamp(AGGREGATE_ROOM / region.stride, 1, window);
-    }
     if (bytes > 0 && buffers->table->method.touch == CB_TOUCH_COLD) {
         /* Small messages lie closer than a page, or they would fill only a few of the cache's sets. The gap
          * is for the prefetcher. */

@@ -76,11 +76,8 @@ struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,
     method.whole_loop = classic && benchmark->family->classic_whole_loop && method.start == CB_START_NONE &&
                         method.touch != CB_TOUCH_WRITE && !settings->method.validate &&
                         !settings->output.samples[0];
-    /* IMB aims all of an aggregate at one place, where a check would find only the sum. */
-    bool apart = cb_has(benchmark, CB_ONE_SIDED) &&
-                 (benchmark->family->dialect == CB_OSU || settings->method.validate);
-    method.shares_buffer =
-        classic && !settings->data.multiple_buffers && !apart && method.touch != CB_TOUCH_COLD;
+    method.shares_buffer = classic && !settings->data.multiple_buffers && !cb_has(benchmark, CB_ONE_SIDED) &&
+                           method.touch != CB_TOUCH_COLD;
     if (settings->method.validate)
         method.validation_repeats = settings->method.validation_repeats != CB_UNSET
                                         ? (int)settings->method.validation_repeats

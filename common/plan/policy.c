@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define ADAPTIVE_BUDGET_NS (30 * CB_MS)
+#define ADAPTIVE_BUDGET_NS (25 * CB_MS)
 #define ADAPTIVE_PRECISION 0.01
 #define ADAPTIVE_TOLERANCE 0.05
 /* Noise can put a precision out of reach, and a volume of single bytes would take hours. */

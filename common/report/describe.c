@@ -68,7 +68,7 @@ static void describe_method(struct cb_launch *launch)
     const struct cb_table *table = &launch->tables[0];
     struct cb_call call = cb_table_call(table, settings, (struct cb_point){.window = 1}, 0);
     launch->call.senders = call.senders;
-    if (cb_has(table->benchmark, CB_ONE_SIDED)) {
+    if (cb_has(table->benchmark, CB_ONE_SIDED) && table->benchmark->family->dialect == CB_OSU) {
         launch->call.win_kind = call.win_kind;
         launch->call.epoch = call.epoch;
     }

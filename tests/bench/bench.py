@@ -24,6 +24,7 @@ FIGURES = {
     "overhead": real.overhead,
     "classic": real.classic_against_originals,
     "wall": real.wall_time,
+    "imb-wall": real.wall_time_of_imb_parts,
     "short-wall": real.wall_time_of_collectives,
     "validated": real.validated_bandwidth,
     "busy": busy.busy_over_quiet,

@@ -142,6 +142,19 @@ def wall_time(bench):
               statistics.median(variations["cb"]) <= statistics.median(variations["originals"]))
 
 
+def wall_time_of_imb_parts(bench):
+    parts = {part: bench.imb.with_name(f"IMB-{part}") for part in ("RMA", "EXT", "P2P")} if bench.imb else {}
+    if not parts or not all(path.exists() for path in parts.values()):
+        raise Unavailable("needs IMB-RMA, IMB-EXT and IMB-P2P beside IMB-MPI1")
+    walls = bench.alternate({"cb": lambda: [bench.locally([bench.cb(f"imb_{part.lower()}")])[1] for part in parts],
+                             "IMB": lambda: [bench.locally([path])[1] for path in parts.values()]}, 3)
+    ours, theirs = ([statistics.median(each) for each in zip(*launches)] for launches in walls.values())
+    share = sum(ours) / sum(theirs)
+    yield row("Wall time of the default runs of IMB-RMA, IMB-EXT and IMB-P2P",
+              " + ".join(f"{seconds:.1f}" for seconds in ours) + f" s: {share:.0%}",
+              " + ".join(f"{seconds:.1f}" for seconds in theirs) + " s", "half", share <= 0.5)
+
+
 def paired_ratio(results):
     """Of the first side over the second, launch by launch."""
     middle, low, high = median_interval([first / second for first, second in zip(*results.values())])

@@ -39,7 +39,7 @@ succeeded() {
 # failed STATUS PATTERN: one message in all, which matches. The launcher adds text of its own.
 failed() {
     exited "$1" || return
-    grep -E '^(cb_[a-z_]+|osu_[a-z_]+|IMB-[A-Z1]+): ' err >message || fail "there is no message" || return
+    grep -E '^(cb_[a-z0-9_]+|osu_[a-z_]+|IMB-[A-Z1]+): ' err >message || fail "there is no message" || return
     equal "$(wc -l <message) message" "1 message" && contains message "$2"
 }
 

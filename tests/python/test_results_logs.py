@@ -124,6 +124,27 @@ def test_imb(read):
         ("barrier (IMB), MPI_BYTE, 4 ranks", TIME, 1.5)]
 
 
+def test_imb_programs_that_share_a_title_are_told_apart(read):
+    def log(part, title, *lines):
+        return "\n".join([f"#    Intel(R) MPI Benchmarks 2021.11, {part} part", "# MPI_Datatype : MPI_BYTE",
+                          "# MPI_Datatype for reductions : MPI_FLOAT", f"# Benchmarking {title}", "# #processes = 4",
+                          *lines, "", "# All processes entering MPI_Finalize", ""])
+    results = read(
+        log("MPI-RMA", "Accumulate", "#    MODE: AGGREGATE", "#bytes #repetitions t[usec] Mbytes/sec", "8 10 2.00 4.00")
+        + log("MPI-2", "Accumulate", "#    MODE: NON-AGGREGATE",
+              "#bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]", "8 10 1.00 3.00 2.00")
+        + log("IMB-P2P", "Stencil2D (2 x 2)", "#bytes #repetitions t[usec] Mbytes/sec Msg/sec", "8 10 3.50 8.00 1000000"))
+    assert [(row.series.title(), row.value("time_us")) for launch in results.launches for row in launch.rows] == [
+        ("rma_accumulate_aggregate (IMB), MPI_FLOAT, 4 ranks", 2), ("ext_accumulate (IMB), MPI_FLOAT, 4 ranks", 3),
+        ("p2p_stencil2d (IMB), MPI_BYTE, 4 ranks", 4)]
+
+
+def test_osu_partitioned_table_is_not_taken_for_a_latency(read):
+    results = read("# OSU MPI Partitioned Latency Test v7.5\n# Partitions: 2\t\n# Datatype: MPI_CHAR.\n"
+                   "# Size Overall(us) Compute(us) Pure Comm.(us) Overlap(%)\n8 5.93 3.22 2.65 0.00\n")
+    assert results.launches[0].rows[0].series.title() == "partitioned_overlap, MPI_CHAR, 2 ranks, 2 partitions"
+
+
 def test_imb_tables_without_banners(read):
     table = IMB[IMB.index("# Benchmarking PingPong"):IMB.index("# Benchmarking Multi")]
     assert [figures(launch) for launch in read(table * 3).launches] == [[(8, 2.0)]] * 3
@@ -134,6 +155,7 @@ def test_imb_tables_without_banners(read):
     ("MPI Non-Blocking Broadcast Latency", "ibcast"), ("MPI Non-blocking All-to-All Latency", "ialltoall"),
     ("MPI All-to-Allv Personalized Exchange Latency", "alltoallv"), ("MPI_Get_accumulate latency", "get_acc_latency"),
     ("MPI Reduce_scatter Persistent Latency", "reduce_scatter_persistent"), ("MPI_Put-CUDA Bandwidth", "put_bw"),
+    ("MPI Bandwidth Congestion In", "bw_fan_in"), ("MPI-CUDA Bandwidth Congestion Out", "bw_fan_out"),
     ("MPI Non-blocking Neighborhood Allgather Latency", "ineighbor_allgather")])
 def test_titles(title, name):
     assert benchmark_of(title, False)[0] == name
