@@ -10,7 +10,7 @@
 
 /* A link is near at step k if it has at least the usual node's best speed over STEP to the power of k + 1. */
 #define STEP 1.04F
-enum { STEPS = 64, STEPS_A_GAP = 2 };
+enum { STEPS = 64, STEPS_A_GAP = 2, MANY_NODES = 1000 };
 
 void cb_switches_add_level(struct cb_switches *switches, int *of, int nodes, struct cb_hosts names)
 {
@@ -47,6 +47,18 @@ static int root_of(int *parents, int node)
     return node;
 }
 
+/* Among a million links, noise makes one look near now and then. So there a link counts as no faster than the
+ * one beside it, from the best partner of its first node. In a small fabric that would split leaves. */
+static float borne_out(const struct cb_matrix *matrix, const struct cb_walk *walk, enum cb_measure measure)
+{
+    float speed = cb_link_speed(walk->cell, measure);
+    int partner = matrix->best[walk->pair.a].partners[measure][0].node;
+    if (matrix->sparse || matrix->nodes < MANY_NODES || partner < 0 || partner == walk->pair.b)
+        return speed;
+    const struct cb_cell *beside = cb_cell_of(matrix, cb_pair_of(partner, walk->pair.b));
+    return beside ? fminf(speed, cb_link_speed(beside, measure)) : speed;
+}
+
 static void join_near_nodes(struct forests *forests, const struct cb_matrix *matrix, enum cb_measure measure)
 {
     int nodes = matrix->nodes;
@@ -63,7 +75,7 @@ static void join_near_nodes(struct forests *forests, const struct cb_matrix *mat
     }
     for (struct cb_walk walk = {0}; cb_matrix_next(matrix, &walk);) {
         int step = 0;
-        for (float speed = cb_link_speed(walk.cell, measure);
+        for (float speed = borne_out(matrix, &walk, measure);
              step < STEPS && speed < forests->least_speed[step];)
             step++;
         /* What is joined at one step is joined at all later ones. */

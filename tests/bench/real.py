@@ -4,7 +4,7 @@ import re
 import statistics
 from collections import defaultdict
 
-from harness import STAND_IN, median_interval, records_of, row, spread, table_of
+from harness import STAND_IN, Unavailable, median_interval, records_of, row, spread, table_of
 
 # 40 bytes, so that the shim can tell the measured broadcast from those that a peer uses to agree on a start.
 BCAST = ["-m", "40:40", "-i", "2000"]

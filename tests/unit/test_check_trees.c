@@ -200,6 +200,14 @@ static void quick_checks_take_few_rounds(void)
     }
 }
 
+static void a_few_freak_links_hide_no_switch(void)
+{
+    build_tree(3300, false);
+    fabric.noise = 0.036;
+    add_faults();
+    CHECK(finds_those_faults());
+}
+
 static int print_costs(char **argv)
 {
     build_tree((int)strtol(argv[1], NULL, 10), strcmp(argv[2], "quick") == 0);
@@ -227,6 +235,7 @@ int main(int argc, char **argv)
     RUN(a_slow_uplink_or_leaf_is_named_as_that);
     RUN(a_baseline_fails_the_whole_or_a_node);
     RUN(quick_checks_take_few_rounds);
+    RUN(a_few_freak_links_hide_no_switch);
     forget_check();
     free(node_flaws);
     return failures > 0;
