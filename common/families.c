@@ -118,7 +118,7 @@ const char *cb_ranks_needed(const struct cb_benchmark *benchmark, int ranks)
     enum cb_ranks rule = benchmark->family->ranks;
     int sides[CB_MOST_SIDES];
     if (benchmark->operation->grid && !benchmark->operation->grid(ranks, sides))
-        return "a full grid, two or more to a side, of";
+        return "a grid with every side of at least two";
     if (rule == CB_TWO_RANKS && ranks != 2)
         return "exactly two";
     if (rule == CB_EVEN_RANKS && ranks % 2 != 0)

@@ -132,14 +132,30 @@ catches() {
     launch 2 cb_imb_rma Unidir_put -msgsize 64 -iter 12,40,5 -warm_up off --classic
     succeeded
     equal "$(column 2)" "5 12"
-    # The time limit needs one untimed round to go by.
-    equal "$(calls 'map(.call[4:5]) | join("")')" PWPWPWPWPWPWPPPPPPPPPPPPW
+    # The time limit needs untimed accesses to go by: one before the first table, and two before the second.
+    equal "$(calls 'map(.call[4:5]) | join("")')" PWPWPWPWPWPWPWPWPPPPPPPPPPPPW
     no_shims
     launch 2 cb_imb_rma Unidir_put -aggregate_mode aggregate -msgsize 1M -i 3 --keep-all-rounds --json=results.json --samples=rounds.csv
     succeeded
     equal "$(column 2) $(records row '.[0] | "\(.iterations) \(.aggregate)"')" "30 3 10"
     us=$(csv rounds.csv 'map(select(.rank == 0) | .exit_ns - .entry_ns) | add / 30000')
     holds "$(records row)" "(.time_us / $us - 1 | fabs) < 0.01 and (.mb_per_s * .time_us / .bytes - 1 | fabs) < 1e-6"
+}
+
+@test "-iter and -time bound an aggregate, and --stats names the modes" {
+    launch 2 cb_imb_rma Unidir_put -msgsize 8 -iter 30 --policy=adaptive --stats --json=results.json
+    succeeded
+    equal "$(records row '.[1] | .iterations * .aggregate')" 30
+    equal "$(grep '^# Unidir' out | cut -d , -f 3 | paste -sd ,)" " non-aggregate, aggregate"
+    shim delay CALLS=MPI_Put US=2000
+    launch 2 cb_imb_rma All_put_all -msgsize 8 -time 0.02 -c
+    succeeded
+    between 1 "$(column 2)" 10
+}
+
+@test "a swap has no operator, whatever the others use" {
+    launch 2 cb_imb_rma Accumulate Compare_and_swap "${QUICK[@]}" -c --op=prod
+    succeeded
 }
 
 @test "a target that does nothing does not lower the origin's time" {
@@ -240,5 +256,6 @@ log, records = ({row.series: row.value("time_us") for launch in load([path]).lau
 assert len(log) == 26 + 11 + 7 and set(log) == set(records), set(log) ^ set(records)
 wrong = {series: (us, records[series]) for series, us in log.items() if abs(us - records[series]) > 0.006 + us / 100}
 assert not wrong, wrong
+assert len(load(["log", "results.json"]).launches) == 3
 END
 }

@@ -60,7 +60,7 @@ prints() {
 }
 
 @test "osu_hello and osu_init take any words, as OSU's do, but none of cb's goes unheeded" {
-    launch 2 cb_hello --message-size 1024 --iterations 10 -x 5 D D --like=osu-7.4
+    launch 2 cb_hello --message-size 1024 --iterations 10 -x 5 --np 2 D D --like=osu-7.4
     succeeded
     equal "$(sed 's/-cb.*//' out | paste -sd '|')" "# OSU MPI Hello World Test v7.4|This is a test with 2 processes"
     launch 2 cb_init -m 8 -i 10

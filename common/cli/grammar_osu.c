@@ -73,8 +73,9 @@ static bool concerns_cb(const struct cb_parser *parser, const char *word)
         const struct cb_option *option = parser->options[i].row;
         bool named =
             strcmp(name, option->name) == 0 || (option->letter && word[1] == option->letter && !word[2]);
-        if (option->owner == CB_OURS ? cb_text_resembles(name, option->name)
-                                     : named && cb_option_applies(option, parser->program))
+        /* A short name resembles too many of a harness's words. */
+        bool meant = named || (strlen(option->name) >= 6 && cb_text_resembles(name, option->name));
+        if (option->owner == CB_OURS ? meant : named && cb_option_applies(option, parser->program))
             return true;
     }
     return false;

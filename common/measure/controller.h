@@ -23,6 +23,8 @@ struct cb_quota {
     double tolerance, widest;
     int64_t most_rounds;
 
+    int64_t aggregate_ns; /* an aggregate is cut to about this time; 0 is no limit */
+
     int64_t warmup, warmup_budget_ns;
     int settling; /* untimed rounds after a change of root, and the fewest in a warm-up */
 };

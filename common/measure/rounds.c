@@ -109,6 +109,19 @@ void cb_rounds_untimed(struct cb_rounds *rounds)
         rounds->table->benchmark->operation->complete(&rounds->call);
 }
 
+void cb_rounds_fit_aggregate(struct cb_rounds *rounds, int64_t most_ns)
+{
+    const struct cb_timer *timer = &rounds->team->job->timer;
+    int wanted = rounds->call.window;
+    rounds->call.window = 1;
+    /* The first opens connections. */
+    cb_rounds_untimed(rounds);
+    int64_t began_ns = cb_timer_ns(timer);
+    cb_rounds_untimed(rounds);
+    int64_t one_ns = cb_channel_max(&rounds->team->all, cb_timer_ns(timer) - began_ns);
+    rounds->call.window = (int)cb_min(wanted, 1 + most_ns / cb_max(one_ns, 1));
+}
+
 int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
 {
     struct cb_point point = {cb_type_bytes(table->type), .window = 1};

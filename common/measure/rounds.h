@@ -38,6 +38,10 @@ int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, M
 /* One call under the first root, with no start, timing or check. */
 void cb_rounds_untimed(struct cb_rounds *rounds);
 
+/* Called by all members: cuts the aggregate to what would fit that time if each access took as long as a lone
+ * one. */
+void cb_rounds_fit_aggregate(struct cb_rounds *rounds, int64_t most_ns);
+
 /* Runs the order's untimed rounds, then its timed ones. */
 void cb_rounds_run(struct cb_rounds *rounds, const struct cb_order *order, struct cb_burst *burst);
 

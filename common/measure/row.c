@@ -72,7 +72,6 @@ static struct cb_row describe(const struct cb_row_request *request)
         .group = CB_UNSET,
         .pairs = membership->paired ? membership->group_size / 2 : CB_UNSET,
         .window = cb_has(table->benchmark, CB_WINDOWED) ? request->point.window : CB_UNSET,
-        .aggregate = table->benchmark->mode == CB_AGGREGATE ? request->point.window : CB_UNSET,
         .start = cb_start_names[request->team->start.kind],
         .start_abandoned = request->team->start.kind != table->method.start,
         .roots = rooting == CB_NO_ROOT         ? CB_UNSET
@@ -282,6 +281,7 @@ static bool try_row(const struct cb_row_request *request, struct cb_rounds *roun
     attempt->team = request->team;
     attempt->rounds = rounds;
     attempt->row = describe(request);
+    attempt->row.aggregate = request->table->benchmark->mode == CB_AGGREGATE ? rounds->call.window : CB_UNSET;
 
     enum cb_stop stop =
         cb_has(request->table->benchmark, CB_OVERLAPS | CB_WORKS) ? find_pure_time(attempt) : CB_GOING_ON;
@@ -312,6 +312,8 @@ bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, s
     if (!cb_team_ready(team, &table->method, error) ||
         !cb_rounds_begin(&rounds, table, team, request->buffers, request->point, team->comm, error))
         return false;
+    if (request->quota.aggregate_ns)
+        cb_rounds_fit_aggregate(&rounds, request->quota.aggregate_ns);
     bool measured = true;
     /* A row is measured by one method: after a fall-back it starts again. */
     while (measured && !try_row(request, &rounds, rows))

@@ -29,6 +29,9 @@ static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_jo
     if (benchmark->family->ranks == CB_EQUAL_NODES)
         return check_nodes(&job->placement, error);
     const char *needed = cb_ranks_needed(benchmark, ranks);
+    if (needed && benchmark->operation->grid)
+        return cb_fail(error, "%s requires %s processes, but the job has %d", benchmark->title, needed,
+                       ranks);
     if (needed)
         return cb_fail(
             error,
@@ -91,7 +94,8 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
                       enum cb_type type, int group_size, struct cb_error *error)
 {
     const struct cb_settings *settings = job->settings;
-    enum cb_reduction reduction = settings->data.reduction ? settings->data.reduction : CB_SUM;
+    enum cb_reduction reduction =
+        settings->data.reduction && !cb_has(benchmark, CB_SWAPS) ? settings->data.reduction : CB_SUM;
     if (!cb_has(benchmark, CB_REDUCES))
         reduction = CB_OP_DEFAULT;
     else if (!cb_reduction_suits(reduction, type))

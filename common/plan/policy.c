@@ -71,9 +71,22 @@ static int64_t imb_repetitions(const struct cb_table *table, const struct cb_set
     return imb_rounds(table->benchmark, settings, bytes);
 }
 
+/* Where IMB's options or rules set the count, all its repetitions make one aggregate. */
+static bool is_one_aggregate(const struct cb_table *table, const struct cb_settings *settings)
+{
+    return table->benchmark->mode == CB_AGGREGATE &&
+           (table->method.policy >= CB_POLICY_DYNAMIC || settings->policy.imb_rounds != CB_UNSET);
+}
+
+static int64_t imb_budget_ns(const struct cb_table *table, const struct cb_settings *settings)
+{
+    double seconds = settings->policy.imb_seconds;
+    return llround(1e9 * (seconds == CB_UNSET ? table->benchmark->family->imb.seconds : seconds));
+}
+
 int64_t cb_policy_aggregate(const struct cb_table *table, const struct cb_settings *settings, int64_t bytes)
 {
-    if (table->method.policy >= CB_POLICY_DYNAMIC)
+    if (is_one_aggregate(table, settings))
         return imb_repetitions(table, settings, table->method.policy, bytes);
     return cb_clamp(AGGREGATE_BYTES / cb_max(bytes, 1), FEWEST_ACCESSES,
                     table->benchmark->family->imb.rounds);
@@ -89,13 +102,15 @@ static struct cb_quota timed_part(const struct cb_table *table, const struct cb_
     double value = settings->policy.value;
     enum cb_policy_kind policy =
         point.rounds && !settings->policy.kind ? CB_POLICY_FIXED : table->method.policy;
-    /* Under IMB's rules all repetitions make one aggregate. */
-    if (policy >= CB_POLICY_DYNAMIC && table->benchmark->mode == CB_AGGREGATE)
-        return (struct cb_quota){.exact = true, .rounds = 1};
     if (policy == CB_POLICY_AUTO)
         policy = cb_has(table->benchmark, CB_ROOTED) && cb_has(table->benchmark, CB_COLLECTIVE)
                      ? CB_POLICY_MULTIPLE_NP
                      : CB_POLICY_DYNAMIC;
+    if (is_one_aggregate(table, settings))
+        return (struct cb_quota){.exact = true,
+                                 .rounds = 1,
+                                 .aggregate_ns =
+                                     policy == CB_POLICY_DYNAMIC ? imb_budget_ns(table, settings) : 0};
 
     switch (policy) {
     case CB_POLICY_ADAPTIVE:
@@ -115,10 +130,9 @@ static struct cb_quota timed_part(const struct cb_table *table, const struct cb_
         return (struct cb_quota){.exact = true,
                                  .rounds = cb_min((int64_t)value, counted ? most : VOLUME_MOST_ROUNDS)};
     case CB_POLICY_DYNAMIC:
-        value = settings->policy.imb_seconds == CB_UNSET ? table->benchmark->family->imb.seconds
-                                                         : settings->policy.imb_seconds;
-        return (struct cb_quota){
-            .exact = true, .rounds = cb_min(original, smaller_rounds), .budget_ns = llround(value * 1e9)};
+        return (struct cb_quota){.exact = true,
+                                 .rounds = cb_min(original, smaller_rounds),
+                                 .budget_ns = imb_budget_ns(table, settings)};
     case CB_POLICY_OFF:
     case CB_POLICY_MULTIPLE_NP:
         return (struct cb_quota){.exact = true,

@@ -65,6 +65,8 @@ static void begin_table(struct cb_sheet *sheet)
 {
     const struct cb_membership *membership = sheet->membership;
     fprintf(sheet->out, "\n# %s, %s, ", sheet->table->benchmark->title, cb_type_label(sheet->table->type));
+    if (sheet->table->benchmark->has_modes)
+        fprintf(sheet->out, "%saggregate, ", sheet->table->benchmark->mode == CB_AGGREGATE ? "" : "non-");
     if (membership->groups > 1)
         fprintf(sheet->out, "%d groups of ", membership->groups);
     fprintf(sheet->out, "%d ranks\n", membership->group_size);

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from ..errors import UserError
 from ..reading import as_text, open_unpacked, read_rest
 from . import csv_rows, jsonl, logs, sweeps
-from .model import Launch, Results
+from .model import Launch, Results, Row
 
 _NOT_RESULTS = (".png", ".svg", ".pdf", ".html", ".md", ".toml", ".sh", ".rules", ".prom")
 # Read as one log, the files in an archive would be pooled.
@@ -123,8 +123,10 @@ def _load_file(path: str, results: Results) -> bool:
 
 
 def _figures(launch: Launch) -> tuple[tuple[str, int, str], ...]:
-    return tuple(sorted((row.series.benchmark, row.bytes, f"{row.value(row.metric.field) or 0:.2f}")
-                        for row in launch.rows))
+    def printed(row: Row) -> float | None:
+        return row.value("avg_us" if row.series.benchmark.startswith("p2p_") else row.metric.field)
+
+    return tuple(sorted((row.series.benchmark, row.bytes, f"{printed(row) or 0:.2f}") for row in launch.rows))
 
 
 def _drop_copies(results: Results) -> None:
