@@ -70,7 +70,7 @@ const struct cb_family cb_osu_fan = {
     .large = {20, 2},
 };
 
-#define IMB .dialect = CB_IMB, .max_bytes = 4 * CB_MIB, .imb = {1000, 40, 10}
+#define IMB .dialect = CB_IMB, .max_bytes = 4 * CB_MIB, .imb = {1000, 40, .seconds = 10}
 
 const struct cb_family cb_imb_single_transfer = {
     IMB,

@@ -133,7 +133,8 @@ def test_imb_programs_that_share_a_title_are_told_apart(read):
         log("MPI-RMA", "Accumulate", "#    MODE: AGGREGATE", "#bytes #repetitions t[usec] Mbytes/sec", "8 10 2.00 4.00")
         + log("MPI-2", "Accumulate", "#    MODE: NON-AGGREGATE",
               "#bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]", "8 10 1.00 3.00 2.00")
-        + log("IMB-P2P", "Stencil2D (2 x 2)", "#bytes #repetitions t[usec] Mbytes/sec Msg/sec", "8 10 3.50 8.00 1000000"))
+        + log("IMB-P2P", "Stencil2D (2 x 2)",
+              "#bytes #repetitions t[usec] Mbytes/sec Msg/sec", "8 10 3.50 8.00 1000000"))
     assert [(row.series.title(), row.value("time_us")) for launch in results.launches for row in launch.rows] == [
         ("rma_accumulate_aggregate (IMB), MPI_FLOAT, 4 ranks", 2), ("ext_accumulate (IMB), MPI_FLOAT, 4 ranks", 3),
         ("p2p_stencil2d (IMB), MPI_BYTE, 4 ranks", 4)]
