@@ -7,17 +7,19 @@
 
 enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
 
-static void print_option(FILE *out, const struct cb_option *option)
+static void print_option(FILE *out, const struct cb_program *program, const struct cb_option *option)
 {
+    const char *value =
+        option->imb_value && cb_dialect_of(program) == CB_IMB ? option->imb_value : option->value;
     char usage[100] = "  ";
     if (option->owner == CB_IMBS) {
-        cb_text_append(usage, sizeof usage, "-%s %s", option->name, option->value ? option->value : "");
+        cb_text_append(usage, sizeof usage, "-%s %s", option->name, value ? value : "");
     } else {
         if (option->letter)
             cb_text_append(usage, sizeof usage, "-%c, ", option->letter);
         cb_text_append(usage, sizeof usage, "--%s", option->name);
-        if (option->value)
-            cb_text_append(usage, sizeof usage, option->optional ? "[=%s]" : "=%s", option->value);
+        if (value)
+            cb_text_append(usage, sizeof usage, option->optional ? "[=%s]" : "=%s", value);
     }
     int width = fprintf(out, "%s", usage);
     if (width >= HELP_COLUMN) {
@@ -40,7 +42,7 @@ static void print_section(FILE *out, const struct cb_program *program, enum cb_o
         if (title)
             fprintf(out, "\n%s\n", title);
         title = NULL;
-        print_option(out, option);
+        print_option(out, program, option);
     }
 }
 

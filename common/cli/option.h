@@ -45,9 +45,10 @@ struct cb_option {
     unsigned needs;  /* the program must have one of these traits; 0 for every program */
     unsigned lacks;  /* and none of these */
 
-    const char *value; /* its name in --help; NULL for a flag */
-    bool optional;     /* the value may be left out, so it must be attached */
-    const char *takes; /* what is allowed, to complete "it takes ..." */
+    const char *value;     /* its name in --help; NULL for a flag */
+    const char *imb_value; /* if it is another in programs with IMB's grammar */
+    bool optional;         /* the value may be left out, so it must be attached */
+    const char *takes;     /* what is allowed, to complete "it takes ..." */
     const char *help;
 
     cb_reader *read; /* NULL for those that IMB's grammar handles itself */
