@@ -119,6 +119,9 @@ static bool choose_control(const struct search *search, bool *barred, struct cb_
             continue;
         barred[node] = true;
         int partner = cb_near_node(search->inquiry, node, search->standard.measure, 0, barred);
+        /* The only sound node has nothing but its best link to show what it can do. */
+        if (partner < 0)
+            partner = search->inquiry->matrix->best[node].partners[search->standard.measure][0].node;
         if (partner < 0)
             return false;
         barred[partner] = true;
@@ -190,7 +193,14 @@ static bool take_samples(struct search *search)
         owners[count] = suspect;
         suspect->last_pair = pairs[count++] = cb_pair_of(suspect->node, partner);
     }
+    /* A control with a suspect in it counts by one direction: the faster so far, since the faster of each
+     * test would flatter it. */
+    const struct cb_cell *lone =
+        count > 0 && !owners[0] && search->sound_count == 1 ? cb_cell_of(inquiry->matrix, pairs[0]) : NULL;
+    int way = lone ? lone->mb_per_s[1] > lone->mb_per_s[0] : -1;
     bool tested = count > 0 && cb_inquiry_test(inquiry, pairs, count, most, outcomes);
+    if (way >= 0)
+        outcomes[0].mb_per_s[!way] = outcomes[0].mb_per_s[way];
     for (int i = 0; i < count && tested; i++)
         cb_samples_add(owners[i] ? &owners[i]->samples : &search->controls, search->standard.measure,
                        &pairs[i], &outcomes[i], owners[i] ? &owners[i]->node : &pairs[i].a, 1);

@@ -131,6 +131,22 @@ static void half_the_nodes_can_be_slow(void)
     }
 }
 
+static void one_sound_node_is_enough_to_judge_by(void)
+{
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(3);
+        fabric.nodes = 3 + (int)random_below(6);
+        fabric.crowding = 0;
+        int sound = any_node();
+        for (int i = 1; i < fabric.nodes; i++)
+            spoil_node((sound + i) % fabric.nodes, i % 2 ? CB_SENDING : CB_RECEIVING,
+                       (struct flaw){.bandwidth_loss = 0.5});
+        CHECK(play() == CB_UNEXPECTED);
+        for (int i = 0; i < verdict.finding_count; i++)
+            CHECK(verdict.findings[i].scope != CB_OF_NODE || verdict.findings[i].node != sound);
+    }
+}
+
 static void a_slow_link_is_not_laid_on_its_nodes(void)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -251,6 +267,7 @@ int main(void)
     RUN(a_slow_node_is_named_with_its_direction);
     RUN(a_slow_node_is_found_when_the_sweep_slows_everyone);
     RUN(half_the_nodes_can_be_slow);
+    RUN(one_sound_node_is_enough_to_judge_by);
     RUN(a_slow_link_is_not_laid_on_its_nodes);
     RUN(a_disturbed_retest_accuses_nobody_and_seldom_misleads);
     RUN(a_late_node_is_named);

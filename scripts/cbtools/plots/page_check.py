@@ -30,7 +30,7 @@ def verdict_of(name: str, launch: Launch) -> Iterator[Html]:
     yield tag("p", f"{name}: {result.upper() or lacking}",
               class_=f"verdict {dict(fail='worse', unconfirmed='doubt').get(result, 'better' if result else 'doubt')}")
     if verdict.get("bad_nodes"):
-        yield tag("p", "Nodes that failed:", tag("code", str(verdict["bad_nodes"])))
+        yield tag("p", "Nodes that failed: ", tag("code", str(verdict["bad_nodes"])))
     findings = [row(str(record.get("result") or "").upper(), str(record.get("text")))
                 for record in launch.of_type("finding")]
     yield from _table(["", "Finding"], findings)
