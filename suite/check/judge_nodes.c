@@ -12,10 +12,14 @@
 /* Of the tolerance: noise can flatter a slow node's best link. */
 #define SUSPICION 0.6
 
+enum { LONGEST_WAIT = 12 }; /* of a suspect for a control, in rounds */
+
 struct suspect {
     int node;
     struct cb_samples samples;
     struct cb_pair last_pair;
+    float witness; /* the best speed of a control since its first sample */
+    bool waits;    /* it has been found slow, but lacks such a witness */
 };
 
 struct search {
@@ -26,6 +30,7 @@ struct search {
     struct suspect *suspects; /* whose trials are open */
     int count, sound_count;
     struct cb_samples controls;
+    int rounds_without_control;
 };
 
 static float speed_of(const struct search *search, int node)
@@ -164,8 +169,39 @@ static int partner_for(const struct search *search, const struct suspect *suspec
     return mate >= 0 && cb_link_height(inquiry->switches, cb_pair_of(node, mate)) == 0 ? mate : partner;
 }
 
-/* One round, of the first suspects and a control if that is due. False if there is nothing to test. */
-static bool take_samples(struct search *search)
+static void note_witness(struct search *search, const struct cb_outcome *control)
+{
+    double figure = search->standard.measure == CB_BY_BANDWIDTH
+                        ? fmax(control->mb_per_s[0], control->mb_per_s[1])
+                        : control->latency_us;
+    float speed = (float)cb_speed_figure(search->standard.measure, figure);
+    search->rounds_without_control = 0;
+    for (struct suspect *suspect = search->suspects; suspect < search->suspects + search->count; suspect++) {
+        if (suspect->samples.count > 0)
+            suspect->witness = fmaxf(suspect->witness, speed);
+        suspect->waits = false;
+    }
+}
+
+static int count_waiting(const struct search *search)
+{
+    int waiting = 0;
+    for (int i = 0; i < search->count; i++)
+        waiting += search->suspects[i].waits;
+    return waiting;
+}
+
+static bool control_is_due(const struct search *search)
+{
+    int waiting = count_waiting(search);
+    return search->controls.count < cb_max(search->suspects[0].samples.count, 2) ||
+           (search->inquiry->few_pairs > 4 && search->sound_count > 8) || waiting == search->count ||
+           (waiting > 0 && search->rounds_without_control >= LONGEST_WAIT);
+}
+
+/* One round, of the first suspects and a control if that is due or the trial is closing. False if there is
+ * nothing to test. */
+static bool take_samples(struct search *search, bool closing)
 {
     struct cb_inquiry *inquiry = search->inquiry;
     int most = inquiry->few_pairs, count = 0, free_nodes = search->sound_count;
@@ -176,16 +212,15 @@ static bool take_samples(struct search *search)
     bool *barred = memcpy(cb_alloc(search->nodes, sizeof *barred), search->unfit,
                           (size_t)search->nodes * sizeof *barred);
     bool *taken = cb_alloc(search->nodes, sizeof *taken);
-    bool is_due =
-        search->controls.count < cb_max(search->suspects[0].samples.count, 2) || (most > 4 && free_nodes > 8);
-    if (is_due && choose_control(search, barred, &pairs[0])) {
+    if ((closing || control_is_due(search)) && choose_control(search, barred, &pairs[0])) {
         count++;
         free_nodes -= 2;
         taken[pairs[0].a] = taken[pairs[0].b] = true;
     }
     for (int i = 0; i < search->count && count < most && free_nodes > 0; i++) {
         struct suspect *suspect = &search->suspects[i];
-        int partner = taken[suspect->node] ? -1 : partner_for(search, suspect, barred, taken);
+        int partner =
+            taken[suspect->node] || suspect->waits ? -1 : partner_for(search, suspect, barred, taken);
         if (partner < 0 || !may_join(inquiry->switches, suspect->node, partner, leaving))
             continue;
         free_nodes -= !barred[partner];
@@ -204,6 +239,9 @@ static bool take_samples(struct search *search)
     for (int i = 0; i < count && tested; i++)
         cb_samples_add(owners[i] ? &owners[i]->samples : &search->controls, search->standard.measure,
                        &pairs[i], &outcomes[i], owners[i] ? &owners[i]->node : &pairs[i].a, 1);
+    search->rounds_without_control++;
+    if (tested && !owners[0])
+        note_witness(search, &outcomes[0]);
     free(pairs);
     free(outcomes);
     free(owners);
@@ -213,19 +251,34 @@ static bool take_samples(struct search *search)
     return tested;
 }
 
+/* The whole fabric may have slowed down since the controls ran. So a charge needs a later one that is still
+ * fast. */
+static enum cb_ruling try_suspect(const struct search *search, struct suspect *suspect, bool last,
+                                  struct cb_finding *finding)
+{
+    if (!suspect->samples.count && !last)
+        return CB_OPEN;
+    struct cb_standard standard = search->standard;
+    enum cb_ruling ruling = cb_trial_rule(&suspect->samples, &search->controls, standard, last, finding);
+    if (ruling != CB_CHARGED || finding->fault != cb_fault_of(standard.measure) ||
+        suspect->witness > cb_speed_figure(standard.measure, sqrt(finding->figure * finding->peers)))
+        return ruling;
+    finding->fault = CB_TOO_NOISY;
+    if (last || suspect->samples.count >= CB_MOST_SAMPLES)
+        return CB_CHARGED;
+    suspect->waits = search->rounds_without_control > 0;
+    return CB_OPEN;
+}
+
 static void rule(struct search *search, bool last)
 {
     struct cb_inquiry *inquiry = search->inquiry;
     bool has_failure = last && cb_inquiry_has_failure(inquiry);
     int open = 0;
-    for (const struct suspect *suspect = search->suspects; suspect < search->suspects + search->count;
-         suspect++) {
+    for (struct suspect *suspect = search->suspects; suspect < search->suspects + search->count; suspect++) {
         struct cb_finding finding = {0};
         int node = suspect->node;
-        enum cb_ruling ruling =
-            suspect->samples.count || last
-                ? cb_trial_rule(&suspect->samples, &search->controls, search->standard, last, &finding)
-                : CB_OPEN;
+        enum cb_ruling ruling = try_suspect(search, suspect, last, &finding);
         if (ruling == CB_OPEN) {
             search->suspects[open++] = *suspect;
         } else if (ruling == CB_CLEARED) {
@@ -288,8 +341,10 @@ void cb_judge_nodes(struct cb_inquiry *inquiry, enum cb_measure measure)
     /* Once something has failed, the other judges are left a few rounds. */
     int reserve = inquiry->rounds_left / 4;
     while (search.count > 0 && (inquiry->rounds_left > reserve || inquiry->verdict->finding_count == first) &&
-           take_samples(&search))
+           take_samples(&search, false))
         rule(&search, false);
+    if (count_waiting(&search) > 0)
+        take_samples(&search, true);
     rule(&search, true);
     if (inquiry->switches->levels > 0)
         merge_leaves(inquiry->verdict, first, &inquiry->switches->level[0]);

@@ -31,6 +31,7 @@ static struct fabric {
     double noise;     /* the standard deviation of every figure, as a share */
     double crowding;  /* the share of tests in the sweep that others slow down */
     bool spoilt_once; /* each link is slowed down in its first retest */
+    int slump_round;  /* from this one on, if it is not 0, every link has half its speed */
     struct cb_rules rules;
     struct flaw *(*flaw_of)(int sender, int receiver);
 } fabric;
@@ -51,6 +52,7 @@ static inline struct cb_outcome measure(struct cb_pair pair, double crowding, co
 {
     int a = pair.a / fabric.leaf, b = pair.b / fabric.leaf;
     double slowdown = random_unit() < crowding ? 1.5 + 3 * random_unit() : 1;
+    slowdown *= fabric.slump_round && rounds >= fabric.slump_round ? 2 : 1;
     double share =
         a == b ? 1 : fabric.far_bandwidth * fmin(share_of_uplink(a, leaving), share_of_uplink(b, leaving));
     struct cb_outcome outcome = {.path = {CB_PATH_RDMA, CB_BY_MEASUREMENT},

@@ -131,6 +131,21 @@ static void half_the_nodes_can_be_slow(void)
     }
 }
 
+static void a_fabric_that_slows_during_the_retests_fails_no_part(void)
+{
+    int failed = 0;
+    for (int trial = 0; trial < 3000; trial++) {
+        build(4);
+        fabric.nodes = 4 + (int)random_below(13);
+        fabric.crowding = 0.9;
+        fabric.noise = 0.05;
+        fabric.slump_round = cb_schedule_rounds(fabric.nodes, fabric.quick) + (int)random_below(30);
+        failed += play() == CB_UNEXPECTED;
+    }
+    /* A disturbed retest just before the slump can still mislead. */
+    CHECK(failed <= 1);
+}
+
 static void one_sound_node_is_enough_to_judge_by(void)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -267,6 +282,7 @@ int main(void)
     RUN(a_slow_node_is_named_with_its_direction);
     RUN(a_slow_node_is_found_when_the_sweep_slows_everyone);
     RUN(half_the_nodes_can_be_slow);
+    RUN(a_fabric_that_slows_during_the_retests_fails_no_part);
     RUN(one_sound_node_is_enough_to_judge_by);
     RUN(a_slow_link_is_not_laid_on_its_nodes);
     RUN(a_disturbed_retest_accuses_nobody_and_seldom_misleads);
