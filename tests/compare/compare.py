@@ -144,6 +144,8 @@ def compare(case, options, folder):
         return "DIFFERENT", [f"cb: {failure}"]
     if mine == theirs:
         return "same", []
+    if sorted(line.replace("MPI_SIGNED_CHAR", "MPI_CHAR") for line in mine) == theirs:
+        return "documented", ["arithmetic on MPI_SIGNED_CHAR"]
     changes = [f"{line}|" for line in difflib.unified_diff(theirs, mine, n=0, lineterm="") if line[:2] != "@@"][2:]
     return ("documented", [case.reason, *changes]) if case.reason else ("DIFFERENT", changes)
 
