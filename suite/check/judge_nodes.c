@@ -169,6 +169,14 @@ static int partner_for(const struct search *search, const struct suspect *suspec
     return mate >= 0 && cb_link_height(inquiry->switches, cb_pair_of(node, mate)) == 0 ? mate : partner;
 }
 
+/* A control with a suspect in it counts by one direction: the faster so far, since the faster of each test
+ * would flatter it. -1 if both count. */
+static int only_way_of(const struct search *search, struct cb_pair control)
+{
+    const struct cb_cell *cell = cb_cell_of(search->inquiry->matrix, control);
+    return search->sound_count == 1 && cell ? cell->mb_per_s[1] > cell->mb_per_s[0] : -1;
+}
+
 static void note_witness(struct search *search, const struct cb_outcome *control)
 {
     double figure = search->standard.measure == CB_BY_BANDWIDTH
@@ -212,7 +220,8 @@ static bool take_samples(struct search *search, bool closing)
     bool *barred = memcpy(cb_alloc(search->nodes, sizeof *barred), search->unfit,
                           (size_t)search->nodes * sizeof *barred);
     bool *taken = cb_alloc(search->nodes, sizeof *taken);
-    if ((closing || control_is_due(search)) && choose_control(search, barred, &pairs[0])) {
+    bool has_control = (closing || control_is_due(search)) && choose_control(search, barred, &pairs[0]);
+    if (has_control) {
         count++;
         free_nodes -= 2;
         taken[pairs[0].a] = taken[pairs[0].b] = true;
@@ -228,11 +237,7 @@ static bool take_samples(struct search *search, bool closing)
         owners[count] = suspect;
         suspect->last_pair = pairs[count++] = cb_pair_of(suspect->node, partner);
     }
-    /* A control with a suspect in it counts by one direction: the faster so far, since the faster of each
-     * test would flatter it. */
-    const struct cb_cell *lone =
-        count > 0 && !owners[0] && search->sound_count == 1 ? cb_cell_of(inquiry->matrix, pairs[0]) : NULL;
-    int way = lone ? lone->mb_per_s[1] > lone->mb_per_s[0] : -1;
+    int way = has_control ? only_way_of(search, pairs[0]) : -1;
     bool tested = count > 0 && cb_inquiry_test(inquiry, pairs, count, most, outcomes);
     if (way >= 0)
         outcomes[0].mb_per_s[!way] = outcomes[0].mb_per_s[way];
@@ -240,7 +245,7 @@ static bool take_samples(struct search *search, bool closing)
         cb_samples_add(owners[i] ? &owners[i]->samples : &search->controls, search->standard.measure,
                        &pairs[i], &outcomes[i], owners[i] ? &owners[i]->node : &pairs[i].a, 1);
     search->rounds_without_control++;
-    if (tested && !owners[0])
+    if (tested && has_control)
         note_witness(search, &outcomes[0]);
     free(pairs);
     free(outcomes);
