@@ -21,6 +21,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = (10, 22)
+SIGNED_ARITHMETIC = re.compile(r"(MPI_\w*(?:reduce|accumulate)\w* \d+ bytes )MPI_SIGNED_CHAR", re.IGNORECASE)
 INPUTS = {
     "lengths": "# sizes\n100\n\n1k\n3\n",
     "one": "64\n",
@@ -144,7 +145,7 @@ def compare(case, options, folder):
         return "DIFFERENT", [f"cb: {failure}"]
     if mine == theirs:
         return "same", []
-    if sorted(line.replace("MPI_SIGNED_CHAR", "MPI_CHAR") for line in mine) == theirs:
+    if sorted(SIGNED_ARITHMETIC.sub(r"\1MPI_CHAR", line) for line in mine) == theirs:
         return "documented", ["arithmetic on MPI_SIGNED_CHAR"]
     changes = [f"{line}|" for line in difflib.unified_diff(theirs, mine, n=0, lineterm="") if line[:2] != "@@"][2:]
     return ("documented", [case.reason, *changes]) if case.reason else ("DIFFERENT", changes)
