@@ -3,13 +3,14 @@
 
 load helpers/all
 
-# submit SCRIPT ARGUMENT...: leaves the job's status, and its output in out. sbatch --wait would poll too slowly.
+# submit SCRIPT ARGUMENT...: leaves the job's status, and its output in out. sbatch --wait would poll too slowly,
+# and a faster poll takes enough of a core for cb_check to call it contested.
 submit() {
     needs_cluster
     # shellcheck disable=SC2016
     LIMIT=120 capture "$SOURCE_DIR/tests/cluster/run" slurm bash -c '
         job=$(sbatch --parsable "$@") || exit 125
-        while [ -n "$(squeue -h -j "$job" -t PENDING,CONFIGURING,RUNNING)" ]; do sleep 0.2; done
+        grep -q "^JobId=$job " <(tail -n +1 -f "$CLUSTER_DIR/ended")
         cat ./cb-*-"$job".out
         [[ $(scontrol show job "$job") =~ \ ExitCode=([0-9]+):0 ]] || exit 125
         exit "${BASH_REMATCH[1]}"' bash "$SOURCE_DIR/examples/$1" "${@:2}"

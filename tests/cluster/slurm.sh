@@ -15,6 +15,8 @@ SlurmdPidFile=$CLUSTER_DIR/tmp/slurmd.pid
 SlurmdSpoolDir=$CLUSTER_DIR/tmp/spool
 TmpFS=$CLUSTER_DIR/tmp
 MailProg=/bin/true
+JobCompType=jobcomp/filetxt
+JobCompLoc=$CLUSTER_DIR/ended
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SchedulerParameters=batch_sched_delay=0

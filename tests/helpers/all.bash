@@ -60,11 +60,16 @@ needs_analysis() {
 
 # Bats shows this only when the test has failed.
 teardown() {
+    local name reports
     if [ -f "$scratch/launched" ]; then
         echo "last launch, status $status: $(<"$scratch/launched")"
-        head -n 60 "$scratch/out" "$scratch/err"
+        for name in out err; do
+            echo "==> $name"
+            # Both ends: a header comes first, and a verdict last.
+            head -n 30 "$scratch/$name"
+            tail -n +31 "$scratch/$name" | tail -n 30
+        done
     fi
-    local reports
     reports=$(cat "$scratch"/sanitizer.* 2>/dev/null | grep -A 30 -E 'ERROR|runtime error' | head -n 60)
     rm -rf "$scratch"
     [ -z "$reports" ] || fail "$reports"
