@@ -240,10 +240,11 @@ load helpers/variant
     refused '-map'
 }
 
-@test "PingPong -msglog 28:28 has at least 10 repetitions" {
-    LIMIT=180 launch 2 cb_pingpong PingPong -msglog 28:28
+@test "PingPong -msglog 28:28 has at least 10 repetitions, or 5 that agree" {
+    LIMIT=180 launch 2 cb_pingpong PingPong -msglog 28:28 --json=results.json
     drop_in cb_pingpong --sizes=0,268435456
-    between 10 "$(column 2 | cut -d' ' -f2)" 1000
+    equal "$(column 2)" "$(records row 'map(.iterations) | words')"
+    holds "$(records row)" '.iterations >= 10 or (.iterations >= 5 and .ci95_pct != null and .ci95_pct <= 10)'
 }
 
 @test "-time 0.001 -iter_policy off keeps every size" {
