@@ -235,7 +235,7 @@ catches() {
     export OMPI_MCA_osc=pt2pt
     for words in "p2p unirandom" "rma bidir_get" "ext accumulate"; do
         # shellcheck disable=SC2086
-        on_slurm "-N 2 -n 2" cb_imb_$words -npmin 2 -time 10 -mem 2 -msglog 2:3 --expect=tcp
+        on_slurm "-N 2 -n 2" cb_imb_$words -npmin 2 -time 0.2 -mem 2 -msglog 2:3 --expect=tcp
         succeeded
     done
     launch 2 cb_imb_rma --expect=inter-node
