@@ -42,12 +42,14 @@ bool cb_inquiry_test(struct cb_inquiry *inquiry, const struct cb_pair *pairs, in
         int taken = choose_round(pairs, waiting + done, count - done, most, busy, chosen);
         for (int i = 0; i < taken; i++)
             round[i] = pairs[chosen[i]];
+        inquiry->round++;
         inquiry->rounds_left--;
         if (!inquiry->retest(inquiry->context, round, taken, found)) {
             inquiry->rounds_left = 0;
             break;
         }
         for (int i = 0; i < taken; i++) {
+            found[i].round = inquiry->round;
             outcomes[chosen[i]] = found[i];
             cb_matrix_add(inquiry->matrix, round[i], &found[i]);
         }

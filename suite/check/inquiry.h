@@ -16,7 +16,7 @@ struct cb_inquiry {
     const struct cb_rules *rules;
     cb_retester *retest;
     void *context;
-    int rounds_left;
+    int round, rounds_left;
     int few_pairs; /* so few at a time leave each other alone, even in a tapered tree */
     struct cb_blame {
         bool node;

@@ -213,7 +213,7 @@ static bool take_samples(const struct search *search, struct trial *trials, int 
     int owners[CB_LENGTH(pairs)], total = 0;
     for (int side = 0; side < 3; side++) {
         for (int i = 0; i < count; i++) {
-            if (trials[i].ruling != CB_OPEN ||
+            if (!cb_ruling_is_open(trials[i].ruling) ||
                 (side > 0 && (trials[i].senders[side] < 0 || misses_limit(search, &trials[i]))))
                 continue;
             owners[total] = 3 * i + side;
@@ -240,7 +240,7 @@ static int try_batch(const struct search *search, const struct suspect *suspects
     for (bool last = false; !last;) {
         last = !take_samples(search, trials, count);
         for (struct trial *trial = trials; trial < trials + count; trial++) {
-            if (trial->ruling != CB_OPEN)
+            if (!cb_ruling_is_open(trial->ruling))
                 continue;
             struct cb_finding finding = {0};
             trial->ruling =

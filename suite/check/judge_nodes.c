@@ -18,8 +18,7 @@ struct suspect {
     int node;
     struct cb_samples samples;
     struct cb_pair last_pair;
-    float witness; /* the best speed of a control since its first sample */
-    bool waits;    /* it has been found slow, but lacks such a witness */
+    bool waits; /* for a control */
 };
 
 struct search {
@@ -177,20 +176,6 @@ static int only_way_of(const struct search *search, struct cb_pair control)
     return search->sound_count == 1 && cell ? cell->mb_per_s[1] > cell->mb_per_s[0] : -1;
 }
 
-static void note_witness(struct search *search, const struct cb_outcome *control)
-{
-    double figure = search->standard.measure == CB_BY_BANDWIDTH
-                        ? fmax(control->mb_per_s[0], control->mb_per_s[1])
-                        : control->latency_us;
-    float speed = (float)cb_speed_figure(search->standard.measure, figure);
-    search->rounds_without_control = 0;
-    for (struct suspect *suspect = search->suspects; suspect < search->suspects + search->count; suspect++) {
-        if (suspect->samples.count > 0)
-            suspect->witness = fmaxf(suspect->witness, speed);
-        suspect->waits = false;
-    }
-}
-
 static int count_waiting(const struct search *search)
 {
     int waiting = 0;
@@ -244,9 +229,7 @@ static bool take_samples(struct search *search, bool closing)
     for (int i = 0; i < count && tested; i++)
         cb_samples_add(owners[i] ? &owners[i]->samples : &search->controls, search->standard.measure,
                        &pairs[i], &outcomes[i], owners[i] ? &owners[i]->node : &pairs[i].a, 1);
-    search->rounds_without_control++;
-    if (tested && has_control)
-        note_witness(search, &outcomes[0]);
+    search->rounds_without_control = tested && has_control ? 0 : search->rounds_without_control + 1;
     free(pairs);
     free(outcomes);
     free(owners);
@@ -254,25 +237,6 @@ static bool take_samples(struct search *search, bool closing)
     free(barred);
     free(taken);
     return tested;
-}
-
-/* The whole fabric may have slowed down since the controls ran. So a charge needs a later one that is still
- * fast. */
-static enum cb_ruling try_suspect(const struct search *search, struct suspect *suspect, bool last,
-                                  struct cb_finding *finding)
-{
-    if (!suspect->samples.count && !last)
-        return CB_OPEN;
-    struct cb_standard standard = search->standard;
-    enum cb_ruling ruling = cb_trial_rule(&suspect->samples, &search->controls, standard, last, finding);
-    if (ruling != CB_CHARGED || finding->fault != cb_fault_of(standard.measure) ||
-        suspect->witness > cb_speed_figure(standard.measure, sqrt(finding->figure * finding->peers)))
-        return ruling;
-    finding->fault = CB_TOO_NOISY;
-    if (last || suspect->samples.count >= CB_MOST_SAMPLES)
-        return CB_CHARGED;
-    suspect->waits = search->rounds_without_control > 0;
-    return CB_OPEN;
 }
 
 static void rule(struct search *search, bool last)
@@ -283,8 +247,11 @@ static void rule(struct search *search, bool last)
     for (struct suspect *suspect = search->suspects; suspect < search->suspects + search->count; suspect++) {
         struct cb_finding finding = {0};
         int node = suspect->node;
-        enum cb_ruling ruling = try_suspect(search, suspect, last, &finding);
-        if (ruling == CB_OPEN) {
+        enum cb_ruling ruling =
+            cb_trial_rule(&suspect->samples, &search->controls, search->standard, last, &finding);
+        /* If a control has just been slow, the suspect goes on too, or its trial would never end. */
+        suspect->waits = ruling == CB_NEEDS_CONTROL && search->rounds_without_control > 0;
+        if (cb_ruling_is_open(ruling)) {
             search->suspects[open++] = *suspect;
         } else if (ruling == CB_CLEARED) {
             search->unfit[node] = false;

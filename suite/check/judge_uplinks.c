@@ -181,7 +181,7 @@ static void rule(struct search *search, struct uplink *uplink, enum cb_measure m
     struct cb_standard standard = {measure, inquiry->rules->keep[measure], INFINITY};
     enum cb_ruling ruling =
         cb_trial_rule(&uplink->samples[measure], &search->controls[measure], standard, last, &finding);
-    uplink->suspect[measure] = ruling == CB_OPEN;
+    uplink->suspect[measure] = cb_ruling_is_open(ruling);
     if (ruling != CB_CHARGED)
         return;
     finding.scope = CB_OF_UPLINK;

@@ -23,6 +23,7 @@ struct cb_outcome {
     int64_t errors[2];      /* growth of its counters; -1 if they cannot be read */
     int lost_pct[2];        /* of the test's time, to other work on its core */
     double gbit_per_s;      /* the slower end's rate; 0 if unknown */
+    int round;              /* of a retest */
 };
 
 /* The first test's path, and the best speeds of all: noise only ever slows. */

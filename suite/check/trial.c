@@ -39,6 +39,7 @@ void cb_samples_add(struct cb_samples *samples, enum cb_measure measure, const s
     for (int way = 0; way < 2; way++)
         samples->speeds[way][place] = (float)(sums[way] / count);
     samples->lost_pct[place] = (float)(lost_pct / count);
+    samples->rounds[place] = outcomes[0].round;
 }
 
 static float usual_loss(const struct cb_samples *samples)
@@ -112,6 +113,18 @@ static struct comparison compare(const struct cb_samples *suspect, const struct 
     return found;
 }
 
+/* The whole fabric may have slowed down since the controls ran. So one must still be fast once the suspect
+ * has been slow twice: once could be a disturbance. */
+static bool has_later_control(const struct cb_samples *suspect, const struct cb_samples *controls,
+                              struct comparison found)
+{
+    for (int i = 0; i < held(controls); i++)
+        if (controls->rounds[i] >= suspect->rounds[1] &&
+            fmaxf(controls->speeds[0][i], controls->speeds[1][i]) > sqrt(found.speed * found.peers))
+            return true;
+    return false;
+}
+
 enum cb_ruling cb_trial_rule(const struct cb_samples *suspect, const struct cb_samples *controls,
                              struct cb_standard standard, bool last, struct cb_finding *finding)
 {
@@ -123,12 +136,13 @@ enum cb_ruling cb_trial_rule(const struct cb_samples *suspect, const struct cb_s
                     : ways[1].speed / ways[1].peers < ways[0].speed / ways[0].peers;
     if (ways[worse].result == SOUND)
         return CB_CLEARED;
-    if (ways[worse].result == UNCLEAR && !last)
-        return CB_OPEN;
+    bool proven = ways[worse].result == SLOW && has_later_control(suspect, controls, ways[worse]);
+    if (!proven && !last)
+        return ways[worse].result == SLOW ? CB_NEEDS_CONTROL : CB_OPEN;
     bool both = ways[!worse].speed < standard.keep * ways[!worse].peers;
     *finding = (struct cb_finding){
         .fault = cb_samples_are_contested(suspect, controls, standard.measure) ? CB_BUSY_CPU
-                 : ways[worse].result == SLOW                                  ? cb_fault_of(standard.measure)
+                 : proven                                                      ? cb_fault_of(standard.measure)
                                                                                : CB_TOO_NOISY,
         .links = 1,
         .retests = suspect->count,

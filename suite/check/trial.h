@@ -12,6 +12,7 @@ struct cb_samples {
     int count;
     float speeds[2][CB_MOST_SAMPLES]; /* sending and receiving */
     float lost_pct[CB_MOST_SAMPLES];
+    int rounds[CB_MOST_SAMPLES];
     int busy_node, most_lost_pct;
 };
 
@@ -23,7 +24,17 @@ void cb_samples_add(struct cb_samples *samples, enum cb_measure measure, const s
 bool cb_samples_are_contested(const struct cb_samples *samples, const struct cb_samples *controls,
                               enum cb_measure measure);
 
-enum cb_ruling { CB_CLEARED, CB_OPEN, CB_CHARGED };
+enum cb_ruling {
+    CB_CLEARED,
+    CB_OPEN,
+    CB_NEEDS_CONTROL, /* open: slow, but no control has been fast since */
+    CB_CHARGED
+};
+
+static inline bool cb_ruling_is_open(enum cb_ruling ruling)
+{
+    return ruling == CB_OPEN || ruling == CB_NEEDS_CONTROL;
+}
 
 struct cb_standard {
     enum cb_measure measure;

@@ -32,6 +32,7 @@ static struct fabric {
     double crowding;  /* the share of tests in the sweep that others slow down */
     bool spoilt_once; /* each link is slowed down in its first retest */
     int slump_round;  /* from this one on, if it is not 0, every link has half its speed */
+    double unrest;    /* the share of the retests before that which others slow down */
     struct cb_rules rules;
     struct flaw *(*flaw_of)(int sender, int receiver);
 } fabric;
@@ -89,6 +90,7 @@ static inline bool play_round(void *in_sweep, const struct cb_pair *pairs, int c
     }
     for (int i = 0; i < count; i++) {
         double crowding = in_sweep ? fabric.crowding : fabric.crowding == 0 ? 0 : count > 1 ? 0.05 : 0.005;
+        crowding = in_sweep || rounds >= fabric.slump_round ? crowding : fmax(crowding, fabric.unrest);
         const struct cb_cell *cell = cb_cell_of(&matrix, pairs[i]);
         outcomes[i] =
             measure(pairs[i], fabric.spoilt_once && !in_sweep ? cell && cell->tests == 1 : crowding, leaving);

@@ -157,6 +157,25 @@ static void a_slow_uplink_or_leaf_is_named_as_that(void)
     }
 }
 
+static void a_tree_that_slows_during_the_retests_seldom_fails_an_uplink(void)
+{
+    enum { TRIALS = 3000 };
+    int failed = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build_tree(4 * (3 + (int)random_below(6)), false);
+        fabric.leaf = 4;
+        fabric.uplink = 2;
+        fabric.switches_given = true;
+        fabric.noise = 0.05;
+        fabric.unrest = 0.3;
+        fabric.slump_round = cb_schedule_rounds(fabric.nodes, fabric.quick) + (int)random_below(20);
+        play();
+        failed += count_findings(CB_LOW_BANDWIDTH, CB_OF_UPLINK);
+    }
+    /* An uplink that is disturbed in every retest cannot be told from a slow one. */
+    CHECK(failed <= TRIALS / 300);
+}
+
 static void a_baseline_fails_the_whole_or_a_node(void)
 {
     float nodes[8][CB_MEASURES] = {{0}};
@@ -233,6 +252,7 @@ int main(int argc, char **argv)
     RUN(a_busy_cpu_is_no_fault_of_the_fabric);
     RUN(great_noise_is_seldom_a_failure);
     RUN(a_slow_uplink_or_leaf_is_named_as_that);
+    RUN(a_tree_that_slows_during_the_retests_seldom_fails_an_uplink);
     RUN(a_baseline_fails_the_whole_or_a_node);
     RUN(quick_checks_take_few_rounds);
     RUN(a_few_freak_links_hide_no_switch);

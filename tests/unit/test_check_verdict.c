@@ -142,8 +142,7 @@ static void a_fabric_that_slows_during_the_retests_fails_no_part(void)
         fabric.slump_round = cb_schedule_rounds(fabric.nodes, fabric.quick) + (int)random_below(30);
         failed += play() == CB_UNEXPECTED;
     }
-    /* A disturbed retest just before the slump can still mislead. */
-    CHECK(failed <= 1);
+    CHECK(failed == 0);
 }
 
 static void one_sound_node_is_enough_to_judge_by(void)
