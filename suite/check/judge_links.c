@@ -197,7 +197,8 @@ static enum cb_ruling rule_by_peers(const struct search *search, const struct tr
 {
     if (!search->by_peers || trial->senders[1] < 0)
         return CB_CLEARED;
-    struct cb_standard standard = {search->measure, search->inquiry->rules->keep[search->measure], INFINITY};
+    struct cb_standard standard = {search->measure, search->inquiry->rules->keep[search->measure], INFINITY,
+                                   search->usual[cb_link_height(search->inquiry->switches, trial->pairs[0])]};
     struct cb_finding other = {0};
     enum cb_ruling first = cb_trial_rule(&trial->samples[0], &trial->samples[1], standard, last, finding);
     enum cb_ruling second = cb_trial_rule(&trial->samples[0], &trial->samples[2], standard, last, &other);

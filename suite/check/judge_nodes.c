@@ -63,6 +63,7 @@ static bool is_known_to_be_alone(const struct cb_switches *switches, int node)
 static void suspect_below(struct search *search, double peers)
 {
     double bar = peers * pow(search->standard.keep, SUSPICION);
+    search->standard.usual = peers;
     search->count = search->sound_count = 0;
     for (int node = 0; node < search->nodes; node++) {
         bool exempt = is_known_to_be_alone(search->inquiry->switches, node);
@@ -298,7 +299,7 @@ void cb_judge_nodes(struct cb_inquiry *inquiry, enum cb_measure measure)
 {
     int nodes = inquiry->matrix->nodes, first = inquiry->verdict->finding_count;
     struct search search = {inquiry,
-                            {measure, inquiry->rules->keep[measure], INFINITY},
+                            {measure, inquiry->rules->keep[measure], .ceiling = INFINITY},
                             nodes,
                             cb_alloc(nodes, sizeof(bool)),
                             .suspects = cb_alloc(nodes, sizeof(struct suspect))};

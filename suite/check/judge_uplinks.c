@@ -23,6 +23,7 @@ struct search {
     int level, count, flows; /* flows: the pairs of a meeting, unless a switch has fewer nodes */
     struct uplink *uplinks;
     struct cb_samples controls[CB_MEASURES];
+    float usual[CB_MEASURES];
     int turn;
 
     struct meeting {
@@ -123,7 +124,8 @@ static void find_suspects(struct search *search)
             if (search->uplinks[i].size >= search->flows && search->uplinks[i].samples[measure].count)
                 speeds[count++] = best_speed(&search->uplinks[i].samples[measure]);
         cb_median_of(speeds, count);
-        double bar = speeds[count / 2] * pow(search->inquiry->rules->keep[measure], 0.6);
+        search->usual[measure] = speeds[count / 2];
+        double bar = search->usual[measure] * pow(search->inquiry->rules->keep[measure], 0.6);
         for (struct uplink *uplink = search->uplinks; uplink < search->uplinks + search->count; uplink++) {
             uplink->suspect[measure] = best_speed(&uplink->samples[measure]) < bar;
             uplink->unfit |= uplink->suspect[measure];
@@ -178,7 +180,7 @@ static void rule(struct search *search, struct uplink *uplink, enum cb_measure m
 {
     struct cb_inquiry *inquiry = search->inquiry;
     struct cb_finding finding;
-    struct cb_standard standard = {measure, inquiry->rules->keep[measure], INFINITY};
+    struct cb_standard standard = {measure, inquiry->rules->keep[measure], INFINITY, search->usual[measure]};
     enum cb_ruling ruling =
         cb_trial_rule(&uplink->samples[measure], &search->controls[measure], standard, last, &finding);
     uplink->suspect[measure] = cb_ruling_is_open(ruling);

@@ -106,7 +106,9 @@ static struct comparison compare(const struct cb_samples *suspect, const struct 
     bool steady = own.steady && peers.steady;
     bool never_near = last && suspect->count >= CB_PROOFS && controls->count >= CB_PROOFS &&
                       own.best < fmin(peers.median, peers.mean) - margin - NARROWEST_WINDOW;
-    if (lead > (last ? 0 : 1.5 * error) && (peers.count > 1 || last))
+    /* Two controls that are slower than before may both have been disturbed. */
+    int enough = peers.mean < log(standard.usual) - margin ? CB_PROOFS + 1 : 2;
+    if (last ? lead > 0 : lead > 1.5 * error && peers.count >= enough)
         found.result = SOUND;
     else if (never_near || (steady && lead < -(last ? scatter * spread : 2 * error)))
         found.result = SLOW;

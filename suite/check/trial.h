@@ -40,6 +40,7 @@ struct cb_standard {
     enum cb_measure measure;
     double keep;    /* the share of the controls' speed that clears */
     double ceiling; /* the controls count as no faster than this */
+    double usual;   /* what such parts did before the trial */
 };
 
 /* With `last`, or the most samples, nothing stays open. A charge is in the finding, all but whom it concerns:

@@ -42,9 +42,16 @@ static void infer_switches(struct cb_inquiry *inquiry, struct cb_switches *switc
     cb_switches_infer(switches, inquiry->matrix);
     for (int pass = 0; pass < 2 && switches->levels > 0; pass++) {
         int count = 0;
-        for (int node = 1; node < nodes; node++)
-            if (switches->level[0].of[node - 1] != switches->level[0].of[node])
-                pairs[count++] = (struct cb_pair){node - 1, node};
+        const int *of = switches->level[0].of;
+        for (int node = 1; node < nodes; node++) {
+            if (of[node - 1] == of[node])
+                continue;
+            pairs[count++] = (struct cb_pair){node - 1, node};
+            /* That link may be a bad one. */
+            if (pass > 0 && node > 1 && of[node - 2] == of[node - 1])
+                pairs[count++] =
+                    (struct cb_pair){node - 2, node + (node + 1 < nodes && of[node + 1] == of[node])};
+        }
         cb_inquiry_test(inquiry, pairs, count, nodes / 2, outcomes);
         cb_switches_free(switches);
         cb_switches_infer(switches, inquiry->matrix);
