@@ -189,6 +189,21 @@ load helpers/variant
     drop_in cb_allreduce --sizes=4 --validation
 }
 
+@test "MPI is asked for the thread level that was chosen, in a session too" {
+    use_mpich
+    mpicc.mpich -shared -fPIC -o level.so "$SOURCE_DIR/tests/shims/level.c"
+    for level in funneled serialized multiple; do
+        launch_mpich 2 LD_PRELOAD=./level.so cb_imb Barrier -iter 2 -thread_level $level
+        exited 0
+        equal "$(sort -u err)" "asked for MPI_THREAD_${level^^}"
+    done
+    for case in latency=SINGLE latency_mt=MULTIPLE; do
+        launch_mpich 2 LD_PRELOAD=./level.so "cb_${case%=*}" -I -m 1 -i 2 -x 0
+        exited 0
+        equal "$(sort -u err)" "a session asked for MPI_THREAD_${case#*=}"
+    done
+}
+
 @test "-q is the number of partitions" {
     use_mpich all tests/shims/record.so
     shim record CALLS=MPI_Pready RANK=0
