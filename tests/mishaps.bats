@@ -140,3 +140,12 @@ END
     succeeded
     equal "$(records row length)" 7
 }
+
+# Of the cluster itself. MPI_Finalize ends with the same fence as MPI_Init, where a late rank would crash.
+@test "Slurm's PMIx fence waits for a late node" {
+    shim delay CALLS=MPI_Barrier COMM=harness RANK=0 US=2000000
+    # shellcheck disable=SC2016
+    on_slurm -N2 sh -c 'cb_hello && date +%s.%N >"ended$SLURM_PROCID"'
+    succeeded
+    between -1.5 "$(jq -s '.[0] - .[1]' ended0 ended1)" 1.5
+}
