@@ -92,7 +92,7 @@ static bool read_lines(char *text, cb_item_reader *read, void *context, struct c
         line[length] = '\0';
         char *comment = line + strcspn(line, "#");
         comment[strcspn(comment, ",; \t")] = '\0';
-        if (cb_text_lists("#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL!", comment))
+        if (*comment && cb_text_lists("#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL!", comment))
             return cb_fail(error, "line %d: %s is a spreadsheet's error", number, comment);
         *comment = '\0';
         line = cb_text_trim(line);
