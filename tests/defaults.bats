@@ -29,11 +29,13 @@ load helpers/all
 }
 
 @test "cb_bcast with no options is a drop-in under mpirun" {
+    needs_quiet
     LIMIT=180 launch 2 cb_bcast
     drop_in cb_bcast
 }
 
 @test "cb_allreduce with no options is a drop-in under mpirun" {
+    needs_quiet
     LIMIT=180 launch 2 cb_allreduce
     drop_in cb_allreduce
 }

@@ -68,6 +68,7 @@ load helpers/all
 }
 
 @test "-multi 1 gives each group its own row" {
+    needs_quiet
     shim delay CALLS=MPI_Recv RANK=3 US=20000
     launch 5 cb_pingpong -msgsize 8 -i 5 -x 0 -multi 1
     drop_in cb_pingpong --sizes=8 --ranks=5 --multi=1

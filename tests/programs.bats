@@ -176,6 +176,15 @@ needs_persistent_collectives() {
     family default "3 4" "${NEIGHBOURS[@]}"
 }
 
+# Ranks then run at the same moment, and collectives start by the clock.
+@test "Open MPI: with a core for each rank" {
+    needs_two_cores
+    each validates 2 "${PAIRS[@]}" "${ONE_SIDED[@]}" mbw_mr multi_lat
+    for check in validates detects; do
+        sample $check 2 "${BLOCKING[@]}" "${BLOCKING[@]/#/i}"
+    done
+}
+
 @test "Open MPI: init and hello" {
     start_up default
 }

@@ -103,6 +103,7 @@ END
 }
 
 @test "--per-rank shows the slow rank" {
+    needs_two_cores
     shim delay CALLS=MPI_Bcast RANK=1 US=5000
     launch 2 cb_run bcast --sizes=8 -i 20 -k fixed:0 --per-rank --json=results.json
     succeeded

@@ -146,6 +146,7 @@ two_clocks() {
 }
 
 @test "3 and 8 ranks on 2 cores finish in seconds, and the header says how they started" {
+    needs_quiet
     for ranks in 3 8; do
         began=$SECONDS
         LIMIT=45 launch_on_cores 2 "$ranks" cb_bcast

@@ -54,6 +54,11 @@ needs_quiet() {
     [ -z "${SIDE_BY_SIDE:-}" ] || skip deferred
 }
 
+# Beside other tests, scripts/test gives a test one core.
+use_all_cores() {
+    [ -z "${ALL_CORES:-}" ] || taskset -pc "$ALL_CORES" $BASHPID >/dev/null
+}
+
 needs_analysis() {
     [ -n "${ANALYSIS_PYTHON:-}" ] || skip "needs Python 3.11 with NumPy, SciPy and Matplotlib"
 }

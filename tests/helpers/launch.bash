@@ -29,7 +29,8 @@ locally() {
     # A third of a short launch would go on files that these spare it.
     settings+=(PMIX_MCA_gds=hash)
     [ ! -w /dev/shm ] || settings+=(OMPI_MCA_orte_tmpdir_base=/dev/shm)
-    [ -z "${SIDE_BY_SIDE:-}" ] || settings+=(OMPI_MCA_mpi_yield_when_idle=1)
+    [ -z "${SIDE_BY_SIDE:-}" ] || settings+=(OMPI_MCA_mpi_yield_when_idle=1
+        OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none)
     # By default, mpirun waits for seconds after a rank has failed.
     capture env "${settings[@]}" OMPI_MCA_odls_base_sigkill_timeout=0 "$@"
 }

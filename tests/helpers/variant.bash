@@ -7,6 +7,8 @@ use_variant() {
 }
 
 use_mpich() {
+    # Its ranks never hand over a core that they share.
+    use_all_cores
     command -v mpicc.mpich >/dev/null || skip "needs MPICH"
     use_variant mpich "$@"
 }
