@@ -93,6 +93,7 @@ findings() {
 @test "absolute limits judge two nodes, after retests" {
     needs_two_cores
     bare_nodes 2
+    shim calm
     check --min-bw=1e8 --max-latency=0.001 --progress
     failed 2 '2 findings, the first: link host0 - host1: bandwidth .* below --min-bw=100000000'
     contains out '^FAIL: link host0 - host1: latency .* above --max-latency=0.001'
@@ -101,6 +102,21 @@ findings() {
     holds "$(records pair)" '.a_errors == null and .link_gbit_per_s == null'
     check --min-bw=0.1 --max-latency=1e6
     succeeded
+}
+
+@test "a limit that is missed on a contested core fails nothing" {
+    needs_two_cores
+    local core spinners=()
+    bare_nodes 2
+    for core in $(first_cores 2 | tr , ' '); do
+        timeout 60 taskset -c "$core" sh -c 'while :; do :; done' 3>&- &
+        spinners+=($!)
+    done
+    taskset -pc "$(first_cores 2)" $BASHPID
+    check --min-bw=1e8
+    kill "${spinners[@]}"
+    failed 3 'its CPU is contested'
+    lacks out '^FAIL'
 }
 
 @test "nodes that differ from the rest are named" {
@@ -163,6 +179,7 @@ findings() {
     put root0/"$PORT" "rate=80000 Gb/sec"
     put root1/"$PORT" "rate=80000 Gb/sec"
     carried_by mlx5_0
+    shim calm
     check
     contains out "^PASS: .* at [01]% of the links' rate"
     check --min-bw=80% --bad-nodes=bad

@@ -4,7 +4,7 @@
 load helpers/all
 
 # submit SCRIPT ARGUMENT...: leaves the job's status, and its output in out. sbatch --wait would poll too slowly,
-# and a faster poll takes enough of a core for cb_check to call it contested.
+# and a faster poll would take a core from the job.
 submit() {
     needs_cluster
     # shellcheck disable=SC2016
@@ -16,8 +16,19 @@ submit() {
         exit "${BASH_REMATCH[1]}"' bash "$SOURCE_DIR/examples/$1" "${@:2}"
 }
 
-@test "bring-up goes through its steps, up to the link that is below the limit" {
+# cb_check rightly fails no link if a rank shares its core, or loses it to a hypervisor.
+calm_nodes() {
     needs_two_cores
+    shim calm
+    mkdir bin
+    printf '#!/bin/bash\nexec env %s "$@"\n' "${preload[*]@Q} ${BUILD_DIR@Q}/cb_check" >bin/cb_check
+    chmod +x bin/cb_check
+    CLUSTER_CORES=$(first_cores 2 | tr , ' ')
+    export CLUSTER_CORES PATH=$PWD/bin:$PATH
+}
+
+@test "bring-up goes through its steps, up to the link that is below the limit" {
+    calm_nodes
     CLUSTER_SLOTS=2 submit bring-up.sbatch tcp 1000000
     exited 2
     equal "$(grep -oE '^(== .*|PASS|FAIL)' out | uniq | paste -sd '|')" "$(printf '== Step %s on each|%s\n' \
@@ -59,7 +70,7 @@ night() {
 
 @test "the nightly check keeps a baseline, and fails a cluster that has become slower all over" {
     needs_analysis
-    needs_two_cores
+    calm_nodes
     CLUSTER_RATES="400mbit 400mbit" submit nightly-check.sbatch "all nights"
     exited 0
     contains out 'is now the baseline'

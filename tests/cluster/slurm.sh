@@ -48,14 +48,15 @@ nodes_are_idle() {
 }
 
 start_slurm() {
-    local k
+    local k cores
+    read -ra cores <<<"${CLUSTER_CORES:-}"
     configure_slurm
     start_munge
     slurmctld -D -c </dev/null >"$CLUSTER_DIR/slurmctld.log" 2>&1 &
     await slurmctld controller_listens
     for ((k = 1; k <= CLUSTER_NODES; k++)); do
         must on "node$k" mkdir "$CLUSTER_DIR/tmp/spool"
-        on "node$k" slurmd -D -c </dev/null >"$CLUSTER_DIR/slurmd$k.log" 2>&1 &
+        on "node$k" ${cores[k - 1]:+taskset -c "${cores[k - 1]}"} slurmd -D -c </dev/null >"$CLUSTER_DIR/slurmd$k.log" 2>&1 &
     done
     await slurmd nodes_are_idle
 }
