@@ -21,6 +21,7 @@ calm_nodes() {
     needs_two_cores
     shim calm
     mkdir bin
+    # shellcheck disable=SC2154
     printf '#!/bin/bash\nexec env %s "$@"\n' "${preload[*]@Q} ${BUILD_DIR@Q}/cb_check" >bin/cb_check
     chmod +x bin/cb_check
     CLUSTER_CORES=$(first_cores 2 | tr , ' ')
