@@ -22,6 +22,12 @@ void mca_common_monitoring_record_pml(int world_rank, size_t bytes, int tag)
     sent[world_rank]++;
 }
 
+/* The original needs a table that only the coll monitor makes, and "launches" turns that monitor off. */
+void mca_common_monitoring_coll_cache_name(MPI_Comm comm)
+{
+    (void)comm;
+}
+
 static void require(int holds, const char *what)
 {
     if (holds)
