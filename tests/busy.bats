@@ -16,7 +16,7 @@ pinned() {
 beside_busy_loop() {
     local cores loop
     cores=$(first_cores 2)
-    timeout 60 taskset -c "${cores#*,}" sh -c 'while :; do :; done' 3>&- &
+    busy_loop "${cores#*,}"
     loop=$!
     pinned "$@"
     kill "$loop"

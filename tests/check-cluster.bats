@@ -63,7 +63,7 @@ blocked() {
 
 @test "ranks that compete for a core get no link blamed, and Slurm's switches are known" {
     needs_two_cores
-    timeout 60 taskset -c "$(first_cores 1)" sh -c 'while :; do :; done' 3>&- &
+    busy_loop "$(first_cores 1)"
     # shellcheck disable=SC2016
     CLUSTER_NODES=4 on_slurm -N4 bash -c 'cores=(${0//,/ })
         export SLURM_TOPOLOGY_ADDR=top.leaf$((SLURM_NODEID / 2)).$(hostname) SLURM_TOPOLOGY_ADDR_PATTERN=switch.switch.node

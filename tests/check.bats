@@ -109,7 +109,7 @@ findings() {
     local core spinners=()
     bare_nodes 2
     for core in $(first_cores 2 | tr , ' '); do
-        timeout 60 taskset -c "$core" sh -c 'while :; do :; done' 3>&- &
+        busy_loop "$core"
         spinners+=($!)
     done
     taskset -pc "$(first_cores 2)" $BASHPID

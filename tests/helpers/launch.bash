@@ -90,6 +90,11 @@ first_cores() {
     "$PYTHON" -c 'import os, sys; print(*sorted(os.sched_getaffinity(0))[:int(sys.argv[1])], sep=",")' "$1"
 }
 
+# busy_loop CORE: keeps it busy for a minute at most. The caller ends $!.
+busy_loop() {
+    timeout 60 taskset -c "$1" sh -c 'while :; do :; done' 3>&- &
+}
+
 # launch_on_cores CORES RANKS PROGRAM ARGUMENT...: crowds the ranks, however large the machine is.
 launch_on_cores() {
     locally OMPI_MCA_mpi_yield_when_idle=1 taskset -c "$(first_cores "$1")" \
