@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 
 from .results.text import printable
+from .writing import write_file
 
 _MOST_WARNINGS = 20
 
@@ -25,5 +26,4 @@ def write(path: str | None, text: str) -> None:
         sys.stdout.write(text)
         sys.stdout.flush()
         return
-    with open(path, "w", encoding="utf-8") as file:
-        file.write(text)
+    write_file(path, text.encode(errors="replace"))

@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 
 from .errors import UserError
 
+_GZIP_MAGIC = b"\x1f\x8b"
 _WRITER_WAIT_S = 1
 _PIECE_BYTES = 1 << 20
 
@@ -33,10 +34,10 @@ def open_input(path: str | os.PathLike[str]) -> BinaryIO:
 
 @contextlib.contextmanager
 def open_unpacked(path: str) -> Iterator[BinaryIO]:
-    """As open_input, but through gzip if the name ends in .gz."""
+    """As open_input, but through gzip if the file is gzipped, whatever its name."""
     with open_input(path) as file:
         try:
-            yield cast(BinaryIO, gzip.GzipFile(fileobj=file)) if path.endswith(".gz") else file
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(_GZIP_MAGIC) else file
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise UserError(f"{path}: damaged: gzip cannot unpack it: {error}") from None
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 
 from ..console import warn, write
 from ..errors import UserError
@@ -32,11 +31,5 @@ def _export(args: argparse.Namespace) -> int:
     scraped = (args.output or "").endswith(".prom")
     form = args.format or ("prometheus" if scraped else "csv")
     text = (as_csv if form == "csv" else as_prometheus)(results.launches)
-    if scraped:
-        # The node exporter may read at any moment, and must not see half a file.
-        target = os.path.realpath(args.output)
-        write(draft := f"{target}.{os.getpid()}", text)
-        os.replace(draft, target)
-    else:
-        write(args.output, text)
+    write(args.output, text)
     return 0

@@ -7,7 +7,8 @@ import argparse
 from ..console import warn
 from ..errors import UserError
 from ..results import BUS, COMPLETION
-from .files import save, write
+from ..writing import write_file
+from .files import save
 from .gallery import KINDS
 from .inputs import Choice, Inputs
 from .page import build_page
@@ -30,7 +31,7 @@ def plot(args: argparse.Namespace) -> int:
 def html(args: argparse.Namespace) -> int:
     if args.output.suffix.lower() not in (".html", ".htm"):  # Also keeps a slip from overwriting results.
         raise UserError(f"-o {args.output}: the name must end in .html")
-    write(args.output, build_page(_read(args), args.title).encode(errors="replace"))
+    write_file(args.output, build_page(_read(args), args.title).encode(errors="replace"))
     print(args.output)
     return 0
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from ..errors import UserError
+from ..writing import write_file
 from . import canvas
 
 
 def save(output: Path, titles: Sequence[str], figures: Iterable[Figure]) -> Iterator[Path]:
     """Several figures get names made of `output` and their titles. Gives each file once it is written."""
     for figure, path in zip(figures, _paths(output, titles)):
-        write(path, canvas.render(figure, path.suffix[1:].lower()))
+        write_file(path, canvas.render(figure, path.suffix[1:].lower()))
         yield path
 
 
@@ -25,10 +25,3 @@ def _paths(output: Path, titles: Sequence[str]) -> list[Path]:
     words = ["-".join(re.findall(r"\w+", title.split(":")[0], re.ASCII))[:100] for title in titles]
     return [output.with_stem(f"{output.stem}-{word}" + (f"-{place + 1}" if words.count(word) > 1 else ""))
             for place, word in enumerate(words)]
-
-
-def write(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None

@@ -46,9 +46,7 @@ def holds_results(path: str) -> bool:
     except OSError:
         return False
     except UserError:
-        # Too large, or badly packed. cb_report's output under a name in .gz is not packed at all.
-        with open(path, "rb") as file:
-            return not path.endswith(".gz") or file.read(2) == b"\x1f\x8b"
+        return True  # The file is too large to read, or is damaged gzip, so cb_report did not write it.
     return (text is None or csv_rows.recognises(text) or jsonl.recognises(text)
             or bool(logs.read(path, text.split("\n"), [])))
 
