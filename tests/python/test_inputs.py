@@ -33,6 +33,15 @@ def test_a_log_with_a_prefix_on_each_line(tmp_path, prefix):
     assert of_text(tmp_path, "".join(prefix + line for line in LOG.splitlines(True))) == of_text(tmp_path, LOG) != []
 
 
+@pytest.mark.parametrize("stamp", [
+    "2026-03-01T02:00:00.123Z", "2026-03-01T02:00:00+01:00", "2026-03-01 02:00:00", "02:00:00", "[02:00:00.123]",
+    "Mar 01 02:00:00", "Sun Mar  1 02:00:00 2026", "Sun Mar  1 02:00:00 UTC 2026", "Sun 01 Mar 2026 02:00:00 AM UTC"])
+def test_a_time_stamp_joined_to_a_row(tmp_path, stamp):
+    expected = of_text(tmp_path, LOG)
+    assert of_text(tmp_path, LOG.replace("\n8", f"\n{stamp}8")) == expected
+    assert of_text(tmp_path, "".join(stamp + line for line in LOG.splitlines(True))) == expected
+
+
 def test_a_log_with_decimal_commas(tmp_path):
     assert of_text(tmp_path, LOG.replace("7.25", "7,25").replace(".50", ",50")) == of_text(tmp_path, LOG)
 
@@ -60,9 +69,10 @@ def test_csv_saved_by_a_spreadsheet(tmp_path, above, separator):
     assert of_text(tmp_path, above + out.getvalue(), "saved.csv") == figures(RELEASED / "osu.csv") != []
 
 
-def test_a_packed_file(tmp_path):
-    (tmp_path / "r.jsonl.gz").write_bytes(gzip.compress((RELEASED / "osu.jsonl").read_bytes()))
-    assert figures(tmp_path / "r.jsonl.gz") == figures(tmp_path) == figures(RELEASED / "osu.jsonl")
+@pytest.mark.parametrize("name", ["r.jsonl.gz", "r.jsonl", "r.bak"])
+def test_a_gzipped_file(tmp_path, name):
+    (tmp_path / name).write_bytes(gzip.compress((RELEASED / "osu.jsonl").read_bytes()))
+    assert figures(tmp_path / name) == figures(tmp_path) == figures(RELEASED / "osu.jsonl")
 
 
 @pytest.mark.parametrize("target", ["keep.jsonl", "other/r.jsonl", "elsewhere.txt", "link", "sweep/sweep.json"])

@@ -89,6 +89,70 @@ def test_a_damaged_row_is_named(read, row):
     assert len(results.warnings) == 1 and "log:5: " in results.warnings[0]
 
 
+@pytest.mark.parametrize("text", ["02:00:00.123", "1772330400", "1772330400.5", "[1772330400.5]", "03/01/26-02h00",
+                                  "UCX WARN unused variable", "12:10"])
+def test_a_row_behind_text_that_cannot_be_split_off_is_named(read, text):
+    results = read(OSU.replace("\n8 ", f"\n{text}8 "))
+    assert figures(results.launches[0]) == [FIGURES[0], FIGURES[2]]
+    assert len(results.warnings) == 1 and "log:5: a damaged row" in results.warnings[0]
+
+
+def test_a_hidden_row_of_imb_or_of_a_barrier_is_named(read):
+    results = read(IMB.replace("            8         1000         2.00", "Q1-2026 8 1000 2.00")
+                   + "# OSU MPI Barrier Latency Test v7.4\n# Avg Latency(us)\n03/01/26 1.25\nElapsed: 3.25\n")
+    assert [text.split(":")[1] for text in results.warnings if "damaged" in text] == ["7", str(IMB.count("\n") + 3)]
+
+
+@pytest.mark.parametrize("message, reason", [
+    ("27.250s: job.exception type=cancel severity=0 interrupted by ctrl-C", "cancelled"),
+    ("27.250s: job.exception ƒ4KGhrko type=cancel severity=0", "cancelled"),
+    ('{"timestamp":1.5,"name":"exception","context":{"type":"cancel","severity":0,"note":""}}', "cancelled"),
+    ('[Mar16 08:11] exception type="timeout" severity=0 userid=1001', "time limit"),
+    ("5.035s: job.exception type=timeout severity=0 resource allocation expired", "time limit"),
+    ("0.136s: job.exception type=exec severity=0 rank 3 failed and exit-on-error is set", "failed"),
+    ("flux-job: task(s) exited with exit code 134", "failed"), ("flux-job: task(s) Killed", "signal"),
+    ("x3200c0s19b1n0: rank 1 died from signal 15", "signal"), ("x3200c0s19b1n0: rank 0 exited with code 2", "failed"),
+    ("=>> PBS: job killed: walltime 602 exceeded limit 600", "time limit"),
+    ("TERM_OWNER: job killed by owner.", "cancelled"), ("Exited with exit code 143.", "failed"),
+    ("^CAbort is in progress...hit ctrl-c again within 5 seconds to forcibly terminate", "cancelled"),
+    ("^C[mpiexec@n1] Sending Ctrl-C to processes as requested", "cancelled"),
+    ("(handle_sig_occurred 1145): job ending due to env var MPIEXEC_TIMEOUT=180", "time limit"),
+    ("slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-03-01T02:00:00 ***", "cancelled")])
+def test_a_scheduler_or_launcher_cuts_the_last_launch_short(read, message, reason):
+    first, last = read(OSU + OSU + message + "\n").launches
+    assert not first.reason and reason in last.reason and figures(last) == FIGURES
+
+
+@pytest.mark.parametrize("message", ["11.393s: job.exception type=cancel severity=7 only a note",
+                                     "n1: rank 0 exited with code 0", "0.037s: job.start"])
+def test_a_harmless_message_does_not_cut_a_launch_short(read, message):
+    assert read(OSU + message + "\n").launches[0].reason == ""
+
+
+def test_the_time_of_a_flux_message_is_not_read_as_the_end_of_a_row(read):
+    launch, = read(OSU.replace("123.75", "125.035s: job.exception type=cancel severity=0")).launches
+    assert (figures(launch), launch.reason) == (FIGURES[:2], "the job was cancelled")
+
+
+def test_an_lsf_report_is_about_the_output_that_follows_it(read):
+    def job(outcome):
+        return f"Sender: LSF System <lsfadmin@n1>\n{outcome}\n\nThe output (if any) follows:\n{OSU}{OSU}"
+    launches = read(job("Successfully completed.") + job("TERM_OWNER: job killed by owner.")).launches
+    assert [launch.reason for launch in launches] == ["", "", "", "the job was cancelled"]
+
+
+@pytest.mark.parametrize("text, expected", [
+    (IMB.replace("1.00         4.00         2.50\n", "0.00 0.00 0.00\n"),
+     "log:1: allreduce (IMB), MPI_FLOAT, 4 ranks: the time is 0.00 in 1 of 1 rows"),
+    (IMB.replace("1.00         2.00         1.50", "0.00 0.00 0.00"), "barrier (IMB), MPI_BYTE, 4 ranks: the time is"),
+    (OSU.replace("7.25", "0.00"), "log:2: allreduce, MPI_FLOAT: the time is 0.00 in 1 of 3 rows"),
+    (IMB.replace("8         1000        16.00", "0 1000 0.00 5\n8 1000 0.00"), "the bandwidth is 0.00 in 1 of 2 rows")],
+    ids=["IMB", "barrier", "OSU", "bandwidth"])
+def test_results_of_zero_get_a_warning(read, text, expected):
+    warning, = (warning for warning in read(text).warnings if "0.00" in warning)
+    assert expected in warning
+
+
 def test_each_title_is_a_launch_and_each_datatype_a_series(read):
     first, second = read(OSU + "# OSU MPI Latency Test v7.3\n" + "".join(
         f"# Size          Latency (us)\n# Datatype: {name}.\n4 1.00\n" for name in ("MPI_CHAR", "MPI_INT"))).launches

@@ -24,6 +24,7 @@ _FIGURES = ("avg_us", "max_us", "time_us", "mb_per_s")
 _FULL = ["min_us", "max_us", "iterations"]
 # Both suites print two decimals, so "1,234" is no figure of theirs.
 NUMBER = re.compile(r"\d{1,18}(\.\d{1,18}|,\d\d?)?", re.ASCII)
+IMB_GAVE_UP = re.compile("time-out|out-of-mem|int-overflow")
 
 
 def columns_of(heading: str) -> list[str]:
@@ -51,12 +52,34 @@ def fields_of(columns: list[str], words: list[str]) -> Record | None:
         elif name in _WHOLE:
             if not (word.isdigit() and NUMBER.fullmatch(word)):
                 return None
+            # Eleven digits that are no whole number of MiB are a Unix time with the size joined to it.
+            if len(word) > 10 and int(word) % (1 << 20):
+                return None
             fields[name] = int(word)
         elif NUMBER.fullmatch(word):
             fields[name] = float(word.replace(",", "."))
         elif word != "-" and name in _FIGURES:
             return None
     return fields
+
+
+def starts_like_a_row(words: list[str]) -> bool:
+    """A date, an address and "2 more processes have sent help message" also start with a digit, but are no rows."""
+    if not words or not re.fullmatch(r"\d+([.,]\d*)?|\d+(,\d{3})+", words[0]):
+        return False
+    return (len(words) == 1 or not words[1][0].isalpha() or words[1] in ("nan", "inf", "Pass", "Fail")
+            or bool(IMB_GAVE_UP.match(words[1])))
+
+
+def ends_like_a_row(columns: list[str], words: list[str]) -> bool:
+    """Whether a line that was not read as a row ends in all the cells of one, as "03/01/26-02h008 17.50" does."""
+    if len(words) < max(len(columns), 2) or words[0].startswith("#"):
+        return False
+    cells = words[-len(columns):]
+    # Other text may have joined the first cell. The only cell of a barrier's row must follow a digit, as in a date.
+    first = words[-max(len(columns), 2)]
+    return (first[-1].isdigit() and any(re.search(r"[.,]\d\d$", cell) for cell in cells)
+            and fields_of(columns, ["0", *cells[1:]] if len(cells) > 1 else cells) is not None)
 
 
 def ends_whole(column: str, word: str) -> bool:

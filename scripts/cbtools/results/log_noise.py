@@ -3,25 +3,39 @@
 import re
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_DAY = r"[A-Z][a-z]{2} [ \d]?\d \d\d:\d\d:\d\d"
-_CTIME = rf"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) {_DAY} \d{{4}}"
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,:]\d+)?"
+_DAY = rf"[A-Z][a-z]{{2}} [ \d]?\d {_CLOCK}"
+_WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)"
+_ZONE = r"(?: [AP]M)?(?: [A-Z]{3,5})?"
+# As ctime() and date(1) print the time.
+_CTIME = rf"{_WEEKDAY} (?:{_DAY}{_ZONE} \d{{4}}|\d\d [A-Z][a-z]{{2}} \d{{4}} {_CLOCK}{_ZONE})"
+_ISO_DATE = r"(?:\d{4}-\d\d-\d\d[T ])?"
+_ISO_ZONE = r"(?:Z|[-+]\d\d:?\d\d)?"
+# A time stamp with seconds needs no space after it, since its fields have fixed widths: "02:00:008" ends in the size 8.
+# Only a fraction of a second has none. It takes the size with it, and the rest of that row is reported as damaged.
+_STAMP = rf"\[?(?:{_ISO_DATE}{_CLOCK}{_ISO_ZONE}|{_CTIME}|{_DAY})\]?|\[?{_ISO_DATE}\d\d:\d\d{_ISO_ZONE}(?:\]| )"
 # mpirun's --timestamp-output and --tag-output. Open MPI 4 also puts them inside a line that arrives in pieces.
 _TAG = re.compile(rf"(?:{_CTIME})?(?:\[[^\[\]]{{0,200}}\] ?){{0,4}}<std(?:out|err|diag)>:")
 # The time from a CI server or ts, then the rank from srun --label or mpiexec -l.
-_PREFIX = re.compile(r"\s*(?:\[?(?:(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d[\d:.]*(?:Z|[-+]\d\d:?\d\d)?"
-                     rf"|{_CTIME}|{_DAY})\]? )?(?:\s*(?:P\d+ +)?\d+: |\[\d+\] )?")
+_PREFIX = re.compile(rf"\s*(?:{_STAMP})?(?:\s*(?:(?:P\d+ +)?\d+: |\[\d+\] ))?")
+# Flux starts a message with the job's age, "5.035s: ", whose digits would join those of a row that is cut off.
+_FLUX_AGE = re.compile(r"[\d.]{1,40}s: (?=job\.exception|flux-shell)")
+# A Flux exception of some type, as `flux run` or the job's event log prints it. Only severity 0 ends the job.
+_FLUX_EXCEPTION = r"""exception.{{0,40}}type"?[=:] ?"?{}"?,? ?"?severity"?[=:] ?0"""
 _ENDINGS = {
     "the job reached its time limit":
         r"DUE TO TIME LIMIT|job killed: walltime|TERM_RUNLIMIT|time limit for job execution has been reached"
-        r"|APPLICATION TIMED OUT",
+        r"|APPLICATION TIMED OUT|job ending due to env var MPIEXEC_TIMEOUT|" + _FLUX_EXCEPTION.format("timeout"),
     "the job ran out of memory": r"Detected \d+ oom.kill|task.{1,40}: Out Of Memory|TERM_MEMLIMIT|job killed: \w?mem",
     "the job was cancelled":
         r"\*\*\* (?:JOB|STEP) \S+ ON \S+ (?:CANCELLED|FAILED)|srun: (?:Job step aborted|forcing job termination)"
-        r"|PBS: job killed|TERM_[A-Z_]{1,30}: job killed",
+        r"|PBS: job killed|TERM_[A-Z_]{1,30}: job killed|Abort is in progress|Sending Ctrl-C to processes|"
+        + _FLUX_EXCEPTION.format("cancel"),
     "the benchmark timed out": r"cb_\w{1,40}: timed out",
     "a process was ended by a signal":
         r"cb_\w{1,40}: ended by SIG|noticed that process rank|exited on signal|\*\*\* Process received signal"
-        r"|Caught signal \d|KILLED BY SIGNAL|User defined signal \d"
+        r"|Caught signal \d|KILLED BY SIGNAL|User defined signal \d|: rank \d+ died from signal"
+        r"|flux-job: task\(s\) [A-Z]"
         r"|(?:^|srun: error: .{1,200} tasks? \S+ )(?:Killed|Terminated|Segmentation fault|Bus error|Aborted)"
         r"(?: \(core dumped\))?$"
         # A shell also reports the end of a job's helpers, such as a monitor.
@@ -32,8 +46,27 @@ _ENDINGS = {
         r"|Abort\(\d+\) on node|[OP]RTE has lost communication",
     "a process failed":
         r"Primary job terminated normally, but|processes exited with non-zero status|has exited due to process rank"
-        r"|BAD TERMINATION OF ONE OF|srun: error: .{1,200} tasks? \S+ Exited with exit code",
+        r"|BAD TERMINATION OF ONE OF|srun: error: .{1,200} tasks? \S+ Exited with exit code"
+        r"|^Exited with (?:exit code|signal)|: rank \d+ exited with code [1-9]|flux-job: task\(s\) exited with"
+        r"|flux-shell\[\d+\]: FATAL|" + _FLUX_EXCEPTION.format(r"[\w-]{1,40}"),
 }
+
+
+def numbered(lines: list[str]) -> list[tuple[int, str]]:
+    """The lines with their numbers, in the order of events: LSF's report on how a job ended moves below its output."""
+    ordered: list[tuple[int, str]] = []
+    report: list[tuple[int, str]] = []
+    report_start = None
+    for number, line in enumerate(lines, 1):
+        if line.startswith("Sender: LSF System"):
+            ordered += report
+            report, report_start = [], len(ordered)
+        elif line.startswith("The output (if any) follows") and report_start is not None:
+            report = ordered[report_start:]
+            del ordered[report_start:]
+            report_start = None
+        ordered.append((number, line))
+    return ordered + report
 
 
 def bare(line: str) -> str:
@@ -41,6 +74,8 @@ def bare(line: str) -> str:
     line = _COLOUR.sub("", line)
     if "<std" in line:
         line = _TAG.sub("", line)
+    if "s: " in line:
+        line = _FLUX_AGE.sub(" ", line)
     prefix = _PREFIX.match(line)
     return " ".join(line[prefix.end() if prefix else 0:].split())
 

@@ -1,9 +1,10 @@
 """What OSU, IMB and cb print, amid whatever else a job wrote."""
 
 import re
+from collections.abc import Iterator
 
 from . import imb_names, log_cells, log_headers, log_noise
-from .model import Launch, Record
+from .model import BANDWIDTH, Launch, Record, Row, Series
 from .osu_titles import accelerator_of, benchmark_of, implied_datatype
 
 _OSU_TITLE = re.compile(r"# OSU (.{1,100}?) Test(?: v(\S+))?")
@@ -15,10 +16,24 @@ _WITHOUT_TABLE = ("init", "hello_world")
 def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
     """`lines` ends with what follows the last line break, which is empty unless the log was cut off."""
     log = _Log(path, warnings)
-    for log.number, line in enumerate(lines, 1):
+    for log.number, line in log_noise.numbered(lines):
         log.take(log_noise.bare(line), ended=log.number < len(lines))
     log.end_table()
+    warnings += [text for launch in log.launches for text in _zero_results(launch)]
     return [launch for launch in log.launches if launch.rows or launch.invalid or launch.reason]
+
+
+def _zero_results(launch: Launch) -> Iterator[str]:
+    """A result of 0.00 has no ratio to another result, so no comparison can use it."""
+    tables: dict[Series, list[Row]] = {}
+    for row in launch.rows:
+        tables.setdefault(row.series, []).append(row)
+    for series, rows in tables.items():
+        # The bandwidth of empty messages is always 0.
+        zeros = [row for row in rows if not row.value(row.metric.field) and (row.bytes or row.metric != BANDWIDTH)]
+        if zeros:
+            yield (f"{launch.place}: {series.title()}: the {zeros[0].metric.name} is 0.00 in {len(zeros)} of "
+                   f"{len(rows)} rows, which cannot be compared and are excluded")
 
 
 class _Log:
@@ -42,9 +57,11 @@ class _Log:
         self.held: tuple[int, Record | None] | None = None
 
     def take(self, line: str, ended: bool) -> None:
-        if line[:1].isdigit():
-            if self.columns and self._row(line.split(), ended):
+        if self.columns and log_cells.starts_like_a_row(words := line.split()):
+            if self._row(words, ended):
                 return
+        elif self.columns and log_cells.ends_like_a_row(self.columns, words):
+            self._warn("a damaged row was left out")
         elif fields := log_headers.osu_preamble(line, self.preamble):
             self.preamble |= fields
             self.table |= fields if self.suite == "osu" and not self.columns else {}
@@ -205,14 +222,10 @@ class _Log:
 
     def _row(self, words: list[str], ended: bool) -> bool:
         """Whether the line was a row and nothing else."""
-        if len(words) > 1 and re.match("time-out|out-of-mem|int-overflow", words[1]):
+        if len(words) > 1 and log_cells.IMB_GAVE_UP.match(words[1]):
             self._warn(f"IMB gave up at {words[0]} bytes: {words[1].rstrip('.;')}")
             self.awaits_rows = False
             return True
-        if len(words) > 1 and words[1][0].isalpha() and words[1] not in ("nan", "inf", "Pass", "Fail"):
-            return False  # "2 more processes have sent help message"
-        if not re.fullmatch(r"\d+([.,]\d*)?|\d+(,\d{3})+", words[0]):
-            return False  # a date, or an address
         columns = log_cells.widened(self.columns, words) if self.suite == "osu" else self.columns
         last = min(len(words), len(columns)) - 1
         # Another process may have written into the end of the line.
