@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from ..results import Launch, Side
+from ..results.pooling import pooling_warnings
 from . import facts
 from .model import Difference
 from .samples import Sample
@@ -88,7 +89,7 @@ def mixtures(sample: Sample, name: str) -> list[str]:
     found = [f"{name} mixes unlike launches: {'; '.join(mixed)}"] if mixed else []
     if sample.apart:
         found.append(f"{name} has launches that differ in {', '.join(sample.apart)}, and they are kept apart")
-    return found
+    return found + pooling_warnings(sample.launches)
 
 
 def _without_effect(base: Sample, other: Sample, subjects: list[Facts], names: tuple[str, str]) -> list[str]:

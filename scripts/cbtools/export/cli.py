@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 
+from ..compare.samples import collect
 from ..console import warn, write
 from ..errors import UserError
 from ..results import load
+from ..results.pooling import pooling_warnings
 from .flat import as_csv
 from .prometheus import as_prometheus
 
@@ -30,6 +32,8 @@ def _export(args: argparse.Namespace) -> int:
     warn(results.warnings)
     scraped = (args.output or "").endswith(".prom")
     form = args.format or ("prometheus" if scraped else "csv")
+    if form == "prometheus":
+        warn(text for sample in collect(results.launches).values() for text in pooling_warnings(sample.launches))
     text = (as_csv if form == "csv" else as_prometheus)(results.launches)
     write(args.output, text)
     return 0

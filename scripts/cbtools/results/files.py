@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ..errors import UserError
 from ..reading import as_text, open_unpacked, read_rest
-from . import csv_rows, jsonl, logs, sweeps
+from . import csv_rows, jsonl, logs, pooling, sweeps
 from .model import Launch, Results, Row
 
 _NOT_RESULTS = (".png", ".svg", ".pdf", ".html", ".md", ".toml", ".sh", ".rules", ".prom")
@@ -31,6 +31,7 @@ def load(paths: Iterable[str | os.PathLike[str]], may_be_empty: bool = False) ->
     finally:
         gc.enable()
     _drop_copies(results)
+    pooling.separate_by_name(results.launches)
     results.warnings += csv_rows.doubts(results.launches)
     results.warnings += [f"{launch.place}: this launch failed validation, so none of its figures count"
                          for launch in results.launches if launch.invalid]
@@ -127,15 +128,35 @@ def _figures(launch: Launch) -> tuple[tuple[str, int, str], ...]:
     return tuple(sorted((row.series.benchmark, row.bytes, f"{printed(row) or 0:.2f}") for row in launch.rows))
 
 
+def _log_identities(launches: list[Launch]) -> dict[str, object]:
+    """By run_id, a key that a launch in a log shares with the same launch in a link to that log, or in a copy of it.
+
+    Logs with few rows can agree by chance, so only a link counts as a copy of those.
+    """
+    by_path: dict[str, dict[str, Launch]] = {}
+    for launch in launches:
+        if launch.from_log:
+            by_path.setdefault(launch.path, {})[launch.run_id] = launch
+    file_numbers: dict[object, int] = {}
+    identities: dict[str, object] = {}
+    for path, in_file in by_path.items():
+        results = tuple(map(_figures, in_file.values()))
+        status = os.stat(path)
+        identity = results if sum(map(len, results)) >= _ROWS_THAT_IDENTIFY else (status.st_dev, status.st_ino)
+        file_number = file_numbers.setdefault(identity, len(file_numbers))
+        identities |= {run_id: (file_number, position) for position, run_id in enumerate(in_file)}
+    return identities
+
+
 def _drop_copies(results: Results) -> None:
     """A launch that counted twice would make the noise look smaller than it is."""
     kept: dict[object, Launch] = {}
-    has_logs = any(launch.from_log for launch in results.launches)
+    log_identities = _log_identities(results.launches)
     unique = set()
     # The fullest account of a launch goes first.
     for launch in sorted(results.launches, key=lambda x: (x.from_log, "schema" not in x.run, -len(x.rows))):
-        original = kept.setdefault(launch.run_id, launch)
-        if original is launch and has_logs and launch.rows:
+        original = kept.setdefault(log_identities.get(launch.run_id, launch.run_id), launch)
+        if original is launch and log_identities and launch.rows:
             twin = kept.setdefault(_figures(launch), launch)
             recorded = launch.run.get("program") == "cb" and not twin.from_log
             if launch.from_log and (recorded or len(launch.rows) >= _ROWS_THAT_IDENTIFY):

@@ -10,6 +10,7 @@ from statistics import median
 
 from ..compare.samples import Sample, rows_by_series
 from ..results import Launch, Metric, Series, Side
+from ..results.pooling import pooling_warnings
 from .configurations import Dated, configurations
 from .losses import failures
 from .nights import Night, date_in, nights_of, top_folder
@@ -68,7 +69,10 @@ def follow(sides: Sequence[Side], metric: Metric | None = None) -> Trend:
         history.problems = dict(_problems(history, empty))
     warnings = [f"left out {len(undated)} launch(es) with no date, in their record or their path "
                 f"(first: {undated[0].place})"] if undated else []
-    return Trend(nights, histories, warnings)
+    for history in histories:
+        # Names repeat night after night, so the first warning stands for the rest.
+        warnings += [text for sample in history.samples.values() for text in pooling_warnings(sample.launches)][:1]
+    return Trend(nights, histories, list(dict.fromkeys(warnings)))
 
 
 def _history(series: Series, name: str, launches: Dated, metric: Metric | None) -> History | None:
