@@ -20,10 +20,13 @@ struct cb_figures {
     double tails[CB_MAX_TAILS]; /* for -z, in the unit of the table's figure */
     double avg_us, min_us, max_us;
     double mb_per_s, messages_per_s;
-    double algorithm_mb_per_s, bus_mb_per_s; /* of a collective */
+    double algorithm_mb_per_s, bus_mb_per_s; /* of a collective, */
+    double bus_time_us;                      /* and the time that they are computed from */
     double completion_us, completion_ci95_pct, completion_p50_us,
-        completion_p99_us;       /* first entry to last exit */
-    double skew_us, skew_p99_us; /* first entry to last entry: median and tail */
+        completion_p99_us;                                 /* first entry to last exit */
+    double skew_us, skew_p99_us;                           /* first entry to last entry: median and tail */
+    double after_last_entry_us, after_last_entry_ci95_pct; /* last entry to last exit */
+    double arrival_error_us; /* with an arrival pattern: how far the worst rank was from its planned entry */
 
     /* With work beside a non-blocking call: the call alone, the parts of a round, and how much of the call is
      * hidden */
@@ -39,7 +42,7 @@ struct cb_figures {
 struct cb_row {
     const char *benchmark, *datatype;
     const char *suite; /* whose definition of the benchmark it is */
-    const char *reduction, *run_time;
+    const char *reduction, *run_time, *arrival;
     const char *accelerator, *memory;  /* the GPU's vendor, and where the buffers are */
     const char *component, *algorithm; /* what served a collective, and an algorithm forced on it */
     int64_t bytes, ranks;              /* ranks in one group */
@@ -62,6 +65,10 @@ struct cb_row {
         int rank;
         double us;
     } * rank_times;
+
+    /* With an arrival pattern and --json: each rank's mean delay, as it really was. Owned by the row. */
+    int delay_count;
+    double *delays_us;
 };
 
 /* One rank's part in one timed round, on the job's clock. */

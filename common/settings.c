@@ -92,6 +92,8 @@ void cb_settings_free(struct cb_settings *settings)
 {
     free(settings->layout.blocks.pairs);
     free(settings->topology.edges.pairs);
+    free(settings->arrival.delays_ns);
+    settings->arrival.delays_ns = NULL;
     free(settings->own);
     settings->own = settings->layout.blocks.pairs = settings->topology.edges.pairs = NULL;
 }

@@ -243,6 +243,28 @@ struct cb_method_settings {
     int64_t validation_repeats;
 };
 
+enum cb_arrival_kind {
+    CB_ARRIVAL_NONE,
+    CB_ARRIVAL_FIRST,
+    CB_ARRIVAL_LAST,
+    CB_ARRIVAL_ROOT,
+    CB_ARRIVAL_ASCENDING,
+    CB_ARRIVAL_DESCENDING,
+    CB_ARRIVAL_RANDOM,
+    CB_ARRIVAL_FILE,
+};
+
+/* An arrival pattern: how long after the synchronised start each rank enters a collective. */
+struct cb_arrival_settings {
+    enum cb_arrival_kind kind;
+    int64_t max_delay_ns;
+    int64_t seed;
+    int rank_count;     /* in the file, */
+    int64_t *delays_ns; /* and their delays. These are on the heap, and a copy of the settings shares them. */
+    char name[48]; /* in results, such as "last:200". Equal names mean equal delays. Empty without a pattern.
+                    */
+};
+
 /* How many rounds are run. */
 struct cb_policy_settings {
     enum cb_policy_kind kind;
@@ -281,6 +303,7 @@ struct cb_settings {
     struct cb_rank_settings ranks;
     struct cb_expectations expect;
     struct cb_method_settings method;
+    struct cb_arrival_settings arrival;
     struct cb_policy_settings policy;
     struct cb_output_settings output;
     void *own; /* a tool's own settings, on the heap; see struct cb_tool */

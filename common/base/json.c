@@ -88,6 +88,14 @@ void cb_json_real(struct cb_json *json, const char *key, double value)
         fprintf(json->out, "%.9g", value);
 }
 
+void cb_json_reals(struct cb_json *json, const char *key, const double *values, int count)
+{
+    cb_json_open(json, key, '[');
+    for (int i = 0; i < count; i++)
+        cb_json_real(json, NULL, values[i]);
+    cb_json_close(json, ']');
+}
+
 void cb_json_bool(struct cb_json *json, const char *key, bool value)
 {
     cb_json_raw(json, key, value ? "true" : "false");

@@ -21,6 +21,7 @@ void cb_json_text(struct cb_json *json, const char *key, const char *text);
 /* A negative count, and a number that is not finite, are null. */
 void cb_json_count(struct cb_json *json, const char *key, int64_t count);
 void cb_json_real(struct cb_json *json, const char *key, double value);
+void cb_json_reals(struct cb_json *json, const char *key, const double *values, int count);
 void cb_json_bool(struct cb_json *json, const char *key, bool value);
 
 /* A number that is already formatted. */

@@ -39,9 +39,7 @@ static bool buffer_place(struct cb_parser *parser, const char *word)
 {
     struct cb_gpu_settings *gpu = &parser->settings->gpu;
     if (!cb_text_lists("H D M MH MD", word) || gpu->word_count == 2)
-        return cb_fail(parser->error,
-                       "unexpected argument '%.300s': sizes go after -m, and values of -z and -c are "
-                       "attached, as in -z75",
+        return cb_fail(parser->error, "unexpected argument '%.300s': sizes go after -m, as in -m 8:1024",
                        word);
     gpu->words[gpu->word_count++] = word[0] == 'H'   ? CB_ON_HOST
                                     : word[0] == 'D' ? CB_ON_DEVICE

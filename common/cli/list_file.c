@@ -113,3 +113,16 @@ bool cb_list_file_read(const char *path, cb_item_reader *read, void *context, st
     free(text.bytes);
     return ok;
 }
+
+bool cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_reader *read, void *context,
+                             struct cb_error *error)
+{
+    struct text text = {.bytes = cb_alloc(1, 1)};
+    bool ok = load(path, &text, error);
+    /* Reading cuts the text into lines. */
+    char *copy = ok ? cb_copy_of_text(text.bytes) : NULL;
+    ok = ok && read_lines(copy, preview, context, error) && read_lines(text.bytes, read, context, error);
+    free(copy);
+    free(text.bytes);
+    return ok;
+}

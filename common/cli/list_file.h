@@ -11,4 +11,8 @@ typedef bool cb_item_reader(const char *item, void *context, struct cb_error *er
  * file. */
 bool cb_list_file_read(const char *path, cb_item_reader *read, void *context, struct cb_error *error);
 
+/* The same, but every item is first shown to `preview`. The file is opened only once, so it may be a pipe. */
+bool cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_reader *read, void *context,
+                             struct cb_error *error);
+
 #endif

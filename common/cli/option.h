@@ -47,8 +47,10 @@ struct cb_option {
 
     const char *value;     /* its name in --help; NULL for a flag */
     const char *imb_value; /* if it is another in programs with IMB's grammar */
-    bool optional;         /* the value may be left out, so it must be attached */
-    const char *takes;     /* what is allowed, to complete "it takes ..." */
+    /* If the value may be left out: the ways in which it can begin, separated by spaces. The next word is
+     * taken as the value only if it begins so. */
+    const char *optional;
+    const char *takes; /* what is allowed, to complete "it takes ..." */
     const char *help;
 
     cb_reader *read; /* NULL for those that IMB's grammar handles itself */

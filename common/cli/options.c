@@ -23,6 +23,7 @@
 #define REFINES .effect = CB_REFINES
 #define NOTED .effect = CB_NOTED
 #define ALWAYS .always = true
+#define A_DIGIT "0 1 2 3 4 5 6 7 8 9"
 
 #define COUNTS(member, low)                                                                                  \
     .value = "N", .read = cb_read_counts, AT(member), .least = (low),                                        \
@@ -51,12 +52,12 @@ static const struct cb_option options[] = {
      .help = "leave out sizes whose buffer would be larger (512M)", UNSTORED},
     {"window-size", 'W', CB_OSUS, .needs = CB_WINDOWED, .value = "N", COUNT(call.window, 1, CB_MAX_WINDOW),
      .excludes = "vary-window", .help = "messages in flight (64)", UNSTORED},
-    {"validation", 'c', CB_OSUS, .in_imb_too = true, .value = "log:DIR", .optional = true,
+    {"validation", 'c', CB_OSUS, .in_imb_too = true, .value = "log:DIR", .optional = "log:",
      .read = cb_read_validation, .takes = "no value, or log:DIR",
      .help = "check every byte received; list wrong ones in DIR", ALWAYS, .write = cb_write_validation},
     {"validation-warmup", 'u', CB_OSUS, .value = "N", COUNT(method.validation_repeats, 0, 10),
      .help = "with -c, untimed calls before each timed one (0; 5 with --classic)"},
-    {"tail-lat", 'z', CB_OSUS, .value = "P,...", .optional = true, .read = cb_read_tails,
+    {"tail-lat", 'z', CB_OSUS, .value = "P,...", .optional = A_DIGIT, .read = cb_read_tails,
      .takes = "up to five whole percentiles from 1 to 99, such as -z50,95", .help = "add percentiles (50,90,99)",
      UNSTORED},
     {"type", 'T', CB_OSUS, .lacks = CB_SIZELESS, .value = "TYPE", .read = cb_read_osu_type,
@@ -176,6 +177,11 @@ static const struct cb_option options[] = {
      .takes = "auto, clock, barrier, double-barrier, dissemination, window:MICROSECONDS or none",
      .help = "auto, clock, barrier, double-barrier, dissemination, window:US or none",
      ALWAYS, .write = cb_write_start},
+    {"arrival", .needs = CB_COLLECTIVE, .value = "PATTERN:US", .read = cb_read_arrival,
+     .takes = "first:US, last:US, root:US, ascending:US, descending:US, random:US[:SEED], file:PATH or none, with US "
+              "from 0 to 10000000 microseconds",
+     .help = "ranks enter late: first, last or root by US microseconds; ascending,\n"
+             "descending or random by 0 to US; or file:PATH, with a delay for each rank", .write = cb_write_arrival},
     {"touch", .value = "write|cold|none", CHOICE(method.touch, cb_touch_names), .yields_to = "off_cache",
      .help = "send new data each round, data from outside the cache, or the same", ALWAYS},
     {"policy", .value = "RULE", .read = cb_read_policy, .yields_to = "iterations iter",
@@ -187,7 +193,7 @@ static const struct cb_option options[] = {
     {"timer", .value = "monotonic|tsc|wtime", CHOICE(method.timer, cb_timer_names), .help = "the clock to read",
      REFINES, ALWAYS},
     {"sizes", .value = "A,B,...", .read = cb_read_size_list, .help = "exactly these sizes", UNSTORED},
-    {"shuffle", .value = "SEED", .optional = true, .read = cb_read_shuffle,
+    {"shuffle", .value = "SEED", .optional = A_DIGIT, .read = cb_read_shuffle,
      .takes = "no value, or a seed from 0 to 4294967295", .help = "measure sizes in random order, print in order",
      NOTED, ALWAYS, .write = cb_write_shuffle},
     {"pairs", .needs = CB_PAIRED, .value = "default|inter-node|intra-node", CHOICE(ranks.pairs, cb_pairs_names),

@@ -67,6 +67,9 @@ bool cb_parser_take(struct cb_parser *parser, const struct cb_option *option, co
 {
     if (option->refusal)
         return cb_fail(parser->error, "%s is not available: %s", spelling, option->refusal);
+    if (!attached && option->optional && *parser->words &&
+        cb_text_begins_with_any(*parser->words, option->optional))
+        attached = *parser->words++;
     if (!attached && option->value && !option->optional) {
         /* "--json --stats" is a forgotten value, not a file called --stats. */
         if (!*parser->words || cb_text_after(*parser->words, "--")) {

@@ -27,7 +27,7 @@ cb_reader cb_read_osu_type, cb_read_imb_type, cb_read_reduction, cb_read_buffers
 
 /* The method */
 cb_reader cb_read_start, cb_read_root, cb_read_policy, cb_read_imb_policy, cb_read_imb_rounds;
-cb_reader cb_read_off_cache, cb_read_shuffle, cb_read_validation, cb_read_timeout;
+cb_reader cb_read_arrival, cb_read_off_cache, cb_read_shuffle, cb_read_validation, cb_read_timeout;
 
 /* Ranks and results */
 cb_reader cb_read_map, cb_read_expect, cb_read_tails, cb_read_label;

@@ -35,6 +35,11 @@ WRITER(cb_write_start)
     cb_json_text(json, key, or_null(cb_start_word(&settings->method).text));
 }
 
+WRITER(cb_write_arrival)
+{
+    cb_json_text(json, key, or_null(settings->arrival.name));
+}
+
 WRITER(cb_write_root)
 {
     cb_json_text(json, key, cb_root_word(&settings->method).text);

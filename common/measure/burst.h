@@ -17,6 +17,7 @@ enum cb_fate {
 struct cb_burst {
     int count;
     int64_t entry_ns[CB_BURST_ROUNDS], exit_ns[CB_BURST_ROUNDS];
+    int64_t start_ns[CB_BURST_ROUNDS]; /* the synchronised start, on the job's clock */
     int root[CB_BURST_ROUNDS];
     uint8_t fate[CB_BURST_ROUNDS];
     int64_t lost_ns[CB_BURST_ROUNDS];            /* off the core, in this round or next to it */

@@ -17,6 +17,7 @@ enum cb_basis {
     CB_MEAN_TIME,
     CB_SLOWEST_TIME,
     CB_COMPLETION_TIME,
+    CB_TIME_AFTER_LAST_ENTRY,
 };
 
 struct cb_method {

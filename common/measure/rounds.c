@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
+#include "common/measure/arrival.h"
 #include "common/measure/datatype.h"
 #include "common/measure/layout.h"
 #include "common/measure/validate.h"
@@ -198,7 +199,11 @@ static void one_round(struct cb_rounds *rounds, int root, struct cb_burst *burst
     else
         cb_buffers_touch(rounds->buffers, &rounds->call);
 
-    bool in_time = cb_start_enter(start);
+    const struct cb_call *call = &rounds->call;
+    int64_t delay_ns =
+        cb_arrival_delay_ns(&rounds->team->job->settings->arrival, call->rank, call->ranks, call->root);
+
+    bool in_time = cb_start_enter(start, delay_ns);
     int64_t entry_ns = cb_timer_ns(&timer);
     operation(&rounds->call);
     int64_t exit_ns = cb_timer_ns(&timer);
@@ -209,6 +214,7 @@ static void one_round(struct cb_rounds *rounds, int root, struct cb_burst *burst
         check(rounds);
     burst->entry_ns[index] = entry_ns;
     burst->exit_ns[index] = exit_ns;
+    burst->start_ns[index] = start->start_ns;
     burst->root[index] = rounds->call.root;
     burst->fate[index] = in_time ? CB_CLEAN : CB_LATE;
     memcpy(burst->parts_ns[index], rounds->overlap.parts_ns, sizeof rounds->overlap.parts_ns);

@@ -51,6 +51,7 @@ static struct cb_row describe(const struct cb_row_request *request)
     enum cb_rooting rooting = table->method.rooting;
     int run_time = request->team->job->settings->method.run_time;
     const struct cb_gpu_settings *gpu = &request->team->job->settings->gpu;
+    const struct cb_arrival_settings *arrival = &request->team->job->settings->arrival;
     return (struct cb_row){
         .accelerator = gpu->in_use ? cb_vendor_titles[gpu->vendor] : NULL,
         .memory = gpu->in_use ? cb_places_text(gpu) : NULL,
@@ -61,6 +62,7 @@ static struct cb_row describe(const struct cb_row_request *request)
                          ? cb_reduction_names[table->reduction]
                          : NULL,
         .run_time = run_time ? cb_run_time_names[run_time] : NULL,
+        .arrival = arrival->kind ? arrival->name : NULL,
         .component = table->component.name[0] ? table->component.name : NULL,
         .algorithm = table->component.algorithm[0] ? table->component.algorithm : NULL,
         .bytes = request->point.bytes,
@@ -91,7 +93,7 @@ static struct cb_order next_order(struct attempt *attempt)
         struct cb_situation situation = {
             .now_ns = cb_timer_ns(&team->job->timer),
             .longest_burst_ns = cb_min(LONGEST_BURST_NS, cb_clock_patience_ns(&team->clock)),
-            .precision = cb_batches_precision(&cb_totals_tally(&attempt->all)->figure),
+            .precision = cb_totals_precision(&attempt->all),
             .invalid = attempt->defects > 0,
         };
         order = cb_controller_next(&attempt->controller, &situation);
@@ -197,6 +199,15 @@ static void take_rank_time(const void *item, void *context)
     row->rank_times[row->rank_count++] = *(const struct cb_rank_time *)item;
 }
 
+static void take_delay(const void *item, void *context)
+{
+    struct filling *filling = context;
+    struct cb_row *row = &filling->rows[filling->arrived++ / filling->ranks_a_row];
+    if (!row->delays_us)
+        row->delays_us = cb_alloc(filling->ranks_a_row, sizeof *row->delays_us);
+    row->delays_us[row->delay_count++] = *(const double *)item;
+}
+
 static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_row *rows)
 {
     const struct cb_team *team = attempt->team;
@@ -238,6 +249,10 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     struct cb_rank_time own = {team->all.rank, cb_totals_own_us(&attempt->all)};
     if (attempt->settings->output.per_rank)
         cb_channel_gather(&team->all, &own, sizeof own, take_rank_time,
+                          &(struct filling){rows, .ranks_a_row = team->all.count / count});
+    double delay_us = cb_totals_own_delay_us(&attempt->all);
+    if (row->arrival && attempt->settings->output.json[0])
+        cb_channel_gather(&team->all, &delay_us, sizeof delay_us, take_delay,
                           &(struct filling){rows, .ranks_a_row = team->all.count / count});
 }
 

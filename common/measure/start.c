@@ -59,6 +59,19 @@ static void wait_until(struct cb_start *start, int64_t job_ns)
         now = cb_timer_ns(timer);
 }
 
+/* Waits without calling MPI, as a rank does that is late because it is still computing. Otherwise the library
+ * would get on with the other ranks' messages, and the collective would look faster than in an application.
+ */
+static void stay_away_until(const struct cb_start *start, int64_t job_ns)
+{
+    const struct cb_timer *timer = start->clock->timer;
+    int64_t deadline = cb_clock_map_invert(&start->clock->map, job_ns);
+    if (!CB_CAN_SPIN)
+        cb_sleep(deadline - cb_timer_ns(timer));
+    while (CB_CAN_SPIN && cb_timer_ns(timer) < deadline)
+        continue;
+}
+
 /* The lead is twice what the news of a start usually needs. It doubles after a miss, and shrinks slowly. */
 static void choose_lead(struct cb_start *start, int64_t need_ns)
 {
@@ -115,7 +128,7 @@ void cb_start_burst(struct cb_start *start)
     }
 }
 
-bool cb_start_enter(struct cb_start *start)
+bool cb_start_enter(struct cb_start *start, int64_t delay_ns)
 {
     bool in_time = true;
     switch (start->kind) {
@@ -141,6 +154,8 @@ bool cb_start_enter(struct cb_start *start)
     default:
         break;
     }
+    if (delay_ns > 0)
+        stay_away_until(start, start->start_ns + delay_ns);
     return in_time;
 }
 

@@ -41,8 +41,9 @@ void cb_start_forget(struct cb_start *start);
 /* Before the first round of a burst. */
 void cb_start_burst(struct cb_start *start);
 
-/* Returns when the round begins. False if this rank is late: it learned the time after it had passed. */
-bool cb_start_enter(struct cb_start *start);
+/* Returns when this rank is to enter the call: at the start, or with a synchronised start `delay_ns` after
+ * it. False if this rank is late: it learned the time after it had passed. */
+bool cb_start_enter(struct cb_start *start, int64_t delay_ns);
 
 /* After the round, with this rank's timer at its exit. Keeps an early rank from disturbing those still in the
  * call. */

@@ -109,6 +109,11 @@ static void use_start(struct cb_team *team, enum cb_start_kind kind)
 static bool give_up_the_clock(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
 {
     team->can_start_together = false;
+    if (team->job->settings->arrival.kind)
+        return cb_fail(error,
+                       "--arrival=%s needs a synchronised start, but the ranks cannot start together, most "
+                       "likely because they outnumber the cores. Give each rank a core",
+                       team->job->settings->arrival.name);
     if (!method->may_fall_back)
         return cb_fail(error,
                        "--start=%s: the ranks cannot start together, most likely because they outnumber "

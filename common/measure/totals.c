@@ -1,6 +1,7 @@
 #include "common/measure/totals.h"
 
 #include "common/base/alloc.h"
+#include "common/measure/arrival.h"
 #include "common/measure/bus.h"
 #include "common/measure/interruptions.h"
 
@@ -8,7 +9,17 @@
 #include <string.h>
 
 /* What is reduced over ranks for each round. All but the last are maxima, so minima are negated. */
-enum { SLOWEST, FASTEST, FIRST_ENTRY, LAST_ENTRY, FIRST_COUNTED_ENTRY, LAST_COUNTED_EXIT, SUM, QUANTITIES };
+enum {
+    SLOWEST,
+    FASTEST,
+    FIRST_ENTRY,
+    LAST_ENTRY,
+    FIRST_COUNTED_ENTRY,
+    LAST_COUNTED_EXIT,
+    ARRIVAL_ERROR,
+    SUM,
+    QUANTITIES,
+};
 
 bool cb_totals_counts(const struct cb_table *table, int position)
 {
@@ -75,9 +86,11 @@ static void add_round(const struct cb_totals *totals, struct cb_tally *tally, co
     int64_t completion_ns = round[LAST_COUNTED_EXIT] + round[FIRST_COUNTED_ENTRY];
     /* An error of the clock must not make a round look shorter than one of its ranks. */
     completion_ns = totals->table->method.aligned ? cb_max(completion_ns, round[SLOWEST]) : round[SLOWEST];
+    double after_last_entry_ns = (double)(round[LAST_COUNTED_EXIT] - round[LAST_ENTRY]);
     const double by_basis[] = {[CB_MEAN_TIME] = mean_ns,
                                [CB_SLOWEST_TIME] = (double)round[SLOWEST],
-                               [CB_COMPLETION_TIME] = (double)completion_ns};
+                               [CB_COMPLETION_TIME] = (double)completion_ns,
+                               [CB_TIME_AFTER_LAST_ENTRY] = after_last_entry_ns};
     double figure_ns = by_basis[totals->table->method.basis];
 
     tally->mean_ns += mean_ns;
@@ -95,11 +108,15 @@ static void add_round(const struct cb_totals *totals, struct cb_tally *tally, co
     }
     if (totals->table->method.aligned)
         cb_histogram_add(&tally->skews, round[LAST_ENTRY] + round[FIRST_ENTRY]);
+    if (totals->table->method.aligned && cb_has(totals->table->benchmark, CB_COLLECTIVE))
+        cb_batches_add(&tally->after_last_entry, after_last_entry_ns);
+    tally->arrival_error_ns += (double)round[ARRIVAL_ERROR];
 }
 
-static void add_own_round(struct cb_tally *tally, const struct cb_burst *burst, int index)
+static void add_own_round(struct cb_tally *tally, const struct cb_burst *burst, int index, int64_t delay_ns)
 {
     tally->rounds++;
+    tally->own_delay_ns += delay_ns;
     tally->own_ns += burst->exit_ns[index] - burst->entry_ns[index];
     for (int part = 0; part < CB_PARTS; part++)
         tally->own_parts_ns[part] += burst->parts_ns[index][part];
@@ -113,13 +130,18 @@ void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst)
     /* values[quantity][round] */
     int64_t *values = cb_alloc((int64_t)QUANTITIES * valid, sizeof *values), *column = values;
     const struct cb_clock_map *map = &totals->team->clock.map;
+    const struct cb_arrival_settings *arrival = &totals->team->job->settings->arrival;
     bool counts = own_time_counts(totals);
     for (int i = 0; i < burst->count; i++) {
         if (burst->fate[i] == CB_LATE)
             continue;
         int64_t spent = burst->exit_ns[i] - burst->entry_ns[i],
                 entry = cb_clock_map_apply(map, burst->entry_ns[i]);
+        int64_t delay_ns = arrival->kind ? entry - burst->start_ns[i] : 0;
+        int64_t planned_ns =
+            cb_arrival_delay_ns(arrival, totals->call->rank, totals->call->ranks, burst->root[i]);
         const int64_t round[QUANTITIES] = {
+            [ARRIVAL_ERROR] = llabs(delay_ns - planned_ns),
             [SLOWEST] = counts ? spent : INT64_MIN,
             [FASTEST] = counts ? -spent : INT64_MIN,
             [FIRST_ENTRY] = -entry,
@@ -131,9 +153,9 @@ void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst)
         for (int64_t quantity = 0; quantity < QUANTITIES; quantity++)
             column[quantity * valid] = round[quantity];
         column++;
-        add_own_round(&totals->every, burst, i);
+        add_own_round(&totals->every, burst, i, delay_ns);
         if (burst->fate[i] == CB_CLEAN)
-            add_own_round(&totals->clean, burst, i);
+            add_own_round(&totals->clean, burst, i, delay_ns);
     }
 
     cb_channel_reduce(totals->channel, values, SUM * valid, valid);
@@ -152,12 +174,32 @@ void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst)
     free(values);
 }
 
+static void end_cycle(struct cb_tally *tally)
+{
+    cb_batches_end_cycle(&tally->figure);
+    cb_batches_end_cycle(&tally->completion);
+    cb_batches_end_cycle(&tally->after_last_entry);
+}
+
 void cb_totals_end_cycle(struct cb_totals *totals)
 {
-    cb_batches_end_cycle(&totals->every.figure);
-    cb_batches_end_cycle(&totals->every.completion);
-    cb_batches_end_cycle(&totals->clean.figure);
-    cb_batches_end_cycle(&totals->clean.completion);
+    end_cycle(&totals->every);
+    end_cycle(&totals->clean);
+}
+
+double cb_totals_precision(const struct cb_totals *totals)
+{
+    /* With an arrival pattern, most of a rank's time is the planned wait for the last rank. That time is
+     * precise long before the time after the last entry is. */
+    const struct cb_tally *tally = cb_totals_tally(totals);
+    return cb_batches_precision(totals->team->job->settings->arrival.kind ? &tally->after_last_entry
+                                                                          : &tally->figure);
+}
+
+double cb_totals_own_delay_us(const struct cb_totals *totals)
+{
+    const struct cb_tally *tally = cb_totals_tally(totals);
+    return (double)tally->own_delay_ns / (double)tally->rounds / CB_US;
 }
 
 double cb_totals_own_us(const struct cb_totals *totals)
@@ -187,7 +229,11 @@ static void add_rates(const struct cb_totals *totals, struct cb_point point, str
     figures->mb_per_s = each ? bytes / figures->time_us : NAN;
     figures->all_mb_per_s = each ? bytes / figures->all_time_us : NAN;
     struct cb_bus_factors factors = cb_bus_factors_of(table->benchmark, table->membership.group_size);
-    double size_mb_per_s = (double)cb_table_carried_bytes(table, settings, point) / figures->time_us;
+    /* The data has not moved until the last rank has left. The mean over ranks can be far shorter than that,
+     * and would give a bandwidth above the links' rate. */
+    double whole_us = isnan(figures->completion_us) ? figures->max_us : figures->completion_us;
+    figures->bus_time_us = isnan(factors.bus) ? NAN : whole_us;
+    double size_mb_per_s = (double)cb_table_carried_bytes(table, settings, point) / whole_us;
     figures->algorithm_mb_per_s = factors.algorithm * size_mb_per_s;
     figures->bus_mb_per_s = factors.bus * size_mb_per_s;
     figures->messages_per_s =
@@ -240,6 +286,10 @@ struct cb_figures cb_totals_figures(const struct cb_totals *totals, struct cb_po
         .completion_ci95_pct = 100 * cb_batches_precision(&tally->completion),
         .completion_p50_us = percentile(&tally->completions, 50) / unit,
         .completion_p99_us = percentile(&tally->completions, 99) / unit,
+        .after_last_entry_us = cb_batches_mean(&tally->after_last_entry) / unit,
+        .after_last_entry_ci95_pct = 100 * cb_batches_precision(&tally->after_last_entry),
+        .arrival_error_us =
+            totals->team->job->settings->arrival.kind ? tally->arrival_error_ns / total_unit : NAN,
         .skew_us = percentile(&tally->skews, 50) / CB_US,
         .skew_p99_us = percentile(&tally->skews, 99) / CB_US,
         .all_time_us = cb_batches_mean(&totals->every.figure) / unit,
@@ -283,6 +333,7 @@ void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *
     figures->pure_max_us = pure->max_us;
     figures->algorithm_mb_per_s = pure->algorithm_mb_per_s;
     figures->bus_mb_per_s = pure->bus_mb_per_s;
+    figures->bus_time_us = pure->bus_time_us;
 
     double saved_us = figures->pure_us + figures->compute_us - figures->avg_us;
     double whole_us = totals->table->method.overlap_of_longer ? fmax(figures->pure_us, figures->compute_us)

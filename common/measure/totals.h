@@ -10,9 +10,10 @@
 struct cb_tally {
     int64_t rounds, own_ns; /* on every rank: the rounds, and its time in them */
     int64_t own_parts_ns[CB_PARTS];
+    int64_t own_delay_ns; /* from the synchronised start to its entry */
     struct cb_trace trace;
-    double mean_ns, fastest_ns, slowest_ns;
-    struct cb_batches figure, completion;
+    double mean_ns, fastest_ns, slowest_ns, arrival_error_ns;
+    struct cb_batches figure, completion, after_last_entry;
     struct cb_spread spread;
     struct cb_histogram figures, completions, skews;
 };
@@ -54,6 +55,12 @@ void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *
 
 /* This rank's mean time. */
 double cb_totals_own_us(const struct cb_totals *totals);
+
+/* With an arrival pattern: how long after the synchronised start this rank really entered, on average. */
+double cb_totals_own_delay_us(const struct cb_totals *totals);
+
+/* At the root: the relative half-width of the confidence interval that the stopping rule goes by, or NaN. */
+double cb_totals_precision(const struct cb_totals *totals);
 
 void cb_totals_free(struct cb_totals *totals);
 

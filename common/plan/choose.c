@@ -18,8 +18,11 @@ static enum cb_rooting choose_rooting(const struct cb_benchmark *benchmark,
 {
     if (!cb_has(benchmark, CB_ROOTED))
         return CB_NO_ROOT;
+    /* What a late rank costs depends on where it is relative to the root. A rotating root would blend those
+     * cases, and make "first" and "last" much the same pattern. */
+    bool delays_certain_ranks = settings->arrival.kind && settings->arrival.kind != CB_ARRIVAL_ROOT;
     if (settings->method.root == CB_ROOT_FIXED ||
-        (settings->method.root == CB_ROOT_DEFAULT && settings->method.classic))
+        (settings->method.root == CB_ROOT_DEFAULT && (settings->method.classic || delays_certain_ranks)))
         return CB_ONE_ROOT;
     return settings->method.classic ? CB_ROOT_PER_CALL : CB_ROOT_PER_BURST;
 }
@@ -67,7 +70,8 @@ struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,
         .extremes_of_means = classic,
         .overlap_of_longer = benchmark->family->dialect == CB_IMB,
     };
-    method.may_fall_back = method.start == CB_START_CLOCK && settings->method.start != CB_START_CLOCK;
+    method.may_fall_back =
+        method.start == CB_START_CLOCK && settings->method.start != CB_START_CLOCK && !settings->arrival.kind;
     /* MPI_Barrier runs on a group's communicator, as in IMB, and does not hold groups together. */
     bool group_barrier = method.start == CB_START_BARRIER || method.start == CB_START_DOUBLE_BARRIER;
     method.aligned = method.start != CB_START_NONE && !(group_barrier && membership->groups > 1);

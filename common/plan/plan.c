@@ -1,6 +1,7 @@
 #include "common/plan/plan.h"
 
 #include "common/base/alloc.h"
+#include "common/measure/arrival.h"
 #include "common/measure/datatype.h"
 #include "common/measure/neighbours.h"
 #include "common/plan/choose.h"
@@ -118,6 +119,8 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
                        .groups = settings->ranks.multi == CB_UNSET ? 1 : job->placement.ranks / group_size},
     };
     table->method = cb_method_choose(benchmark, &table->membership, settings);
+    if (!cb_arrival_suits(&settings->arrival, table, error))
+        return false;
     if (cb_has(benchmark, CB_SYMMETRIC) && cb_has(benchmark, CB_ONE_SIDED) && settings->call.epoch &&
         settings->call.epoch < CB_PSCW)
         return cb_fail(error, "-s %s: both ranks must take part here, so use pscw or fence",

@@ -36,6 +36,19 @@ struct cb_csv_heading cb_csv_heading(const struct cb_program *program)
     return heading;
 }
 
+bool cb_csv_can_record_arrival(const struct cb_result_file *file, const struct cb_launch *launch,
+                               struct cb_error *error)
+{
+    bool has_column = false;
+    for (struct cb_fields names = cb_fields(file->later_columns, ','); cb_fields_next(&names);)
+        has_column |= strcmp(names.field, "arrival") == 0;
+    return has_column || !launch->settings->arrival.kind ||
+           cb_fail(error,
+                   "%s: '%.700s' has no arrival column, so results with --arrival would be mistaken for "
+                   "ordinary ones: name a new file",
+                   file->option, file->path);
+}
+
 /* The fields' own texts are cb's, and plain. */
 static void print_field(FILE *out, struct cb_field field, const struct cb_row *row)
 {
@@ -120,6 +133,8 @@ static void print_later(FILE *out, const char *name, const struct cb_launch *lau
     fputc(',', out);
     if (strcmp(name, "date") == 0)
         fputs(launch->utc_date, out);
+    else if (strcmp(name, "arrival") == 0)
+        fputs(launch->settings->arrival.name, out);
     else if (strcmp(name, "hosts") == 0)
         print_hosts(out, launch->placement);
     else if (strcmp(name, "warnings") == 0)
@@ -161,7 +176,11 @@ void cb_csv_sample(struct cb_result_file *file, const struct cb_launch *launch,
     cb_csv_text(out, cb_host_of(launch->placement, (int)sample->rank));
     fprintf(out, ",%" PRId64 ",%" PRId64, sample->entry_ns, sample->exit_ns);
     if (file->later_columns[0])
-        for (struct cb_fields names = cb_fields(file->later_columns + 1, ','); cb_fields_next(&names);)
-            fputs(strcmp(names.field, "interrupted") != 0 ? "," : sample->interrupted ? ",1" : ",0", out);
+        for (struct cb_fields names = cb_fields(file->later_columns + 1, ','); cb_fields_next(&names);) {
+            if (strcmp(names.field, "interrupted") == 0)
+                fputs(sample->interrupted ? ",1" : ",0", out);
+            else
+                print_later(out, names.field, launch, NULL);
+        }
     fputc('\n', out);
 }

@@ -8,7 +8,7 @@
 
 #define CB_SAMPLES_HEADING                                                                                   \
     "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
-#define CB_SAMPLES_LATER_COLUMNS ",interrupted"
+#define CB_SAMPLES_LATER_COLUMNS ",interrupted,arrival"
 
 /* A --csv file's heading has two parts. The first is what the first release wrote, and never changes. Later
  * columns are filled by name, so that a file from any release can be appended to and stays one table. */
@@ -17,6 +17,11 @@ struct cb_csv_heading {
     char first[CB_MAX_HEADING], later[CB_MAX_HEADING]; /* each later one has a comma before it */
 };
 struct cb_csv_heading cb_csv_heading(const struct cb_program *program);
+
+/* Fails if the launch has an arrival pattern and the file has no column for it. The new lines could then not
+ * be told from those without a pattern. */
+bool cb_csv_can_record_arrival(const struct cb_result_file *file, const struct cb_launch *launch,
+                               struct cb_error *error);
 
 /* A cell that stays text: quoted where needed, and never taken for a formula by a spreadsheet. */
 void cb_csv_text(FILE *out, const char *text);

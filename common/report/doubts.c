@@ -23,7 +23,8 @@ static void name_row(struct cb_named_rows *rows, const struct cb_row *row, const
 
 void cb_doubts_add(struct cb_doubts *doubts, const struct cb_row *row, const struct cb_launch *launch)
 {
-    double pct = row->figures.ci95_pct, limit = launch->settings->policy.max_uncertainty_pct;
+    double pct = row->arrival ? row->figures.after_last_entry_ci95_pct : row->figures.ci95_pct;
+    double limit = launch->settings->policy.max_uncertainty_pct;
     char interval[32] = "(no_interval)";
     if (isfinite(pct))
         snprintf(interval, sizeof interval, "(+-%.*f%%)", pct < 10 ? 2 : 0, pct);

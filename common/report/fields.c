@@ -31,6 +31,8 @@ const struct cb_field cb_fields_of_row[] = {
     FIGURE(all_time_us), FIGURE(all_mb_per_s), FIGURE(all_p99_us), FIGURE(all_round_max_us),
     FIGURE(algorithm_mb_per_s), FIGURE(bus_mb_per_s), FIELD(accelerator, CB_TEXT), FIELD(memory, CB_TEXT),
     FIELD(aggregate, CB_WHOLE),
+    FIELD(arrival, CB_TEXT), FIGURE(after_last_entry_us), FIGURE(after_last_entry_ci95_pct), FIGURE(arrival_error_us),
+    FIGURE(bus_time_us),
 };
 /* clang-format on */
 
@@ -93,7 +95,11 @@ void cb_row_warnings(const struct cb_row *row, struct cb_notes *notes)
         cb_notes_add(notes, "%" PRId64 " round(s) began late and were repeated", row->late_rounds);
     /* A tenth of a microsecond is as well as ranks can do. */
     double tolerable_us = fmax(0.1, 0.1 * figures->completion_p50_us);
-    if (figures->skew_us > tolerable_us)
+    if (figures->arrival_error_us > tolerable_us)
+        cb_notes_add(notes,
+                     "ranks missed their planned entries by %.2f us, so the arrival pattern is blurred",
+                     figures->arrival_error_us);
+    if (!row->arrival && figures->skew_us > tolerable_us)
         cb_notes_add(notes, "ranks entered %.2f us apart, so the figure includes waiting for each other",
                      figures->skew_us);
     if (row->clock_error_us > tolerable_us && isfinite(figures->skew_us))

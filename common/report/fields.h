@@ -41,7 +41,7 @@ struct cb_columns {
         char heading[32];
         struct cb_field field;
         int width, decimals;
-    } column[24];
+    } column[32];
 };
 
 void cb_columns_add(struct cb_columns *columns, const char *heading, struct cb_field field, int width,

@@ -70,6 +70,8 @@ static void print_method(FILE *out, const struct cb_launch *launch)
     print_fact(out, "touch", "%s", cb_touch_names[launch->method.touch]);
     print_fact(out, "policy", "%s", cb_policy_word(&launch->policy).text);
     print_fact(out, "timer", "%s", cb_timer_names[launch->method.timer]);
+    if (settings->arrival.kind)
+        print_fact(out, "arrival", "%s", settings->arrival.name);
     if (settings->data.reduction)
         print_fact(out, "op", "%s", cb_reduction_names[settings->data.reduction]);
     if (settings->method.classic)

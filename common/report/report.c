@@ -21,7 +21,8 @@ static bool open_file(const struct cb_launch *launch, struct cb_result_file *fil
     char date[32], name[120];
     strftime(date, sizeof date, "%Y%m%dT%H%M%S", gmtime_r(&launch->date, &utc));
     snprintf(name, sizeof name, "%s-%s-%s.%s", launch->program->name, date, launch->run_id, extension);
-    if (cb_result_file_open(file, option, path, name, beginning, later_columns, error))
+    if (cb_result_file_open(file, option, path, name, beginning, later_columns, error) &&
+        (!later_columns || cb_csv_can_record_arrival(file, launch, error)))
         return true;
     cb_result_file_close(file, error);
     return false;
@@ -179,6 +180,7 @@ void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
     for (int i = 0; i < sheet->point_count * sheet->rows_per_point; i++) {
         invalid |= sheet->rows[i].defects > 0;
         free(sheet->rows[i].rank_times);
+        free(sheet->rows[i].delays_us);
     }
     free(sheet->rows);
     /* Scripts written for OSU look for this line. */

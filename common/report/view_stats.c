@@ -16,6 +16,10 @@ static void header(FILE *out, const struct cb_launch *launch)
         "# Min and Max: the fastest and slowest rank. P50, P99: over rounds. -: not measured.\n"
         "# Completion: first entry to last exit. Skew: first entry to last entry (median).\n",
         out);
+    if (launch->settings->arrival.kind)
+        fputs("# AfterLast: last entry to last exit. ArrivalErr: how far the worst rank was from its planned "
+              "entry.\n",
+              out);
 }
 
 static void choose_columns(struct cb_sheet *sheet)
@@ -47,6 +51,11 @@ static void choose_columns(struct cb_sheet *sheet)
         cb_sheet_add_column(sheet, "Skew", "skew_us", 8, 2);
         cb_sheet_add_column(sheet, "ClockErr", "clock_error_us", 9, 2);
         cb_sheet_add_column(sheet, "Late", "late_rounds", 6, 0);
+    }
+    if (settings->arrival.kind) {
+        cb_sheet_add_column(sheet, "AfterLast", "after_last_entry_us", 11, 2);
+        cb_sheet_add_column(sheet, "+-%", "after_last_entry_ci95_pct", 6, 1);
+        cb_sheet_add_column(sheet, "ArrivalErr", "arrival_error_us", 11, 2);
     }
     if (cb_has(table->benchmark, CB_OVERLAPS)) {
         cb_sheet_add_column(sheet, "Pure", "pure_us", 10, 2);

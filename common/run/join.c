@@ -85,7 +85,10 @@ static void share_settings(const struct cb_channel *world, const struct cb_progr
 {
     struct cb_pair_list *blocks = &settings->layout.blocks, *edges = &settings->topology.edges;
     void *own_blocks = blocks->pairs, *own_edges = edges->pairs, *own = settings->own;
+    void *own_delays = settings->arrival.delays_ns;
     cb_channel_broadcast(world, settings, sizeof *settings);
+    settings->arrival.delays_ns =
+        share_memory(world, own_delays, (size_t)settings->arrival.rank_count * sizeof(int64_t));
     blocks->pairs = share_memory(world, own_blocks, (size_t)blocks->count * sizeof *blocks->pairs);
     edges->pairs = share_memory(world, own_edges, (size_t)edges->count * sizeof *edges->pairs);
     settings->own = share_memory(world, own, program->tool ? program->tool->own_bytes : 0);

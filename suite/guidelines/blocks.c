@@ -86,6 +86,12 @@ static bool measure_variant(struct measurement *measurement, struct cb_variant *
                       variant->way.name, entry.point.bytes);
     struct cb_row row = {0};
     cb_driver_row(measurement->experiment->driver, entry, &measurement->buffers, INT64_MAX, &row, error);
+    /* A running mean. Block 0 starts it afresh, and so replaces the trial block. */
+    if (row.delays_us && !variant->delays_us)
+        variant->delays_us = cb_alloc(row.delay_count, sizeof *variant->delays_us);
+    for (int rank = 0; row.delays_us && rank < row.delay_count; rank++)
+        variant->delays_us[rank] += (row.delays_us[rank] - variant->delays_us[rank]) / (block + 1);
+    free(row.delays_us);
     if (error->status != CB_OK) {
         name_the_variant(measurement, variant, error);
         return false;

@@ -113,9 +113,9 @@ void cb_findings_print(const struct cb_settings *settings, const struct cb_verdi
         print_violations(verdicts);
     putchar('\n');
     if (cb_guidelines_own(settings)->detail || verdicts->violations)
-        printf(
-            "# Times are medians, from the first rank's entry to the last rank's exit. Gain is the library's "
-            "time over\n# the rival's. p is corrected for the number of comparisons.\n");
+        printf("# Times are medians, from the %s rank's entry to the last rank's exit. Gain is the library's "
+               "time over\n# the rival's. p is corrected for the number of comparisons.\n",
+               settings->arrival.kind ? "last" : "first");
     int unconfirmed = 0;
     for (int i = 0; i < verdicts->count; i++)
         unconfirmed += verdicts->comparisons[i].relevant && !verdicts->comparisons[i].violation;

@@ -117,6 +117,9 @@ static void list_variants(struct run *state)
     for (int i = 0; i < state->driver->plan.table_count; i++) {
         struct cb_table *table = &state->driver->plan.tables[i];
         table->state = &state->workspace;
+        /* The completion time would be mostly the wait for the last rank, which no algorithm can shorten. */
+        if (state->job->settings->arrival.kind)
+            table->method.basis = CB_TIME_AFTER_LAST_ENTRY;
         cb_variants_list(&state->sets[i], table, emulated[table->benchmark - state->benchmarks],
                          &state->driver->team);
         state->sets[i].limit_reason =
@@ -196,19 +199,19 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
     free(state);
 }
 
-static const struct cb_tool tool = {
-    .options =
-        "message-size sizes mem-limit type op root-rank iterations warmup validation start touch timer "
-        "memory assume-gpu-support expect json csv label progress timeout",
-    .own_options = cb_guidelines_options,
-    .own_defaults = &cb_guidelines_defaults,
-    .own_bytes = sizeof cb_guidelines_defaults,
-    .csv_later_columns = "date hosts warnings",
-    .csv_heading = CB_GUIDELINES_CSV_HEADING,
-    .operands = operands,
-    .one_method = true,
-    .complete = complete_settings,
-    .run = run};
+static const struct cb_tool tool = {.options =
+                                        "message-size sizes mem-limit type op root-rank iterations warmup "
+                                        "validation start arrival touch timer "
+                                        "memory assume-gpu-support expect json csv label progress timeout",
+                                    .own_options = cb_guidelines_options,
+                                    .own_defaults = &cb_guidelines_defaults,
+                                    .own_bytes = sizeof cb_guidelines_defaults,
+                                    .csv_later_columns = "date hosts warnings arrival",
+                                    .csv_heading = CB_GUIDELINES_CSV_HEADING,
+                                    .operands = operands,
+                                    .one_method = true,
+                                    .complete = complete_settings,
+                                    .run = run};
 
 const struct cb_program cb_program_guidelines = {
     .name = "cb_guidelines",

@@ -16,6 +16,8 @@ static struct cb_json begin_json(struct cb_report *report, const char *type, con
     cb_json_text(&json, "datatype", cb_type_label(table->type));
     cb_json_text(&json, "reduction", table->reduction ? cb_reduction_names[table->reduction] : NULL);
     cb_json_count(&json, "bytes", bytes);
+    const struct cb_arrival_settings *arrival = &report->launch->settings->arrival;
+    cb_json_text(&json, "arrival", arrival->kind ? arrival->name : NULL);
     return json;
 }
 
@@ -53,10 +55,11 @@ static void store_times(struct cb_report *report, const struct cb_variant_set *s
                  variant->role == CB_LIBRARY && component->name[0] ? component->name : NULL);
     cb_json_text(&json, "start", cb_start_names[set->start]);
     cb_json_count(&json, "iterations", variant->rounds);
-    cb_json_open(&json, "completion_us", '[');
-    for (int block = 0; block < blocks; block++)
-        cb_json_real(&json, NULL, variant->block_us[block]);
-    cb_json_close(&json, ']');
+    bool after_last_entry = set->table->method.basis == CB_TIME_AFTER_LAST_ENTRY;
+    cb_json_reals(&json, after_last_entry ? "after_last_entry_us" : "completion_us", variant->block_us,
+                  blocks);
+    if (variant->delays_us)
+        cb_json_reals(&json, "arrival_delays_us", variant->delays_us, set->table->membership.group_size);
     cb_json_finish(&json);
 }
 

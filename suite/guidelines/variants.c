@@ -78,7 +78,9 @@ void cb_variants_list(struct cb_variant_set *set, const struct cb_table *table,
 
 void cb_variants_free(struct cb_variant_set *set)
 {
-    for (int i = 0; i < set->variant_count; i++)
+    for (int i = 0; i < set->variant_count; i++) {
         free(set->variants[i].block_us);
+        free(set->variants[i].delays_us);
+    }
     free(set->variants);
 }

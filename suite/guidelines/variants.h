@@ -15,8 +15,10 @@ struct cb_variant {
     int point;           /* of the table */
     const char *skipped; /* why it is not measured, or NULL */
     int64_t rounds;      /* timed, in each block */
-    double *block_us;    /* on rank 0: each block's median completion time */
+    double *block_us;    /* on rank 0: each block's median time */
     double median_us;    /* of those */
+    double *
+        delays_us; /* on rank 0, with an arrival pattern and --json: each rank's mean delay over the blocks */
 };
 
 struct cb_variant_set {

@@ -2,15 +2,13 @@
 
 #include "common/base/alloc.h"
 #include "common/base/text.h"
-#include "common/cli/list_file.h"
 #include "common/cli/scan.h"
 #include "common/cli/selection.h"
+#include "common/cli/table_file.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 /* As in ReproMPI, line ends mean no more than spaces do: a name begins a job, and its numbers follow. */
 struct reading {
@@ -69,44 +67,12 @@ static char *unquoted(char *word)
     return cb_text_trim(word + 1);
 }
 
-/* Whether all of a heading's words are in the list. */
-static bool says_only(const char *heading, const char *list)
-{
-    char text[100], *rest;
-    snprintf(text, sizeof text, "%s", heading);
-    for (char *c = text; *c; c++)
-        *c = (char)(isalnum((unsigned char)*c) || *c & 0x80 ? tolower((unsigned char)*c) : ' ');
-    for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
-        if (!cb_text_lists(list, word))
-            return false;
-    return true;
-}
-
-/* Columns are read by their order, so a heading that says otherwise, or names a unit, must not pass. Between
- * spaces, one heading may be several words. */
-static bool check_heading(const char *word, int column, bool spaced, struct cb_error *error)
-{
-    bool size = says_only(word, "size sizes msize msgsize message msg length in b byte bytes"),
-         rounds = says_only(
-             word, "rounds iterations iters repetitions reps nrep nreps count number no n of optional");
-    if (column == 2 ? size : spaced ? size || rounds : column == 3 && rounds)
-        return true;
-    return cb_fail(error,
-                   "the %s column is '%s': the columns are operation, size in bytes (or with a unit in each "
-                   "cell, as in 64K) and rounds, in that order",
-                   column == 2   ? "second"
-                   : column == 3 ? "third"
-                                 : "next",
-                   word);
-}
-
 static bool read_line(const char *line, void *context, struct cb_error *error)
 {
     struct reading *reading = context;
     /* A spreadsheet's line has one separator throughout, so "bcast 1,024" is not taken for two numbers. */
     const char *separators = strchr(line, ';') ? ";" : strchr(line, ',') ? "," : " \t";
-    bool gap = false, first = true, heading = false;
-    int columns = 1;
+    bool gap = false, first = true;
     for (size_t length; *line; line += length + (line[length] != '\0'), first = false) {
         char field[100];
         length = strcspn(line, separators);
@@ -115,15 +81,6 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
         memcpy(field, line, length);
         field[length] = '\0';
         const char *word = unquoted(cb_text_trim(field));
-        if (first && reading->list->count == 0 && strcasecmp(word, "operation") == 0) {
-            heading = true;
-            continue;
-        }
-        if (heading && *word) {
-            if (!check_heading(word, ++columns, separators[0] == ' ', error))
-                return false;
-            continue;
-        }
         if (!*word) {
             gap = !first && separators[0] != ' ';
             continue;
@@ -136,12 +93,31 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
     return true;
 }
 
+static bool is_job(const char *first, const char *second, void *context)
+{
+    const struct reading *reading = context;
+    return cb_scan_bytes(second, &(int64_t){0}) &&
+           cb_operand_find(reading->names, first, &(int){0}, &(struct cb_error){0});
+}
+
+static const struct cb_table_format job_format = {
+    .columns = {{"operation", "operation operations op collective benchmark"},
+                {"size", "size sizes msize msgsize length byte bytes"},
+                {"iteration", "rounds iterations iters repetitions reps nrep nreps count", .optional = true}},
+    .qualifiers = "mpi name message msg in b number no n of optional",
+    .wrong_units = "unit units k kb kib kbytes kilobytes m mb mib mbytes megabytes g gb gib bits elements",
+    .advice =
+        "the columns are operation, size in bytes (or with a unit in each cell, as in 64K) and, if wanted, "
+        "iterations",
+    .is_data = is_job,
+    .read = read_line};
+
 bool cb_job_file_read(const char *path, const char *const *names, struct cb_job_list *list,
                       struct cb_error *error)
 {
     struct reading reading = {.names = names, .list = list};
     struct cb_error why = {0};
-    if (cb_list_file_read(path, read_line, &reading, &why) && last_is_whole(&reading, &why) &&
+    if (cb_table_file_read(path, &job_format, &reading, &why) && last_is_whole(&reading, &why) &&
         list->count == 0)
         cb_fail(&why, "the file lists no job");
     return why.status == CB_OK || cb_fail(error, "--jobs '%.300s': %s", path, why.text);

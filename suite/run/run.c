@@ -54,9 +54,10 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
 }
 
 static const struct cb_tool tool = {
-    .options = "message-size iterations warmup mem-limit validation type root-rank start touch policy timer "
-               "keep-all-rounds max-uncertainty sizes shuffle pairs op "
-               "memory assume-gpu-support expect per-rank json csv samples label progress timeout",
+    .options =
+        "message-size iterations warmup mem-limit validation type root-rank start arrival touch policy timer "
+        "keep-all-rounds max-uncertainty sizes shuffle pairs op "
+        "memory assume-gpu-support expect per-rank json csv samples label progress timeout",
     .own_options = cb_run_options,
     .own_defaults = &cb_run_defaults,
     .own_bytes = sizeof cb_run_defaults,

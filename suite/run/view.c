@@ -34,6 +34,10 @@ static void choose_columns(struct cb_sheet *sheet)
         if (summary == CB_MEAN)
             cb_sheet_add_column(sheet, "+-%", "ci95_pct", 6, 1);
     }
+    if (settings->arrival.kind) {
+        cb_sheet_add_column(sheet, "AfterLast", "after_last_entry_us", 12, 3);
+        cb_sheet_add_column(sheet, "+-%", "after_last_entry_ci95_pct", 6, 1);
+    }
     if (settings->method.validate)
         cb_sheet_add_column(sheet, "Validation", "validation", 12, 0);
 }
@@ -49,6 +53,8 @@ static void print_header(FILE *out, const struct cb_launch *launch)
     cb_launch_print(out, launch);
     fprintf(out, "# cb: run_time=%s;\n# A round's time is %s, in microseconds.\n",
             cb_run_time_names[run_time], meanings[run_time]);
+    if (launch->settings->arrival.kind)
+        fputs("# AfterLast is the mean time from the last rank's entry to the last rank's exit.\n", out);
 }
 
 static void begin_table(struct cb_sheet *sheet)
@@ -71,7 +77,8 @@ static void begin_table(struct cb_sheet *sheet)
 static double rounds_needed(const struct cb_row *row, double precision_pct)
 {
     /* An interval narrows with the root of the count. The row's allows for correlated and skewed times. */
-    double excess = row->figures.ci95_pct / precision_pct, roots = (double)cb_max(row->roots, 1);
+    double pct = row->arrival ? row->figures.after_last_entry_ci95_pct : row->figures.ci95_pct;
+    double excess = pct / precision_pct, roots = (double)cb_max(row->roots, 1);
     double cycles = ceil((double)row->iterations * excess * excess / roots);
     return isnan(cycles) ? NAN : fmax(cycles, CB_FEWEST_ROUNDS) * roots;
 }
