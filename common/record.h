@@ -52,12 +52,13 @@ struct cb_row {
     const char *start, *stop;       /* how rounds began, and why they ended */
     int64_t iterations, warmup, roots, late_rounds;
     int64_t interrupted_rounds, rounds_set_aside; /* among the iterations */
+    int64_t adjusted_rounds; /* those that were excluded, or corrected for lost CPU time */
     struct cb_figures figures;
     double clock_error_us, seconds;
     const char *validation, *atomic_validation; /* the same, in the words of OSU's one-sided tables */
     double defects;
     bool start_abandoned, precision_missed, tails_unsupported;
-    bool mostly_interrupted; /* so none could be set aside */
+    bool mostly_interrupted;
 
     /* For --per-rank: who took part, and each one's mean time. Owned by the row. */
     int rank_count;

@@ -99,3 +99,10 @@ is_true_under_every_barrier() {
     holds "$(csv same.csv)" '(.entry_ns | tonumber) < 1e9'
     holds "$(csv own.csv)" '(.entry_ns | tonumber) > 1e12'
 }
+
+@test "the bus bandwidth of a gather is no more than the root's link carries" {
+    sim_cluster 8 1
+    simulate cb_gather -m 60K:60K -i 3 --json=results.json
+    succeeded
+    holds "$(records row)" '.bus_mb_per_s > 6000 and .bus_mb_per_s <= 12500 and .bus_time_us == .completion_us'
+}

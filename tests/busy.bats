@@ -29,8 +29,8 @@ beside_busy_loop() {
     drop_in cb_bcast --sizes=8,16,32,64
     contains out "^# cb: warning=a core is contested: .* rank \(1\) on \($(uname -n)"
     holds "$(records row)" '.iterations == 4000 and .avg_us > 20 and .avg_us < 25 and .rounds_set_aside > 0 and
-        .rounds_set_aside == .interrupted_rounds and .all_time_us > .time_us and .all_round_max_us > 500'
-    equal "$(csv samples.csv 'map(select(.rank == 0) | .interrupted) | add')" "$(records row 'map(.rounds_set_aside) | add')"
+        .rounds_set_aside <= .interrupted_rounds and .all_time_us > .time_us and .all_round_max_us > 500'
+    equal "$(csv samples.csv 'map(select(.rank == 0) | .interrupted) | add')" "$(records row 'map(.interrupted_rounds) | add')"
 }
 
 @test "rounds with no common start hold too" {
@@ -52,12 +52,46 @@ beside_busy_loop() {
     equal "$(records row 'map(.interrupted_rounds > 0) | words')" "true false"
 }
 
-@test "where most rounds are hit, all are kept, that is said, and no limit counts as met" {
+@test "a stall in the library is not hidden by a daemon that runs during it" {
+    needs_two_cores
+    shim stall CALLS=MPI_Bcast US=400 LONG_US=1500 DAEMON_US=250
+    pinned cb_bcast -m 8:8 -i 400 --json=results.json
+    exited 0
+    # The mean is 675 us of CPU time, and 738 us with the daemon's.
+    holds "$(records row)" '.avg_us > 650 and .avg_us < 800 and .p99_us >= 1500 and .rounds_set_aside < 40'
+}
+
+@test "a time slice that is lost during a stall is subtracted, and the stall stays" {
+    needs_two_cores
+    shim stall CALLS=MPI_Bcast RANK=1 US=400 LONG_US=1500 DAEMON_US=3000
+    pinned cb_bcast -m 8:8 -i 400 --json=results.json
+    exited 0
+    holds "$(records row)" '.max_us > 620 and .max_us < 760 and .all_time_us > 1.8 * .time_us'
+}
+
+@test "when many iterations are excluded, one comment on stderr says so, and no share of them changes the method" {
+    needs_two_cores
+    shim stall CALLS=MPI_Bcast US=400 LONG_US=400 DAEMON_US=3000
+    pinned cb_bcast -m 8:8 -i 200 --json=results.json
+    exited 0
+    equal "$(wc -l <err)" 1
+    contains err '^# cb: warning=.* rows_excluded=1; excluded=bcast:8B\([2-4][0-9]%\);$'
+    : >err
+    parse_strictly cb_bcast --sizes=8
+    no_shims
+    shim stall CALLS=MPI_Bcast US=400 LONG_US=400 DAEMON_US=3000 LONG_OF_FOUR=3
+    pinned cb_bcast -m 8:8 -i 200 --json=results.json
+    exited 0
+    holds "$(records row)" '.avg_us > 400 and .avg_us < 440'
+    holds "$(records row '.[1:]')" '.rounds_set_aside > 120'
+}
+
+@test "where every iteration is preempted, that is said, and no limit counts as met" {
     needs_two_cores
     shim delay CALLS=MPI_Allreduce US=30000
     beside_busy_loop cb_allreduce -m 8:8 -i 20 --json=results.json
     exited 0
-    holds "$(records row)" '.interrupted_rounds > 10 and .rounds_set_aside == 0 and any(.warnings[]; test("most rounds"))'
+    holds "$(records row)" '.interrupted_rounds > 10 and any(.warnings[]; test("most iterations"))'
     contains err '^# cb: warning=.* mostly_interrupted=allreduce:8B;$'
     beside_busy_loop cb_allreduce -m 8:8 -i 20 --max-uncertainty=90
     failed 3 'allreduce:8B\(interrupted\)'

@@ -2,6 +2,7 @@
 # --like: another release's output, line for line. tests/compare checks it against the releases themselves.
 
 load helpers/all
+load helpers/sim
 load helpers/variant
 
 # prints 'LINE|LINE...' PROGRAM ARGUMENT...: of each row, only the size counts.
@@ -77,4 +78,18 @@ prints() {
     contains out $'^# Partitions: 4\t$'
     contains out '^# Size +Overall\(us\) +Compute\(us\) +Pure Comm\.\(us\) +Overlap\(%\) +Validation$'
     holds "$(records row)" '.benchmark == "partitioned_overlap" and .pure_us > 0 and .compute_us > 0'
+}
+
+@test "no repetition count that cb chooses equals one of the table's sizes" {
+    sim_cluster 2 1
+    local options counts
+    for options in "PingPong Bcast" "PingPong -time 0.0001" "PingPong --policy=volume:0.001"; do
+        read -ra options <<<"$options"
+        # The simulator repeats itself exactly, so a size that equals the count would be certain to collide.
+        simulate cb_imb "${options[@]}" -msgsize 64
+        counts=$(column 2 | tr ' ' ,)
+        simulate cb_imb "${options[@]}" -msgsize "64,$counts" --like=imb --json=results.json
+        succeeded
+        holds "$(records row)" ".repetitions | IN(64, $counts) | not"
+    done
 }

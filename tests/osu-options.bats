@@ -58,6 +58,11 @@ load helpers/all
     drop_in cb_mbw_mr --sizes=8 --window=3 --no-rate
 }
 
+@test "the percentiles of -z may follow as a separate word" {
+    launch 2 cb_bcast -m 8:8 -i 100 -z 99,95,50
+    drop_in cb_bcast --sizes=8 --tails 99,95,50
+}
+
 @test "-f, -c and -z add their columns in OSU's order" {
     launch 2 cb_bcast -m 8:8 -i 100 -z -c -f
     drop_in cb_bcast --sizes=8 --full --validation --tails=50,90,99

@@ -46,6 +46,20 @@ cells() {
     equal "$(cells 1 2 3 5)" "allreduce 1024 MPI_INT 3,reduce 2 MPI_CHAR 9"
 }
 
+@test "a job file may have a title, a sep= line, and its headed columns in any order among others" {
+    while read -r text; do
+        printf '%b' "$text" >./jobs
+        launch 2 cb_run --jobs=jobs
+        succeeded
+        equal "$(cells 1 2 5)" "bcast 8 3,reduce 1024 4"
+    done <<'END'
+Jobs for the nightly run\noperation,size,rounds\nbcast,8,3\nreduce,1K,4\n
+sep=,\r\nOperation,Size,Iterations\r\nbcast,8,3\r\nreduce,1K,4\r\n
+Iterations;Size (bytes);Operation\n3;8;bcast\n4;1024;reduce\n
+operation,note,size,rounds\nbcast,"small, as in the solver",8,3\nreduce,,1K,4\n
+END
+}
+
 @test "a bad job file is refused, with the line" {
     while IFS='|' read -r text message; do
         printf '%b' "$text" >./jobs

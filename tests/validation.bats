@@ -2,6 +2,7 @@
 # -c checks every byte.
 
 load helpers/all
+load helpers/sim
 
 @test "OSU's programs pass on a healthy library" {
     for program in cb_latency cb_bw cb_mbw_mr cb_bcast cb_allreduce; do
@@ -85,4 +86,44 @@ load helpers/all
     launch 2 cb_allreduce -c -u 3 -m 8:8 -i 20 -x 0 -f --classic
     succeeded
     equal "$(column 5) $(calls length)" "20 80"
+}
+
+@test "the timed iterations are the same with -c as without, and as many again are validated in buffers of their own" {
+    shim record CALLS=MPI_Isend RANK=0
+    launch 2 cb_bw -m 256K:256K -W 8 -i 10 -x 2
+    equal "$(calls 'length, (map(.send) | unique | length)' | xargs)" "96 1"
+    launch 2 cb_bw -m 256K:256K -W 8 -i 10 -x 2 -c --samples=samples.csv
+    succeeded
+    equal "$(calls 'length, (.[:96], .[96:] | map(.send) | unique | length)' | xargs)" "192 8 1"
+    equal "$(csv samples.csv 'map(select(.rank == 0)) | length')" 10
+}
+
+@test "the time of the validated iterations is in no result" {
+    shim delay CALLS=MPI_Allreduce US=20000 LIMIT=12
+    launch 2 cb_allreduce -m 8:8 -i 10 -x 2 -c --start=barrier --json=results.json
+    succeeded
+    holds "$(records row)" '.iterations == 10 and .p50_us < 10000'
+}
+
+@test "corruption of any one message of a window is caught" {
+    for message in 0 3 7; do
+        no_shims
+        # The fifth iteration only. Each is eight receives and a wait.
+        shim corrupt CALLS=MPI_Irecv,MPI_Waitall RANK=1 MIN_BYTES=1000 SKIP=36 LIMIT=9 MESSAGE=$message
+        launch 2 cb_bw -c -m 1K:1K -W 8 -i 10 -x 2
+        failed 1 "rank 1 .* of message $message "
+    done
+}
+
+@test "in the simulator, -c changes no time of IMB-RMA, IMB-EXT or the bandwidth benchmarks" {
+    sim_cluster 2 1
+    for command in "cb_imb_rma Compare_and_swap Fetch_and_op Put_all_local -msgsize 8" "cb_imb_ext Unidir_Put -msgsize 64" \
+        "cb_bw -m 64K:64K" "cb_put_bw -m 64K:64K"; do
+        for option in "" -c; do
+            # shellcheck disable=SC2086
+            simulate $command $option --json=results.json
+            succeeded
+        done
+    done
+    holds "$(records row 'group_by(.benchmark) | map(map(.time_us))')" 'length == 2 and (.[1] / .[0] - 1 | fabs) < 0.01'
 }

@@ -21,6 +21,7 @@ void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
         .position = within,
         .roots = cb_roots_choose(table, settings, membership->members + (position - within), node_of),
         .cache_bytes = settings->method.cache_bytes,
+        .checked = settings->method.validate,
         .pattern = {.type = table->type,
                     .reduction = table->reduction,
                     .ranks = table->membership.group_size,
@@ -43,6 +44,7 @@ void cb_buffers_inherit(struct cb_buffers *buffers, const struct cb_buffers *ear
 static struct cb_shape largest_shape(const struct cb_buffers *buffers, struct cb_point point)
 {
     struct cb_call call = cb_table_call(buffers->table, buffers->settings, point, buffers->position);
+    call.checked = buffers->checked;
     struct cb_roots roots = buffers->roots;
     if (buffers->table->method.rooting == CB_ROOT_PER_CALL)
         roots = (struct cb_roots){2, {call.rank, (call.rank + 1) % call.ranks}};
@@ -63,7 +65,7 @@ static struct cb_shape largest_shape(const struct cb_buffers *buffers, struct cb
 static bool lie_apart(const struct cb_buffers *buffers)
 {
     const struct cb_benchmark *benchmark = buffers->table->benchmark;
-    return buffers->settings->data.multiple_buffers || buffers->settings->method.validate ||
+    return buffers->settings->data.multiple_buffers || buffers->checked ||
            (cb_has(benchmark, CB_ONE_SIDED) && benchmark->family->dialect == CB_OSU);
 }
 
@@ -108,11 +110,17 @@ int64_t cb_buffers_need(const struct cb_buffers *buffers)
     return send + recv + staged;
 }
 
-static void first_touch(const struct cb_buffers *buffers, const struct cb_region *region)
+static int64_t bytes_in_use(const struct cb_region *region)
 {
-    for (int64_t at = 0; at < region->capacity; at += 16 * CB_MIB) {
+    return cb_min(region->capacity, region->stride * region->slots);
+}
+
+/* Writes the contents that timed iterations start with. Zeros keep a repeated reduction from overflowing. */
+static void initialise(const struct cb_buffers *buffers, const struct cb_region *region, int64_t bytes)
+{
+    for (int64_t at = 0; region->base && at < bytes; at += 16 * CB_MIB) {
         buffers->memory->fill(region->base + at, buffers->pattern.reduction ? 0 : 'c',
-                              cb_min(region->capacity - at, 16 * CB_MIB));
+                              cb_min(bytes - at, 16 * CB_MIB));
         buffers->memory->wait();
         cb_watchdog_feed();
     }
@@ -148,7 +156,7 @@ static bool reserve(struct cb_buffers *buffers, struct cb_region *region, int64_
     region->base = buffers->memory->allocate(bytes);
     if (!region->base)
         return cb_fail(error, "not enough memory: could not allocate a buffer of %" PRId64 " bytes", bytes);
-    first_touch(buffers, region);
+    initialise(buffers, region, region->capacity);
     return true;
 }
 
@@ -156,12 +164,12 @@ void cb_buffers_attach(struct cb_buffers *buffers, struct cb_call *call)
 {
     struct cb_region *region = exposed(buffers);
     call->exposed = region ? region->base : NULL;
-    call->exposed_bytes = region ? cb_min(region->capacity, region->stride * region->slots) : 0;
+    call->exposed_bytes = region ? bytes_in_use(region) : 0;
     if (buffers->table->benchmark->operation->attach)
         buffers->table->benchmark->operation->attach(call);
     if (region && region->borrowed && call->error->status == CB_OK) {
         region->base = call->exposed;
-        first_touch(buffers, region);
+        initialise(buffers, region, region->capacity);
     }
 }
 
@@ -185,6 +193,7 @@ static void rearrange(struct cb_region *region, struct cb_region layout, bool co
 bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct cb_call *call,
                      struct cb_error *error)
 {
+    call->checked = buffers->checked;
     call->sends = cb_alloc(point.window, sizeof *call->sends);
     call->recvs = cb_alloc(point.window, sizeof *call->recvs);
     call->requests = cb_alloc(2 * (int64_t)point.window, sizeof(MPI_Request));
@@ -206,6 +215,11 @@ bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct c
     bool cold = buffers->table->method.touch == CB_TOUCH_COLD;
     rearrange(&buffers->send, send, cold);
     rearrange(&buffers->recv, recv, cold);
+    if (buffers->hold_pattern && !buffers->checked) {
+        initialise(buffers, &buffers->send, bytes_in_use(&buffers->send));
+        initialise(buffers, &buffers->recv, bytes_in_use(&buffers->recv));
+    }
+    buffers->hold_pattern = buffers->checked;
     return true;
 }
 

@@ -23,6 +23,8 @@ struct cb_buffers {
     int position; /* of this rank in its group */
     struct cb_roots roots;
     int64_t cache_bytes;
+    bool checked; /* set before cb_buffers_open: each message needs a place of its own, to be validated */
+    bool hold_pattern; /* they were last used for validation */
     struct cb_region send, recv;
     struct cb_shape shape;
     struct cb_pattern pattern;

@@ -4,14 +4,8 @@
 
 #include "common/measure/controller.h"
 #include "common/measure/forms.h"
+#include "common/measure/interruptions.h"
 #include "common/ranks/channel.h"
-
-/* Where ranks differ, the later one holds. */
-enum cb_fate {
-    CB_CLEAN,
-    CB_INTERRUPTED, /* counts only in the figures over all rounds */
-    CB_LATE,        /* void, and repeated */
-};
 
 /* One rank's record of a burst's timed rounds, on its own timer. */
 struct cb_burst {
@@ -22,11 +16,13 @@ struct cb_burst {
     uint8_t fate[CB_BURST_ROUNDS];
     int64_t lost_ns[CB_BURST_ROUNDS];            /* off the core, in this round or next to it */
     int64_t parts_ns[CB_BURST_ROUNDS][CB_PARTS]; /* of overlapped rounds */
+    int64_t cap_ns[CB_BURST_ROUNDS]; /* a corrected iteration counts as no longer than this, on any rank */
+    int64_t
+        fastest_ns; /* at the root: the shortest iteration of all bursts; the caller starts it at INT64_MAX */
 };
 
-/* Called by all members, who then have the same fate[]. The root passes the usual time of a round, or
- * INT64_MAX, and gets the largest `defects` of any rank. Returns how many rounds were late. */
-int cb_burst_agree(struct cb_burst *burst, const struct cb_channel *channel, int64_t usual_ns,
-                   int64_t *defects);
+/* Called by all members, who then have the same fate[] and cap_ns[]. The root gets the largest `defects` of
+ * any rank. Returns how many rounds were late. */
+int cb_burst_agree(struct cb_burst *burst, const struct cb_channel *channel, int64_t *defects);
 
 #endif

@@ -67,6 +67,8 @@ static int64_t visit_rounds(const struct cb_controller *controller, int root)
 {
     if (!controller->quota.exact)
         return controller->share;
+    if (controller->cycle >= controller->cycles)
+        return 1;
     return part_of(part_of(controller->planned, controller->roots, root), controller->cycles,
                    controller->cycle);
 }
@@ -128,6 +130,12 @@ static enum cb_stop verdict(const struct cb_controller *controller, const struct
     return situation->now_ns - controller->began_ns >= quota->budget_ns ? CB_STOP_TIME : CB_GOING_ON;
 }
 
+static bool may_run_another_cycle(const struct cb_controller *controller)
+{
+    int64_t more = (controller->quota.exact ? 1 : controller->share) * controller->roots;
+    return controller->done + more <= cb_max(controller->quota.rounds, controller->quota.most_rounds);
+}
+
 struct cb_order cb_controller_next(struct cb_controller *controller, const struct cb_situation *situation)
 {
     struct cb_order order = {0};
@@ -152,6 +160,8 @@ struct cb_order cb_controller_next(struct cb_controller *controller, const struc
         controller->root = -1;
         order.new_cycle = true;
         order.stop = verdict(controller, situation);
+        if (situation->avoid_count && !situation->invalid && may_run_another_cycle(controller))
+            order.stop = CB_GOING_ON;
         if (order.stop)
             return order;
     }

@@ -53,6 +53,7 @@ struct cb_situation {
     int64_t now_ns, longest_burst_ns;
     double precision; /* reached so far, or NaN */
     bool invalid;
+    bool avoid_count; /* do not stop at the present count, if the quota leaves a choice */
 };
 
 struct cb_controller {

@@ -1,13 +1,18 @@
 #include "common/measure/interruptions.h"
 
-enum { NEGLIGIBLE_PARTS = 10, ORDINARY_FACTOR = 4 };
+#include "common/base/numbers.h"
 
-bool cb_round_was_interrupted(struct cb_round_evidence evidence, int64_t usual_ns)
+enum cb_fate cb_interruption_fate(struct cb_round_evidence evidence, int64_t fastest_ns)
 {
-    /* The longer the fabric stalls, the surer it is that some daemon runs meanwhile. That must not hide the
-     * stall: the lost time has to matter, and has to explain the round. */
-    bool matters =
-        evidence.most_lost_ns > 0 && NEGLIGIBLE_PARTS * evidence.most_lost_ns >= evidence.slowest_ns;
-    int64_t unexplained_ns = evidence.slowest_ns - evidence.lost_ns;
-    return matters && unexplained_ns <= ORDINARY_FACTOR * usual_ns + evidence.lost_ns / 2;
+    int64_t lost_ns = evidence.most_lost_ns, excess_ns = evidence.slowest_ns - fastest_ns;
+    if (lost_ns <= 0 || 10 * lost_ns < evidence.slowest_ns)
+        return CB_CLEAN;
+
+    /* Two ranks that are preempted one after the other both delay the call. A thousand ranks mostly lose
+     * their time at once, and their sum would explain away any stall. The extra tenth is for the context
+     * switches and the cold caches. */
+    int64_t explainable_ns = cb_min(evidence.lost_ns, 2 * lost_ns);
+    if (excess_ns <= explainable_ns + explainable_ns / 10)
+        return CB_EXCLUDED;
+    return 2 * lost_ns >= excess_ns ? CB_CORRECTED : CB_CLEAN;
 }

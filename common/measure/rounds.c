@@ -31,8 +31,8 @@ bool cb_rounds_begin(struct cb_rounds *rounds, const struct cb_table *table, str
 {
     const struct cb_job *job = team->job;
     struct cb_call *call = &rounds->call;
-    *rounds = (struct cb_rounds){
-        .table = table, .team = team, .buffers = buffers, .validates = job->settings->method.validate};
+    *rounds =
+        (struct cb_rounds){.table = table, .team = team, .buffers = buffers, .validates = buffers->checked};
     *call = cb_table_call(table, job->settings, point, buffers->position);
     if (team->shares_comm) {
         call->rank = team->membership.members[call->rank];
@@ -120,7 +120,10 @@ void cb_rounds_fit_aggregate(struct cb_rounds *rounds, int64_t most_ns)
     int64_t began_ns = cb_timer_ns(timer);
     cb_rounds_untimed(rounds);
     int64_t one_ns = cb_channel_max(&rounds->team->all, cb_timer_ns(timer) - began_ns);
-    rounds->call.window = (int)cb_min(wanted, 1 + most_ns / cb_max(one_ns, 1));
+    int64_t fitting = 1 + most_ns / cb_max(one_ns, 1);
+    while (cb_table_count_looks_like_size(rounds->table, rounds->team->job->settings, fitting))
+        fitting++;
+    rounds->call.window = (int)cb_min(wanted, fitting);
 }
 
 int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
@@ -132,6 +135,7 @@ int64_t cb_rounds_rehearse(const struct cb_table *table, struct cb_team *team, M
     small.method.touch = CB_TOUCH_NONE;
     struct cb_buffers buffers;
     cb_team_buffers(team, &small, &buffers);
+    buffers.checked = false;
     struct cb_rounds rounds;
     struct cb_error ignored = {0};
     if (cb_rounds_begin(&rounds, &small, team, &buffers, point, comm, &ignored)) {

@@ -14,7 +14,7 @@ struct cb_rounds {
     struct cb_call call;
     struct cb_overlap overlap;
     int64_t calls;           /* made so far, for a root that moves with every call */
-    bool validates;          /* as the settings say; it may be turned off between bursts */
+    bool validates;          /* as the buffers say; it may be turned off between bursts */
     int64_t wrong_bytes;     /* in all rounds */
     int64_t defects;         /* the most wrong bytes in one round */
     struct cb_error invalid; /* the first of them, */

@@ -5,6 +5,7 @@
 #include "common/measure/totals.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Between bursts the policy decides, the clock is followed and idle ranks hear that all is well. */
 #define LONGEST_BURST_NS (50 * CB_MS)
@@ -24,9 +25,10 @@ struct attempt {
     struct cb_controller controller;
     struct cb_totals all, group;
     struct cb_burst burst;
-    int64_t defects, clock_error_ns;
+    int64_t defects, interrupted, clock_error_ns;
     bool preliminary;       /* the pass that finds the pure time of an overlapped call */
     struct cb_figures pure; /* what that pass found */
+    bool only_validates;    /* its times are discarded */
 };
 
 int cb_row_count(const struct cb_table *table, const struct cb_settings *settings)
@@ -95,6 +97,9 @@ static struct cb_order next_order(struct attempt *attempt)
             .longest_burst_ns = cb_min(LONGEST_BURST_NS, cb_clock_patience_ns(&team->clock)),
             .precision = cb_totals_precision(&attempt->all),
             .invalid = attempt->defects > 0,
+            .avoid_count =
+                cb_table_count_looks_like_size(attempt->request->table, attempt->settings,
+                                               attempt->controller.done * cb_max(attempt->row.aggregate, 1)),
         };
         order = cb_controller_next(&attempt->controller, &situation);
         order.resynchronise = !order.stop && cb_clock_is_stale(&team->clock);
@@ -136,7 +141,7 @@ static void collect_samples(struct attempt *attempt)
             .rank = team->all.rank,
             .entry_ns = cb_clock_map_apply(&team->clock.map, burst->entry_ns[i]),
             .exit_ns = cb_clock_map_apply(&team->clock.map, burst->exit_ns[i]),
-            .interrupted = burst->fate[i] == CB_INTERRUPTED,
+            .interrupted = burst->fate[i] != CB_CLEAN,
         };
         count++;
     }
@@ -163,10 +168,15 @@ static enum cb_stop run_bursts(struct attempt *attempt)
 
         cb_rounds_run(attempt->rounds, &order, &attempt->burst);
         attempt->defects = attempt->rounds->defects;
-        int late =
-            cb_burst_agree(&attempt->burst, &team->all, cb_totals_usual_ns(&attempt->all), &attempt->defects);
+        /* A late start spoils an iteration's time, but not its data. */
+        if (attempt->only_validates)
+            memset(attempt->burst.fate, CB_CLEAN, sizeof attempt->burst.fate);
+        int late = cb_burst_agree(&attempt->burst, &team->all, &attempt->defects);
+        for (int i = 0; i < attempt->burst.count; i++)
+            attempt->interrupted +=
+                attempt->burst.fate[i] == CB_CORRECTED || attempt->burst.fate[i] == CB_EXCLUDED;
         if (order.rounds > late) {
-            if (attempt->settings->output.samples[0] && !attempt->preliminary)
+            if (attempt->settings->output.samples[0] && !attempt->preliminary && !attempt->only_validates)
                 collect_samples(attempt);
             cb_totals_add(&attempt->all, &attempt->burst);
             if (by_group(attempt))
@@ -220,10 +230,10 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     row->roots = cb_min(row->roots, controller->done);
     row->warmup = controller->warmed;
     row->late_rounds = controller->late;
-    int64_t interrupted = attempt->all.every.rounds - attempt->all.clean.rounds;
-    row->interrupted_rounds = attempt->settings->method.classic ? CB_UNSET : interrupted;
+    row->interrupted_rounds = attempt->settings->method.classic ? CB_UNSET : attempt->interrupted;
     row->rounds_set_aside = attempt->all.every.rounds - cb_totals_tally(&attempt->all)->rounds;
-    row->mostly_interrupted = !table->method.keeps_all && row->rounds_set_aside < interrupted;
+    row->adjusted_rounds = cb_totals_tally(&attempt->all) == &attempt->all.clean ? attempt->interrupted : 0;
+    row->mostly_interrupted = !table->method.keeps_all && 2 * attempt->interrupted > row->iterations;
     for (int i = 0; i < attempt->settings->output.tail_count && !attempt->settings->method.classic; i++)
         row->tails_unsupported |= !cb_percentile_is_supported(row->iterations - row->rounds_set_aside,
                                                               attempt->settings->output.tails[i]);
@@ -267,8 +277,11 @@ static enum cb_stop run_pass(struct attempt *attempt)
                                       .call = &attempt->rounds->call};
     attempt->group = (struct cb_totals){table, team, &team->group, team->membership.group_size,
                                         .call = &attempt->rounds->call};
-    cb_controller_init(&attempt->controller, request->quota, request->buffers->roots.count,
-                       table->method.whole_loop);
+    attempt->burst.fastest_ns = INT64_MAX;
+    attempt->interrupted = 0;
+    cb_controller_init(&attempt->controller,
+                       attempt->only_validates ? request->validation_quota : request->quota,
+                       request->buffers->roots.count, table->method.whole_loop);
     cb_start_forget(&team->start);
     return run_bursts(attempt);
 }
@@ -288,13 +301,15 @@ static enum cb_stop find_pure_time(struct attempt *attempt)
 }
 
 /* False if the start failed, so that the row is void. */
-static bool try_row(const struct cb_row_request *request, struct cb_rounds *rounds, struct cb_row *rows)
+static bool try_row(const struct cb_row_request *request, struct cb_rounds *rounds, bool only_validates,
+                    struct cb_row *rows)
 {
     struct attempt *attempt = cb_alloc(1, sizeof *attempt);
     attempt->request = request;
     attempt->settings = request->team->job->settings;
     attempt->team = request->team;
     attempt->rounds = rounds;
+    attempt->only_validates = only_validates;
     attempt->row = describe(request);
     attempt->row.aggregate = request->table->benchmark->mode == CB_AGGREGATE ? rounds->call.window : CB_UNSET;
 
@@ -302,7 +317,7 @@ static bool try_row(const struct cb_row_request *request, struct cb_rounds *roun
         cb_has(request->table->benchmark, CB_OVERLAPS | CB_WORKS) ? find_pure_time(attempt) : CB_GOING_ON;
     if (stop != CB_STOP_LATE)
         stop = run_pass(attempt);
-    if (stop != CB_STOP_LATE)
+    if (stop != CB_STOP_LATE && !only_validates)
         make_records(attempt, stop, rows);
     cb_totals_free(&attempt->all);
     cb_totals_free(&attempt->group);
@@ -319,23 +334,49 @@ static void agree_on_validation(const struct cb_rounds *rounds, struct cb_error 
     cb_channel_agree(&rounds->team->all, error);
 }
 
+static bool begin_rounds(const struct cb_row_request *request, struct cb_rounds *rounds, bool checked,
+                         struct cb_error *error)
+{
+    struct cb_team *team = request->team;
+    request->buffers->checked = checked;
+    if (!cb_rounds_begin(rounds, request->table, team, request->buffers, request->point, team->comm, error))
+        return false;
+    if (request->quota.aggregate_ns)
+        cb_rounds_fit_aggregate(rounds, request->quota.aggregate_ns);
+    return true;
+}
+
 bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, struct cb_error *error)
 {
     const struct cb_table *table = request->table;
     struct cb_team *team = request->team;
-    struct cb_rounds rounds;
-    if (!cb_team_ready(team, &table->method, error) ||
-        !cb_rounds_begin(&rounds, table, team, request->buffers, request->point, team->comm, error))
+    const struct cb_method_settings *settings = &team->job->settings->method;
+    if (!cb_team_ready(team, &table->method, error))
         return false;
-    if (request->quota.aggregate_ns)
-        cb_rounds_fit_aggregate(&rounds, request->quota.aggregate_ns);
+
+    /* Validation needs a buffer for each message, and evicts the caches, which can halve a bandwidth. So it
+     * has iterations of its own, and the timed ones are the same as without -c. --classic validates the timed
+     * iterations, as OSU does. */
+    struct cb_rounds validated = {0}, rounds;
+    if (settings->validate && !settings->classic) {
+        if (!begin_rounds(request, &validated, true, error))
+            return false;
+        try_row(request, &validated, true, NULL);
+        cb_rounds_end(&validated);
+    }
+    if (!begin_rounds(request, &rounds, settings->validate && settings->classic, error))
+        return false;
+    rounds.defects = validated.defects;
+    rounds.invalid = validated.invalid;
+    rounds.invalid_at = validated.invalid_at;
+
     bool measured = true;
     /* A row is measured by one method: after a fall-back it starts again. */
-    while (measured && !try_row(request, &rounds, rows))
+    while (measured && !try_row(request, &rounds, false, rows))
         measured = cb_team_fall_back(team, &table->method, error);
     cb_rounds_end(&rounds);
 
-    if (measured && team->job->settings->method.validate)
+    if (measured && settings->validate)
         agree_on_validation(&rounds, error);
     return measured;
 }

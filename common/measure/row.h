@@ -10,7 +10,7 @@ struct cb_row_request {
     struct cb_team *team;
     struct cb_buffers *buffers;
     struct cb_point point;
-    struct cb_quota quota;
+    struct cb_quota quota, validation_quota;
 
     /* With --samples, called on rank 0 for each rank's part in each timed round. */
     void (*take_sample)(void *context, const struct cb_sample *sample);

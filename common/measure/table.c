@@ -23,6 +23,15 @@ int64_t cb_table_carried_bytes(const struct cb_table *table, const struct cb_set
     return layout_at(table, settings, point.bytes).carried_bytes;
 }
 
+bool cb_table_count_looks_like_size(const struct cb_table *table, const struct cb_settings *settings,
+                                    int64_t count)
+{
+    for (int i = 0; settings->output.like && i < table->point_count; i++)
+        if (table->points[i].bytes == count)
+            return true;
+    return false;
+}
+
 /* The largest number that the call passes to MPI as a count or displacement. */
 static double largest_argument(const struct cb_table *table, struct cb_layout layout)
 {
@@ -60,7 +69,6 @@ struct cb_call cb_table_call(const struct cb_table *table, const struct cb_setti
                                                       : 1,
         .receivers = (int)settings->call.receivers,
         .partitions = (int)settings->call.partitions,
-        .checked = settings->method.validate,
         .writes = settings->call.writes,
         .reads = settings->call.reads,
         .win_kind = settings->call.win_kind ? (enum cb_win_kind)settings->call.win_kind

@@ -47,4 +47,9 @@ struct cb_call cb_table_call(const struct cb_table *table, const struct cb_setti
 int64_t cb_table_carried_bytes(const struct cb_table *table, const struct cb_settings *settings,
                                struct cb_point point);
 
+/* Some harnesses find a row by searching the output for its size, such as " 64 ". Under --like, cb therefore
+ * avoids repetition counts for which this is true. */
+bool cb_table_count_looks_like_size(const struct cb_table *table, const struct cb_settings *settings,
+                                    int64_t count);
+
 #endif

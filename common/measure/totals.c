@@ -3,12 +3,11 @@
 #include "common/base/alloc.h"
 #include "common/measure/arrival.h"
 #include "common/measure/bus.h"
-#include "common/measure/interruptions.h"
 
 #include <math.h>
 #include <string.h>
 
-/* What is reduced over ranks for each round. All but the last are maxima, so minima are negated. */
+/* What is reduced over ranks for each round. Those before SUM are maxima, so minima are negated. */
 enum {
     SLOWEST,
     FASTEST,
@@ -18,6 +17,7 @@ enum {
     LAST_COUNTED_EXIT,
     ARRIVAL_ERROR,
     SUM,
+    CORRECTED_SUM,
     QUANTITIES,
 };
 
@@ -31,16 +31,8 @@ bool cb_totals_counts(const struct cb_table *table, int position)
 
 const struct cb_tally *cb_totals_tally(const struct cb_totals *totals)
 {
-    int64_t interrupted = totals->every.rounds - totals->clean.rounds;
-    return !totals->table->method.keeps_all && cb_may_set_aside(interrupted, totals->every.rounds)
-               ? &totals->clean
-               : &totals->every;
-}
-
-int64_t cb_totals_usual_ns(const struct cb_totals *totals)
-{
-    return totals->clean.rounds ? llround(totals->clean.slowest_ns / (double)totals->clean.rounds)
-                                : INT64_MAX;
+    /* If every iteration was excluded, the raw times are all that we have. */
+    return !totals->table->method.keeps_all && totals->clean.rounds > 0 ? &totals->clean : &totals->every;
 }
 
 static bool own_time_counts(const struct cb_totals *totals)
@@ -80,22 +72,25 @@ static void add_to_trace(struct cb_trace *trace, int64_t index, double us)
     *mean += ((float)us - *mean) / (float)(index % trace->rounds_each + 1);
 }
 
-static void add_round(const struct cb_totals *totals, struct cb_tally *tally, const int64_t round[QUANTITIES])
+/* No time of the iteration counts as longer than `cap_ns`. */
+static void add_round(const struct cb_totals *totals, struct cb_tally *tally, const int64_t round[QUANTITIES],
+                      int64_t cap_ns)
 {
-    double mean_ns = (double)round[SUM] / counted_ranks(totals);
-    int64_t completion_ns = round[LAST_COUNTED_EXIT] + round[FIRST_COUNTED_ENTRY];
+    int64_t slowest_ns = cb_min(round[SLOWEST], cap_ns), removed_ns = round[SLOWEST] - slowest_ns;
+    double mean_ns = (double)round[removed_ns ? CORRECTED_SUM : SUM] / counted_ranks(totals);
+    int64_t completion_ns = round[LAST_COUNTED_EXIT] + round[FIRST_COUNTED_ENTRY] - removed_ns;
     /* An error of the clock must not make a round look shorter than one of its ranks. */
-    completion_ns = totals->table->method.aligned ? cb_max(completion_ns, round[SLOWEST]) : round[SLOWEST];
-    double after_last_entry_ns = (double)(round[LAST_COUNTED_EXIT] - round[LAST_ENTRY]);
+    completion_ns = totals->table->method.aligned ? cb_max(completion_ns, slowest_ns) : slowest_ns;
+    double after_last_entry_ns = (double)cb_min(round[LAST_COUNTED_EXIT] - round[LAST_ENTRY], cap_ns);
     const double by_basis[] = {[CB_MEAN_TIME] = mean_ns,
-                               [CB_SLOWEST_TIME] = (double)round[SLOWEST],
+                               [CB_SLOWEST_TIME] = (double)slowest_ns,
                                [CB_COMPLETION_TIME] = (double)completion_ns,
                                [CB_TIME_AFTER_LAST_ENTRY] = after_last_entry_ns};
     double figure_ns = by_basis[totals->table->method.basis];
 
     tally->mean_ns += mean_ns;
-    tally->fastest_ns -= (double)round[FASTEST];
-    tally->slowest_ns += (double)round[SLOWEST];
+    tally->fastest_ns += (double)cb_min(-round[FASTEST], cap_ns);
+    tally->slowest_ns += (double)slowest_ns;
     cb_batches_add(&tally->figure, figure_ns);
     if (totals->table->method.whole_loop)
         return;
@@ -113,13 +108,25 @@ static void add_round(const struct cb_totals *totals, struct cb_tally *tally, co
     tally->arrival_error_ns += (double)round[ARRIVAL_ERROR];
 }
 
-static void add_own_round(struct cb_tally *tally, const struct cb_burst *burst, int index, int64_t delay_ns)
+static void add_own_round(struct cb_tally *tally, const struct cb_burst *burst, int index, int64_t delay_ns,
+                          int64_t cap_ns)
 {
     tally->rounds++;
     tally->own_delay_ns += delay_ns;
-    tally->own_ns += burst->exit_ns[index] - burst->entry_ns[index];
-    for (int part = 0; part < CB_PARTS; part++)
+    tally->own_ns += cb_min(burst->exit_ns[index] - burst->entry_ns[index], cap_ns);
+    /* The lost time is taken from the longest part of an overlapped iteration, where it most likely fell. */
+    int longest = 0;
+    for (int part = 0; part < CB_PARTS; part++) {
         tally->own_parts_ns[part] += burst->parts_ns[index][part];
+        longest = burst->parts_ns[index][part] > burst->parts_ns[index][longest] ? part : longest;
+    }
+    tally->own_parts_ns[longest] -=
+        cb_clamp(burst->exit_ns[index] - burst->entry_ns[index] - cap_ns, 0, burst->parts_ns[index][longest]);
+}
+
+static int64_t cap_of(const struct cb_burst *burst, int index)
+{
+    return burst->fate[index] == CB_CORRECTED ? burst->cap_ns[index] : INT64_MAX;
 }
 
 void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst)
@@ -149,16 +156,17 @@ void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst)
             [FIRST_COUNTED_ENTRY] = counts ? -entry : INT64_MIN,
             [LAST_COUNTED_EXIT] = counts ? cb_clock_map_apply(map, burst->exit_ns[i]) : INT64_MIN,
             [SUM] = counts ? spent : 0,
+            [CORRECTED_SUM] = counts ? cb_min(spent, cap_of(burst, i)) : 0,
         };
         for (int64_t quantity = 0; quantity < QUANTITIES; quantity++)
             column[quantity * valid] = round[quantity];
         column++;
-        add_own_round(&totals->every, burst, i, delay_ns);
-        if (burst->fate[i] == CB_CLEAN)
-            add_own_round(&totals->clean, burst, i, delay_ns);
+        add_own_round(&totals->every, burst, i, delay_ns, INT64_MAX);
+        if (burst->fate[i] != CB_EXCLUDED)
+            add_own_round(&totals->clean, burst, i, delay_ns, cap_of(burst, i));
     }
 
-    cb_channel_reduce(totals->channel, values, SUM * valid, valid);
+    cb_channel_reduce(totals->channel, values, SUM * valid, (QUANTITIES - SUM) * valid);
     column = values;
     for (int i = 0; i < burst->count && cb_channel_is_root(totals->channel); i++) {
         if (burst->fate[i] == CB_LATE)
@@ -167,9 +175,9 @@ void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst)
         for (int64_t quantity = 0; quantity < QUANTITIES; quantity++)
             round[quantity] = column[quantity * valid];
         column++;
-        add_round(totals, &totals->every, round);
-        if (burst->fate[i] == CB_CLEAN)
-            add_round(totals, &totals->clean, round);
+        add_round(totals, &totals->every, round, INT64_MAX);
+        if (burst->fate[i] != CB_EXCLUDED)
+            add_round(totals, &totals->clean, round, cap_of(burst, i));
     }
     free(values);
 }

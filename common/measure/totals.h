@@ -33,9 +33,6 @@ struct cb_totals {
 /* The one that the row's figures come from. */
 const struct cb_tally *cb_totals_tally(const struct cb_totals *totals);
 
-/* At the root: the slowest rank's mean time in the clean rounds so far, or INT64_MAX. */
-int64_t cb_totals_usual_ns(const struct cb_totals *totals);
-
 /* Whether the time of the rank at this position of its group counts: a follower's includes waiting for its
  * leader. */
 bool cb_totals_counts(const struct cb_table *table, int position);

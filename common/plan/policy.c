@@ -128,7 +128,8 @@ static struct cb_quota timed_part(const struct cb_table *table, const struct cb_
     case CB_POLICY_VOLUME:
         value = ceil(value * CB_MIB / ((double)cb_max(point.bytes, 1) * point.window));
         return (struct cb_quota){.exact = true,
-                                 .rounds = cb_min((int64_t)value, counted ? most : VOLUME_MOST_ROUNDS)};
+                                 .rounds = cb_min((int64_t)value, counted ? most : VOLUME_MOST_ROUNDS),
+                                 .most_rounds = most};
     case CB_POLICY_DYNAMIC:
         return (struct cb_quota){.exact = true,
                                  .rounds = cb_min(original, smaller_rounds),
@@ -167,5 +168,18 @@ struct cb_quota cb_policy_quota(const struct cb_table *table, const struct cb_se
      * needs one round to go by, even under --classic. */
     quota.settling = settings->method.classic ? 0 : 2;
     quota.warmup = cb_max(quota.warmup, cb_max(quota.settling, quota.budget_ns > 0));
+    return quota;
+}
+
+struct cb_quota cb_policy_validation_quota(struct cb_quota timed)
+{
+    /* The times of validated iterations are discarded, so there is no precision to wait for. */
+    struct cb_quota quota = timed;
+    if (timed.precision > 0) {
+        quota.precision = quota.tolerance = 0;
+        quota.most_rounds = 0;
+        quota.budget_ns = ADAPTIVE_BUDGET_NS;
+        quota.warmup_budget_ns = cb_min(timed.warmup_budget_ns, ADAPTIVE_BUDGET_NS / 5);
+    }
     return quota;
 }

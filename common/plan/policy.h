@@ -12,4 +12,7 @@ struct cb_quota cb_policy_quota(const struct cb_table *table, const struct cb_se
 /* The accesses that a round of an aggregate mode makes. */
 int64_t cb_policy_aggregate(const struct cb_table *table, const struct cb_settings *settings, int64_t bytes);
 
+/* The quota of the untimed iterations that -c validates, given the quota of the timed ones. */
+struct cb_quota cb_policy_validation_quota(struct cb_quota timed);
+
 #endif

@@ -55,6 +55,7 @@ struct cb_gpu_evidence cb_gpu_observe(const struct cb_table *table, struct cb_te
     struct cb_gpu_evidence gpu = {.copies_show = cb_gpu_copies_show(team->job)};
     struct cb_buffers buffers;
     cb_team_buffers(team, &one, &buffers);
+    buffers.checked = false;
     struct cb_rounds rounds;
     if (cb_rounds_begin(&rounds, &one, team, &buffers, point, team->comm, &(struct cb_error){0})) {
         /* The first calls may be staged while the ranks exchange handles. */

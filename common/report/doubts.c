@@ -1,5 +1,7 @@
 #include "common/report/doubts.h"
 
+#include "common/report/fields.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -34,6 +36,11 @@ void cb_doubts_add(struct cb_doubts *doubts, const struct cb_row *row, const str
         name_row(&doubts->uncertain, row, launch, interval);
     if (row->mostly_interrupted)
         name_row(&doubts->interrupted, row, launch, "");
+    if (cb_row_excludes_many(row)) {
+        char share[32];
+        snprintf(share, sizeof share, "(%" PRId64 "%%)", 100 * row->adjusted_rounds / row->iterations);
+        name_row(&doubts->excluded, row, launch, share);
+    }
     /* Rounds that were all slowed alike have a narrow interval, and a wrong figure. */
     if (limit > 0 && (!(pct <= limit) || row->mostly_interrupted))
         name_row(&doubts->beyond_limit, row, launch, row->mostly_interrupted ? "(interrupted)" : interval);
@@ -58,16 +65,20 @@ static void print_rows(FILE *out, const char *key, const struct cb_named_rows *r
 void cb_doubts_print(FILE *out, const struct cb_doubts *doubts, const struct cb_launch *launch)
 {
     bool changed = doubts->abandoned || doubts->imprecise;
-    if (!changed && !doubts->uncertain.count && !doubts->interrupted.count)
+    bool untrusted = doubts->uncertain.count || doubts->interrupted.count;
+    if (!changed && !untrusted && !doubts->excluded.count)
         return;
     fprintf(out, "# cb: warning=%s, see %s--json;",
-            changed ? "the method could not be kept to" : "some figures cannot be trusted",
+            changed     ? "the method could not be kept to"
+            : untrusted ? "some figures cannot be trusted"
+                        : "other processes interrupted many iterations, which were excluded",
             launch->program->tool ? "" : "--stats or ");
     if (doubts->abandoned)
         fprintf(out, " rows_with_dissemination_start=%d;", doubts->abandoned);
     if (doubts->imprecise)
         fprintf(out, " rows_short_of_precision=%d;", doubts->imprecise);
     print_rows(out, "uncertain", &doubts->uncertain);
+    print_rows(out, "excluded", &doubts->excluded);
     print_rows(out, "mostly_interrupted", &doubts->interrupted);
     fputc('\n', out);
 }

@@ -13,7 +13,7 @@ struct cb_named_rows {
 /* Starts zeroed. */
 struct cb_doubts {
     int abandoned, imprecise;
-    struct cb_named_rows uncertain, interrupted, beyond_limit;
+    struct cb_named_rows uncertain, interrupted, excluded, beyond_limit;
 };
 
 void cb_doubts_add(struct cb_doubts *doubts, const struct cb_row *row, const struct cb_launch *launch);

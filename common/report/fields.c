@@ -67,21 +67,29 @@ bool cb_field_format(struct cb_field field, const struct cb_row *row, int decima
     return cell[0] != '\0';
 }
 
+bool cb_row_excludes_many(const struct cb_row *row)
+{
+    /* A busy loop on a rank's core costs short iterations about 3%, and their result still holds. */
+    return 100 * row->adjusted_rounds > 5 * row->iterations;
+}
+
 void cb_row_warnings(const struct cb_row *row, struct cb_notes *notes)
 {
     const struct cb_figures *figures = &row->figures;
     if (row->start_abandoned)
         cb_notes_add(notes, "the ranks could not keep to the clock start, so a barrier started these rounds");
     if (row->mostly_interrupted)
-        cb_notes_add(notes,
-                     "a rank was off its core in most rounds (%" PRId64 " of %" PRId64
-                     "), so all are kept and the figure includes that",
-                     row->interrupted_rounds, row->iterations);
-    if (row->rounds_set_aside > 0 && figures->all_time_us > 1.1 * figures->time_us)
-        cb_notes_add(notes,
-                     "%" PRId64 " round(s) in which a rank was off its core were set aside, or the time "
-                     "would be %.1f times as long",
-                     row->rounds_set_aside, figures->all_time_us / figures->time_us);
+        cb_notes_add(notes, "a rank was preempted in most iterations (%" PRId64 " of %" PRId64 "), so %s",
+                     row->interrupted_rounds, row->iterations,
+                     row->adjusted_rounds ? "the result rests on few undisturbed ones"
+                                          : "the result includes the lost time");
+    if (cb_row_excludes_many(row) || (row->adjusted_rounds && figures->all_time_us > 1.1 * figures->time_us))
+        cb_notes_add(
+            notes,
+            "%" PRId64
+            " iteration(s) in which a rank was preempted were excluded or corrected; as measured, the time "
+            "is %.1f times as long",
+            row->adjusted_rounds, figures->all_time_us / figures->time_us);
     if (row->tails_unsupported)
         cb_notes_add(notes, "too few rounds for a percentile of -z, so it shows the extreme round");
     if (figures->ci95_pct > 10)

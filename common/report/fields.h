@@ -49,4 +49,7 @@ void cb_columns_add(struct cb_columns *columns, const char *heading, struct cb_f
 void cb_columns_print_headings(FILE *out, const struct cb_columns *columns);
 void cb_columns_print_row(FILE *out, const struct cb_columns *columns, const struct cb_row *row);
 
+/* Whether so many iterations were excluded or corrected that the user should be told. */
+bool cb_row_excludes_many(const struct cb_row *row);
+
 #endif

@@ -94,6 +94,7 @@ bool cb_driver_row(struct cb_driver *driver, struct cb_entry entry, struct cb_bu
         .quota = cb_policy_quota(entry.table, driver->job->settings, entry.point, smaller_rounds),
         .take_sample = cb_report_sample,
         .context = &driver->report};
+    request.validation_quota = cb_policy_validation_quota(request.quota);
     bool measured = cb_row_measure(&request, rows, error);
     if (!buffers)
         cb_buffers_free(&own);

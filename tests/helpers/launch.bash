@@ -15,7 +15,8 @@ capture() {
 
 # What cb rightly says of a noisy machine is no failure of a test about something else.
 drop_doubts() {
-    local rules=(-e '/^# cb: warning=some figures cannot be trusted/d' -e '/^# cb: warning=/s/ rows_(uncertain|mostly_interrupted)=.*//')
+    local rules=(-e '/^# cb: warning=(some figures cannot be trusted|other processes interrupted)/d'
+        -e '/^# cb: warning=/s/ rows_(uncertain|excluded|mostly_interrupted)=.*//')
     # Beside other tests, ranks may give up the clock start in mid-run.
     [ -z "${SIDE_BY_SIDE:-}" ] || rules+=(-e '/^# cb: warning=the method .* rows_with_dissemination_start=[0-9]*;$/d')
     [ ! -s err ] || sed -i -E "${rules[@]}" err

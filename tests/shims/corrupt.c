@@ -1,6 +1,7 @@
 /* Flips one bit of a received message, in byte SHIM_CORRUPT_OFFSET or else the last. For a non-blocking or
  * one-sided call, choose the call that completes it too. A one-sided call that fetches nothing, or any with
- * SHIM_CORRUPT_SENT=1, has the bit flipped in what it sends, until it completes. */
+ * SHIM_CORRUPT_SENT=1, has the bit flipped in what it sends, until it completes. Of several receives that
+ * complete together, the victim is number SHIM_CORRUPT_MESSAGE or else the last. */
 #include "shim.h"
 
 #include <stddef.h>
@@ -44,6 +45,9 @@ void shim_before(const struct shim_call *call)
     unsigned char *data = in_flight ? (unsigned char *)call->send : call->recv;
     int64_t last = last_byte(call), offset = shim_number("OFFSET", last);
     if (!data || offset < 0 || offset > last)
+        return;
+    static _Thread_local int64_t receives;
+    if (shim_text("MESSAGE", NULL) && receives++ != shim_number("MESSAGE", 0))
         return;
     victim.byte = data + offset;
     victim.request = MPI_REQUEST_NULL;

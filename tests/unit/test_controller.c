@@ -17,7 +17,7 @@ static struct outcome direct(struct cb_quota quota, int roots, int64_t round_ns,
     struct outcome outcome = {0};
     for (int last_root = 0;;) {
         struct cb_situation situation = {outcome.now_ns, 50 * CB_MS,
-                                         outcome.rounds >= CB_FEWEST_BATCHES ? precision : NAN, false};
+                                         .precision = outcome.rounds >= CB_FEWEST_BATCHES ? precision : NAN};
         struct cb_order order = cb_controller_next(&controller, &situation);
         outcome.stop = order.stop;
         if (order.stop)

@@ -40,8 +40,8 @@ static bool launch_covers(const struct noise *noise, int64_t most_rounds)
         if (cb_controller_cycle_ended(&controller))
             cb_batches_end_cycle(&batches);
         double precision = cb_batches_precision(&batches), mean = cb_batches_mean(&batches);
-        struct cb_order order =
-            cb_controller_next(&controller, &(struct cb_situation){now_ns, CB_SECOND, precision, false});
+        struct cb_order order = cb_controller_next(
+            &controller, &(struct cb_situation){now_ns, CB_SECOND, .precision = precision});
         if (order.stop)
             return fabs(mean - 1) <= precision * mean;
         for (int i = 0; i < order.rounds; i++)
