@@ -35,7 +35,8 @@ def report(capsys):
     ("{}nodes/allreduce-{}.out", "{} nodes"), ("osu_allreduce_{}_nodes_run{}.txt", "{} nodes"),
     ("nodes={}/{}.log", "{} nodes"), ("allreduce.np{}.{}", "{} ranks"), ("allreduce-{}ranks-{}.txt", "{} ranks"),
     ("n{}/slurm-70{}.out", "n{}"), ("allreduce_N{}_{}.txt", "N{}"), ("size{}/osu/iter-{}.out", "size {}"),
-    ("2nodes_ppn{}_{}.txt", "{} ranks per node"), ("allreduce-{}x32-{}.txt", "{}x32")])
+    ("2nodes_ppn{}_{}.txt", "{} ranks per node"), ("allreduce-{}x32-{}.txt", "{}x32"),
+    ("run_{}nodes/{}.txt", "{} nodes"), ("job-{}-nodes/{}.txt", "{} nodes"), ("trial_{}x32/{}.txt", "{}x32")])
 def test_logs_whose_names_state_different_job_sizes_are_kept_apart(tmp_path, name, variant):
     write_logs(tmp_path, ALLREDUCE, {name.format(size, run): size + run for size in (4, 64) for run in (1, 2)})
     assert tables(tmp_path) == {variant.format(4): [5, 6], variant.format(64): [65, 66]}
@@ -56,7 +57,7 @@ def test_what_a_log_states_outranks_its_name(tmp_path):
 
 
 @pytest.mark.parametrize("names", [
-    ("n4/a-1.txt", "n4/a-2.txt"), ("run1/a.txt", "run7/a.txt"), ("slurm-701.out", "slurm-745.out"),
+    ("n4/a-1.txt", "n4/a-2.txt"), ("run1/a.txt", "run3/a.txt"), ("slurm-701.out", "slurm-745.out"),
     ("a.o812345", "a.o812399"), ("2026-03-01/a.txt", "2026-04-17/a.txt"), ("a.txt", "a-2.txt.log"),
     ("a_20260301T020000Z.txt", "a_20260417T113005Z.txt"), ("flux-ƒ4KGhrko.out", "flux-f35QqToh9.out"),
     ("a-4-iter-1-730010222592.out", "a-4-iter-3-735580258304.out"), ("osu_allreduce.txt", "allreduce.txt")])
@@ -70,7 +71,9 @@ def test_a_launch_counter_date_or_job_id_makes_no_difference(tmp_path, report, n
 @pytest.mark.parametrize("table, names", [
     (ALLREDUCE, ("allreduce_4.txt", "allreduce_64.txt")), (ALLREDUCE, ("small/a.txt", "large/a.txt")),
     (ALLREDUCE, ("a-4-iter-1-730010222592.out", "a-64-iter-2-735580258304.out")),
-    (GPU_BW, ("bw.txt", "bw_from_host.txt"))], ids=["number", "folder", "among counters", "buffers"])
+    (ALLREDUCE, ("run4/a.txt", "run64/a.txt")), (ALLREDUCE, ("a.txt", "a_64.txt")),
+    (GPU_BW, ("bw.txt", "bw_from_host.txt"))],
+    ids=["number", "folder", "among counters", "like a counter", "one number", "buffers"])
 def test_logs_whose_names_differ_otherwise_are_named_in_a_warning(tmp_path, report, table, names):
     for side, offset in ("old", 0), ("new", 1):
         write_logs(tmp_path / side, table, dict(zip(names, (5 + offset, 50 + offset))))
@@ -78,6 +81,12 @@ def test_logs_whose_names_differ_otherwise_are_named_in_a_warning(tmp_path, repo
     for words in ["summary", old], ["compare", old, tmp_path / "new"], ["export", old, "--format=prometheus"]:
         warning = next(line for line in report(*words)[1].splitlines() if "their names differ" in line)
         assert all(str(old / name) in warning for name in names)
+
+
+@pytest.mark.parametrize("numbers, warned", [((1, 2, 3, 5), False), ((1, 2, 4), True), ((4, 6), True)])
+def test_a_launch_counter_may_have_a_gap_but_does_not_double(tmp_path, report, numbers, warned):
+    write_logs(tmp_path, ALLREDUCE, {f"a-{number}.txt": 5 + number for number in numbers})
+    assert ("their names differ" in report("summary", tmp_path)[1]) == warned
 
 
 def test_names_that_make_the_sides_are_no_cause_for_a_warning(tmp_path, report):

@@ -7,15 +7,19 @@ People put these facts in the names of files and folders instead, beside launch 
 import os
 import re
 from collections.abc import Collection, Iterator
+from itertools import zip_longest
 
 # These tell one launch from another, and say nothing about what was measured.
 _INCIDENTAL = re.compile("|".join([
-    r"(?<![a-z])(?:run|rep|repeat|iter|iteration|trial|try|launch|job|jobid|slurm|lsf|pbs)[-_.= ]?\d+",
+    r"(?<![a-z])(?:(?:jobid|slurm|lsf|pbs)[-_.= ]?\d+|job[-_.= ]?\d{3,})(?![a-z\d]|[-_ ](?:nodes|ranks))",
     r"(?<=\.)[oe]\d+",  # PBS's job.o1234
     r"ƒ\w+|(?<=flux-)f[a-z\d]+",  # Flux's job IDs
     r"(?<!\d)20\d\d[-_./]\d\d[-_./]\d\d(?:[-_T ]\d\d[-_.:]?\d\d(?:[-_.:]?\d\d)?Z?(?!\d))?",
     r"(?<![a-z\d])\d{5,}(?:T\d+Z?)?(?![a-z\d]|[-_ ](?:nodes|ranks))",  # a job ID, or a date without separators
     r"\.(?:txt|log|out|gz)\b"]), re.IGNORECASE)
+
+# The number after such a word may still be a job size, as in run4 and run64.
+_COUNTER_WORDS = {"run", "rep", "repeat", "iter", "iteration", "trial", "try", "launch", "job"}
 
 _UNITS = {"nodes": "nodes", "node": "nodes", "ranks": "ranks", "procs": "ranks", "tasks": "ranks", "np": "ranks",
           "ppn": "ranks per node"}
@@ -62,24 +66,29 @@ def _counts(words: list[str]) -> Iterator[tuple[str, str]]:
 
 
 def unlike_pair(paths: Collection[str], benchmarks: Collection[str]) -> tuple[str, str] | None:
-    """Two of the paths that differ in more than a launch counter, a date or a job ID, if there are such.
-
-    A bare number is a launch counter if its values are consecutive, as in bcast-1.txt and bcast-2.txt.
-    The numbers in bcast-4.txt and bcast-64.txt are not.
-    """
-    obvious = {"osu", "imb", "cb", *(word for benchmark in benchmarks for word in benchmark.split("_"))}
+    """Two of the paths that differ in more than a launch counter, a date or a job ID, if there are such."""
+    obvious = {"osu", "imb", "cb", *_COUNTER_WORDS, *(word for benchmark in benchmarks for word in benchmark.split("_"))}
     by_words: dict[tuple[str, ...], str] = {}
-    by_number: dict[int, dict[int, str]] = {}  # by the number's position among the path's numbers, then by its value
+    numbers: dict[str, list[int]] = {}
     for path in sorted(paths):
         name = _INCIDENTAL.sub("", os.path.abspath(path)).lower()
         words = (word for word in re.findall(r"[^\W\d_]+", name) if word not in obvious)
         by_words.setdefault(tuple(words), path)
-        for position, number in enumerate(re.findall(r"\d+", name)):
-            by_number.setdefault(position, {}).setdefault(int(number), path)
+        numbers[path] = [int(number) for number in re.findall(r"\d+", name)]
     if len(by_words) > 1:
         first, second, *_ = by_words.values()
         return first, second
-    for values in by_number.values():
-        if max(values) - min(values) >= len(values):
-            return values[min(values)], values[max(values)]
+    # A name that lacks a number is the first of its kind, as bcast.txt is beside bcast-2.txt.
+    for column in zip_longest(*numbers.values(), fillvalue=1):
+        if not _is_counter(set(column)):
+            path_with = dict(zip(column, numbers))
+            return path_with[min(column)], path_with[max(column)]
     return None
+
+
+def _is_counter(values: set[int]) -> bool:
+    """Returns whether the numbers count launches, as 7, 8, 9 and 1, 2, 3, 5 do. 4, 64 and 1, 2, 4 are job sizes."""
+    if max(values) - min(values) < len(values):
+        return True
+    # A launch that failed leaves a gap.
+    return min(values) <= 1 and max(values) < 2 * len(values) and any(value.bit_count() > 1 for value in values)
