@@ -1,12 +1,16 @@
 """Writing a file that the user named, so that a failure such as a full disk leaves the previous file whole."""
 
 import contextlib
+import errno
 import os
 import secrets
 import stat
 from pathlib import Path
 
 from .errors import UserError
+
+# A file may be writable although its folder is not, or although it is a mount point, as in a container.
+_CANNOT_REPLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY)
 
 
 def write_file(path: str | os.PathLike[str], content: bytes) -> None:
@@ -38,8 +42,27 @@ def _replace(target: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())  # NFS and Lustre may report a full disk only here.
         draft.replace(target)
+    except OSError as error:
+        if error.errno not in _CANNOT_REPLACE or not target.is_file():
+            raise
+        _write_in_place(target, content)
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _write_in_place(target: Path, content: bytes) -> None:
+    """Reserves the space first, so that a full disk is noticed before the previous content is touched."""
+    with open(os.open(target, os.O_WRONLY), "wb") as file:
+        previous_size = os.fstat(file.fileno()).st_size
+        try:
+            if len(content) > previous_size:
+                os.posix_fallocate(file.fileno(), previous_size, len(content) - previous_size)
+        except OSError:
+            file.truncate(previous_size)
+            raise
+        file.write(content)
+        file.truncate()
 
 
 def _copy_permissions(target: Path, draft: int) -> None:

@@ -2,6 +2,7 @@
 
 import bz2
 import contextlib
+import errno
 import gzip
 import lzma
 import os
@@ -63,6 +64,29 @@ def test_a_link_stays_a_link_and_its_file_keeps_its_permissions(tmp_path, name):
     link.symlink_to("real")
     assert export(link) == 0
     assert link.is_symlink() and "latency" in real.read_text() and stat.S_IMODE(real.stat().st_mode) == 0o604
+
+
+@pytest.mark.parametrize("method, code", [("open", errno.EACCES), ("replace", errno.EPERM), ("replace", errno.EBUSY)],
+                         ids=["closed folder", "sticky folder", "mount point"])
+@pytest.mark.parametrize("lines", [1, 10000])
+def test_a_file_that_can_be_written_but_not_replaced(tmp_path, monkeypatch, capsys, method, code, lines):
+    usual = getattr(Path, method)
+
+    def refuse_drafts(path, *args, **options):
+        if path.name.startswith(".cb-draft"):
+            raise OSError(code, os.strerror(code))
+        return usual(path, *args, **options)
+
+    assert export(tmp_path / "expected.csv") == 0
+    monkeypatch.setattr(Path, method, refuse_drafts)
+    target = tmp_path / "out.csv"
+    target.write_text("old\n")
+    with full_disk():
+        status = export(target)
+    assert (status, target.read_text()) == (1, "old\n")
+    target.write_text("old\n" * lines)
+    assert export(target) == 0 and target.read_text() == (tmp_path / "expected.csv").read_text()
+    assert sorted(os.listdir(tmp_path)) == ["expected.csv", "out.csv"]
 
 
 def test_a_new_file_has_the_usual_permissions(tmp_path):
