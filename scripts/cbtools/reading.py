@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import io
 import os
 import select
 import stat
@@ -16,7 +17,7 @@ _WRITER_WAIT_S = 1
 _PIECE_BYTES = 1 << 20
 
 
-def open_input(path: str | os.PathLike[str]) -> BinaryIO:
+def open_input(path: str | os.PathLike[str]) -> io.BufferedReader:
     # A plain open() would wait for ever at a pipe that has no writer.
     file = open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK))
     mode = os.fstat(file.fileno()).st_mode

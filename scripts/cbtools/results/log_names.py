@@ -67,7 +67,7 @@ def _counts(words: list[str]) -> Iterator[tuple[str, str]]:
 
 def unlike_pair(paths: Collection[str], benchmarks: Collection[str]) -> tuple[str, str] | None:
     """Two of the paths that differ in more than a launch counter, a date or a job ID, if there are such."""
-    obvious = {"osu", "imb", "cb", *_COUNTER_WORDS, *(word for benchmark in benchmarks for word in benchmark.split("_"))}
+    obvious = {"osu", "imb", "cb", *_COUNTER_WORDS, *"_".join(benchmarks).split("_")}
     by_words: dict[tuple[str, ...], str] = {}
     numbers: dict[str, list[int]] = {}
     for path in sorted(paths):
