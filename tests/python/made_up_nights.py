@@ -14,15 +14,15 @@ from cbtools.trend.steps import find  # noqa: E402
 
 
 def figures(seed, nights=30, launches=5, step=0, since=15, at=None, spikes=0, wild=0, tails=None, memory=0,
-            drift=0, unsteady=0):
+            drift=0, unsteady=0, sizes=21, launch_noise=0.05, shared=0.5):
     """Times by night, size and launch. Launches vary by 5% and nights by 2%; half of each variance is common to all
     sizes. `spikes` and `wild` are the shares of nights and of launches that take 1.5 to 3 times as long."""
     random = np.random.default_rng(seed)
 
     def noise(count):
         own, common = (random.standard_t(tails, shape) if tails else random.normal(size=shape)
-                       for shape in ((nights, 21, count), (nights, 1, count)))
-        return (own + common) / np.sqrt(2)
+                       for shape in ((nights, sizes, count), (nights, 1, count)))
+        return np.sqrt(1 - shared) * own + np.sqrt(shared) * common
 
     def slow(share, count):
         return np.log(random.uniform(1.5, 3, (nights, 1, count))) * (random.random((nights, 1, count)) < share)
@@ -30,15 +30,16 @@ def figures(seed, nights=30, launches=5, step=0, since=15, at=None, spikes=0, wi
     nightly = noise(1)
     for night in range(1, nights):
         nightly[night] = memory * nightly[night - 1] + np.sqrt(1 - memory ** 2) * nightly[night]
-    logs = 0.02 * nightly + 0.05 * noise(launches) + slow(spikes, 1) + slow(wild, launches)
+    logs = 0.02 * nightly + launch_noise * noise(launches) + slow(spikes, 1) + slow(wild, launches)
     logs += np.linspace(0, np.log1p(drift), nights)[:, None, None]
-    sizes = slice(None) if at is None else slice(at, at + 1)
-    logs[since:, sizes] += np.log1p(step) + unsteady * random.normal(size=(nights, 1, 1))[since:]
-    return np.exp(logs) * (2 + np.array(made_up.SIZES) / 5000)[:, None]
+    stepped = slice(None) if at is None else slice(at, at + 1)
+    logs[since:, stepped] += np.log1p(step) + unsteady * random.normal(size=(nights, 1, 1))[since:]
+    return np.exp(logs) * (2 + np.array(made_up.SIZES[:sizes]) / 5000)[:, None]
 
 
-def steps(times):
-    return find({size: dict(enumerate(times[:, place].tolist())) for place, size in enumerate(made_up.SIZES)}).steps
+def findings(times):
+    by_size = zip(made_up.SIZES, times.swapaxes(0, 1).tolist())
+    return find({size: dict(enumerate(nights)) for size, nights in by_size})
 
 
 def outcomes(histories, **how):
@@ -46,7 +47,7 @@ def outcomes(histories, **how):
     one whose possible nights include it; one that may be a drift; a step that is not yet known to last."""
     since, counts = how.get("since", 15), np.zeros(6)
     for seed in range(histories):
-        found = steps(figures(seed, **how))
+        found = findings(figures(seed, **how)).steps
         lasting = [step for step in found if step.lasting]
         counts += [bool(lasting), any(abs(step.night - since) <= 2 for step in lasting),
                    any(step.night == since for step in lasting), any(since in step.candidates for step in lasting),
@@ -67,18 +68,23 @@ def write_night(folder, night, times, hour=2, config="cb", run=None, **fields):
 
 
 CASES = {
-    "nothing": {}, "nothing, 8 nights": dict(nights=8), "nothing, 120 nights": dict(nights=120),
-    "nothing, one launch": dict(launches=1), "wild launches": dict(wild=0.05), "spikes": dict(spikes=0.05),
-    "heavy tails": dict(tails=3), "memory 0.5": dict(memory=0.5), "memory 0.9": dict(memory=0.9),
-    "5%": dict(step=0.05), "10%": dict(step=0.1), "10% at one size": dict(step=0.1, at=10),
-    "20% at one size": dict(step=0.2, at=10), "20%, spikes and wild": dict(step=0.2, spikes=0.05, wild=0.05),
-    "10%, three nights ago": dict(step=0.1, since=27), "20%, three nights ago": dict(step=0.2, since=27),
-    "30%, 8 nights": dict(step=0.3, nights=8, since=4), "100%, unsteady": dict(step=1, since=24, unsteady=0.15),
-    "30%, two nights ago": dict(step=0.3, since=28), "30%, last night": dict(step=0.3, since=29),
+    "no change": {},
+    "no change, slow nights": dict(spikes=0.05),
+    "no change, correlation 0.5": dict(memory=0.5),
+    "no change, correlation 0.9": dict(memory=0.9),
+    "no change, correlation 0.9, steady launches": dict(memory=0.9, launch_noise=0.005),
+    "no change, correlation 0.9, single size": dict(memory=0.9, sizes=1),
+    "5%": dict(step=0.05),
+    "10%": dict(step=0.1),
+    "10%, correlation 0.9": dict(step=0.1, memory=0.9),
+    "10%, three nights ago": dict(step=0.1, since=27),
+    "10% at one of the sizes": dict(step=0.1, at=10),
+    "10%, single size": dict(step=0.1, sizes=1),
+    "20%, single size": dict(step=0.2, sizes=1),
     "drift of 20%": dict(drift=0.2),
 }
 
 if __name__ == "__main__":
     for name, how in CASES.items():
         shares = outcomes(int(sys.argv[1]) if sys.argv[1:] else 500, **how)
-        print(f"{name:24}", *(f"{key} {100 * share:5.1f}%" for key, share in shares.items()), flush=True)
+        print(f"{name:44}", *(f"{key} {100 * share:5.1f}%" for key, share in shares.items()), flush=True)

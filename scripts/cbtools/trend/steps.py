@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean, linear_regression, median
 
+from .correlation import measure_changes
 from .levels import FEWEST_NIGHTS, LASTING_NIGHTS, LEAST_STEP, Levels, chances, fit, threshold
 
 Figures = Mapping[int, Mapping[int, list[float]]]  # by size and night: each launch's figure
@@ -46,6 +47,11 @@ class _Track:
     def position(self, night: int) -> int:
         return bisect_left(self.nights, night)
 
+    def usual(self) -> dict[int, float]:
+        """Returns the logarithms of the results by night, without the odd nights."""
+        return {night: self.levels.values[position] for position, night in enumerate(self.nights)
+                if position not in self.levels.odd}
+
 
 @dataclass
 class _Edge:
@@ -69,7 +75,7 @@ def find(figures: Figures, resolution: float = 0) -> Findings:
         return Findings()
     every = sorted({night for track in tracks for night in track.nights})
     groups = list(_groups([_edge(track, start, every) for track in tracks for start in track.levels.starts[1:]]))
-    placed = [_place(group, tracks) for group in groups]
+    placed = [_place(group, tracks) for group in _confirmed(groups, tracks)]
     for track in tracks:
         _mark_recent(track)
     found = Findings([_step(*place) for place in placed] + _recent_steps(tracks))
@@ -81,15 +87,21 @@ def find(figures: Figures, resolution: float = 0) -> Findings:
             value, height = levels.values[position], heights[position]
             if position < len(heights) - track.recent and abs(value - height) > levels.far:
                 found.odd.setdefault(track.nights[position], {})[track.size] = math.exp(height), math.exp(value)
-    visible = median(_visible(track.levels, len(figures)) for track in tracks)
-    found.visible_pct = 100 * math.expm1(min(max(visible, LEAST_STEP), 10))
+    found.visible_pct = 100 * math.expm1(min(max(_visible(tracks, every[-LASTING_NIGHTS]), LEAST_STEP), 10))
     return found
 
 
-def _visible(levels: Levels, sizes: int) -> float:
-    before = max(len(levels.span(len(levels.values))) - LASTING_NIGHTS, LASTING_NIGHTS)
-    error = levels.noise * math.sqrt(1 / LASTING_NIGHTS + 1 / before)
-    return threshold(levels.freedom, chances(sizes, len(levels.values))) * error
+def _visible(tracks: list[_Track], night: int) -> float:
+    """Returns the smallest step on this night that would be significant at the median size."""
+    changes, _ = measure_changes({track.size: track.usual() for track in tracks}, [night])
+
+    def smallest(levels: Levels, error: float) -> float:
+        before = max(len(levels.span(len(levels.values))) - LASTING_NIGHTS, LASTING_NIGHTS)
+        error = max(error, levels.noise * math.sqrt(1 / LASTING_NIGHTS + 1 / before))
+        return threshold(levels.freedom, chances(len(tracks), len(levels.values))) * error
+
+    return median(smallest(track.levels, change.standard_error if (change := changes[track.size].get(night)) else 0)
+                  for track in tracks)
 
 
 def _mark_recent(track: _Track) -> None:
@@ -135,12 +147,50 @@ def _groups(edges: list[_Edge]) -> Iterator[list[_Edge]]:
             yield group
 
 
+def _misfit(group: list[_Edge]) -> dict[int, float]:
+    # The mean and not the sum: the sizes of one night share much of their noise.
+    return {night: fmean(edge.misfit[night] for edge in group) for night in group[0].misfit
+            if all(night in edge.misfit for edge in group)}
+
+
+def _best_night(group: list[_Edge]) -> int:
+    misfit = _misfit(group)
+    return min(misfit, key=misfit.__getitem__)
+
+
+def _confirmed(groups: list[list[_Edge]], tracks: list[_Track]) -> list[list[_Edge]]:
+    """Drops the groups that correlated noise can explain, both as a step and as a drift.
+
+    The weakest goes first, and the rest are tested again, because a false step hides some of the correlation.
+    """
+    while groups:
+        evidence = _evidence(groups, tracks)
+        weak = (index for index in sorted(range(len(groups)), key=evidence.__getitem__)
+                if evidence[index] < 1 and _evidence(groups, tracks, _best_night(groups[index]))[index] < 1)
+        if (weakest := next(weak, None)) is None:
+            break
+        for edge in groups.pop(weakest):
+            edge.track.levels.starts.remove(edge.start)
+    return groups
+
+
+def _evidence(groups: list[list[_Edge]], tracks: list[_Track], drift_at: int | None = None) -> list[float]:
+    """Returns each group's largest t statistic as a multiple of the threshold, so that 1 is just significant."""
+    nights = [_best_night(group) for group in groups]
+    changes, correlated = measure_changes({track.size: track.usual() for track in tracks}, nights, drift_at)
+
+    def ratio(track: _Track, night: int) -> float:
+        if not correlated or night not in changes[track.size]:
+            return math.inf  # There is nothing to add to the search's own test.
+        amount, error, degrees = changes[track.size][night]
+        return abs(amount) / error / threshold(degrees, chances(len(tracks), len(track.nights)))
+
+    return [max(ratio(edge.track, night) for edge in group) for group, night in zip(groups, nights)]
+
+
 def _place(group: list[_Edge], tracks: list[_Track]) -> tuple[int, list[int], list[_Track]]:
     """Moves the group's edges to its best night. Gives that, the other candidates, and the sizes that stepped."""
-    # The mean and not the sum: the sizes of one night share much of their noise.
-    misfit = {night: fmean(edge.misfit[night] for edge in group) for night in group[0].misfit
-              if all(night in edge.misfit for edge in group)}
-    night = min(misfit, key=misfit.__getitem__)
+    misfit, night = _misfit(group), _best_night(group)
     for edge in group:
         starts = edge.track.levels.starts
         if edge.start in starts:
