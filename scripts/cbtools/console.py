@@ -1,4 +1,4 @@
-"""What cb_report's commands print."""
+"""Prints the messages and output of cb_report's commands."""
 
 import sys
 from collections.abc import Iterable
@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from .results.text import printable
 from .writing import write_file
 
-_MOST_WARNINGS = 20
+# More warnings would scroll the first, which often explains the rest, off the screen.
+_MAX_WARNINGS = 20
 
 
 def say(text: str) -> None:
@@ -15,10 +16,10 @@ def say(text: str) -> None:
 
 def warn(warnings: Iterable[str]) -> None:
     unique = list(dict.fromkeys(warnings))
-    for text in unique[:_MOST_WARNINGS]:
+    for text in unique[:_MAX_WARNINGS]:
         say(f"warning: {text}")
-    if len(unique) > _MOST_WARNINGS:
-        say(f"warning: and {len(unique) - _MOST_WARNINGS} more")
+    if len(unique) > _MAX_WARNINGS:
+        say(f"warning: and {len(unique) - _MAX_WARNINGS} more")
 
 
 def write(path: str | None, text: str) -> None:

@@ -1,4 +1,4 @@
-"""Keeps what cb_report writes from destroying what was measured."""
+"""Refuses an output path that would overwrite results."""
 
 import argparse
 import os
@@ -8,6 +8,7 @@ from .errors import UserError
 from .results import holds_results
 from .results.sweeps import is_bookkeeping
 
+# The options of all commands that name files to write, and files to read.
 _OUTPUTS = ("output", "plot", "placement")
 _INPUTS = ("paths", "against")
 # How gzip, bzip2, xz, zstd, zip and tar files begin. cb_report writes none of them.

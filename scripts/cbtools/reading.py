@@ -1,4 +1,4 @@
-"""Reading a path that the user named, which may be a pipe, a device or far too large."""
+"""Reads a path that the user named, which may be a pipe, a device or far too large."""
 
 import contextlib
 import gzip
@@ -13,8 +13,9 @@ from typing import BinaryIO, cast
 from .errors import UserError
 
 _GZIP_MAGIC = b"\x1f\x8b"
+# A named pipe's writer may start a moment after its reader.
 _WRITER_WAIT_S = 1
-_PIECE_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 20
 
 
 def open_input(path: str | os.PathLike[str]) -> io.BufferedReader:
@@ -35,7 +36,7 @@ def open_input(path: str | os.PathLike[str]) -> io.BufferedReader:
 
 @contextlib.contextmanager
 def open_unpacked(path: str) -> Iterator[BinaryIO]:
-    """As open_input, but through gzip if the file is gzipped, whatever its name."""
+    """Opens a file like open_input, and unpacks it if it is gzipped, whatever its name."""
     with open_input(path) as file:
         try:
             yield cast(BinaryIO, gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(_GZIP_MAGIC) else file
@@ -43,16 +44,16 @@ def open_unpacked(path: str) -> Iterator[BinaryIO]:
             raise UserError(f"{path}: damaged: gzip cannot unpack it: {error}") from None
 
 
-def read_rest(file: BinaryIO, most_mib: int, start: bytes = b"") -> bytearray:
-    """`start` is what has been read already."""
-    data, stated = bytearray(start), os.fstat(file.fileno()).st_size
-    while max(stated, len(data)) <= most_mib << 20:
-        if not (piece := file.read(_PIECE_BYTES)):
+def read_rest(file: BinaryIO, max_mib: int, start: bytes = b"") -> bytearray:
+    """Returns `start`, which was read already, and the rest of the file. Raises UserError beyond `max_mib`."""
+    data, file_size = bytearray(start), os.fstat(file.fileno()).st_size
+    while max(file_size, len(data)) <= max_mib << 20:
+        if not (chunk := file.read(_CHUNK_BYTES)):
             return data
-        data += piece
-    raise UserError(f"{file.name}: larger than {most_mib} MiB")
+        data += chunk
+    raise UserError(f"{file.name}: larger than {max_mib} MiB")
 
 
 def as_text(data: bytearray, errors: str = "strict") -> str:
-    """Without a byte-order mark, and with one kind of line end."""
+    """Decodes UTF-8, drops a byte-order mark, and turns CRLF and CR into LF."""
     return data.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,5 +1,8 @@
-"""Entry point of both programs, and of their description for the man pages,
-run by start.sh as: start.py PROGRAM FOLDER ARGUMENT..."""
+"""The entry point of cb_report and cb_sweep. start.sh runs it as: start.py PROGRAM FOLDER ARGUMENT...
+
+PROGRAM may also be "describe", which prints both programs' options for the man pages. FOLDER is where the program
+itself is installed.
+"""
 
 import importlib.util
 import sys
@@ -22,7 +25,7 @@ def run(program: str, folder: str, arguments: list[str]) -> int:
 def main() -> int:
     program, folder, *arguments = sys.argv[1:]
     sys.argv = [program, *arguments]
-    # Not through PYTHONPATH, which every launch would inherit.
+    # PYTHONPATH is not used for this, because every launch would inherit it.
     sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
     try:
         return run(program, folder, arguments)

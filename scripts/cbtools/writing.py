@@ -1,4 +1,4 @@
-"""Writing a file that the user named, so that a failure such as a full disk leaves the previous file whole."""
+"""Writes a file that the user named, so that a failure such as a full disk leaves the previous file whole."""
 
 import contextlib
 import errno
@@ -27,12 +27,13 @@ def write_file(path: str | os.PathLike[str], content: bytes) -> None:
 
 
 def _is_stream(path: str | os.PathLike[str]) -> bool:
-    """Whether the path is a pipe, a device, or a name such as /dev/stdout or /dev/fd/3 for a file that is open."""
+    """Returns whether the path is a pipe, a device, or the name of an open file, such as /dev/stdout or /dev/fd/3."""
     folder = os.path.realpath(os.path.dirname(path))
     return folder == "/dev" or folder.startswith("/proc/") or os.path.exists(path) and not os.path.isfile(path)
 
 
 def _replace(target: Path, content: bytes) -> None:
+    """Writes a draft beside the target, and renames it once it is complete."""
     # The name is hidden, so that neither cb_report nor the node exporter reads a draft that is half written.
     draft = target.with_name(f".cb-draft-{secrets.token_hex(8)}")
     try:
@@ -66,7 +67,7 @@ def _write_in_place(target: Path, content: bytes) -> None:
 
 
 def _copy_permissions(target: Path, draft: int) -> None:
-    """Raises PermissionError if the target is write-protected, which renaming would ignore."""
+    """Gives the draft the target's owner and mode. Raises PermissionError if the target is write-protected."""
     try:
         with open(os.open(target, os.O_WRONLY), "wb") as file:
             previous = os.fstat(file.fileno())

@@ -1,4 +1,4 @@
-"""Files as people keep them give the figures of a clean one, and are never overwritten."""
+"""Files with prefixes, spreadsheet changes or gzip give the results of clean files, and are never overwritten."""
 
 import csv
 import gzip
@@ -15,14 +15,14 @@ RELEASED = Path(__file__).parents[1] / "released/schema-1"
 LOG = "# OSU MPI Latency Test v7.3\n# Size          Latency (us)\n4     7.25\n8    17.50\n"
 
 
-def figures(path):
+def rows_of(path):
     results = load([path])
     return [(row.series, row.bytes, row.value(row.metric.field)) for each in results.launches for row in each.rows]
 
 
-def of_text(tmp_path, text, name="kept.txt"):
+def rows_in(tmp_path, text, name="kept.txt"):
     (tmp_path / name).write_text(text)
-    return figures(tmp_path / name)
+    return rows_of(tmp_path / name)
 
 
 @pytest.mark.parametrize("prefix", [
@@ -30,24 +30,24 @@ def of_text(tmp_path, text, name="kept.txt"):
     "[Sun Mar  1 02:00:00 2026]<stdout>: ", "[Sun Mar  1 02:00:00 2026][1,0]<stdout>: ", "0: ",
     "2026-03-01T02:00:00.123Z "])
 def test_a_log_with_a_prefix_on_each_line(tmp_path, prefix):
-    assert of_text(tmp_path, "".join(prefix + line for line in LOG.splitlines(True))) == of_text(tmp_path, LOG) != []
+    assert rows_in(tmp_path, "".join(prefix + line for line in LOG.splitlines(True))) == rows_in(tmp_path, LOG) != []
 
 
 @pytest.mark.parametrize("stamp", [
     "2026-03-01T02:00:00.123Z", "2026-03-01T02:00:00+01:00", "2026-03-01 02:00:00", "02:00:00", "[02:00:00.123]",
     "Mar 01 02:00:00", "Sun Mar  1 02:00:00 2026", "Sun Mar  1 02:00:00 UTC 2026", "Sun 01 Mar 2026 02:00:00 AM UTC"])
 def test_a_time_stamp_joined_to_a_row(tmp_path, stamp):
-    expected = of_text(tmp_path, LOG)
-    assert of_text(tmp_path, LOG.replace("\n8", f"\n{stamp}8")) == expected
-    assert of_text(tmp_path, "".join(stamp + line for line in LOG.splitlines(True))) == expected
+    expected = rows_in(tmp_path, LOG)
+    assert rows_in(tmp_path, LOG.replace("\n8", f"\n{stamp}8")) == expected
+    assert rows_in(tmp_path, "".join(stamp + line for line in LOG.splitlines(True))) == expected
 
 
 def test_a_log_with_decimal_commas(tmp_path):
-    assert of_text(tmp_path, LOG.replace("7.25", "7,25").replace(".50", ",50")) == of_text(tmp_path, LOG)
+    assert rows_in(tmp_path, LOG.replace("7.25", "7,25").replace(".50", ",50")) == rows_in(tmp_path, LOG)
 
 
 def test_a_heading_without_its_hash(tmp_path):
-    (series, *rest), = of_text(tmp_path, "# OSU MPI Non-blocking Barrier Latency Test v5.7\n"
+    (series, *rest), = rows_in(tmp_path, "# OSU MPI Non-blocking Barrier Latency Test v5.7\n"
                                "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n"
                                "       Overall(us)       Compute(us)    Pure Comm.(us)        Overlap(%)\n"
                                "              3.25              1.75              1.50              0.00\n")
@@ -66,13 +66,13 @@ def test_two_headings_over_five_columns(tmp_path):
 def test_csv_saved_by_a_spreadsheet(tmp_path, above, separator):
     out = io.StringIO()
     csv.writer(out, delimiter=separator).writerows(csv.reader((RELEASED / "osu.csv").read_text().splitlines()))
-    assert of_text(tmp_path, above + out.getvalue(), "saved.csv") == figures(RELEASED / "osu.csv") != []
+    assert rows_in(tmp_path, above + out.getvalue(), "saved.csv") == rows_of(RELEASED / "osu.csv") != []
 
 
 @pytest.mark.parametrize("name", ["r.jsonl.gz", "r.jsonl", "r.bak"])
 def test_a_gzipped_file(tmp_path, name):
     (tmp_path / name).write_bytes(gzip.compress((RELEASED / "osu.jsonl").read_bytes()))
-    assert figures(tmp_path / name) == figures(tmp_path) == figures(RELEASED / "osu.jsonl")
+    assert rows_of(tmp_path / name) == rows_of(tmp_path) == rows_of(RELEASED / "osu.jsonl")
 
 
 @pytest.mark.parametrize("target", ["keep.jsonl", "other/r.jsonl", "elsewhere.txt", "link", "sweep/sweep.json"])
@@ -94,7 +94,7 @@ def test_results_are_never_overwritten(tmp_path, monkeypatch, capsys, command, t
 def test_a_report_beside_the_results_is_replaced_and_not_read(tmp_path, words):
     for name in "a", "b":
         write(tmp_path / name / "r.jsonl", *steady({8: 1}))
-    before = figures(tmp_path)
+    before = rows_of(tmp_path)
     for _ in range(2):
         assert main([*words, str(tmp_path), "-o", str(tmp_path / "report.csv")]) == 0
-    assert figures(tmp_path) == before
+    assert rows_of(tmp_path) == before

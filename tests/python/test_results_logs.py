@@ -12,7 +12,7 @@ OSU = """
 8                      17.50
 16                    123.75
 """
-FIGURES = [(4, 7.25), (8, 17.5), (16, 123.75)]
+VALUES = [(4, 7.25), (8, 17.5), (16, 123.75)]
 IMB = """#    Intel(R) MPI Benchmarks 2021.11, MPI-1 part
 # MPI_Datatype                   :   MPI_BYTE
 # MPI_Datatype for reductions    :   MPI_FLOAT
@@ -55,7 +55,7 @@ def read(tmp_path):
     return read
 
 
-def figures(launch):
+def values(launch):
     return [(row.bytes, row.value(row.metric.field)) for row in launch.rows]
 
 
@@ -71,21 +71,21 @@ def figures(launch):
     lambda text: "Warning: Permanently added 'n2'\n1 2.00\n" + text + "-----\nreal 0m1.2s\n"])
 def test_noise_changes_nothing(read, change):
     results = read(change(OSU))
-    assert [figures(launch) for launch in results.launches] == [FIGURES]
+    assert [values(launch) for launch in results.launches] == [VALUES]
     assert results.warnings == []
 
 
-def test_a_cut_never_gives_a_wrong_figure(read):
+def test_a_cut_never_gives_a_wrong_result(read):
     for length in range(OSU.index("16 ") + 1, len(OSU) - 1):
         results = read(OSU[:length])
-        assert figures(results.launches[0]) == FIGURES[:2]
+        assert values(results.launches[0]) == VALUES[:2]
         assert results.warnings[0].endswith("log:6: the last row is cut off, and was left out")
 
 
 @pytest.mark.parametrize("row", ["8 1,750", "8", "8 nan", "8 17.50 16 3.00", "4 17.50"])
 def test_a_damaged_row_is_named(read, row):
     results = read(OSU.replace("8                      17.50", row))
-    assert figures(results.launches[0]) == [FIGURES[0], FIGURES[2]]
+    assert values(results.launches[0]) == [VALUES[0], VALUES[2]]
     assert len(results.warnings) == 1 and "log:5: " in results.warnings[0]
 
 
@@ -93,7 +93,7 @@ def test_a_damaged_row_is_named(read, row):
                                   "UCX WARN unused variable", "12:10"])
 def test_a_row_behind_text_that_cannot_be_split_off_is_named(read, text):
     results = read(OSU.replace("\n8 ", f"\n{text}8 "))
-    assert figures(results.launches[0]) == [FIGURES[0], FIGURES[2]]
+    assert values(results.launches[0]) == [VALUES[0], VALUES[2]]
     assert len(results.warnings) == 1 and "log:5: a damaged row" in results.warnings[0]
 
 
@@ -120,7 +120,7 @@ def test_a_hidden_row_of_imb_or_of_a_barrier_is_named(read):
     ("slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2026-03-01T02:00:00 ***", "cancelled")])
 def test_a_scheduler_or_launcher_cuts_the_last_launch_short(read, message, reason):
     first, last = read(OSU + OSU + message + "\n").launches
-    assert not first.reason and reason in last.reason and figures(last) == FIGURES
+    assert not first.reason and reason in last.reason and values(last) == VALUES
 
 
 @pytest.mark.parametrize("message", ["11.393s: job.exception type=cancel severity=7 only a note",
@@ -131,7 +131,7 @@ def test_a_harmless_message_does_not_cut_a_launch_short(read, message):
 
 def test_the_time_of_a_flux_message_is_not_read_as_the_end_of_a_row(read):
     launch, = read(OSU.replace("123.75", "125.035s: job.exception type=cancel severity=0")).launches
-    assert (figures(launch), launch.reason) == (FIGURES[:2], "the job was cancelled")
+    assert (values(launch), launch.reason) == (VALUES[:2], "the job was cancelled")
 
 
 def test_an_lsf_report_is_about_the_output_that_follows_it(read):
@@ -176,7 +176,7 @@ def test_windows_and_barriers(read):
         "8 9.00 9.00\n# OSU MPI Barrier Latency Test v7.4\n# Avg Latency(us)\n      1.25\n").launches
     assert [(row.series.ranks, row.series.window, row.value("mb_per_s")) for row in rates.rows] == [
         (4, 1, 3), (4, 2, 5)]
-    assert figures(barrier) == [(0, 1.25)]
+    assert values(barrier) == [(0, 1.25)]
 
 
 def test_imb(read):
@@ -212,7 +212,7 @@ def test_osu_partitioned_table_is_not_taken_for_a_latency(read):
 
 def test_imb_tables_without_banners(read):
     table = IMB[IMB.index("# Benchmarking PingPong"):IMB.index("# Benchmarking Multi")]
-    assert [figures(launch) for launch in read(table * 3).launches] == [[(8, 2.0)]] * 3
+    assert [values(launch) for launch in read(table * 3).launches] == [[(8, 2.0)]] * 3
 
 
 @pytest.mark.parametrize("title, name", [

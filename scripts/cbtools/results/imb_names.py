@@ -1,15 +1,15 @@
-"""From IMB's tables to the names and figures of cb's records."""
+"""Translates IMB's benchmark names and times into those of cb's records."""
 
 import re
 
 from .model import Record
 
-# These programs share titles with others.
+# IMB's programs reuse titles such as Accumulate and PingPong, so these programs' benchmarks get a prefix.
 _PREFIXES = {"MPI-RMA": "rma_", "MPI-2": "ext_", "IMB-P2P": "p2p_"}
 
 
 def part_of(title: str) -> Record:
-    """What the banner's title says of all tables below it."""
+    """Returns the fields for all tables below a banner, which names its program as in "MPI-RMA part"."""
     found = re.search(r", ([A-Z]+-\w+) part", title)
     if not found or found[1] in ("MPI-1", "MPI-NBC", "MPI-4"):
         return {}
@@ -20,14 +20,15 @@ def reduces(benchmark: str) -> bool:
     return bool(re.search("reduce|scan|accumulate|fetch_and_op", benchmark))
 
 
-def complete(fields: Record) -> None:
-    """Gives a row the time by which IMB judges it: for all but the collectives, that of its slowest rank."""
+def add_time(fields: Record) -> None:
+    """Sets time_us to the time of the slowest rank, from which IMB computes its rates. Collectives keep their mean."""
     benchmark = fields["benchmark"]
     if benchmark.startswith("p2p_"):
         fields["datatype"] = "MPI_BYTE"
         if "time_us" in fields:
             fields["avg_us"] = fields.pop("time_us")
-        # Its column is the ranks' mean, so the slowest shows only in the rates. The one with more digits is used.
+        # IMB-P2P prints the mean over ranks, so the slowest rank's time is derived from the message rate or the
+        # bandwidth, whichever has more significant digits.
         rate, bandwidth = fields.get("messages_per_s", 0), fields.get("mb_per_s", 0)
         if 100 * bandwidth > rate and fields.get("bytes"):
             rate = bandwidth * 1e6 / fields["bytes"]

@@ -1,9 +1,10 @@
-"""The headings and cells of OSU's and IMB's tables."""
+"""Reads the headings and cells of OSU's and IMB's tables."""
 
 import re
 
 from .model import Record
 
+# The row field for each heading.
 _COLUMNS = {
     "Size": "bytes", "Avg Latency(us)": "avg_us", "Latency (us)": "avg_us", "Latency(us)": "avg_us",
     "Min Latency(us)": "min_us", "Max Latency(us)": "max_us", "Iterations": "iterations",
@@ -19,11 +20,12 @@ _COLUMNS = {
 }
 _HEADING = re.compile("|".join([r"P\d+ Tail \w+\([^)]*\)",
                                 *(re.escape(name) for name in sorted(_COLUMNS, key=len, reverse=True)), r"\S+"]))
-_WHOLE = ("bytes", "iterations", "group", "carried_bytes")
-_FIGURES = ("avg_us", "max_us", "time_us", "mb_per_s")
-_FULL = ["min_us", "max_us", "iterations"]
-# Both suites print two decimals, so "1,234" is no figure of theirs.
-NUMBER = re.compile(r"\d{1,18}(\.\d{1,18}|,\d\d?)?", re.ASCII)
+_INTEGER_COLUMNS = ("bytes", "iterations", "group", "carried_bytes")
+_RESULT_COLUMNS = ("avg_us", "max_us", "time_us", "mb_per_s")
+# The columns that OSU's -f adds.
+_FULL_COLUMNS = ["min_us", "max_us", "iterations"]
+# Both suites print two decimals, so "1,23" has a decimal comma and "1,234" is damaged.
+_NUMBER = re.compile(r"\d{1,18}(\.\d{1,18}|,\d\d?)?", re.ASCII)
 IMB_GAVE_UP = re.compile("time-out|out-of-mem|int-overflow")
 
 
@@ -32,39 +34,40 @@ def columns_of(heading: str) -> list[str]:
 
 
 def widened(columns: list[str], words: list[str]) -> list[str]:
-    """Some of OSU's programs print the columns of -f without their headings."""
-    if columns[-1] == "avg_us" and len(words) == len(columns) + len(_FULL):
-        fields = fields_of(columns + _FULL, words)
-        if fields and {"avg_us", *_FULL} <= set(fields) and fields["min_us"] <= fields["avg_us"] <= fields["max_us"]:
-            return columns + _FULL
+    """Adds the columns of -f if the row has them. Some of OSU's programs print those without their headings."""
+    if columns[-1] == "avg_us" and len(words) == len(columns) + len(_FULL_COLUMNS):
+        fields = fields_of(columns + _FULL_COLUMNS, words)
+        if (fields and {"avg_us", *_FULL_COLUMNS} <= set(fields)
+                and fields["min_us"] <= fields["avg_us"] <= fields["max_us"]):
+            return columns + _FULL_COLUMNS
     return columns
 
 
 def fields_of(columns: list[str], words: list[str]) -> Record | None:
-    """None if the row is damaged."""
+    """Returns the row's fields, or None if the row is damaged."""
     count = len(columns)
-    if len(words) < count or len(words) > count and NUMBER.fullmatch(words[count]):
+    if len(words) < count or len(words) > count and _NUMBER.fullmatch(words[count]):
         return None
     fields: Record = {}
     for name, word in zip(columns, words):
         if name == "validation":
             fields[name] = "Fail" if word[0] in "Ff" else "Pass"
-        elif name in _WHOLE:
-            if not (word.isdigit() and NUMBER.fullmatch(word)):
+        elif name in _INTEGER_COLUMNS:
+            if not (word.isdigit() and _NUMBER.fullmatch(word)):
                 return None
-            # Eleven digits that are no whole number of MiB are a Unix time with the size joined to it.
+            # A number of 11 digits or more that is not a multiple of 1 MiB is a Unix time joined to the size.
             if len(word) > 10 and int(word) % (1 << 20):
                 return None
             fields[name] = int(word)
-        elif NUMBER.fullmatch(word):
+        elif _NUMBER.fullmatch(word):
             fields[name] = float(word.replace(",", "."))
-        elif word != "-" and name in _FIGURES:
+        elif word != "-" and name in _RESULT_COLUMNS:
             return None
     return fields
 
 
 def starts_like_a_row(words: list[str]) -> bool:
-    """A date, an address and "2 more processes have sent help message" also start with a digit, but are no rows."""
+    """Tells a row from other lines that start with a digit: a date, an address, or "2 more processes have sent"."""
     if not words or not re.fullmatch(r"\d+([.,]\d*)?|\d+(,\d{3})+", words[0]):
         return False
     return (len(words) == 1 or not words[1][0].isalpha() or words[1] in ("nan", "inf", "Pass", "Fail")
@@ -72,7 +75,7 @@ def starts_like_a_row(words: list[str]) -> bool:
 
 
 def ends_like_a_row(columns: list[str], words: list[str]) -> bool:
-    """Whether a line that was not read as a row ends in all the cells of one, as "03/01/26-02h008 17.50" does."""
+    """Returns whether a row is hidden behind other text, as in "03/01/26-02h008 17.50"."""
     if len(words) < max(len(columns), 2) or words[0].startswith("#"):
         return False
     cells = words[-len(columns):]
@@ -83,5 +86,5 @@ def ends_like_a_row(columns: list[str], words: list[str]) -> bool:
 
 
 def ends_whole(column: str, word: str) -> bool:
-    """Whether a row's last cell shows that no figure has lost digits."""
+    """Returns whether a row's last cell shows that no time or bandwidth in the row has lost digits."""
     return column in ("iterations", "carried_bytes", "validation") or bool(re.search(r"[.,]\d\d+$|^-$", word))

@@ -1,4 +1,4 @@
-"""What the lines above a table say about it, as fields of its rows or of its launch."""
+"""Reads the header lines above a table into fields of its rows or of its launch."""
 
 import re
 
@@ -6,11 +6,12 @@ from .model import Record
 
 _TRANSPORT = ("path", "local_path", "pml", "mtl", "provider", "ucx", "coll", "algorithm")
 _SYNC = {"lock/unlock": "lock", "lock_all/unlock_all": "lock_all", "post/start/complete/wait": "pscw"}
+# IMB's options that change what it measures.
 _IMB_METHOD = re.compile(r" -(map|off_cache|root_shift|sync|imb_barrier|contig_type|thread_level|msgrd|msgwr) (\S+)")
 
 
 def cb_facts(line: str, run: Record) -> Record:
-    """Adds a `# cb:` line to `run`, and returns the fields of rows."""
+    """Adds what a `# cb:` line says about the launch to `run`, and returns the fields that belong in each row."""
     fields = {}
     for key, value in re.findall(r" (\w+)=([^;]*);", line):
         if key in ("ranks", "nodes") and re.fullmatch("[0-9]{1,18}", value):
@@ -19,6 +20,8 @@ def cb_facts(line: str, run: Record) -> Record:
             run[key] = value
         elif key == "op":
             fields["reduction"] = value
+        elif key == "arrival":
+            fields["arrival"] = run["settings"]["arrival"] = value
         elif key == "warning":
             run.setdefault("warnings", []).append(value)
         elif key in _TRANSPORT:
@@ -29,7 +32,7 @@ def cb_facts(line: str, run: Record) -> Record:
 
 
 def osu_preamble(line: str, earlier: Record) -> Record:
-    """Lines that come before the title."""
+    """Returns the fields of a line that OSU prints above its title. `earlier` has those of the lines before it."""
     if found := re.match(r"(?i)# Number of (?:forked processes in )?(sender|receiver)(?: threads)?: (\d{1,9})\b", line):
         return {found[1].lower() + "s": int(found[2])}
     if line.startswith("Dimensions size"):
@@ -54,13 +57,13 @@ def osu_header(line: str) -> Record:
 
 
 def osu_mode(line: str) -> str:
-    """A `# Name: value` line that this reader does not know. It may well tell two tables apart."""
+    """Returns the text of an unknown `# Name: value` line. Tables that differ in such a line are not pooled."""
     found = re.fullmatch(r"# ([A-Z][A-Za-z ]{0,40}: .{1,40})", line)
     return found[1] if found else ""
 
 
 def imb_command(command: str, run: Record) -> Record:
-    """Adds the calling sequence to `run`, and returns the fields of rows."""
+    """Adds the options in IMB's calling sequence to `run`, and returns the fields that belong in each row."""
     fields: Record = {}
     if run["program"] != "cb":
         run["settings"]["imb_options"] = " ".join(sorted(f"-{name} {value}"

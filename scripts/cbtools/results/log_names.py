@@ -1,6 +1,6 @@
-"""What the path of a log says about its launch.
+"""Reads what the path of a log says about its launch.
 
-A table of OSU's does not state how many ranks ran a collective, and in some versions not where the buffers were.
+An OSU table does not state how many ranks ran a collective, and in some versions not where the buffers were.
 People put these facts in the names of files and folders instead, beside launch counters, dates and job IDs.
 """
 
@@ -27,16 +27,17 @@ _UNIT = "|".join(_UNITS)
 # "4_nodes" and "nodes-4". In "1_nodes_4" either number could be the count, so neither is taken.
 _DETACHED_COUNT = re.compile(rf"(?<![a-z\d])(?:(\d+)[-_ ]({_UNIT})(?![a-z\d]|[-_= ]\d)"
                              rf"|(?<!\d[-_ ])({_UNIT})[-_ ](\d+)|({_UNIT}|n|size)=(\d+))", re.IGNORECASE)
-# "node3" and "n003" are host names.
 _NUMBER_FIRST = re.compile(rf"(?P<count>\d+)(?P<unit>{_UNIT}|n)", re.IGNORECASE)
+# "node3" and "n003" are host names, not counts.
 _UNIT_FIRST = re.compile(rf"(?!node\d|n0)(?P<unit>{_UNIT}|n|size)(?P<count>\d+)", re.IGNORECASE)
+# "dd", "h d", "h2d" and "host to device".
 _BUFFERS = re.compile(r"\b(?:([dh])([dh])|([dhm]|device|host|managed)(?:2| to |to| )([dhm]|device|host|managed))\b")
 
 
 def stated_in(path: str) -> dict[str, str]:
-    """The job size and buffers that a path states, by subject: {"nodes": "4 nodes"} for 4nodes/bcast-1.txt.
+    """Returns the job size and buffers that a path states, such as {"nodes": "4 nodes"} for 4nodes/bcast-1.txt.
 
-    The subject "size" is a count whose unit is not clear, such as n4, size4 or 4x32.
+    The key "size" is a count whose unit is not clear, such as n4, size4 or 4x32.
     """
     stated: dict[str, str] = {}
     for name in _INCIDENTAL.sub("", os.path.abspath(path)).split(os.sep):
@@ -65,14 +66,14 @@ def _counts(words: list[str]) -> Iterator[tuple[str, str]]:
         yield "size", " ".join(unclear)
 
 
-def unlike_pair(paths: Collection[str], benchmarks: Collection[str]) -> tuple[str, str] | None:
-    """Two of the paths that differ in more than a launch counter, a date or a job ID, if there are such."""
-    obvious = {"osu", "imb", "cb", *_COUNTER_WORDS, *"_".join(benchmarks).split("_")}
+def differing_pair(paths: Collection[str], benchmarks: Collection[str]) -> tuple[str, str] | None:
+    """Returns two of the paths that differ in more than a launch counter, a date or a job ID, or None."""
+    ignored = {"osu", "imb", "cb", *_COUNTER_WORDS, *"_".join(benchmarks).split("_")}
     by_words: dict[tuple[str, ...], str] = {}
     numbers: dict[str, list[int]] = {}
     for path in sorted(paths):
         name = _INCIDENTAL.sub("", os.path.abspath(path)).lower()
-        words = (word for word in re.findall(r"[^\W\d_]+", name) if word not in obvious)
+        words = (word for word in re.findall(r"[^\W\d_]+", name) if word not in ignored)
         by_words.setdefault(tuple(words), path)
         numbers[path] = [int(number) for number in re.findall(r"\d+", name)]
     if len(by_words) > 1:

@@ -1,4 +1,4 @@
-"""What launchers, schedulers and shells add to a log."""
+"""Recognises what launchers, schedulers and shells add to a log: line prefixes, and messages that end a job."""
 
 import re
 
@@ -12,7 +12,7 @@ _CTIME = rf"{_WEEKDAY} (?:{_DAY}{_ZONE} \d{{4}}|\d\d [A-Z][a-z]{{2}} \d{{4}} {_C
 _ISO_DATE = r"(?:\d{4}-\d\d-\d\d[T ])?"
 _ISO_ZONE = r"(?:Z|[-+]\d\d:?\d\d)?"
 # A time stamp with seconds needs no space after it, since its fields have fixed widths: "02:00:008" ends in the size 8.
-# Only a fraction of a second has none. It takes the size with it, and the rest of that row is reported as damaged.
+# A fraction of a second has no fixed width, so it swallows the size, and that row is reported as damaged.
 _STAMP = rf"\[?(?:{_ISO_DATE}{_CLOCK}{_ISO_ZONE}|{_CTIME}|{_DAY})\]?|\[?{_ISO_DATE}\d\d:\d\d{_ISO_ZONE}(?:\]| )"
 # mpirun's --timestamp-output and --tag-output. Open MPI 4 also puts them inside a line that arrives in pieces.
 _TAG = re.compile(rf"(?:{_CTIME})?(?:\[[^\[\]]{{0,200}}\] ?){{0,4}}<std(?:out|err|diag)>:")
@@ -22,6 +22,7 @@ _PREFIX = re.compile(rf"\s*(?:{_STAMP})?(?:\s*(?:(?:P\d+ +)?\d+: |\[\d+\] ))?")
 _FLUX_AGE = re.compile(r"[\d.]{1,40}s: (?=job\.exception|flux-shell)")
 # A Flux exception of some type, as `flux run` or the job's event log prints it. Only severity 0 ends the job.
 _FLUX_EXCEPTION = r"""exception.{{0,40}}type"?[=:] ?"?{}"?,? ?"?severity"?[=:] ?0"""
+# The messages that show each reason for an early end, with the most specific reason first.
 _ENDINGS = {
     "the job reached its time limit":
         r"DUE TO TIME LIMIT|job killed: walltime|TERM_RUNLIMIT|time limit for job execution has been reached"
@@ -38,7 +39,7 @@ _ENDINGS = {
         r"|flux-job: task\(s\) [A-Z]"
         r"|(?:^|srun: error: .{1,200} tasks? \S+ )(?:Killed|Terminated|Segmentation fault|Bus error|Aborted)"
         r"(?: \(core dumped\))?$"
-        # A shell also reports the end of a job's helpers, such as a monitor.
+        # The command must be a launcher or benchmark, since a shell also reports a killed monitor or the like.
         r"|: line \d+: \d+ (?:Killed|Terminated|Segmentation fault|Bus error|Aborted) .{0,200}"
         r"(?:mpirun|mpiexec|srun|osu_|cb_|IMB-)",
     "MPI aborted the job":
@@ -53,7 +54,7 @@ _ENDINGS = {
 
 
 def numbered(lines: list[str]) -> list[tuple[int, str]]:
-    """The lines with their numbers, in the order of events: LSF's report on how a job ended moves below its output."""
+    """Returns the lines with their numbers. LSF reports a job's end above its output, so the report moves below."""
     ordered: list[tuple[int, str]] = []
     report: list[tuple[int, str]] = []
     report_start = None
@@ -70,7 +71,7 @@ def numbered(lines: list[str]) -> list[tuple[int, str]]:
 
 
 def bare(line: str) -> str:
-    """As the program printed it, but with single spaces."""
+    """Returns the line without colours, tags, time stamps and rank labels, and with single spaces."""
     line = _COLOUR.sub("", line)
     if "<std" in line:
         line = _TAG.sub("", line)
@@ -81,6 +82,6 @@ def bare(line: str) -> str:
 
 
 def ending(line: str) -> str:
-    """Why the launch ended early, if this line says that it did."""
-    # A line may match several, as a job is cancelled for its time limit. The first is the most telling.
+    """Returns why the launch ended early, or "" if this line does not say that it did."""
+    # A line such as "CANCELLED DUE TO TIME LIMIT" matches several reasons, and gets the most specific.
     return next((reason for reason, pattern in _ENDINGS.items() if re.search(pattern, line)), "")

@@ -1,4 +1,4 @@
-"""From the title of an OSU table to the name of its benchmark."""
+"""Translates the title of an OSU table into the name of its benchmark."""
 
 import re
 
@@ -12,6 +12,7 @@ _NAMES = {
     "compare_and_swap latency": "cas_latency",
     "bandwidth congestion in": "bw_fan_in", "bandwidth congestion out": "bw_fan_out",
 }
+# The other benchmarks in _NAMES always run on two ranks.
 _ANY_RANKS = ("multi_lat", "mbw_mr", "bw_fan_in", "bw_fan_out")
 _ACCELERATOR = re.compile(r"-((?:cuda|rocm|openacc|sycl)(?:[- ]managed)?|managed)(?![a-z])", re.IGNORECASE)
 
@@ -22,7 +23,7 @@ def accelerator_of(title: str) -> str | None:
 
 
 def benchmark_of(title: str, has_topology: bool) -> tuple[str, int | None]:
-    """The name, and the number of ranks if it allows only one. `title` is what stands between "OSU" and "Test"."""
+    """Returns the benchmark's name, and its rank count if that is fixed. `title` stands between "OSU" and "Test"."""
     words = re.sub(r"^mpi[ _]", "", _ACCELERATOR.sub("", title).lower())
     suffix = "_persistent" if " persistent" in words else ""
     words = words.replace(" persistent", "")
@@ -37,7 +38,7 @@ def benchmark_of(title: str, has_topology: bool) -> tuple[str, int | None]:
 
 
 def implied_datatype(benchmark: str) -> str:
-    """Up to 7.0 a table does not name its datatype."""
+    """Returns the datatype that OSU uses by default. Up to OSU 7.0, a table does not name it."""
     if "reduce" in benchmark:
         return "MPI_FLOAT"
     return "" if re.search("barrier|acc_|fop_|cas_", benchmark) else "MPI_CHAR"

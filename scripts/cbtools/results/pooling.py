@@ -1,4 +1,4 @@
-"""Keeps logs of different tests from being pooled as launches of one table, and warns where that is in doubt."""
+"""Keeps logs of different tests from being pooled as launches of one table, and warns where it cannot tell."""
 
 import functools
 from collections.abc import Iterable
@@ -28,11 +28,11 @@ def separate_by_name(launches: Iterable[Launch]) -> None:
 
 
 def pooling_warnings(launches: Iterable[Launch]) -> list[str]:
-    """About the logs among launches that are pooled in one table."""
+    """Returns warnings if logs that are pooled in one table may be different tests, or copies of each other."""
     logs = [launch for launch in launches if launch.from_log]
     benchmarks = {row.series.benchmark for launch in logs for row in launch.rows}
     warnings = []
-    if pair := log_names.unlike_pair({launch.path for launch in logs}, benchmarks):
+    if pair := log_names.differing_pair({launch.path for launch in logs}, benchmarks):
         warnings.append(f"{pair[0]} and {pair[1]} are pooled as launches of one test, although their names differ. "
                         "If they are different tests, read them separately, or put the job size or the buffers in "
                         "their names, as in 4nodes or H_D")
@@ -43,7 +43,7 @@ def pooling_warnings(launches: Iterable[Launch]) -> list[str]:
 
 
 def _possible_copy(logs: list[Launch]) -> tuple[str, str] | None:
-    """Two files whose launches have the same rows. Longer logs than these were counted once when they were read."""
+    """Returns two files with the same rows, or None. They are short, since files.py drops copies of long logs."""
     results: dict[str, list[tuple[Series, int, float | None]]] = {}
     for launch in logs:
         results.setdefault(launch.path, []).extend((row.series, row.bytes, row.value(row.metric.field))
