@@ -11,12 +11,14 @@
 #   sbatch nightly.sbatch FOLDER [BENCHMARK_OPTION...]
 #
 # All nodes must see FOLDER. FOLDER/baseline links to the first complete night; remove it to begin again.
-# Status: 0 no regression, 2 a confirmed regression, 3 cannot tell, as when a launch failed,
+# Collectives are judged by their completion time.
+# Status: 0 a regression is ruled out, 2 it is confirmed, 3 cannot tell, as when a launch failed or the noise is great,
 # 1 a mistake in the set-up, or a first night that is not fit to be the baseline.
 #
 #   MPI_TYPE=pmix                            for srun --mpi=; pmi2 for MPICH
 #   BENCHMARKS=latency,bw,allreduce,bcast    latency and bw need exactly two ranks
-#   LAUNCHES=10                              of each benchmark; up to four times as many of one that is undecided
+#   LAUNCHES=10                              of each benchmark; up to four times as many of one that is undecided.
+#                                            The baseline gets no more, so on a noisy cluster begin with 20 or more
 #   MAX_SLOWDOWN=10                          in per cent
 set -euo pipefail
 folder=${1:?usage: sbatch nightly.sbatch FOLDER [BENCHMARK_OPTION...]}

@@ -20,10 +20,11 @@ report() {
     done
     report compare before.jsonl after.jsonl --max-slowdown=100
     exited 2
-    contains out '^4 KiB .* 6, 6 .* after takes [0-9]+% more time$'
+    contains out '^4 KiB .* 6, 6 .* after takes [0-9]+% more completion time \([0-9.]+ times slower\)$'
     contains err 'is confirmed at 1 size.* the worst is bcast, .* at 4 KiB'
     report compare before.jsonl before.jsonl --max-slowdown=0
-    exited 0
+    exited 3
+    contains err 'all their launches in common'
 }
 
 @test "the table, the JSON and the CSV of a launch give the same figures" {
@@ -35,11 +36,27 @@ report() {
         exited 0
         mv out r.txt
         for form in txt csv; do
-            report compare r.jsonl "r.$form" --format=csv
+            report compare r.jsonl "r.$form" --mean --format=csv
             exited 0
             holds "$(csv out)" '(.base_value | tonumber) - (.other_value | tonumber) | fabs < 0.011'
         done
     done
+}
+
+@test "the table, the JSON, the CSV and the samples of a launch name the same arrival pattern" {
+    local form
+    needs_two_cores
+    launch 2 cb_bcast --sizes=8 -i 5 --arrival=random:50 --json=r.jsonl --csv=r.csv --samples=samples.csv
+    exited 0
+    mv out r.txt
+    for form in txt jsonl csv; do
+        report export "r.$form"
+        exited 0
+        holds "$(csv out)" '.arrival == "random:50:1"'
+    done
+    report plot timeline samples.csv -o timeline.svg
+    exited 0
+    contains timeline.svg 'arrival random:50:1'
 }
 
 @test "a launch that failed validation does not count" {

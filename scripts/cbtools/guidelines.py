@@ -13,8 +13,8 @@ from .results import Launch, Record, load
 from .results.text import printable
 
 HEADINGS = ("Operation", "Size", "Library (us)", "Rival (us)", "Gain", "p", "Guideline", "Rival")
-LEGEND = ("Times are medians, from the first rank's entry to the last rank's exit. Gain is the library's time over the "
-          "rival's. p is corrected for the number of comparisons.")
+_LEGEND = ("Times are medians, from the first rank's entry to the last rank's exit. Gain is the library's time over "
+           "the rival's. p is corrected for the number of comparisons.")
 _WORDS = (0, 6, 7, 8)  # the columns that are not figures
 
 
@@ -38,6 +38,7 @@ class Findings:
     summary: str
     comparisons: list[Comparison]
     skipped: list[str]
+    arrival: str  # the arrival pattern, or ""
 
     @property
     def ranked(self) -> list[Comparison]:
@@ -56,16 +57,24 @@ def findings(launches: Iterable[Launch]) -> list[Findings]:
     return found
 
 
+def legend(found: Iterable[Findings]) -> str:
+    if any(each.arrival for each in found):
+        return f"{_LEGEND} Under an arrival pattern, times begin at the last rank's entry."
+    return _LEGEND
+
+
 def _findings(launch: Launch) -> Findings:
     # By its fields, so that a slip in a type cannot drop a violation.
     comparisons = [_comparison(record) for record in launch.records
                    if record["type"] == "comparison" or "guideline" in record]
     ranks = launch.run.get("ranks") or next((record.get("ranks") for record in launch.records), None)
-    facts = [ranks and f"{ranks} ranks", launch.run.get("nodes") and f"{launch.run['nodes']} node(s)",
+    arrival = next((str(record["arrival"]) for record in launch.records if record.get("arrival")), "")
+    facts = [ranks and f"{ranks} ranks", arrival and f"arrival {arrival}",
+             launch.run.get("nodes") and f"{launch.run['nodes']} node(s)",
              launch.run.get("mpi"), launch.transport.get("path"),
              *(f"{key}={value}" for key, value in launch.labels.items()), launch.run.get("date") or launch.run_id]
     return Findings(", ".join(str(fact) for fact in facts if fact), _summary(launch, comparisons), comparisons,
-                    _skipped(launch.of_type("skipped")))
+                    _skipped(launch.of_type("skipped")), arrival)
 
 
 def _summary(launch: Launch, comparisons: Sequence[Comparison]) -> str:
@@ -177,6 +186,6 @@ def _run(args: argparse.Namespace) -> int:
     found = findings(results.launches)
     if not found:
         raise UserError("the files hold no launch of cb_guidelines")
-    lines = [*(line for each in found for line in _lines(each, args.detail)), LEGEND]
+    lines = [*(line for each in found for line in _lines(each, args.detail)), legend(found)]
     write(args.output, "".join(printable(line) + "\n" for line in lines))
     return 0

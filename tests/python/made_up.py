@@ -9,8 +9,11 @@ SIZES = [1 << power for power in range(21)]
 _ids = itertools.count()
 
 
-def records(times, run=None, status=0, reason=None, **row):
-    """`times` is by size. `run` and `row` override fields of those records."""
+def records(times, run=None, status=0, reason=None, completion=None, **row):
+    """`times` is by size. `run` and `row` override fields of those records.
+
+    `completion` is the completion time as a multiple of the mean over ranks. Without it the rows have none.
+    """
     run_id = f"{next(_ids):016x}"
     head = {"type": "run", "run_id": run_id, "schema": 1, "version": "0.1", "program": "cb_bcast",
             "settings": {"suite": "osu", "classic": False, "start": "clock", "touch": "write"}, "labels": {},
@@ -20,7 +23,8 @@ def records(times, run=None, status=0, reason=None, **row):
             "requested": {}, "warnings": [], **(run or {})}
     rows = [{"type": "row", "run_id": run_id, "benchmark": "bcast", "datatype": "MPI_CHAR", "bytes": size, "ranks": 4,
              "groups": 1, "window": None, "avg_us": time, "time_us": time, "mb_per_s": None, "component": "tuned",
-             "algorithm": None, **row} for size, time in times.items()]
+             "algorithm": None, "completion_us": completion and completion * time, **row}
+            for size, time in times.items()]
     return [head, *rows, {"type": "end", "run_id": run_id, "status": status, "reason": reason}]
 
 

@@ -1,11 +1,12 @@
 """cb_report compare --max-slowdown passes only what it has seen to be fine."""
 
 import json
+import shutil
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from made_up import SIZES, records, steady, write
+from made_up import SIZES, records, steady, text, write
 
 from cbtools.report_cli import main
 
@@ -72,8 +73,18 @@ def test_equal_sides_pass(gate):
 
 
 def test_a_pass_admits_what_could_hide(gate):
+    status, _, err = gate(noisy([0.93, 1, 1.07], noise=0), noisy([0.93, 1, 1.07], noise=0))
+    assert status == 0 and "at 12 size(s) one could still hide in the noise, but not one of 20%" in err
+
+
+def test_noise_that_could_hide_twice_the_limit_is_no_pass(gate):
     status, _, err = gate(noisy([0.8, 1, 1.2], noise=0), noisy([0.8, 1, 1.2], noise=0))
-    assert status == 0 and "at 12 size(s) one could still hide" in err
+    assert status == 3 and "could hide twice the allowed slowdown; about " in err
+
+
+def test_nor_is_a_logs_rounding(gate):
+    status, _, err = gate([TITLE + table({8: 0.03})] * 5, [TITLE + table({8: 0.03})] * 5)
+    assert status == 3 and "two decimals" in err
 
 
 def test_an_estimate_beyond_the_limit_says_what_would_decide(gate):
@@ -168,3 +179,129 @@ def test_junit_and_json_agree_with_the_status(gate, factor, lacking, status, fai
     document = json.loads(gate(old, new, "--format=json")[1])
     assert document["gate"]["status"] == status and len(document["missing"]) == lacking
     assert document["tables"][0]["sizes"][0]["change_pct"] == pytest.approx(100 * factor - 100, abs=3)
+
+
+def logs(factors, times=BASE):
+    return [TITLE + table(times, factor * (1 + index / 200)) for index, factor in enumerate(factors)]
+
+
+SEGFAULT = "Segmentation fault (core dumped)\n"
+
+
+@pytest.mark.parametrize("message", [SEGFAULT, "bash: osu_latency: command not found\n", "hello\n"])
+def test_logs_that_hold_only_a_crash_message(gate, message):
+    status, _, err = gate(logs([1] * 10), logs([1.001] * 3) + [message] * 7)
+    assert status == 3 and "new: 7 of 10 launches did not finish" in err
+
+
+@pytest.mark.parametrize("name, content, status", [
+    ("slurm-7.err", SEGFAULT, 3), ("other.txt", "error while loading shared libraries\n", 3),
+    ("all.txt", SEGFAULT * 7 + logs([1.002])[0], 3), ("slurm-7.err", "", 0), ("notes.txt", "Ran on Monday.\n", 0)])
+def test_which_other_files_are_failed_launches(gate, tmp_path, name, content, status):
+    (tmp_path / "new").mkdir()
+    (tmp_path / "new" / name).write_text(content)
+    assert gate(logs([1] * 5), logs([1.001] * 5))[0] == status
+
+
+@pytest.mark.parametrize("options", [[], ["--by=k"]])
+def test_a_crash_that_belongs_to_no_side(tmp_path, options):
+    for name in "before", "after":
+        write(tmp_path / name / "r.jsonl", *steady(BASE, run={"labels": {"k": name}}))
+    assert main(["compare", str(tmp_path), "--max-slowdown=10", *options]) == 0
+    (tmp_path / "slurm-7.out").write_text(SEGFAULT)
+    assert main(["compare", str(tmp_path), "--max-slowdown=10", *options]) == 3
+
+
+def test_a_log_that_lost_a_row(gate):
+    lacking = logs([1.002], {size: time for size, time in BASE.items() if size != 64})
+    status, _, err = gate(logs([1] * 5), logs([1.001] * 5) + lacking)
+    assert status == 3 and "which lacks 64 B" in err
+
+
+def test_a_result_of_zero_is_not_passed_over(gate):
+    status, _, err = gate(logs([1] * 5, BASE | {1: 0}), logs([1.001] * 5))
+    assert status == 3 and "at 1 B, some results" in err
+
+
+@pytest.mark.parametrize("option", ["--bus", "--completion"])
+@pytest.mark.parametrize("factor, status", [(1, 0), (10, 2)])
+def test_a_benchmark_without_the_chosen_metric_is_judged_by_its_own(gate, option, factor, status):
+    def side(factor):
+        return steady(BASE, completion=2, bus_mb_per_s=100) + noisy([factor] * 5, noise=0.001, benchmark="latency")
+    assert gate(side(1), side(factor), option)[0] == status
+
+
+@pytest.mark.parametrize("options", [[], ["--completion"], ["--bus"]])
+def test_launches_without_a_completion_time_are_not_dropped(gate, options):
+    old = steady({8: 10}, 10, completion=2, max_us=20)
+    status, out, _ = gate(old, steady({8: 10}, 3, completion=2, max_us=20) + steady({8: 100}, 7, max_us=200), *options)
+    assert status in (2, 3) and "10, 10" in out and "judged by time, maximum over ranks" in out
+
+
+def test_one_launch_with_only_a_mean_does_not_hide_the_others_completion_times(gate):
+    status, _, err = gate(steady(BASE, completion=2), steady(BASE, completion=20) + steady(BASE, 1))
+    assert status == 3 and "only the mean over ranks" in err
+
+
+@pytest.mark.parametrize("fields, options", [({"completion": 1, "bus_mb_per_s": 0}, ["--bus"]),
+                                             ({"benchmark": "uniband", "window": 64, "mb_per_s": 0}, [])])
+@pytest.mark.parametrize("time, status", [(1, 0), (10, 2)])
+def test_empty_messages_have_no_bandwidth_and_are_judged_by_time(gate, fields, options, time, status):
+    def side(time):
+        return steady({0: time}, **fields) + steady({8: 1}, **fields | {"bus_mb_per_s": 8, "mb_per_s": 8})
+    assert gate(side(1), side(time), *options)[0] == status
+
+
+@pytest.mark.parametrize("launches", [
+    lambda factors: text(*noisy(factors, noise=0.001)), lambda factors: "".join(logs(factors)),
+    lambda factors: "".join(logs(factors, {8: 20}))], ids=["JSON", "logs", "logs of one row"])
+def test_a_launch_counts_on_one_side_only(tmp_path, capsys, launches):
+    baseline, results = str(tmp_path / "baseline"), tmp_path / "results"
+    results.write_text(launches([1] * 12))
+    shutil.copy(results, baseline)
+    with results.open("a") as file:
+        file.write(launches([10] * 3))
+    assert main(["compare", baseline, str(results), "--max-slowdown=10"]) == 2
+    out = capsys.readouterr().out
+    assert "12 launch(es) in common, which count for baseline only" in out and " 12, 3 " in out
+
+
+def test_new_launches_that_the_baseline_holds_too_count_as_new(gate):
+    new = noisy([10] * 3)
+    assert gate(noisy([1] * 3) + new, new)[0] == 2
+
+
+def test_a_copy_of_the_baseline_is_no_pass(gate):
+    launches = steady(BASE)
+    status, _, err = gate(launches, launches)
+    assert status == 3 and "all their launches in common" in err
+
+
+def started(start, factors, recorded_in="rows and settings"):
+    settings = {"start": start if "settings" in recorded_in else "clock"}
+    return noisy(factors, noise=0.001, run={"settings": settings}, start=start)
+
+
+@pytest.mark.parametrize("recorded_in", ["rows", "rows and settings"])
+@pytest.mark.parametrize("side", ["old", "new"])
+@pytest.mark.parametrize("factor, status", [(1, 0), (2, 2)])
+def test_one_launch_with_another_start_is_named_and_the_others_decide(gate, recorded_in, side, factor, status):
+    sides = {"old": started("clock", [1] * 3), "new": started("clock", [factor] * 3)}
+    sides[side] += started("dissemination", [1.5], recorded_in)
+    found, out, _ = gate(*sides.values())
+    assert found == status and f"its start was dissemination and not clock: {side}/3.jsonl:1" in out
+
+
+def test_many_launches_with_another_start_are_not_excluded(gate):
+    assert gate(started("clock", [1] * 10), started("clock", [1] * 6) + started("dissemination", [3] * 4))[0] == 2
+
+
+@pytest.mark.parametrize("old, new, options, status", [
+    ("Before", "After", [], 2), ("OLD", "NEW", [], 2), ("tuned", "han", [], 2), ("v9", "v10", ["--baseline=V9"], 2),
+    ("v9", "v10", [], 1), ("untuned", "tuned", [], 1), ("old", "default", [], 1)])
+def test_the_baseline_of_one_folder_is_never_a_guess(tmp_path, capsys, old, new, options, status):
+    write(tmp_path / old / "r.jsonl", *noisy([1] * 5))
+    write(tmp_path / new / "r.jsonl", *noisy([2] * 5))
+    assert main(["compare", str(tmp_path), "--max-slowdown=10", *options]) == status
+    assert ("--baseline=NAME" in capsys.readouterr().err) == (status == 1)
+    assert main(["compare", str(tmp_path)]) == 0

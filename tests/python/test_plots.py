@@ -16,7 +16,6 @@ import cbtools
 from cbtools.errors import UserError
 from cbtools.plots import canvas, cli, gallery
 from cbtools.plots.inputs import Choice, Inputs
-from cbtools.results import COMPLETION
 
 
 def draw(kind: str, paths: list[Path], choice: Choice = Choice()) -> Figure:
@@ -43,7 +42,7 @@ def paths_for(kind: str, folder: Path) -> list[Path]:
     return write_sides(folder, counts=(2, 4) if kind == "ranks" else (4,))
 
 
-@pytest.mark.parametrize("kind", [kind for kind in cli.KINDS if kind != "trend"])
+@pytest.mark.parametrize("kind", [kind for kind in cli.KINDS if kind not in ("trend", "arrivals")])
 def test_axes_have_units_and_names_stay_text(kind: str, tmp_path: Path) -> None:
     figure = draw(kind, paths_for(kind, tmp_path))
     for axes in figure.axes:
@@ -154,18 +153,19 @@ def test_an_old_log_shares_the_picture_with_new_results(tmp_path: Path) -> None:
     assert [len(line.get_xdata()) for line in axes.lines] == [2, 4]
 
 
-def test_completion_replaces_the_tables_figure(tmp_path: Path) -> None:
+def test_collectives_are_drawn_by_completion_time(tmp_path: Path) -> None:
     for name, completion in ("a", 70), ("b", 35):
         write_launch(tmp_path / f"{name}.jsonl", [{"type": "row", "benchmark": "bcast", "bytes": size, "ranks": 4,
                                                    "time_us": 1, "completion_us": completion} for size in (8, 16)])
-    paths = [str(tmp_path / f"{name}.jsonl") for name in "ab"]
+    paths = [tmp_path / f"{name}.jsonl" for name in "ab"]
     for kind, values in ("size", [70, 70]), ("change", [0.5, 0.5]):
-        picture, = gallery.KINDS[kind][0](Inputs(paths, Choice(), metric=COMPLETION))
-        assert list(picture.draw().axes[0].lines[0].get_ydata()) == pytest.approx(values)
-    assert report("plot", "size", *paths, "--completion", "-o", tmp_path / "p.svg") == 0
-    assert "Completion time" in (tmp_path / "p.svg").read_text()
-    with pytest.raises(UserError, match="with --completion"):
-        report("plot", "size", *write_sides(tmp_path, 1), "--completion", "-o", tmp_path / "p.svg")
+        assert list(draw(kind, paths).axes[0].lines[0].get_ydata()) == pytest.approx(values)
+    for option, label in ("--completion", "Completion time"), ("--mean", "Time, mean over ranks"):
+        assert report("plot", "size", *paths, option, "-o", tmp_path / "p.svg") == 0
+        assert label in (tmp_path / "p.svg").read_text()
+    # A side without completion times puts all sides on the mean.
+    write_launch(paths[1], [{"type": "row", "benchmark": "bcast", "bytes": 8, "ranks": 4, "time_us": 2}])
+    assert [list(line.get_ydata()) for line in draw("size", paths).axes[0].lines] == [[1, 1], [2]]
 
 
 def write_counts(path: Path, *counts: int, **run: object) -> Path:

@@ -17,7 +17,8 @@ DEFAULT = [(0, 0, 0, 0)]
 def algorithm(number, times, count=10, mapping="core", requested=None, ranks=4, mpi="Open_MPI-4.1.4", **fields):
     run = {"labels": {"algorithm": str(number), "mapping": mapping}, "requested": requested or {}, "ranks": ranks,
            "mpi": mpi}
-    return steady(FLAT | times, count, run=run, ranks=ranks, **{"algorithm": "some" if number else None, **fields})
+    return steady(FLAT | times, count, run=run, ranks=ranks,
+                  **{"algorithm": "some" if number else None, "completion": 1, **fields})
 
 
 @pytest.fixture
@@ -52,6 +53,22 @@ def test_an_algorithm_must_win_under_every_mapping(rules):
                 + algorithm(1, {8: 20}, mapping="node"))
     assert rules(launches)[0] == {}
     assert (8, 1, 4, 0) in rules(launches, "--mapping=core")[0][7][4]
+
+
+def test_algorithms_are_judged_by_completion_time(rules):
+    launches = algorithm(0, {}, completion=2) + algorithm(1, dict.fromkeys(FLAT, 4), completion=38.5)
+    found, err = rules(launches)
+    assert found == {} and "algorithm 1 takes 670% more completion time (7.7 times slower), but by the mean" in err
+    found, err = rules(launches, "--mean")
+    assert (8, 1, 4, 0) in found[7][4] and "leave out --mean" in err
+
+
+def test_an_algorithm_must_win_under_every_arrival_pattern(rules):
+    launches = algorithm(0, {}) + algorithm(1, {8: 20})
+    for number, time in (0, 8), (1, 2):
+        launches += algorithm(number, {}, arrival="last:200", after_last_entry_us=time)
+    assert rules(launches)[0] == rules(launches, "--arrival=none")[0] == {}
+    assert (8, 1, 4, 0) in rules(launches, "--arrival=last:200")[0][7][4]
 
 
 def test_a_collective_that_is_not_looked_up_by_size_needs_a_win_at_every_size(rules):

@@ -24,7 +24,7 @@ def side(config, times=10, benchmark="bcast", major=4, count=10, ranks=4, nodes=
     run = {"labels": {"config": config, "mapping": mapping}, "mpi": mpi or f"Open_MPI-{major}.1.6", "ranks": ranks,
            "nodes": nodes, "program": f"cb_{benchmark}", "requested": requested}
     return [records({size: time * (1 + noise * index) for size, time in times.items()}, run, benchmark=benchmark,
-                    ranks=ranks, **{"component": config, **fields}) for index in range(count)]
+                    ranks=ranks, **{"component": config, "completion": 1, **fields}) for index in range(count)]
 
 
 def both(han, **fields):
@@ -42,6 +42,11 @@ def rules(tmp_path, folder, capsys):
         assert main(["rules", write(tmp_path / "r.jsonl", *launches), "-d", str(folder), *options]) == status
         return capsys.readouterr()
     return rules
+
+
+def test_components_are_judged_by_completion_time(rules):
+    out, err = rules(side("tuned") + side("han", 5, completion=8))
+    assert out.startswith("Nothing to gain") and "the mean over ranks disagrees" in err
 
 
 def moved(folder, major=4):
@@ -67,7 +72,7 @@ def test_rules_choose_by_collective_and_size_and_all_else_keeps_the_default(rule
                    + both(20, benchmark="allgather") + side("adapt", {8: 5, 32: 7, 64: 2}))
     assert moved(folder) == {("bcast", 4, 8): "adapt", ("bcast", 4, 32): "han", ("bcast", 4, 64): "adapt",
                              ("allreduce", 4, 8): "han"}
-    assert "  bcast, 4 ranks, 32 B to under 64 B: han (at 32 B, han takes 50% less time)\n" in out
+    assert "  bcast, 4 ranks, 32 B to under 64 B: han (at 32 B, han takes 50% less completion time" in out
 
 
 @pytest.mark.parametrize("major", [5, 6])

@@ -84,6 +84,9 @@ def test_launches_are_interleaved_in_random_order(tmp_path: Path) -> None:
     (["-l", "0"], "launches: expected a whole number"),
     (["--timeout", "nan"], "timeout: expected seconds"),
     (["--mappings", "numa"], "core, socket or node"),
+    (["--arrivals", "none,last"], "arrivals: expected none, first:US"),
+    (["--arrivals", "file:absent"], "absent is not a file"),
+    (["-b", "bcast", "--arrivals", "none", "--", "--arrival=last:5"], "only one of the two"),
     (["--config", "../a"], "cannot name a configuration"),
     (["--config", "logs"], "cannot name a configuration"),
     (["--env", "A"], "NAME=VALUE"),
@@ -108,6 +111,7 @@ def test_bad_command_lines(argv: list[str], message: str) -> None:
     ("env = { A = 1.10 }", "env: expected text in quotes"),
     ("launches = true", "whole number"),
     ("ranks = []", "empty"),
+    ("mean = 'no'", "expected true or false"),
 ])
 def test_bad_files(tmp_path: Path, text: str, message: str) -> None:
     with pytest.raises(UserError, match=f"e.toml: .*{message}"):

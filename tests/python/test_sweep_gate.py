@@ -19,9 +19,9 @@ eval "set -- \\${$name:-100 101 102}"
 shift $(((pass - 1) % $#))
 [ "$1" != kill ] || kill -9 $$
 cat >"$json" <<END
-{"type":"run","run_id":"$json","schema":1,"ranks":2}
-{"type":"row","run_id":"$json","benchmark":"$name","bytes":8,"ranks":2,"time_us":$1}
-{"type":"end","run_id":"$json","status":0}
+{"type":"run","run_id":"$json$$","schema":1,"ranks":2}
+{"type":"row","run_id":"$json$$","benchmark":"$name","bytes":8,"ranks":2,"time_us":$1}
+{"type":"end","run_id":"$json$$","status":0}
 END
 """
 
@@ -55,6 +55,13 @@ def test_only_what_is_undecided_is_launched_again(capsys, bcast, status, count):
     assert launches() == [count, count, 3, 3]
     assert "compared pass by pass" in capsys.readouterr().out
     assert report(["compare", "out", "--max-slowdown=10"]) == status
+
+
+def test_collectives_are_judged_by_completion_time_unless_the_sweep_was_told_otherwise():
+    script(Path("bin/cb_bcast"), BENCHMARK.replace('"time_us":$1', '"time_us":100,"completion_us":$1'))
+    assert against_a("700 701 702") == 2
+    assert main(["-o", "out", "--no-report", "--mean"], Path()) == 0
+    assert main(["-o", "out", "--no-report"], Path()) == 0
 
 
 def test_the_cap_sets_the_looks_that_the_test_allows_for():

@@ -204,6 +204,14 @@ def test_mappings_take_each_launchers_words(capsys: pytest.CaptureFixture[str],
     assert "mappings are known for" in capsys.readouterr().err
 
 
+def test_each_arrival_pattern_is_a_case_of_its_own(capsys: pytest.CaptureFixture[str]) -> None:
+    Path("delays").touch()
+    lines = [shlex.split(line) for line in planned(capsys, "--arrivals", "none,random:2.5:7,file:delays")]
+    assert len({words[-1] for words in lines}) == 3
+    assert sorted(word for words in lines for word in words if word.startswith("--arrival")) == [
+        f"--arrival=file:{os.getcwd()}/delays", "--arrival=random:2.5:7"]
+
+
 def test_an_installation_brings_its_launcher_and_libraries(capsys: pytest.CaptureFixture[str],
                                                            monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("LD_LIBRARY_PATH", "/old")

@@ -6,11 +6,13 @@ import argparse
 
 from ..console import say, warn, write
 from ..errors import UserError
-from ..results import BUS, COMPLETION, Metric, Side, load_sides
+from ..metric_options import add_metric_options, wanted_metric
+from ..results import Side, load_sides
 from ..results.sides import load_side
-from . import ci_formats, formats, gate, one_side
-from .comparison import compare
+from . import arrivals, ci_formats, formats, gaps, gate, one_side, setups
+from .comparison import compare, doubts_alone
 from .model import Comparison, Gap
+from .shared_launches import separate
 
 _LAYOUTS = {"text": formats.as_text, "markdown": formats.as_markdown}
 
@@ -36,7 +38,8 @@ def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) 
     add("--format", choices=(*_LAYOUTS, "csv", "json", "junit"), default="text", help="(default: text)")
     add("--pairwise", action="store_true", help="a table for each side against the baseline, in place of a ranking")
     add("--max-slowdown", type=percentage, metavar="PCT",
-        help="end with status 0 only if no side is more than PCT per cent slower, and nothing is missing")
+        help="end with status 0 only if everything in the baseline was compared, and a slowdown of more than PCT "
+             "per cent was ruled out")
     comparing.set_defaults(run=_compare)
 
     summary = commands.add_parser(
@@ -46,16 +49,18 @@ def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) 
     summary.add_argument("--format", choices=(*_LAYOUTS, "csv", "json"), default="text", help="(default: text)")
     summary.set_defaults(run=_summary)
 
-    for command in comparing, summary:
-        figure = command.add_mutually_exclusive_group()
-        figure.add_argument("--completion", action="store_true",
-                            help="judge by the time from first entry to last exit, not by the table's figure")
-        figure.add_argument("--bus", action="store_true", help="judge collectives by their bus bandwidth")
+    patterns = commands.add_parser(
+        "arrivals", help="say which algorithm is best under each arrival pattern, and across all of them",
+        description="For each collective that ran under several arrival patterns: a table of the sides against the "
+                    "patterns at each size, and the side that loses least in its worst case.")
+    patterns.add_argument("paths", nargs="+", metavar="SIDE", help="a file or folder; one folder alone is split")
+    patterns.add_argument("--by", metavar="LABEL", help="split all launches into sides by this label")
+    patterns.add_argument("--format", choices=tuple(_LAYOUTS), default="text", help="(default: text)")
+    patterns.set_defaults(run=_arrivals)
+
+    for command in comparing, summary, patterns:
+        add_metric_options(command, bus=command is not patterns)
         command.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
-
-
-def _metric(args: argparse.Namespace) -> Metric | None:
-    return COMPLETION if args.completion else BUS if args.bus else None
 
 
 def _compare(args: argparse.Namespace) -> int:
@@ -63,7 +68,12 @@ def _compare(args: argparse.Namespace) -> int:
     sides, results = load_sides(args.paths, args.by, args.baseline, may_be_empty=gated)
     warn(results.warnings)
     if len(sides) > 1:
-        comparison = compare(sides, _metric(args), rank=not args.pairwise and args.format in (*_LAYOUTS, "json"))
+        if gated and sides[0].guessed_baseline:
+            raise UserError(f"nothing says which of {', '.join(side.name for side in sides)} is the baseline, and the "
+                            "wrong one would let a slowdown pass; name it with --baseline=NAME")
+        rank = not args.pairwise and args.format in (*_LAYOUTS, "json")
+        comparison = compare(sides, wanted_metric(args), rank, for_gate=gated)
+        comparison.gaps += gaps.unassigned_failures(results.unassigned, sides[1].name)
     elif gated or args.format == "junit":
         alone = Gap(sides[0].name, "sides", f"found only one side, {sides[0].name}")
         comparison = Comparison([alone.side], [len(sides[0].launches)], [], [alone.text], [], [alone])
@@ -71,8 +81,7 @@ def _compare(args: argparse.Namespace) -> int:
         say("found only one side, so this is its summary; to compare, name two, or split it with --by=LABEL")
         return _write_summary(sides[0], args)
     if not comparison.tables and not (gated and comparison.gaps):
-        wanted = "completion time" if args.completion else "bus bandwidth" if args.bus else "benchmark and size"
-        raise UserError("; ".join([f"the sides have no {wanted} in common", *comparison.warnings[:2]]))
+        raise UserError("; ".join(["the sides have no benchmark and size in common", *comparison.warnings[:2]]))
     outcome = gate.judge(comparison, args.max_slowdown) if gated else None
     write(args.output, _written(comparison, outcome, args.format))
     if args.format == "csv":
@@ -90,6 +99,21 @@ def _written(comparison: Comparison, outcome: gate.Outcome | None, form: str) ->
     return (ci_formats.as_json if form == "json" else ci_formats.as_junit)(comparison, outcome)
 
 
+def _arrivals(args: argparse.Namespace) -> int:
+    sides, results = load_sides(args.paths, args.by)
+    sides, shared, _ = separate(sides)
+    warn(results.warnings + shared)
+    tables = arrivals.tables(sides, wanted_metric(args))
+    if not tables:
+        raise UserError("no collective ran under two arrival patterns; measure some with cb_sweep --arrivals")
+    warn(text for side in sides for text in doubts_alone(side, wanted_metric(args)))
+    head = [["Side", "Launches"], *([side.name, str(len(side.launches))] for side in sides)]
+    sections = [section for table in tables for section in arrivals.sections(table)]
+    remarks = [text for side in sides for text in setups.spoiling_remarks(side.launches, side.name)]
+    write(args.output, _LAYOUTS[args.format](formats.Document(head, remarks, sections, arrivals.LEGEND)))
+    return 0
+
+
 def _summary(args: argparse.Namespace) -> int:
     side, results = load_side(args.paths)
     warn(results.warnings)
@@ -97,10 +121,9 @@ def _summary(args: argparse.Namespace) -> int:
 
 
 def _write_summary(side: Side, args: argparse.Namespace) -> int:
-    found = one_side.overview(side, _metric(args))
+    found = one_side.overview(side, wanted_metric(args))
     if not found.tables:
-        wanted = "completion times" if args.completion else "bus bandwidths" if args.bus else "table of figures"
-        raise UserError("; ".join([f"{side.name} has no {wanted}", *found.warnings[:2]]))
+        raise UserError("; ".join([f"{side.name} has no table of figures", *found.warnings[:2]]))
     if args.format == "csv":
         warn(found.warnings + [f"{table.series.title()}: {note}" for table in found.tables for note in table.notes])
     write(args.output, _LAYOUTS[args.format](one_side.document(found)) if args.format in _LAYOUTS else

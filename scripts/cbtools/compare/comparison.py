@@ -3,31 +3,36 @@
 from collections import Counter
 
 from ..errors import UserError
-from ..results import Metric, Series, Side
-from . import gaps, matching, notes, ranking, setups, sizes
+from ..results import MESSAGE_RATE, TIME, Metric, Series, Side
+from . import gaps, matching, metric_notes, notes, ranking, setups, sizes
 from .model import Comparison, Gap, Table
-from .samples import Sample, by_set_up, collect
+from .samples import Sample, by_set_up, collect, on_common_metric
+from .shared_launches import separate
 
 _MOST_NAMED = 6
 
 Samples = dict[Series, list[Sample]]
 
 
-def compare(sides: list[Side], metric: Metric | None = None, rank: bool = True) -> Comparison:
-    """Without a metric, each series is judged by its table's figure. There may be no tables."""
+def compare(sides: list[Side], wanted: Metric | None = None, rank: bool = True, for_gate: bool = False) -> Comparison:
+    """`wanted` is the user's choice of metric, if any. The result may have no tables.
+
+    With `for_gate`, empty messages get a table of their own where they have no bandwidth to be judged by.
+    """
     if len(sides) < 2:
         raise UserError("found only one side; name two files or folders, or split the launches with --by=LABEL")
-    samples = [by_set_up(side.launches, metric) for side in sides]
+    sides, shared, identical = separate(sides)
+    samples = [by_set_up(side.launches, wanted) for side in sides]
     lost = [gaps.lost_launches(side) for side in sides]
     counted = [{id(launch) for parts in side.values() for one in parts for launch in one.launches} for side in samples]
     result = Comparison([side.name for side in sides], list(map(len, counted)), setups.differences(sides),
-                        [text for texts in lost for text in texts], [])
+                        shared + [text for texts in lost for text in texts], [])
+    result.gaps += [Gap(b, "launches", f"{a} and {b} have all their launches in common") for a, b in identical]
+    result.warnings += [gap.text for gap in result.gaps]
     compared = []
     for side, sample, texts in zip(sides[1:], samples[1:], lost[1:]):
         result.gaps += [Gap(side.name, "launches", text) for text in texts]
-        compared += _add_side(result, samples[0], sample, (sides[0].name, side.name), bool(lost[0]))
-        if {launch.run_id for launch in sides[0].launches} & {launch.run_id for launch in side.launches}:
-            result.warnings.append(f"{sides[0].name} and {side.name} have launches in common")
+        compared += _add_side(result, samples[0], sample, (sides[0].name, side.name), bool(lost[0]), wanted, for_gate)
     compared.sort(key=lambda item: item.table.series.order())
     result.tables = [item.table for item in compared]
     result.warnings += _hoist_common_notes(result.tables)
@@ -35,39 +40,51 @@ def compare(sides: list[Side], metric: Metric | None = None, rank: bool = True) 
     return result
 
 
-def doubts_alone(side: Side, metric: Metric | None = None) -> list[str]:
+def doubts_alone(side: Side, wanted: Metric | None = None) -> list[str]:
     """The warnings that need no second side."""
-    samples = collect(side.launches, metric)
+    samples = collect(side.launches, wanted)
     mixed = [text for sample in samples.values() for text in setups.mixtures(sample, side.name)]
-    own = [f"{series.title()}: {text}" for series, sample in samples.items() for text in notes_alone(sample, side.name)]
+    own = [f"{series.title()}: {text}" for series, sample in samples.items()
+           for text in notes_alone(sample, side.name, wanted)]
     return gaps.lost_launches(side) + list(dict.fromkeys(mixed)) + own if samples else []
 
 
-def notes_alone(sample: Sample, name: str) -> list[str]:
+def notes_alone(sample: Sample, name: str, wanted: Metric | None) -> list[str]:
     summaries = {size: sample.summary(size) for size in sorted(sample.values)}
-    return (notes.about_wild(list(notes.wild_alone(sample, name, summaries)), list(summaries), sample.metric)
+    return (metric_notes.fallback([sample], wanted) + notes.other_starts(sample, name)
+            + notes.about_wild(list(notes.wild_alone(sample, name, summaries)), list(summaries), sample.metric)
             + notes.two_speeds(name, sample.metric, summaries) + notes.rows_own(sample, name))
 
 
-def _add_side(result: Comparison, base: Samples, other: Samples, names: tuple[str, str],
-              baseline_failed: bool) -> list[ranking.Compared]:
+def _add_side(result: Comparison, base: Samples, other: Samples, names: tuple[str, str], baseline_failed: bool,
+              wanted: Metric | None, for_gate: bool) -> list[ranking.Compared]:
     """What a baseline with failed launches lacks, it was meant to have, so that is a gap too."""
-    compared = []
+    compared, matched = [], set()
     for a, b in matching.match(base, other):
-        for x, y in matching.match_set_ups(base[a], other[b]):
-            table = _table((a, b), (x, y), names)
-            compared.append(ranking.Compared(table, x, y))
+        for pair in matching.match_set_ups(base[a], other[b]):
+            x, y = on_common_metric(pair, wanted)
+            parts = [part for part in [(x, y), *(_empty_messages(x, y) if for_gate else [])]
+                     if part[0].values.keys() & part[1].values.keys()]
+            if not parts:
+                continue
+            matched |= set(map(id, pair))
+            tables = [_table((a, b), part, names) for part in parts]
+            compared += [ranking.Compared(table, *part) for table, part in zip(tables, parts)]
+            series = tables[0].series
             if matching.unlike(a, b):
                 result.gaps.append(Gap(names[1], a.title(), f"{names[1]} lacks {a.title()}, and has {b.title()}"))
-            result.gaps += gaps.missing_sizes(table.series, x, y, names)
-            result.gaps += gaps.missing_sizes(table.series, y, x, (names[1], names[0])) if baseline_failed else []
-            early = gaps.cut_short(table.series, x, y, names[1])
+            if reason := metric_notes.unfit_for_gate(x, y, wanted):
+                result.gaps.append(Gap(names[1], series.title(), f"{series.title()}: {reason}"))
+            result.gaps += gaps.missing_sizes(series, x, y, names)
+            result.gaps += gaps.missing_sizes(series, y, x, (names[1], names[0])) if baseline_failed else []
+            result.gaps += gaps.zero_results(series, parts, names) if for_gate else []
+            early = gaps.incomplete_launches(series, x, y, names[1])
             result.gaps += early
-            table.notes += [gap.text for gap in early]
-    matched = {id(sample) for item in compared for sample in (item.base, item.other)}
+            tables[0].notes += ([gap.text for gap in early] + metric_notes.fallback((x, y), wanted)
+                                + metric_notes.disagreement(x, y, names[1], wanted))
     for index, samples in enumerate((base, other)):
-        alone = [sample.named(series).title() for series, parts in samples.items() for sample in parts
-                 if id(sample) not in matched]
+        alone = [sample.named(series).title() for series, parts_of_series in samples.items()
+                 for sample in parts_of_series if id(sample) not in matched]
         has, lacks = names[index], names[1 - index]
         if alone:
             result.warnings.append(f"{lacks} has no clear match for these of {has}: "
@@ -77,6 +94,18 @@ def _add_side(result: Comparison, base: Samples, other: Samples, names: tuple[st
     return compared
 
 
+def _empty_messages(base: Sample, other: Sample) -> list[tuple[Sample, Sample]]:
+    """Empty messages have no bandwidth, so in a table of bandwidths they are judged by their time or their rate."""
+    empty = [sample.by(sample.metric, {0}) for sample in (base, other)]
+    if not base.metric.higher_is_better or not all(sample.rows for sample in empty):
+        return []
+    x, y = on_common_metric(empty, None)
+    if x.metric.higher_is_better:
+        metric = TIME if all(row.value(TIME.field) for row in x.all_rows + y.all_rows) else MESSAGE_RATE
+        x, y = x.by(metric), y.by(metric)
+    return [(x, y)]
+
+
 def _table(series: tuple[Series, Series], samples: tuple[Sample, Sample], names: tuple[str, str]) -> Table:
     base, other = samples
     found = sizes.analyse(base, other)
@@ -84,7 +113,8 @@ def _table(series: tuple[Series, Series], samples: tuple[Sample, Sample], names:
     remarks = matching.doubts(*series, names) + setups.doubts(base, other, names)
     if lone := len(base.values.keys() ^ other.values.keys()):
         remarks.append(f"left out {lone} size(s) that only one of {names[0]} and {names[1]} measured")
-    remarks += (notes.about_pairs(samples, names, found) + notes.about_wild(wild, list(found), base.metric)
+    remarks += (notes.other_starts(base, names[0]) + notes.other_starts(other, names[1])
+                + notes.about_pairs(samples, names, found) + notes.about_wild(wild, list(found), base.metric)
                 + notes.about_groups(names, base.metric, found)
                 + notes.rows_own(base, names[0]) + notes.rows_own(other, names[1]))
     shared = base.named(matching.merged(*series))

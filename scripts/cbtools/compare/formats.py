@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..results import Metric
+from ..results import Metric, Series
 from ..results.text import printable
 from . import ranking
 from .model import Change, Comparison, Ranking, Table
@@ -15,7 +15,8 @@ from .statistics import METHOD
 from .wording import figure_text, percent_text, size_text, summary
 
 _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit base other base_launches "
-                "other_launches base_value other_value change_pct low_pct high_pct p_value verdict words").split()
+                "other_launches base_value other_value change_pct low_pct high_pct p_value verdict words "
+                "arrival").split()
 
 Grid = list[list[str]]
 
@@ -42,7 +43,7 @@ def _cells(change: Change) -> list[str]:
 
 
 def _judged_by(metric: Metric) -> str:
-    return f"({metric.name}; {'more' if metric.higher_is_better else 'less'} is better)"
+    return f"({metric.label}; {'more' if metric.higher_is_better else 'less'} is better)"
 
 
 def section(table: Table) -> Section:
@@ -125,9 +126,16 @@ def csv_text(heading: Sequence[str], rows: Iterable[Sequence[str | float | None]
     return out.getvalue()
 
 
+def series_cells(series: Series) -> list[str | int | None]:
+    """Returns the first cells of a CSV row. The arrival pattern goes last, since new columns must."""
+    return [series.benchmark, series.suite, series.datatype, series.ranks, series.window, series.mapping,
+            series.variant]
+
+
 def as_csv(comparison: Comparison) -> str:
     return csv_text(_CSV_HEADING, (
-        [*table.series, change.bytes, table.metric.field, table.metric.unit, table.base, table.other,
-         change.base.launches, change.other.launches, change.base.value, change.other.value, change.percent,
-         change.low, change.high, change.p_value, change.verdict.value, change.words]
+        [*series_cells(table.series), change.bytes, table.metric.field, table.metric.unit, table.base,
+         table.other, change.base.launches, change.other.launches, change.base.value, change.other.value,
+         change.percent, change.low, change.high, change.p_value, change.verdict.value, change.words,
+         table.series.arrival]
         for table in comparison.tables for change in table.changes))

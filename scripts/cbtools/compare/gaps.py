@@ -25,25 +25,55 @@ def lost_launches(side: Side) -> list[str]:
             for fate, places in fates.items()]
 
 
+def unassigned_failures(launches: list[Launch], side: str) -> list[Gap]:
+    """A launch that fails early may leave no sign of its side, so it counts against the gate all the same."""
+    return [Gap(side, "launches", text) for text in lost_launches(Side("of no side", launches))]
+
+
 def missing_sizes(series: Series, has: Sample, lacks: Sample, names: tuple[str, str]) -> list[Gap]:
-    """`names` are of the side that has them, and of the one that lacks them."""
-    sizes = has.values.keys() - lacks.values.keys()
-    text = f"{names[1]} lacks {series.title()} at {sizes_text(sizes, has.values)}, which {names[0]} has"
+    """`names` are those of the side that has the sizes, and of the side that lacks them."""
+    sizes = has.sizes - lacks.sizes
+    text = f"{names[1]} lacks {series.title()} at {sizes_text(sizes, has.sizes)}, which {names[0]} has"
     return [Gap(names[1], series.title(), text)] if sizes else []
 
 
-def _last_sizes(sample: Sample) -> dict[int, tuple[Launch, int]]:
-    return {id(launch): (launch, size) for size in sorted(sample.sources) for launch in sample.sources[size]}
+def zero_results(series: Series, parts: list[tuple[Sample, Sample]], names: tuple[str, str]) -> list[Gap]:
+    """Finds the sizes that both sides measured, but at which some launch has no result above 0 to compare.
+
+    `parts` are the samples of the baseline and the other side, by each metric that is compared.
+    """
+    base, other = parts[0]
+    sizes = base.sizes & other.sizes
+    unusable = set(sizes)
+    for part in parts:
+        zeros = {row.bytes for sample in part for row in sample.all_rows if not row.value(sample.metric.field)}
+        unusable -= part[0].sizes - zeros
+    text = (f"{series.title()}: at {sizes_text(unusable, sizes)}, some results of {names[0]} or {names[1]} are 0 or "
+            "missing, and cannot be compared")
+    return [Gap(names[1], series.title(), text)] if unusable else []
 
 
-def cut_short(series: Series, base: Sample, other: Sample, name: str) -> list[Gap]:
-    """A log or CSV file does not say how its launch ended, but it may stop where none of the baseline's does."""
-    usual = {size for _, size in _last_sizes(base).values()}
-    end = min(max(base.values), max(other.values))
-    early = [(launch, size) for launch, size in _last_sizes(other).values()
-             if (launch.from_log or launch.from_csv) and not launch.reason and size < end and size not in usual]
-    if not early:
+def _sizes_by_launch(sample: Sample) -> list[tuple[Launch, set[int]]]:
+    excluded: dict[int, set[int]] = {}
+    for each in sample.other_starts:
+        excluded.setdefault(id(each.launch), set()).add(each.row.bytes)
+    return [(launch, {row.bytes for row in rows} | excluded.get(id(launch), set()))
+            for launch, rows in zip(sample.launches, sample.rows)]
+
+
+def incomplete_launches(series: Series, base: Sample, other: Sample, name: str) -> list[Gap]:
+    """Finds launches that lost rows. A log or CSV file does not say whether its launch is complete.
+
+    A launch has lost rows if it lacks a size above its first that both sides have, unless a launch of the baseline
+    has just the same sizes.
+    """
+    shared = base.sizes & other.sizes
+    usual = {frozenset(sizes & shared) for _, sizes in _sizes_by_launch(base)}
+    incomplete = [(launch, min(lacking)) for launch, sizes in _sizes_by_launch(other)
+                  if (launch.from_log or launch.from_csv) and not launch.reason and sizes & shared not in usual
+                  and (lacking := [size for size in shared - sizes if size > min(sizes)])]
+    if not incomplete:
         return []
-    launch, size = early[0]
-    return [Gap(name, series.title(), f"{name}: {len(early)} launch(es) of {series.title()} stop early "
-                                      f"(first: {launch.place}, after {size_text(size)})")]
+    launch, size = incomplete[0]
+    return [Gap(name, series.title(), f"{name}: {len(incomplete)} launch(es) of {series.title()} stop early or skip a "
+                                      f"size (first: {launch.place}, which lacks {size_text(size)})")]

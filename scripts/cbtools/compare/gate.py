@@ -1,4 +1,12 @@
-"""--max-slowdown: a comparison as a test. It passes only what it has seen to be fine."""
+"""--max-slowdown: a comparison as a test.
+
+The gate has one rule: it passes only if everything that the baseline has was compared, and a slowdown was ruled out.
+A confirmed slowdown beyond the limit gives status 2, and anything in between gives status 3.
+
+A slowdown is ruled out at a size if the estimate is within the limit, and twice the limit lies outside the one-sided
+95% confidence interval. With a limit of 5%, an estimate of +2% passes if the interval ends at +9%, but not if it ends
+at +12%. To ask that the limit itself be excluded would fail most healthy systems at ten launches.
+"""
 
 import math
 from dataclasses import dataclass, field
@@ -11,6 +19,9 @@ from .wording import change_text, launches_text, size_text, sizes_text
 PASSED, REGRESSED, UNCONFIRMED = 0, 2, 3
 _MOST_REASONS = 10
 _ARITHMETIC_SLACK = 1e-9
+# The two-sided p value of a one-sided test with 95% confidence. It needs no correction for the number of sizes, since
+# a pass needs every size to pass.
+_RULED_OUT_P = 0.1
 
 
 def read_limit(word: object) -> float:
@@ -33,6 +44,7 @@ class Judged:
     confirmed: list[Change] = field(default_factory=list)
     doubtful: list[Change] = field(default_factory=list)  # beyond the limit, but within the noise
     partly: list[Change] = field(default_factory=list)  # beyond it in one of two groups of launches
+    noisy: list[Change] = field(default_factory=list)  # within the limit, but twice the limit is not ruled out
     untested: list[Change] = field(default_factory=list)
 
     @property
@@ -41,7 +53,7 @@ class Judged:
 
     @property
     def undecided(self) -> list[Change]:
-        return self.doubtful + self.partly + self.untested
+        return self.doubtful + self.partly + self.noisy + self.untested
 
     @property
     def settled(self) -> bool:
@@ -58,7 +70,11 @@ class Judged:
     def clearly_within(self, change: Change) -> bool:
         """Whether a slowdown at the limit is ruled out, with 95% confidence."""
         contrast = change.contrast
-        return contrast is not None and contrast.p_value(-self.excess(change)) < 0.1
+        return contrast is not None and contrast.p_value(-self.excess(change)) < _RULED_OUT_P
+
+    def room(self, change: Change) -> float:
+        """Returns how far the estimate lies below twice the allowed slowdown, as a logarithm."""
+        return math.log1p(2 * math.expm1(self.limit)) - self.limit - self.excess(change)
 
     def worst(self) -> str:
         change = max(self.confirmed, key=self.excess)
@@ -76,10 +92,22 @@ class Judged:
         if self.partly:
             found.append(f"{self._sizes(self.partly)} the launches run at two speeds, and at one of them "
                          f"{table.other} is beyond the limit")
+        if self.noisy:
+            found.append(f"{self._sizes(self.noisy)} the noise could hide twice the allowed slowdown; {self._cure()}")
         if self.untested:
             found.append(f"{self._sizes(self.untested)} {table.other} or {table.base} has too few launches; "
                          f"a verdict needs {MIN_LAUNCHES} a side")
         return [f"{table.series.title()}: {text}" for text in found]
+
+    def _cure(self) -> str:
+        """Says what would decide the noisy sizes."""
+        contrasts = [(change.contrast, self.room(change)) for change in self.noisy if change.contrast]
+        needs = [contrast.launches_to_confirm(room, statistics.ALPHA / _RULED_OUT_P) for contrast, room in contrasts]
+        if None not in needs:
+            return f"{launches_text(max(filter(None, needs)))} would decide"
+        if any(contrast.rounding for contrast, _ in contrasts):
+            return "the two decimals of a log are too few for so small a result, so use --json files or a higher limit"
+        return "more launches are unlikely to decide, so raise the limit"
 
     def _sizes(self, changes: list[Change]) -> str:
         return "at " + sizes_text({change.bytes for change in changes}, (change.bytes for change in self.table.changes))
@@ -113,7 +141,8 @@ class Outcome:
             return [f"cannot rule out {limit}: {text}" for text in doubts or ["there is nothing to compare"]]
         wild = "; wild launches were set aside, see the warnings" * any(judged.table.wild for judged in self.tables)
         open_sizes = sum(not judged.clearly_within(change) for judged in self.tables for change in judged.table.changes)
-        hidden = f"; at {open_sizes} size(s) one could still hide in the noise" * (open_sizes > 0)
+        hidden = (f"; at {open_sizes} size(s) one could still hide in the noise, but not one of "
+                  f"{2 * self.limit_pct:g}%") * (open_sizes > 0)
         return [f"{limit} is not confirmed, and no estimate is beyond it{hidden}{wild}"]
 
     def lines(self) -> list[str]:
@@ -143,4 +172,6 @@ def _judged(table: Table, limit: float, total: int) -> Judged:
             judged.doubtful.append(change)
         elif any(judged.slowdown(difference) > limit + _ARITHMETIC_SLACK for difference in change.contrast.by_group):
             judged.partly.append(change)
+        elif change.contrast.p_value(judged.room(change)) >= _RULED_OUT_P:
+            judged.noisy.append(change)
     return judged

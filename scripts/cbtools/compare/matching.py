@@ -25,11 +25,11 @@ def match_set_ups(base: list[Sample], other: list[Sample]) -> list[tuple[Sample,
     """Each of the other side's goes with the baseline's of the same set-up or, if there is none, with them all."""
     by_set_up = {tuple(a.set_up[key] for key in a.apart): [a] for a in base}
     return [(a, b) for b in other for a in by_set_up.get(tuple(b.set_up.get(key, "") for key in base[0].apart), base)
-            if a.metric == b.metric and a.values.keys() & b.values.keys()]
+            if a.sizes & b.sizes]
 
 
 def _same_test(a: Series, b: Series) -> bool:
-    return (a.benchmark, a.suite) == (b.benchmark, b.suite)
+    return (a.benchmark, a.suite, a.arrival) == (b.benchmark, b.suite, b.arrival)
 
 
 def _agree(a: Series, b: Series) -> bool:

@@ -8,6 +8,7 @@ from ..results import Launch, Metric
 from .outliers import Groups
 from .samples import Sample
 from .sizes import Size
+from .start_methods import Excluded
 from .statistics import Summary, bounded_exp, percent
 from .wording import change_text, figure_text, size_text, sizes_text
 
@@ -88,6 +89,15 @@ def about_pairs(samples: tuple[Sample, Sample], names: tuple[str, str], sizes: d
                 default=0) for sample in samples]
     return [f"{name}: left out {count} launch(es) whose pass has none of {partner}"
             for name, partner, count in zip(names, reversed(names), lone) if count]
+
+
+def other_starts(sample: Sample, name: str) -> list[str]:
+    by_launch: dict[int, list[Excluded]] = {}
+    for each in sample.other_starts:
+        by_launch.setdefault(id(each.launch), []).append(each)
+    return [f"{name}: a launch is excluded at {sizes_text({each.row.bytes for each in rows}, sample.sizes)}, since its "
+            f"start was {rows[0].start} and not {rows[0].usual_start}: {rows[0].launch.place}"
+            for rows in by_launch.values()]
 
 
 def rows_own(sample: Sample, name: str) -> list[str]:

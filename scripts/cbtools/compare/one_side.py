@@ -16,7 +16,7 @@ METHOD = ("Each launch is one observation. The figure is the geometric mean over
           "the warnings name, and the interval holds it with 95% confidence. Least, median and most are of all "
           "launches.")
 _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit side launches value low high "
-                "least median most").split()
+                "least median most arrival").split()
 
 
 class Figures(NamedTuple):
@@ -43,12 +43,12 @@ class Overview:
     tables: list[Table]
 
 
-def overview(side: Side, metric: Metric | None = None) -> Overview:
-    samples = collect(side.launches, metric)
+def overview(side: Side, wanted: Metric | None = None) -> Overview:
+    samples = collect(side.launches, wanted)
     tables = [Table(series, sample.metric,
                     [Figures(size, estimate(sample.summary(size)), min(values), median(values), max(values))
                      for size, values in sorted(sample.values.items())],
-                    setups.mixtures(sample, side.name) + notes_alone(sample, side.name))
+                    setups.mixtures(sample, side.name) + notes_alone(sample, side.name, wanted))
               for series, sample in samples.items()]
     remarks = sorted({f"{side.name}: {text}" for launch in side.launches for text in launch.run.get("warnings") or []})
     return Overview(side.name, len({id(launch) for sample in samples.values() for launch in sample.launches}),
@@ -64,7 +64,8 @@ def _section(table: Table) -> formats.Section:
 
     heading = ["Size", f"{table.metric.name.capitalize()} ({table.metric.unit})", "Interval", "Least", "Median", "Most",
                "Launches"]
-    return formats.Section(table.series.title(), table.notes, [heading, *map(cells, table.figures)], len(heading), "")
+    title = table.series.title() + (f" ({table.metric.detail})" if table.metric.detail else "")
+    return formats.Section(title, table.notes, [heading, *map(cells, table.figures)], len(heading), "")
 
 
 def document(found: Overview) -> formats.Document:
@@ -74,8 +75,9 @@ def document(found: Overview) -> formats.Document:
 
 def as_csv(found: Overview) -> str:
     return formats.csv_text(_CSV_HEADING, (
-        [*table.series, row.bytes, table.metric.field, table.metric.unit, found.name, row.mean.launches,
-         row.mean.value, row.mean.low, row.mean.high, *row[2:]] for table in found.tables for row in table.figures))
+        [*formats.series_cells(table.series), row.bytes, table.metric.field, table.metric.unit, found.name,
+         row.mean.launches, row.mean.value, row.mean.low, row.mean.high, *row[2:], table.series.arrival]
+        for table in found.tables for row in table.figures))
 
 
 def as_json(found: Overview) -> str:

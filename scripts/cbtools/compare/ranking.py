@@ -34,8 +34,13 @@ def rank(compared: list[Compared]) -> list[Ranking]:
 
 def _ranking(group: list[Compared]) -> Ranking:
     first = group[0].table
-    samples = [group[0].base, *(item.other for item in group)]
     sizes = sorted({change.bytes for item in group for change in item.table.changes})
+    return Ranking(first.series, first.metric, [first.base, *(item.table.other for item in group)],
+                   places([group[0].base, *(item.other for item in group)], sizes), [item.table for item in group])
+
+
+def places(samples: list[Sample], sizes: list[int]) -> dict[int, list[Place | None]]:
+    """Tests every pair of samples, and returns the place of each sample at each size that it has."""
     pairs = list(combinations(range(len(samples)), 2))
     beaten = {size: [0] * len(samples) for size in sizes}
     tested: set[tuple[int, int]] = set()
@@ -45,10 +50,8 @@ def _ranking(group: list[Compared]) -> Ranking:
                 tested |= {(change.bytes, a), (change.bytes, b)}
                 beaten[change.bytes][a] += change.verdict is Verdict.BETTER
                 beaten[change.bytes][b] += change.verdict is Verdict.WORSE
-    places = {size: [Place(estimate(sample.summary(size)), beaten[size][side] + 1 if (size, side) in tested else None)
-                     if size in sample.values else None for side, sample in enumerate(samples)] for size in sizes}
-    return Ranking(first.series, first.metric, [first.base, *(item.table.other for item in group)], places,
-                   [item.table for item in group])
+    return {size: [Place(estimate(sample.summary(size)), beaten[size][side] + 1 if (size, side) in tested else None)
+                   if size in sample.values else None for side, sample in enumerate(samples)] for size in sizes}
 
 
 def winner(ranking: Ranking, size: int) -> str | None:
@@ -58,23 +61,24 @@ def winner(ranking: Ranking, size: int) -> str | None:
     return first[0] if len(first) == 1 else None
 
 
-def _best(ranking: Ranking, size: int) -> str:
+def best_text(ranking: Ranking, size: int) -> str:
     first = [side for place, side in zip(ranking.places[size], ranking.sides) if place and place.rank == 1]
     if any(place and place.rank is None for place in ranking.places[size]):
         return "too few launches"
     return "cannot tell" if len(first) == sum(map(bool, ranking.places[size])) else " or ".join(first)
 
 
-def grid(ranking: Ranking) -> list[list[str]]:
-    def cell(place: Place | None) -> str:
-        return f"{figure_text(place.figure.value)} [{place.rank or '?'}]" if place else "-"
+def cell(place: Place | None) -> str:
+    return f"{figure_text(place.figure.value)} [{place.rank or '?'}]" if place else "-"
 
+
+def grid(ranking: Ranking) -> list[list[str]]:
     return [["Size", *(f"{side} ({ranking.metric.unit})" for side in ranking.sides), "Best"],
-            *([size_text(size), *map(cell, places), _best(ranking, size)] for size, places in ranking.places.items())]
+            *([size_text(size), *map(cell, row), best_text(ranking, size)] for size, row in ranking.places.items())]
 
 
 def summary(ranking: Ranking) -> str:
-    if not any(place and place.rank for places in ranking.places.values() for place in places):
+    if not any(place and place.rank for row in ranking.places.values() for place in row):
         return f"This order may be noise. Run each side at least {MIN_LAUNCHES} times."
     wins: dict[str | None, set[int]] = {}
     for size in ranking.places:

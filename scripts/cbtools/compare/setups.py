@@ -67,10 +67,14 @@ def doubts(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
                 for key in (keys if what == "method" else keys[:3])))
     subjects = [_subject_of(base), _subject_of(other)]
     for sample, name in zip((base, other), names):
-        found += mixtures(sample, name)
-        remarks = {text for launch in sample.launches for text in launch.run.get("warnings") or []}
-        found += [f"{name}: {text}" for text in sorted(remarks) if re.search("no effect|share a core", text)]
+        found += mixtures(sample, name) + spoiling_remarks(sample.launches, name)
     return found + _without_effect(base, other, subjects, names)
+
+
+def spoiling_remarks(launches: Iterable[Launch], name: str) -> list[str]:
+    """Returns those of the launches' own warnings that make a comparison meaningless."""
+    remarks = {text for launch in launches for text in launch.run.get("warnings") or []}
+    return [f"{name}: {text}" for text in sorted(remarks) if re.search("no effect|share a core", text)]
 
 
 def _subject_of(sample: Sample) -> Facts:

@@ -6,6 +6,9 @@ from ..results import Metric
 from .model import Table, Verdict
 from .statistics import MIN_LAUNCHES, MOST_LAUNCHES_ADVISED
 
+# From this factor on, a change is also given as a factor.
+_MIN_FACTOR = 2
+
 
 def size_text(size: int) -> str:
     for shift, unit in (30, "GiB"), (20, "MiB"), (10, "KiB"):
@@ -19,7 +22,15 @@ def change_text(name: str, metric: Metric, percent: float) -> str:
     if abs(percent) < 0.05:
         return f"{name} {verb} the same {metric.name}"
     amount = f"{abs(percent):.0f}" if abs(percent) >= 1.5 and not -100 < percent <= -99.5 else f"{abs(percent):.1f}"
-    return f"{name} {verb} {amount}% {'more' if percent > 0 else 'less'} {metric.name}"
+    return f"{name} {verb} {amount}% {'more' if percent > 0 else 'less'} {metric.name}{_factor_text(metric, percent)}"
+
+
+def _factor_text(metric: Metric, percent: float) -> str:
+    """A large change is hard to picture in per cent: 87% less time is 7.7 times faster."""
+    ratio = 1 + percent / 100
+    if ratio <= 0 or 1 / _MIN_FACTOR < ratio < _MIN_FACTOR:
+        return ""
+    return f" ({max(ratio, 1 / ratio):.1f} times {'faster' if (ratio > 1) == metric.higher_is_better else 'slower'})"
 
 
 def figure_text(value: float) -> str:

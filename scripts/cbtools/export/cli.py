@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from ..compare.notes import other_starts
 from ..compare.samples import collect
 from ..console import warn, write
 from ..errors import UserError
@@ -33,7 +34,8 @@ def _export(args: argparse.Namespace) -> int:
     scraped = (args.output or "").endswith(".prom")
     form = args.format or ("prometheus" if scraped else "csv")
     if form == "prometheus":
-        warn(text for sample in collect(results.launches).values() for text in pooling_warnings(sample.launches))
+        warn(text for series, sample in collect(results.launches).items()
+             for text in pooling_warnings(sample.launches) + other_starts(sample, series.title()))
     text = (as_csv if form == "csv" else as_prometheus)(results.launches)
     write(args.output, text)
     return 0

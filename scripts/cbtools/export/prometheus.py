@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ..compare.samples import collect, estimate
 from ..errors import UserError
-from ..results import BANDWIDTH, COMPLETION, TIME, Launch
+from ..results import AFTER_LAST_ENTRY, BANDWIDTH, COMPLETION, TIME, Launch
 from ..results.text import printable
 from .launches import is_check, outcome, path_and_basis, verdict
 
@@ -17,6 +17,7 @@ Labels = Mapping[str, object]
 _HELP = {
     "cb_time_seconds": "The table's time: the geometric mean over launches, without wild ones.",
     "cb_completion_seconds": "The time from first entry to last exit, over launches likewise.",
+    "cb_after_last_entry_seconds": "Under an arrival pattern, the time from last entry to last exit, likewise.",
     "cb_bandwidth_bytes_per_second": "The table's bandwidth, over launches likewise.",
     "cb_figure_launches": "Launches behind the table's figure.",
     "cb_figure_warnings": "Warnings that those launches gave about it.",
@@ -30,7 +31,7 @@ _HELP = {
     "cb_check_wrong_bytes": "Bytes that arrived wrong between a pair.",
 }
 _FIGURES = ((TIME, "cb_time_seconds", 1e-6), (COMPLETION, "cb_completion_seconds", 1e-6),
-            (BANDWIDTH, "cb_bandwidth_bytes_per_second", 1e6))
+            (AFTER_LAST_ENTRY, "cb_after_last_entry_seconds", 1e-6), (BANDWIDTH, "cb_bandwidth_bytes_per_second", 1e6))
 
 
 class _Gauges:
@@ -73,12 +74,14 @@ def _timestamp(launch: Launch) -> float:
 
 
 def _add_figures(gauges: _Gauges, launches: list[Launch], shared: Labels) -> None:
+    samples = collect(launches)
     for metric, name, factor in _FIGURES:
-        for series, sample in collect(launches, metric).items():
+        for series, sample in samples.items():
+            sample = sample.by(metric)
             for size in sorted(sample.values):
                 gauges.set(name, {"bytes": size, **series._asdict(), **shared},
                            estimate(sample.summary(size)).value * factor)
-    for series, sample in collect(launches).items():
+    for series, sample in samples.items():
         warnings = Counter(size for size, _ in sample.warnings)
         for size, values in sorted(sample.values.items()):
             labels: Labels = {"bytes": size, **series._asdict(), **shared}

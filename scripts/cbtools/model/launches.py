@@ -57,6 +57,8 @@ def _spot(entry: Record, cores_per_cache: int | None) -> Spot:
 def _check(launch: Launch, row: Row) -> None:
     if row.series.benchmark not in (*_PING_PONGS, *OPERATIONS):
         raise _Unusable("the model uses only latency, pingpong, bcast and reduce")
+    if row.series.arrival:
+        raise _Unusable("the ranks had an arrival pattern, and the model lets them enter together")
     if not launch.binding or any(type(entry.get("node")) is not int for entry in launch.binding):
         raise _Unusable("only a file written by --json says where the ranks ran")
     if row.series.ranks != len(launch.binding) or row.fields.get("groups", 1) > 1:

@@ -8,11 +8,13 @@ import re
 from pathlib import Path
 
 from ..errors import UserError
+from ..metric_options import add_metric_options
 
 KINDS = {
     "size": "time or bandwidth against message size, with intervals",
     "ranks": "the same against the number of ranks",
     "change": "each side relative to the first, with intervals and verdicts",
+    "arrivals": "the sides, such as algorithms, against the arrival patterns",
     "trend": "each benchmark over the nights, with its lasting steps",
     "pingpong": "the bandwidth of one message at a time, and of a window of messages",
     "timeline": "when each rank entered and left a round; needs a --samples file",
@@ -47,14 +49,11 @@ def _add_shared(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=output)
     parser.add_argument("--by", metavar="LABEL", help="make the sides from this label's values")
     parser.add_argument("--baseline", metavar="NAME", help="the side that the others are compared with")
-    figure = parser.add_mutually_exclusive_group()
-    figure.add_argument("--completion", action="store_true",
-                        help="use the time from first entry to last exit, not the table's figure")
-    figure.add_argument("--bus", action="store_true", help="use the bus bandwidth of collectives")
+    add_metric_options(parser)
     parser.add_argument("--benchmark", metavar="NAME", help="only this benchmark, such as bcast")
     parser.add_argument("--ranks", type=count_of, metavar="N", help="only results of this many ranks")
     parser.add_argument("--size", type=size_of, metavar="BYTES",
-                        help="the message size for the kinds ranks, trend, timeline and distribution; "
+                        help="the message size for the kinds ranks, arrivals, trend, timeline and distribution; "
                              "takes K, M and G")
     parser.add_argument("--round", type=count_of, metavar="N", help="the timeline's round (default: a typical one)")
 

@@ -6,7 +6,7 @@ import argparse
 
 from ..console import warn
 from ..errors import UserError
-from ..results import BUS, COMPLETION
+from ..metric_options import wanted_metric
 from ..writing import write_file
 from .files import save
 from .gallery import KINDS
@@ -19,9 +19,9 @@ def plot(args: argparse.Namespace) -> int:
     find, needs = KINDS[args.kind]
     pictures = list(find(inputs))
     if not pictures:
-        options = (inputs.choice.options() + " --completion" * args.completion + " --bus" * args.bus).strip()
+        options = inputs.choice.options()
         raise UserError(f"nothing to draw{' with ' + options if options else ''}: 'plot {args.kind}' needs {needs}")
-    if args.kind in ("size", "ranks", "change"):
+    if args.kind in ("size", "ranks", "change", "arrivals"):
         warn(inputs.doubts + (inputs.comparison.table_notes() if inputs.comparison else []))
     for path in save(args.output, [picture.title for picture in pictures], (picture.draw() for picture in pictures)):
         print(path)
@@ -38,7 +38,7 @@ def html(args: argparse.Namespace) -> int:
 
 def _read(args: argparse.Namespace) -> Inputs:
     inputs = Inputs(args.paths, Choice(args.benchmark, args.ranks, args.size, args.round), args.by, args.baseline,
-                    COMPLETION if args.completion else BUS if args.bus else None)
+                    wanted_metric(args))
     warn(inputs.warnings)
     inputs.check_chosen()
     return inputs

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..compare import Estimate, Table, Verdict
-from ..results import Metric
+from ..results import COMPLETION, Metric
 from . import canvas
 
 HEIGHT_INCHES = 4.0
@@ -21,7 +21,8 @@ def unit_of(metric: Metric) -> str:
 
 def _label(metric: Metric) -> str:
     better = "higher" if metric.higher_is_better else "lower"
-    return f"{metric.name.capitalize()} ({unit_of(metric)}), {better} is better"
+    separator = ",\n" if len(metric.label) > len(COMPLETION.label) else ", "  # A long label would overrun the axis.
+    return f"{metric.label.capitalize()} ({unit_of(metric)}){separator}{better} is better"
 
 
 def _interval_note(points: Sequence[Estimate]) -> str:
@@ -117,7 +118,7 @@ def draw_change(title: str, tables: Sequence[Table], sides: Sequence[str]) -> Fi
     values = reach([change.percent for change in changes])
     ends = reach([end for change in changes for end in (change.low, change.high) if end is not None])
     limit = max(values, min(ends, 2 * values)) ** 1.25
-    axes.set(yscale="log", ylim=(1 / limit, limit), ylabel=f"Change in {metric.name} (%)")
+    axes.set(yscale="log", ylim=(1 / limit, limit), ylabel=f"Change in {metric.label} (%)")
     axes.yaxis.set_major_locator(ticker.FixedLocator(_ratio_ticks(limit)))
     axes.yaxis.set_minor_locator(ticker.NullLocator())
     axes.yaxis.set_major_formatter(ticker.FuncFormatter(

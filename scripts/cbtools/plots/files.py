@@ -22,6 +22,6 @@ def save(output: Path, titles: Sequence[str], figures: Iterable[Figure]) -> Iter
 def _paths(output: Path, titles: Sequence[str]) -> list[Path]:
     if len(titles) == 1:
         return [output]
-    words = ["-".join(re.findall(r"\w+", title.split(":")[0], re.ASCII))[:100] for title in titles]
+    words = ["-".join(re.findall(r"\w+", title.split(": ")[0], re.ASCII))[:100] for title in titles]
     return [output.with_stem(f"{output.stem}-{word}" + (f"-{place + 1}" if words.count(word) > 1 else ""))
             for place, word in enumerate(words)]

@@ -9,11 +9,12 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from ..compare import Estimate, Table, size_text
-from ..results import Metric, Series
+from ..compare import Estimate, Table, arrivals, size_text
+from ..results import MEAN_OVER_RANKS, Metric, Series
 from ..trend.history import Trend, follow
 from ..trend.losses import add_lost
 from ..trend.wording import shown_sizes
+from .arrivals import draw_arrivals
 from .curves import draw_bars, draw_change, draw_curves
 from .distribution import draw_distribution
 from .inputs import Inputs
@@ -109,8 +110,19 @@ def changes(inputs: Inputs) -> Iterator[Picture]:
                       partial(draw_change, tables=tables, sides=inputs.comparison.sides), series)
 
 
+def by_arrival(inputs: Inputs) -> Iterator[Picture]:
+    for table in arrivals.tables(inputs.sides, inputs.wanted):
+        yield from arrival_picture(inputs, table)
+
+
+def arrival_picture(inputs: Inputs, table: arrivals.ArrivalTable) -> Iterator[Picture]:
+    size = table.most_sensitive_size if inputs.choice.size is None else inputs.choice.size
+    if size in table.sizes:
+        yield Picture(f"{_at(table.series, size)}: by arrival pattern", partial(draw_arrivals, table=table, size=size))
+
+
 def trend_of(inputs: Inputs) -> Trend:
-    return follow(add_lost(inputs.sides, inputs._paths), inputs.metric)
+    return follow(add_lost(inputs.sides, inputs._paths), None if inputs.wanted == MEAN_OVER_RANKS else inputs.wanted)
 
 
 def trends(inputs: Inputs, trend: Trend | None = None) -> Iterator[Picture]:
@@ -144,7 +156,8 @@ def _sampled(inputs: Inputs) -> Iterator[tuple[str, dict[str, list[Rounds]]]]:
     for sampled in inputs.samples:
         rounds = sampled.rounds
         window = int(rounds.window) if rounds.window.isdecimal() else None
-        series = Series(rounds.benchmark, "", rounds.datatype, rounds.ranks, window, sampled.mapping)
+        series = Series(rounds.benchmark, "", rounds.datatype, rounds.ranks, window, sampled.mapping,
+                        arrival=rounds.arrival)
         found[series][rounds.size].setdefault(sampled.side, []).append(rounds)
     for series in sorted(found, key=Series.order):
         size = _chosen_size(inputs, {size: len(sides) for size, sides in found[series].items()})
@@ -187,6 +200,7 @@ KINDS: dict[str, tuple[Callable[[Inputs], Iterator[Picture]], str]] = {
     "size": (by_size, "a benchmark's results"),
     "ranks": (by_ranks, "one benchmark and size at two or more rank counts"),
     "change": (changes, "two sides with a benchmark, rank count and size in common"),
+    "arrivals": (by_arrival, "one collective under two or more arrival patterns, as from cb_sweep --arrivals"),
     "trend": (trends, "one benchmark's results of two or more nights; logs need a date in their path"),
     "pingpong": (pingpongs, "latency or PingPong, and bw, Uniband or mbw_mr, each on two ranks"),
     "timeline": (timelines, "a file that a benchmark wrote with --samples=PATH"),

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ..compare import Comparison, Estimate, compare, doubts_alone, estimates
+from ..compare import Comparison, Estimate, collect_sides, compare, doubts_alone, estimates
 from ..compare.matching import merged
+from ..compare.shared_launches import separate
 from ..errors import UserError
 from ..results import Metric, Results, Series, Side, load_sides
 from .samples import Rounds, holds_samples, read_samples
@@ -47,16 +48,17 @@ class Sampled:
 
 class Inputs:
     def __init__(self, paths: Sequence[str], choice: Choice, by: str | None = None, baseline: str | None = None,
-                 metric: Metric | None = None):
-        """Without `metric`, each table is judged by its own figure."""
+                 wanted: Metric | None = None):
+        """`wanted` is the user's choice of metric, if any."""
         self.choice = choice
-        self.metric = metric
+        self.wanted = wanted
         self._paths = paths
         tables = [path for path in paths if not _only_samples(Path(path))]
         if by is not None and not tables:
             raise UserError(f"--by={by}: samples have no labels; give the launches' result files too")
         sides, results = load_sides(tables, by, baseline) if tables else ([], Results())
-        self.warnings = results.warnings + [
+        sides, shared, _ = separate(sides)
+        self.warnings = results.warnings + shared + [
             f"{path}: these samples were left out; they must be in a file, not a pipe, and have cb's own heading"
             for path in results.samples if not (Path(path).is_file() and holds_samples(Path(path)))]
         self._launches = {launch.run_id: (side.name, launch) for side in sides for launch in side.launches}
@@ -72,7 +74,8 @@ class Inputs:
 
     @cached_property
     def _own(self) -> dict[str, Curves]:
-        return {side.name: estimates(side.launches, self.metric) for side in self.sides}
+        samples = collect_sides([side.launches for side in self.sides], self.wanted)
+        return {side.name: estimates(found) for side, found in zip(self.sides, samples)}
 
     @cached_property
     def _matched(self) -> dict[tuple[str, Series], Series]:
@@ -100,12 +103,12 @@ class Inputs:
         """About the figures as a whole; the comparison's tables have more."""
         if self.comparison:
             return self.comparison.warnings
-        return [text for side in self.sides for text in doubts_alone(side, self.metric)]
+        return [text for side in self.sides for text in doubts_alone(side, self.wanted)]
 
     @cached_property
     def comparison(self) -> Comparison | None:
         has_rows = any(launch.rows for side in self.sides for launch in side.launches)
-        return compare(self.sides, self.metric) if len(self.sides) > 1 and has_rows else None
+        return compare(self.sides, self.wanted) if len(self.sides) > 1 and has_rows else None
 
     @cached_property
     def samples(self) -> list[Sampled]:
@@ -121,7 +124,8 @@ class Inputs:
                     side, launch = self._launches.get(rounds.run_id, (stem if stems.count(stem) == 1 else path, None))
                     mapping = launch.rows[0].series.mapping if launch and launch.rows else ""
                     if not (launch and launch.invalid):
-                        key = rounds.run_id, rounds.benchmark, rounds.datatype, rounds.size, rounds.ranks, rounds.window
+                        key = (rounds.run_id, rounds.benchmark, rounds.datatype, rounds.size, rounds.ranks,
+                               rounds.window, rounds.arrival)
                         found.setdefault((side, key), Sampled(side, mapping, rounds))
         order = {side.name: place for place, side in enumerate(self.sides)}
         return sorted(found.values(), key=lambda sampled: order.get(sampled.side, len(order)))

@@ -69,7 +69,7 @@ def _places(trend: Trend) -> list[float]:
 
 def _draw_size(axes: Axes, history: History, size: int, xs: list[float], legend: Legend) -> None:
     found = history.findings
-    figures = {night: value for night in history.samples if (value := history.figure(night, size))}
+    figures = {night: value for night in history.samples if (value := history.result(night, size))}
     launches = [history.samples[night].values[size] for night in figures]
     places = [xs[night] for night in figures]
     dot = 4 if len(xs) < 70 else 2

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from .. import guidelines
-from ..compare import METHOD, Change, Comparison, Estimate, Table, Verdict, size_text, summary
+from ..compare import METHOD, Change, Comparison, Estimate, Table, Verdict, arrivals, size_text, summary
 from ..compare import ranking as ranks
+from ..compare.formats import Section
 from ..compare.model import Ranking
 from ..errors import UserError
 from ..results import Launch, Side
@@ -71,6 +72,7 @@ def build_page(inputs: Inputs, title: str | None = None) -> str:
         "body", tag("h1", title),
         *section("cb_check", checks),
         *section("Trend", trend),
+        *section("Arrival patterns", _arrivals(inputs)),
         *section("Verdicts", _verdicts(comparison) if comparison else []),
         *section("Warnings", _warnings(inputs)),
         *section("What differs", _differences(comparison) if comparison else []),
@@ -127,6 +129,24 @@ def _differences(comparison: Comparison) -> Iterator[Html]:
         yield tag("p", "The files record no difference between the sides.")
 
 
+def _arrivals(inputs: Inputs) -> Iterator[Html]:
+    def shown(part: Section) -> Iterator[Html]:
+        yield tag("p", tag("strong", part.title))
+        yield grid(part.grid[0], (row(*cells) for cells in part.grid[1:]), "figures only" * (part.numbers > 1))
+        if part.summary:
+            yield tag("p", part.summary)
+
+    tables = arrivals.tables(inputs.sides, inputs.wanted)
+    for table in tables:
+        *details, last = arrivals.sections(table)
+        yield from shown(last)
+        yield from map(image, gallery.arrival_picture(inputs, table))
+        if details:
+            yield tag("details", tag("summary", "Each size"), *(html for part in details for html in shown(part)))
+    if tables:
+        yield tag("p", arrivals.LEGEND)
+
+
 def _guidelines(sides: Sequence[Side]) -> Iterator[Html]:
     launches = [(side, found) for side in sides for found in guidelines.findings(side.launches)]
     for side, found in launches:
@@ -142,7 +162,7 @@ def _guidelines(sides: Sequence[Side]) -> Iterator[Html]:
         if found.skipped:
             yield tag("details", tag("summary", "Skipped"), tag("ul", *(tag("li", text) for text in found.skipped)))
     if launches:
-        yield tag("p", guidelines.LEGEND)
+        yield tag("p", guidelines.legend([found for _, found in launches]))
 
 
 def _benchmarks(inputs: Inputs) -> Iterator[Html]:
@@ -165,7 +185,7 @@ def _benchmarks(inputs: Inputs) -> Iterator[Html]:
         for side, found in zip(inputs.sides, inputs.estimates):
             if series in found and side.name not in shown:
                 metric, points = found[series]
-                headings = ["Size", f"{metric.name.capitalize()} ({unit_of(metric)})", "95% interval", "Launches"]
+                headings = ["Size", f"{metric.label.capitalize()} ({unit_of(metric)})", "95% interval", "Launches"]
                 rows = (_estimate(size, points[size]) for size in sorted(points))
                 yield tag("details", tag("summary", f"Figures: {side.name}"), grid(headings, rows, "figures only"))
 
@@ -181,7 +201,7 @@ def _ranking(place: int, ranking: Ranking) -> Iterator[Html]:
         rows.append(tag("tr", *(tag("td", cell, class_=style) for cell, style in zip(cells, styles))))
     yield grid(headings, rows, "figures")
     better = "More" if ranking.metric.higher_is_better else "Less"
-    yield tag("p", f"{better} {ranking.metric.name} is better. {ranks.LEGEND}")
+    yield tag("p", f"{better} {ranking.metric.label} is better. {ranks.LEGEND}")
 
 
 def _estimate(size: int, point: Estimate) -> Html:
@@ -193,7 +213,7 @@ def _estimate(size: int, point: Estimate) -> Html:
 def _changes(table: Table) -> Html:
     unit = unit_of(table.metric)
     headings = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches",
-                f"Change in {table.metric.name}", "95% interval", "Verdict"]
+                f"Change in {table.metric.label}", "95% interval", "Verdict"]
     return tag("details", tag("summary", f"Figures: {table.other} against {table.base}"),
                grid(headings, map(_change, table.changes), "figures"))
 

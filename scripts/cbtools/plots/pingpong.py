@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
-from ..compare import Estimate, estimates, size_text
+from ..compare import Estimate, collect, estimates, size_text
 from ..results import BANDWIDTH, TIME, Series, Side
 from . import canvas
 
@@ -31,7 +31,7 @@ class Curve:
 
 def curves_of(side: Side) -> Iterator[Curve]:
     """Of one pair of ranks: the sum over several pairs answers another question."""
-    for series, (metric, points) in estimates(side.launches).items():
+    for series, (metric, points) in estimates(collect(side.launches)).items():
         if series.ranks not in (2, None) or "group" in series.variant:
             continue
         if series.benchmark in _ONE_MESSAGE and metric == TIME:

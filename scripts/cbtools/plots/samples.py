@@ -15,6 +15,7 @@ from ..errors import UserError
 
 HEADING = "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
 NO_ROOT = -1
+_Key = tuple[str, str, str, int, int, str, str]  # The fields of Rounds, from run_id to arrival.
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Rounds:
     size: int
     ranks: int
     window: str
+    arrival: str  # The arrival pattern, or "".
     start: str
     numbers: NDArray[np.int64]
     roots: NDArray[np.int64]
@@ -60,32 +62,34 @@ def holds_samples(path: Path) -> bool:
 
 def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[Rounds]:
     """`wanted` takes benchmark, size and ranks, and spares the memory of the rest."""
-    found: dict[tuple[str, str, str, int, int, str], _Lines] = {}
+    found: dict[_Key, _Lines] = {}
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        file.readline()
+        heading = file.readline().rstrip().split(",")
         reader = csv.reader(line for line in file if line.endswith("\n"))  # A killed job cuts its last line.
         try:
             for cells in filter(None, reader):
-                if cells[0] == "run_id":
+                if cells[0] == "run_id":  # Files that were joined may have different headings.
+                    heading = cells
                     continue
                 run, benchmark, datatype, size, ranks, window, start, number, root, rank, host, entry, leave, *_ = cells
                 if not wanted(benchmark, int(size), int(ranks)):
                     continue
                 if int(leave) < int(entry):  # As when the line was cut in its last number.
                     raise ValueError
-                key = (run, benchmark, datatype, int(size), int(ranks), window)
+                key = (run, benchmark, datatype, int(size), int(ranks), window,
+                       cells[heading.index("arrival")] if "arrival" in heading else "")
                 if key not in found or found[key].start != start:  # Of two attempts, the later counts.
                     found[key] = _Lines(start)
                 found[key].hosts[int(rank)] = host
                 found[key].cells.extend((int(number), int(root or NO_ROOT), int(rank), int(entry), int(leave)))
-        except (ValueError, OverflowError, csv.Error):
+        except (ValueError, IndexError, OverflowError, csv.Error):
             raise UserError(f"{path}:{reader.line_num + 1}: damaged sample; remove the line or the file") from None
     # Ranks are written one after another, so a killed job may have left only the first few.
     tables = (_tabulate(key, lines) for key, lines in found.items())
     return [rounds for rounds in tables if rounds.numbers.size and len(rounds.hosts) >= rounds.ranks]
 
 
-def _tabulate(key: tuple[str, str, str, int, int, str], lines: _Lines) -> Rounds:
+def _tabulate(key: _Key, lines: _Lines) -> Rounds:
     number, root, rank, entry, leave = np.frombuffer(lines.cells, dtype=np.int64).reshape(-1, 5).T
     numbers, firsts, rows = np.unique(number, return_index=True, return_inverse=True)
     ranks, columns = np.unique(rank, return_inverse=True)

@@ -16,8 +16,8 @@ _RUN_SHAPE = {"labels": dict, "settings": dict, "transport": dict, "requested": 
 _RUN_ITEMS = {"labels": str, "requested": str, "hosts": str, "warnings": str, "binding": dict, "command": str}
 ROW_SHAPE = {"benchmark": str, "datatype": str, "bytes": int, "ranks": int, "window": int, "groups": int, "group": int,
              "pairs": int, "component": str, "algorithm": str, "start": str, "reduction": str, "run_time": str,
-             "warnings": list}
-_FIGURES = ("time_us", "mb_per_s", "completion_us")
+             "warnings": list, "arrival": str}
+_FIGURES = ("time_us", "mb_per_s", "completion_us", "after_last_entry_us")
 
 
 def recognises(text: str) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from .bus import correct_bandwidths
 from .variants import variant_of
 
 Record = dict[str, Any]
@@ -22,15 +23,17 @@ class Series(NamedTuple):
     window: int | None
     mapping: str  # the launch's label of that name, or ""
     variant: str = ""  # whatever else makes it another test, such as "2 groups" or "under fence"
+    arrival: str = ""  # the arrival pattern, such as "last:200"; "" if all ranks enter together
 
     def title(self) -> str:
         details = [self.datatype, f"{self.ranks} ranks" if self.ranks else "",
                    f"window {self.window}" if self.window else "", f"by {self.mapping}" if self.mapping else "",
-                   self.variant]
+                   self.variant, f"arrival {self.arrival}" if self.arrival else ""]
         return ", ".join(filter(None, [self.benchmark + (" (IMB)" if self.suite == "imb" else ""), *details]))
 
-    def order(self) -> tuple[str, str, str, int, int, str, str]:
-        return self.benchmark, self.suite, self.datatype, self.ranks or 0, self.window or 0, self.mapping, self.variant
+    def order(self) -> tuple[str, str, str, int, int, str, str, str]:
+        return (self.benchmark, self.suite, self.datatype, self.ranks or 0, self.window or 0, self.mapping,
+                self.variant, self.arrival)
 
 
 class Metric(NamedTuple):
@@ -40,12 +43,22 @@ class Metric(NamedTuple):
     name: str
     unit: str
     higher_is_better: bool
+    detail: str = ""  # which of a collective's times this is, where the name does not say
+
+    @property
+    def label(self) -> str:
+        """The name for titles and axes, such as "time, maximum over ranks"."""
+        return f"{self.name}, {self.detail}" if self.detail else self.name
 
 
 TIME = Metric("time_us", "time", "us", False)
 BANDWIDTH = Metric("mb_per_s", "bandwidth", "MB/s", True)
 COMPLETION = Metric("completion_us", "completion time", "us", False)
 BUS = Metric("bus_mb_per_s", "bus bandwidth", "MB/s", True)
+AFTER_LAST_ENTRY = Metric("after_last_entry_us", "time after the last entry", "us", False)
+MAX_OVER_RANKS = Metric("max_us", "time", "us", False, "maximum over ranks")
+MEAN_OVER_RANKS = Metric("time_us", "time", "us", False, "mean over ranks")
+MESSAGE_RATE = Metric("messages_per_s", "message rate", "messages/s", True)
 
 
 @dataclass(slots=True)
@@ -120,7 +133,9 @@ class Launch:
 
     def add_row(self, fields: Record, suite: str) -> None:
         series = Series(fields["benchmark"], suite, fields.get("datatype", ""), fields.get("ranks"),
-                        fields.get("window"), self.labels.get("mapping", ""), variant_of(fields, suite))
+                        fields.get("window"), self.labels.get("mapping", ""), variant_of(fields, suite),
+                        fields.get("arrival", ""))
+        correct_bandwidths(fields, suite)
         self.rows.append(Row(series, fields.get("bytes", 0), fields))
         if fields.get("validation") == "Fail" or fields.get("stop") == "invalid" or fields.get("defects"):
             self.invalid = True
@@ -134,6 +149,7 @@ class Results:
     launches: list[Launch] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # for the user: "FILE:LINE: what was lost"
     samples: list[str] = field(default_factory=list)  # paths of the --samples files met on the way; not read
+    unassigned: list[Launch] = field(default_factory=list)  # launches that belong to none of the sides
 
 
 @dataclass
@@ -142,3 +158,4 @@ class Side:
 
     name: str
     launches: list[Launch]
+    guessed_baseline: bool = False  # whether this side is the first only by the order of the names

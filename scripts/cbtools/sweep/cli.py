@@ -21,17 +21,29 @@ from cbtools.sweep.progress import say
 from cbtools.sweep.runner import Runner
 
 
+def report(words: list[str], beside: Path, quiet: bool) -> bool:
+    """Runs cb_report in a process of its own, since its libraries may belong to another Python, or be missing."""
+    start = Path(__file__).resolve().parent.parent / "start.sh"
+    return subprocess.run(["/bin/sh", str(start), "cb_report", str(beside), *words],
+                          stdout=subprocess.DEVNULL if quiet else None).returncode == 0
+
+
+def print_arrival_tables(folder: Folder, experiment: Experiment, beside: Path) -> None:
+    sides = folder.sides(experiment)
+    words = ["arrivals", *map(str, sides), *["--mean"] * experiment.mean]
+    if sides and not report(words, beside, quiet=False):
+        say(f"cb_sweep: no table was made; to make it later, run: {shlex.join(['cb_report', *words])}")
+
+
 def make_page(folder: Folder, experiment: Experiment, beside: Path) -> None:
-    """In a process of its own, since the libraries may belong to another Python, or be missing."""
     sides = folder.sides(experiment)
     if not sides:
         return
     if sides[0].name != experiment.configurations[0].name:
         say(f"{experiment.configurations[0].name} has no results, so {sides[0].name} is the baseline")
-    words = ["html", *filter(None, [experiment.against]), *map(str, sides), "-o", str(folder.page)]
-    start = Path(__file__).resolve().parent.parent / "start.sh"
-    report = subprocess.run(["/bin/sh", str(start), "cb_report", str(beside), *words], stdout=subprocess.DEVNULL)
-    if report.returncode == 0:
+    words = ["html", *filter(None, [experiment.against]), *map(str, sides), *["--mean"] * experiment.mean,
+             "-o", str(folder.page)]
+    if report(words, beside, quiet=True):
         print(f"Page: {folder.page}")
     else:
         say(f"cb_sweep: no page was made; to make it later, run: {shlex.join(['cb_report', *words])}")
@@ -71,6 +83,8 @@ def sweep(argv: list[str], beside: Path) -> int:
         return 128 + interruption.signal
 
     print(f"Results: {count} in {folder.path}", flush=True)
+    if len(experiment.arrivals) > 1:
+        print_arrival_tables(folder, experiment, beside)
     if not options.no_report:
         make_page(folder, experiment, beside)
     planned = Counter(launch.case for launch in launches)

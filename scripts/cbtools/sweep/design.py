@@ -29,19 +29,25 @@ def design(request: Request) -> Experiment:
               for preset in presets for item in preset.make(benchmarks, request.common)}
     for item in request.configurations:
         chosen[item.name] = chosen.get(item.name, request.common).extended(item)
+    configurations = tuple(chosen.values()) or (request.common.extended(Configuration("default")),)
+    arguments = [*(word for item in configurations for word in item.arguments),
+                 *(word for item in benchmarks for word in item.arguments)]
+    if request.arrivals and any(word.partition("=")[0] == "--arrival" for word in arguments):
+        raise UserError("--arrivals sets the benchmarks' --arrival; give only one of the two")
     return Experiment(
-        tuple(chosen.values()) or (request.common.extended(Configuration("default")),), benchmarks,
+        configurations, benchmarks,
         request.ranks or next((preset.ranks for preset in presets if preset.ranks), ()),
         request.mappings or next((preset.mappings for preset in presets if preset.mappings), ()),
         request.launches or LAUNCHES, request.timeout or TIMEOUT,
-        random.randrange(10**6) if request.seed is None else request.seed)
+        random.randrange(10**6) if request.seed is None else request.seed, arrivals=request.arrivals)
 
 
 def resume(stored: Experiment, request: Request) -> Experiment:
     """Only the number of launches, the time limit and the gate may change: anything else would mix unlike results."""
     if not request.only_resumes():
         asked = replace(design(request), launches=stored.launches, timeout=stored.timeout,
-                        max_slowdown=stored.max_slowdown, against=stored.against, max_launches=stored.max_launches)
+                        max_slowdown=stored.max_slowdown, against=stored.against, max_launches=stored.max_launches,
+                        mean=stored.mean)
         if request.seed is None:
             asked = replace(asked, seed=stored.seed)
         changed = [item.name for item in fields(asked) if getattr(asked, item.name) != getattr(stored, item.name)]
@@ -54,6 +60,7 @@ def resume(stored: Experiment, request: Request) -> Experiment:
 def with_gate(experiment: Experiment, request: Request) -> Experiment:
     """A resumed sweep keeps what the request does not mention."""
     found = replace(experiment, against=request.against or experiment.against,
+                    mean=experiment.mean if request.mean is None else request.mean,
                     max_launches=request.max_launches or experiment.max_launches,
                     max_slowdown=experiment.max_slowdown if request.max_slowdown is None else request.max_slowdown)
     if found.max_slowdown is None:

@@ -66,6 +66,8 @@ class Experiment:
     max_slowdown: float | None = None
     against: str = ""
     max_launches: int | None = None
+    arrivals: tuple[str, ...] = ()
+    mean: bool = False  # whether collectives are judged by the mean over ranks
 
     @property
     def looks(self) -> list[int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from cbtools.compare import Comparison, compare, formats, gate
 from cbtools.compare.model import Gap
 from cbtools.errors import UserError
-from cbtools.results import Side, load
+from cbtools.results import MEAN_OVER_RANKS, Side, load
 from cbtools.results.text import printable
 from cbtools.sweep.experiment import Experiment
 from cbtools.sweep.folder import Folder
@@ -51,7 +51,7 @@ class Gate:
             (path := self.folder.path / item.name).mkdir(exist_ok=True)
             launches = load([path], may_be_empty=True).launches
             sides.append(Side(item.name, [launch for launch in launches if os.path.abspath(launch.path) not in later]))
-        return compare(sides)
+        return compare(sides, MEAN_OVER_RANKS if self.experiment.mean else None, for_gate=True)
 
     def _undecided(self, outcome: gate.Outcome) -> set[str]:
         """Cases, of both sides, so that their launches stay in pairs."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cbtools.errors import UserError
+from cbtools.sweep.arrivals import NONE
 from cbtools.sweep.experiment import Configuration
 from cbtools.sweep.plan import Launch
 from cbtools.sweep.request import suggestion
@@ -120,5 +121,7 @@ class Commands:
             if "=" in program:
                 words += ["nice", "-n", "0"]  # Or env would take the path for one more variable.
         words += [program, *configuration.arguments, *launch.benchmark.arguments]
+        if launch.arrival != NONE:
+            words.append(f"--arrival={launch.arrival}")
         words += [f"--label={key}={value}" for key, value in launch.labels.items()]
         return Command(tuple(words), environment(configuration))

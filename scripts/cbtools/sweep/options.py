@@ -6,19 +6,21 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from cbtools.errors import UserError
+from cbtools.metric_options import MEAN_HELP
 from cbtools.sweep.design import LAUNCHES, TIMEOUT
 from cbtools.sweep.experiment import GROWTH
 from cbtools.sweep.presets import PRESETS
 from cbtools.sweep.request import SWEEP_KEYS, Request, read_file, read_request, words
 
 DESCRIPTION = """\
-Runs configurations x benchmarks x rank counts x mappings, repeatedly and in
-random order, and compares the configurations on one page. Run it again to
-resume. Words after -- go to every benchmark."""
+Runs configurations x benchmarks x rank counts x mappings x arrival patterns,
+repeatedly and in random order, and compares the configurations on one page.
+Run it again to resume. Words after -- go to every benchmark."""
 
 EPILOG = "presets:\n" + "".join(f"  {name:<12}{preset.about}\n" for name, preset in PRESETS.items()) + """
 examples:
   cb_sweep -o han --preset han --launcher 'srun --mpi=pmix -N8' --ranks 256
+  cb_sweep -o late --preset algorithms -b reduce --arrivals none,last:200
   cb_sweep -o rndv -b latency,bw -n 2 --config usual \\
       --config early --env UCX_RNDV_THRESH=1024 -- -m 64K"""
 
@@ -65,9 +67,12 @@ def make_parser() -> Parser:
     add("-b", "--benchmarks", action="append", metavar="LIST", help="such as bcast,allreduce or 'imb PingPong'")
     add("-n", "--ranks", action="append", metavar="LIST", help="rank counts (default: the launcher's)")
     add("--mappings", action="append", metavar="LIST", help="core, socket, node (default: the launcher's)")
+    add("--arrivals", action="append", metavar="LIST",
+        help="arrival patterns of the collectives, such as none,first:200,last:200")
     add("-l", "--launches", metavar="N", help=f"launches of each combination (default {LAUNCHES})")
     add("--timeout", metavar="SECS", help=f"end a launch after this long (default {TIMEOUT:g})")
     add("--seed", metavar="N", help="of the random order")
+    add("--mean", action="store_true", default=None, help=MEAN_HELP)
     add("--dry-run", action="store_true", help="print the commands in order; launch and write nothing")
     add("--no-report", action="store_true", help="do not make the page")
     add = parser.add_argument_group(

@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass
 
 from cbtools.errors import UserError
+from cbtools.sweep.arrivals import NONE, file_name_part
 from cbtools.sweep.experiment import Benchmark, Configuration, Experiment
 
 MOST_LAUNCHES = 10**6
@@ -16,12 +17,13 @@ class Launch:
     benchmark: Benchmark
     ranks: int | None
     mapping: str
+    arrival: str
     repeat: int
 
     @property
     def case(self) -> str:
         """What its repeats have in common."""
-        parts = (self.benchmark.key, f"n{self.ranks}" if self.ranks else "", self.mapping)
+        parts = (self.benchmark.key, file_name_part(self.arrival), f"n{self.ranks}" if self.ranks else "", self.mapping)
         return f"{self.configuration.name}/{'-'.join(filter(None, parts))}"
 
     @property
@@ -44,17 +46,18 @@ def plan(experiment: Experiment) -> list[Launch]:
     """Randomised blocks: launches to be compared run next to each other, so that drift falls on all sides alike."""
     ranks: tuple[int | None, ...] = experiment.ranks or (None,)
     mappings = experiment.mappings or ("",)
+    arrivals = experiment.arrivals or (NONE,)
     cases = (None for benchmark in experiment.benchmarks for count in ranks for item in experiment.configurations
              if item.suits(benchmark, count))
-    most_cases = MOST_LAUNCHES // (experiment.launches * len(mappings))
+    most_cases = MOST_LAUNCHES // (experiment.launches * len(mappings) * len(arrivals))
     if len(list(itertools.islice(cases, most_cases + 1))) > most_cases:
         raise UserError(f"this sweep has more than {MOST_LAUNCHES} launches; ask for fewer, or split it")
-    blocks = list(itertools.product(experiment.benchmarks, ranks, mappings))
+    blocks = list(itertools.product(experiment.benchmarks, ranks, mappings, arrivals))
     shuffler = random.Random(experiment.seed)
     launches = []
     for repeat in range(1, experiment.launches + 1):
-        for benchmark, count, mapping in shuffler.sample(blocks, len(blocks)):
+        for benchmark, count, mapping, arrival in shuffler.sample(blocks, len(blocks)):
             sides = [item for item in experiment.configurations if item.suits(benchmark, count)]
             shuffler.shuffle(sides)
-            launches += [Launch(side, benchmark, count, mapping, repeat) for side in sides]
+            launches += [Launch(side, benchmark, count, mapping, arrival, repeat) for side in sides]
     return launches

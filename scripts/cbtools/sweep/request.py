@@ -14,13 +14,14 @@ from typing import Any, TypeVar
 from cbtools.compare.gate import read_limit
 from cbtools.errors import UserError
 from cbtools.reading import as_text, open_input, read_rest
+from cbtools.sweep.arrivals import read_pattern
 from cbtools.sweep.experiment import MAPPINGS, Benchmark, Configuration
 
 T = TypeVar("T")
 
 CONFIGURATION_KEYS = ("env", "launcher", "options", "arguments", "mpi", "bin")
 SWEEP_KEYS = ("presets", "benchmarks", "ranks", "mappings", "launches", "timeout", "seed", "output", "config",
-              "max-slowdown", "against", "max-launches")
+              "max-slowdown", "against", "max-launches", "arrivals", "mean")
 RESERVED_NAMES = ("logs", "journal", "sweep.json", "sweep.json.new", "report.html")
 MOST_FILE_MIB = 1
 
@@ -42,6 +43,8 @@ class Request:
     max_slowdown: float | None = None
     against: str = ""
     max_launches: int | None = None
+    arrivals: tuple[str, ...] = ()
+    mean: bool | None = None
 
     def overridden(self, other: "Request") -> "Request":
         return Request(
@@ -50,11 +53,12 @@ class Request:
             other.mappings or self.mappings, other.launches or self.launches, other.timeout or self.timeout,
             self.seed if other.seed is None else other.seed, other.output or self.output,
             self.max_slowdown if other.max_slowdown is None else other.max_slowdown, other.against or self.against,
-            other.max_launches or self.max_launches)
+            other.max_launches or self.max_launches, other.arrivals or self.arrivals,
+            self.mean if other.mean is None else other.mean)
 
     def only_resumes(self) -> bool:
         return replace(self, launches=None, timeout=None, output="", max_slowdown=None, against="",
-                       max_launches=None) == Request()
+                       max_launches=None, mean=None) == Request()
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -79,6 +83,12 @@ def whole(value: Any, least: int = 1, most: int = 10**9) -> int:
     if not re.fullmatch(r"[0-9]{1,10}", str(value).strip()) or not least <= int(value) <= most:
         raise ValueError(f"expected a whole number from {least} to {most}, found {value!r}")
     return int(value)
+
+
+def flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"expected true or false, found {value!r}")
+    return value
 
 
 def seconds(value: Any) -> float:
@@ -185,7 +195,9 @@ def read_request(data: dict[str, Any], where: str, base: Path) -> Request:
         table.get("output", table.path, ""),
         table.get("max-slowdown", read_limit, None),
         table.get("against", table.path, ""),
-        table.get("max-launches", lambda value: whole(value, most=10000), None))
+        table.get("max-launches", lambda value: whole(value, most=10000), None),
+        table.get("arrivals", lambda value: each(value, lambda word: read_pattern(word, base)), ()),
+        table.get("mean", flag, None))
 
 
 def read_file(path: Path) -> Request:

@@ -9,8 +9,9 @@ from ..compare.samples import Sample
 from ..compare.sizes import changes
 from ..compare.statistics import MIN_LAUNCHES
 from ..errors import UserError
-from ..results import Launch, Metric, Series
+from ..results import TIME, Launch, Metric, Series
 from .failures import Failures, cases
+from .metric import disagreement, with_common_metric
 from .open_mpi import HAN_COLLECTIVES, ONE_CHOICE, TUNED_COLLECTIVES, Library, library_of, suits_han, tuned_bytes
 from .placements import tables
 from .rules import Blocks, Findings, by_ranks, by_size
@@ -39,18 +40,20 @@ def labelled(launches: list[Launch]) -> list[Launch]:
     return [launch for launch in launches if launch.labels.get("algorithm", "").isdecimal()]
 
 
-def derive(launches: list[Launch], metric: Metric, between_ranks: bool) -> TunedRules:
+def derive(launches: list[Launch], wanted: Metric | None, between_ranks: bool) -> TunedRules:
     """`launches` are labelled."""
     rules = TunedRules(library_of(launches))
-    samples = _collect(launches, metric, rules.warnings)
+    samples = _collect(launches, rules.warnings)
     evidence: dict[str, dict[int, dict[int, Findings[Algorithm]]]] = {}
     for series in sorted(samples, key=Series.order):
-        default, rivals = samples[series].pop(DEFAULT, None), samples[series]
+        rivals = with_common_metric(series, samples[series], wanted, rules.warnings)
+        default = rivals.pop(DEFAULT, None)
         if default is None or not default.values or not rivals:
-            rules.warnings.append(f"{series.title()}: needs the {metric.name} of algorithm 0 and of another")
+            rules.warnings.append(f"{series.title()}: needs the time of algorithm 0 and of another")
             continue
         found: dict[int, dict[Algorithm, Change]] = {size: {} for size in default.values}
         for algorithm, sample in rivals.items():
+            rules.warnings += disagreement(series, default, sample, f"algorithm {algorithm.number}", wanted)
             for change in changes(default, sample, f"algorithm {algorithm.number}", len(rivals)):
                 found[change.bytes][algorithm] = change
         if any(change.verdict is Verdict.TOO_FEW for at_size in found.values() for change in at_size.values()):
@@ -76,7 +79,7 @@ def derive(launches: list[Launch], metric: Metric, between_ranks: bool) -> Tuned
     return rules
 
 
-def _collect(launches: list[Launch], metric: Metric, warnings: list[str]) -> dict[Series, dict[Algorithm, Sample]]:
+def _collect(launches: list[Launch], warnings: list[str]) -> dict[Series, dict[Algorithm, Sample]]:
     samples: dict[Series, dict[Algorithm, Sample]] = {}
     left_out: Counter[str] = Counter()
     failures = Failures()
@@ -91,7 +94,7 @@ def _collect(launches: list[Launch], metric: Metric, warnings: list[str]) -> dic
             left_out[f"{series.benchmark}: algorithm {number} never took effect"] += 1
             continue
         algorithm = _as_measured(launch, series.benchmark, number)
-        samples.setdefault(series, {}).setdefault(algorithm, Sample(metric)).add(launch, rows)
+        samples.setdefault(series, {}).setdefault(algorithm, Sample(TIME)).add(launch, rows)
     warnings += [f"{text} in {count} launch(es), which were left out" for text, count in left_out.items()]
     for series, by_algorithm in samples.items():
         for algorithm in [item for item in by_algorithm if item != DEFAULT and failures.bar(item.number, series)]:

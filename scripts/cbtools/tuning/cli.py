@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 
+from ..metric_options import add_metric_options
+
 
 def add_command(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     rules = commands.add_parser(
@@ -16,8 +18,9 @@ def add_command(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -
                        help="only launches with this mapping (default: a choice must win under each)")
     rules.add_argument("--between-ranks", action="store_true",
                        help="also cover the rank counts between two swept ones, at the sizes where those agree")
-    rules.add_argument("--completion", action="store_true",
-                       help="judge by the time from first entry to last exit, not by the table's figure")
+    rules.add_argument("--arrival", metavar="PATTERN",
+                       help="only launches with this arrival pattern, or none (default: a choice must win under each)")
+    add_metric_options(rules, bus=False)
     where = rules.add_mutually_exclusive_group()
     where.add_argument("-d", "--directory", metavar="DIR", help="write mca-params.conf here, with the rules it names")
     where.add_argument("-o", "--output", metavar="FILE", help="write tuned's rules here, not to standard output")

@@ -1,13 +1,16 @@
 """cb_report rules."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from ..console import say, warn, write
 from ..errors import UserError
-from ..results import COMPLETION, TIME, Launch, load
+from ..metric_options import wanted_metric
+from ..results import Launch, load
 from ..results.text import printable
 from . import algorithms, components, contests, formats
+from .failures import has_failed
 from .wording import conclusion
 
 _PARAMETERS = "mca-params.conf"
@@ -20,6 +23,8 @@ def run(args: argparse.Namespace) -> int:
     launches = [launch for launch in results.launches if args.mapping in (None, launch.labels.get("mapping"))]
     if not launches and args.mapping is not None:
         raise UserError(f"--mapping={args.mapping}: no launch has that mapping")
+    if args.arrival is not None:
+        launches = _with_arrival(launches, args.arrival)
     forced, preferred = algorithms.labelled(launches), contests.labelled(launches)
     several = len({launch.labels["config"] for launch in preferred}) > 1
     if forced:
@@ -32,8 +37,17 @@ def run(args: argparse.Namespace) -> int:
                     "components (config=tuned, and config=han or config=adapt); cb_sweep's presets make both")
 
 
+def _with_arrival(launches: list[Launch], pattern: str) -> list[Launch]:
+    """A launch that failed is kept whatever its pattern was, since it rules out its algorithm."""
+    patterns = {id(launch): launch.rows[0].series.arrival or "none" for launch in launches if launch.rows}
+    if pattern not in patterns.values():
+        raise UserError(f"--arrival={pattern}: the launches have {', '.join(sorted(set(patterns.values())))}")
+    return [launch for launch in launches if patterns.get(id(launch)) == pattern] + [
+        replace(launch, rows=[]) for launch in launches if patterns.get(id(launch)) != pattern and has_failed(launch)]
+
+
 def _algorithms(launches: list[Launch], args: argparse.Namespace) -> int:
-    rules = algorithms.derive(launches, COMPLETION if args.completion else TIME, args.between_ranks)
+    rules = algorithms.derive(launches, wanted_metric(args), args.between_ranks)
     warn(rules.warnings)
     if args.directory is None:
         write(args.output, formats.tuned_rules(rules))
@@ -49,10 +63,10 @@ def _algorithms(launches: list[Launch], args: argparse.Namespace) -> int:
 def _components(launches: list[Launch], args: argparse.Namespace) -> int:
     if args.output is not None:
         raise UserError("a sweep of components can need two files; name a folder with --directory in place of -o")
-    sweep = contests.judge(launches, COMPLETION if args.completion else TIME)
+    sweep = contests.judge(launches, wanted_metric(args))
     advice = components.advise(sweep, args.between_ranks)
     lines = conclusion(advice, sweep)
-    warn(advice.doubts)
+    warn(advice.doubts + sweep.metric_warnings)
     write(None, "".join(printable(line) + "\n" for line in lines))
     if advice.doubts and not advice.chosen:
         return _CANNOT_TELL

@@ -83,7 +83,8 @@ def _gains_left(contest: Contest, kept: list[dict[str, Change]], barred: dict[st
             doubts.append(f"too few launches of {name} or of the default; a verdict needs at least {MIN_LAUNCHES}")
         elif any(change.verdict is Verdict.BETTER for change in changes):
             reason = barred.get(name) or (
-                "not under every mapping and datatype; see --mapping" if contest.suits_han else
+                "not under every mapping and datatype; see --mapping. Arrival patterns count too; see --arrival"
+                if contest.suits_han else
                 "only HAN can choose by size, and it needs several nodes with several ranks on each")
             doubts.append(f"{name} is better at some sizes, but {reason}")
         elif gains := [(-low, change.bytes) for change in changes if change.verdict is Verdict.UNCLEAR

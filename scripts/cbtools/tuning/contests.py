@@ -7,8 +7,9 @@ from ..compare import Change, Verdict
 from ..compare.samples import Sample
 from ..compare.sizes import changes
 from ..errors import UserError
-from ..results import Launch, Metric, Series
+from ..results import TIME, Launch, Metric, Series
 from .failures import Failures, cases, has_failed
+from .metric import disagreement, with_common_metric
 from .open_mpi import SERVES, Fault, Library, han_faults, is_on, library_of, suits_han
 from .placements import tables
 
@@ -33,6 +34,7 @@ class Sweep:
     failed: set[tuple[str, str]] = field(default_factory=set)  # components, with the benchmark
     parameters: dict[str, dict[str, str]] = field(default_factory=dict)  # each component's own, as it was measured
     doubts: list[str] = field(default_factory=list)  # what keeps a contest from being decided
+    metric_warnings: list[str] = field(default_factory=list)  # these do not keep it from being decided
 
     @property
     def han_faults(self) -> dict[str, Fault]:
@@ -43,10 +45,11 @@ def labelled(launches: list[Launch]) -> list[Launch]:
     return [launch for launch in launches if launch.labels.get("config") in SERVES]
 
 
-def judge(launches: list[Launch], metric: Metric) -> Sweep:
+def judge(launches: list[Launch], wanted: Metric | None) -> Sweep:
     """`launches` are labelled."""
     sweep = Sweep(library_of(launches), launched={case for launch in launches for case in cases(launch)})
-    samples = _collect(launches, metric, sweep)
+    samples = {series: with_common_metric(series, sides, wanted, sweep.metric_warnings)
+               for series, sides in _collect(launches, sweep).items()}
     if samples and not sweep.library.release:
         raise UserError(f"the launches do not name a release of Open MPI (found: {sweep.library.name}), and the "
                         "default component depends on it")
@@ -55,7 +58,7 @@ def judge(launches: list[Launch], metric: Metric) -> Sweep:
     for series in sorted(samples, key=Series.order):
         able = [name for name in entrants if series.benchmark in SERVES[name]]
         if len(able) > 1:
-            sweep.contests.append(_contest(series, samples[series], able, failures, sweep))
+            sweep.contests.append(_contest(series, samples[series], able, failures, sweep, wanted))
         else:
             sweep.others += _other(series, samples[series], sweep.library)
     if not sweep.contests and not sweep.doubts:
@@ -64,7 +67,7 @@ def judge(launches: list[Launch], metric: Metric) -> Sweep:
     return sweep
 
 
-def _collect(launches: list[Launch], metric: Metric, sweep: Sweep) -> dict[Series, dict[str, Sample]]:
+def _collect(launches: list[Launch], sweep: Sweep) -> dict[Series, dict[str, Sample]]:
     samples: dict[Series, dict[str, Sample]] = {}
     left_out: Counter[tuple[Series, str, str]] = Counter()
     for launch, series, rows in tables(launches):
@@ -75,7 +78,7 @@ def _collect(launches: list[Launch], metric: Metric, sweep: Sweep) -> dict[Serie
         if series.benchmark in SERVES[component] and served != {component}:
             left_out[series, component, min(served - {component})] += 1
             continue
-        samples.setdefault(series, {}).setdefault(component, Sample(metric)).add(launch, rows)
+        samples.setdefault(series, {}).setdefault(component, Sample(TIME)).add(launch, rows)
         _note_parameters(launch, component, sweep)
     for (series, component, served_by), count in left_out.items():
         hint = ("; HAN needs several nodes with the same number of ranks, above one"
@@ -107,7 +110,7 @@ def _note_failures(launches: list[Launch], sweep: Sweep) -> Failures:
 
 
 def _contest(series: Series, sides: dict[str, Sample], entrants: list[str], failures: Failures,
-             sweep: Sweep) -> Contest:
+             sweep: Sweep, wanted: Metric | None) -> Contest:
     suits = any(suits_han(launch) for sample in sides.values() for launch in sample.launches)
     default = "han" if suits and sweep.library.han_is_default else "tuned"
     rivals = [name for name in entrants if name != default]
@@ -121,6 +124,8 @@ def _contest(series: Series, sides: dict[str, Sample], entrants: list[str], fail
         if failures.bar(name, series):
             continue
         found = changes(sides[default], sides[name], name, len(rivals)) if name in sides else []
+        if found:
+            sweep.metric_warnings += disagreement(series, sides[default], sides[name], name, wanted)
         fault = sweep.han_faults.get(series.benchmark) if name == "han" else None
         for change in found:
             # A rule reaches up to twice its size. A loss is kept, as the proof that there is nothing to gain.
