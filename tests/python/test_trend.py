@@ -1,4 +1,4 @@
-"""cb_report trend."""
+"""Tests of cb_report trend."""
 
 import json
 import shutil
@@ -6,10 +6,11 @@ from pathlib import Path
 
 import made_up
 import pytest
-from made_up_nights import figures, findings, outcomes, write_night
+from made_up_nights import findings, outcomes, simulate, write_night
 
 from cbtools.report_cli import main
 
+# Nightly noise of about 1%.
 QUIET = [1, 1.02, 0.99, 1.01, 0.98, 1, 1.015, 0.985, 1.005, 0.995] * 3
 
 
@@ -22,7 +23,7 @@ def trend(tmp_path, capsys):
 
 
 def write_nights(folder, factors, run=lambda night: {}, **how):
-    """Only the larger size follows the factors. None leaves a night out."""
+    """Multiplies the larger size's time by each night's factor. A factor of None leaves that night out."""
     return [write_night(folder, night, [{8: 2 * quiet * spread, 1024: 10 * quiet * spread * factor}
                                         for spread in (0.99, 1, 1.01)], run=run(night), **how)
             for night, (factor, quiet) in enumerate(zip(factors, QUIET)) if factor]
@@ -96,7 +97,7 @@ def test_a_step_comes_with_what_changed_that_night(change, words, tmp_path, tren
     assert "program: cb False -> cb True" in night_row(text, "2026-03-03")
 
 
-def test_hosts_that_change_every_night_are_said_to(tmp_path, trend):
+def test_a_change_of_hosts_says_how_often_they_change(tmp_path, trend):
     write_nights(tmp_path, [1] * 4 + [2] * 4, lambda night: {"hosts": [f"n{night}"]})
     assert "hosts: n3 left, n4 joined (this changed on 6 other nights too)" in trend()
 
@@ -115,7 +116,7 @@ def test_a_night_has_its_folders_local_date_or_else_the_recorded_one(tmp_path, t
 
 
 @pytest.mark.parametrize("link", [True, False])
-def test_the_baseline_is_no_further_night(link, tmp_path, trend):
+def test_a_copy_of_a_night_as_the_baseline_is_not_another_night(link, tmp_path, trend):
     first, _ = write_nights(tmp_path, [1] * 2)
     (tmp_path / "baseline").symlink_to(first) if link else shutil.copytree(first, tmp_path / "baseline")
     for text in trend(), trend(*sorted(tmp_path.iterdir())):
@@ -191,6 +192,32 @@ def test_configurations_of_one_night_are_followed_apart(tmp_path, trend):
     assert "(han)\n  worse from 2026-03-05" in text and "(tuned)\n  no step found" in text
 
 
+def test_arrival_patterns_are_followed_apart(tmp_path, trend):
+    for night, quiet in enumerate(QUIET[:8]):
+        sweep = write_night(tmp_path, night, [{8: 2 * quiet}])
+        run = {"labels": {"config": "cb"}, "date": f"2026-03-0{night + 1}T03:00:00Z"}
+        for number, (arrival, time) in enumerate([("last:200", 5 if night < 4 else 8), ("first:200", 3)], 2):
+            made_up.write(sweep / f"cb/bcast-00{number}.jsonl", made_up.records(
+                {8: 150}, run, arrival=arrival, completion_us=200 + time, after_last_entry_us=time * quiet))
+    text = trend()
+    assert "4 ranks\n  no step found" in text and "arrival first:200\n  no step found" in text
+    assert "arrival last:200\n  worse from 2026-03-05, a lasting step: 58% more time after the last entry\n" in text
+
+
+def test_a_collective_is_followed_by_the_metric_that_compare_uses(tmp_path, trend):
+    for night in range(8):
+        write_night(tmp_path, night, [{8: 4 if night < 4 else 2}], completion_us=10 if night < 4 else 20)
+    assert headlines(trend()) == ["worse from 2026-03-05, a lasting step: 100% more completion time"]
+    assert headlines(trend(tmp_path, "--mean")) == ["better from 2026-03-05, a lasting step: 50% less time"]
+
+
+def test_nights_without_completion_times_are_not_dropped(tmp_path, trend):
+    for night in range(8):
+        write_night(tmp_path, night, [{8: 4}], completion_us=None if night < 4 else 20)
+    text = trend()
+    assert headlines(text)[0].startswith("no step found") and "(time, mean over ranks; less is better)" in text
+
+
 def test_logs_are_told_apart_by_their_names(tmp_path, trend):
     for day in range(1, 9):
         for name, time in ("tcp-1", 20), ("tcp-2", 20.1), ("efa", 2 if day < 5 else 3):
@@ -210,7 +237,7 @@ def test_only_set_ups_that_meet_night_after_night_are_followed_apart(nights, tit
 
 
 def test_a_step_at_many_sizes_is_one_finding(tmp_path, trend):
-    times = figures(0, nights=14, launches=3, step=0.25, since=8)
+    times = simulate(0, nights=14, launches=3, step=0.25, since=8)
     for night, sizes in enumerate(times):
         write_night(tmp_path, night, [dict(zip(made_up.SIZES, launch)) for launch in sizes.T.tolist()])
     found, = headlines(trend())
@@ -225,18 +252,18 @@ def test_noise_is_rarely_a_lasting_step(noise):
 @pytest.mark.parametrize("histories, noise", [
     (200, {}), (200, {"sizes": 1}), (40, {"launch_noise": 0.005}), (200, {"launch_noise": 0.005, "sizes": 1})])
 def test_correlated_nights_are_rarely_a_step(histories, noise):
-    found = outcomes(histories, memory=0.9, **noise)
+    found = outcomes(histories, correlation=0.9, **noise)
     assert found["lasting"] + found["recent"] <= 0.05
 
 
 def test_a_step_is_found_among_correlated_nights():
-    assert outcomes(30, step=0.1, memory=0.9)["near"] >= 0.9
+    assert outcomes(30, step=0.1, correlation=0.9)["near"] >= 0.9
 
 
 def test_the_step_that_could_go_unseen_allows_for_correlated_nights():
-    noise = dict(memory=0.9, launch_noise=0.005, sizes=1, since=27)
-    visible = [findings(figures(seed, **noise)).visible_pct for seed in range(60)]
-    found = [any(step.lasting for step in findings(figures(seed, step=1.2 * percent / 100, **noise)).steps)
+    noise = dict(correlation=0.9, launch_noise=0.005, sizes=1, since=27)
+    visible = [findings(simulate(seed, **noise)).visible_pct for seed in range(60)]
+    found = [any(step.lasting for step in findings(simulate(seed, step=1.2 * percent / 100, **noise)).steps)
              for seed, percent in enumerate(visible)]
     assert sum(found) >= 0.6 * len(found)
 

@@ -6,7 +6,8 @@ import argparse
 
 from ..console import warn, write
 from ..errors import UserError
-from ..results import COMPLETION, Side, load, load_sides
+from ..metric_options import add_metric_options, wanted_metric
+from ..results import Side, load, load_sides
 
 
 def add_command(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -18,13 +19,13 @@ def add_command(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -
         epilog="status: 0 done, whatever was found; 1 bad command line or file")
     trend.add_argument("paths", nargs="+", metavar="FOLDER", help="a folder or file with the results of many nights")
     trend.add_argument("--by", metavar="LABEL", help="follow each value of this label on its own")
-    trend.add_argument("--completion", action="store_true",
-                       help="follow the time from first entry to last exit, not the table's figure")
+    add_metric_options(trend, bus=False)
     trend.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
     trend.set_defaults(run=_trend)
 
 
 def _trend(args: argparse.Namespace) -> int:
+    # These modules need NumPy, which --help must work without.
     from .history import follow
     from .losses import add_lost
     from .wording import as_text
@@ -32,15 +33,15 @@ def _trend(args: argparse.Namespace) -> int:
     if args.by:
         sides, results = load_sides(args.paths, args.by)
     else:
-        # Among several nights, one that left nothing is a finding.
+        # Among several nights, a night that left no results is reported and is not an error.
         results = load(args.paths, may_be_empty=len(args.paths) > 1)
         sides = [Side("", results.launches)]
     warn(results.warnings)
-    trend = follow(add_lost(sides, args.paths), COMPLETION if args.completion else None)
+    trend = follow(add_lost(sides, args.paths), wanted_metric(args))
     if not trend.nights:
         raise UserError("no launch has a date; logs and CSV files need one, such as 2026-03-01, in their name or "
                         "their folder's")
     if not trend.histories:
-        raise UserError(f"the dated launches hold no {'completion time' if args.completion else 'benchmark table'}")
+        raise UserError("the dated launches hold no benchmark table")
     write(args.output, as_text(trend))
     return 0

@@ -1,4 +1,4 @@
-"""Each benchmark's figures over the nights."""
+"""Collects each benchmark's results over the nights, with the steps and problems found in them."""
 
 from __future__ import annotations
 
@@ -10,26 +10,28 @@ from statistics import median
 
 from ..compare.samples import Sample, rows_by_series
 from ..results import Launch, Metric, Series, Side
+from ..results.metrics import common_metric
 from ..results.pooling import pooling_warnings
-from .configurations import Dated, configurations
+from .configurations import DatedLaunches, configurations
 from .losses import failures
 from .nights import Night, date_in, nights_of, top_folder
-from .setup import Alteration, alterations, mixed
-from .steps import Findings, find
+from .setup import SetUpChange, mixed_keys, set_up_changes
+from .steps import Findings, find_steps
 
+# OSU and IMB print two decimals.
 _LOG_RESOLUTION = 0.01
 
 
 @dataclass
 class History:
-    """One series in one configuration. Nights are known by their place in the trend's list."""
+    """One series in one configuration. A night is identified by its index in the trend's list of nights."""
 
     series: Series
     configuration: str  # "" unless several ran side by side
     metric: Metric
     samples: dict[int, Sample]  # by night, in order
     findings: Findings
-    altered: dict[int, list[Alteration]]  # by night: since the last one with figures
+    altered: dict[int, list[SetUpChange]]  # by night: what changed since the previous night with results
     problems: dict[int, list[str]] = field(default_factory=dict)  # by night: failed or missing launches, and the like
 
     def title(self) -> str:
@@ -38,7 +40,7 @@ class History:
     def sizes(self) -> list[int]:
         return sorted({size for sample in self.samples.values() for size in sample.values})
 
-    def figure(self, night: int, size: int) -> float | None:
+    def result(self, night: int, size: int) -> float | None:
         values = self.samples[night].values.get(size) if night in self.samples else None
         return median(values) if values else None
 
@@ -50,11 +52,11 @@ class Trend:
     warnings: list[str]
 
 
-def follow(sides: Sequence[Side], metric: Metric | None = None) -> Trend:
-    """Without a metric, each series has its table's."""
+def follow(sides: Sequence[Side], wanted: Metric | None = None) -> Trend:
+    """`wanted` is the user's choice of metric, if any."""
     launches = [launch for side in sides for launch in side.launches]
     nights, undated = nights_of(launches)
-    by_series: dict[Series, Dated] = defaultdict(list)
+    by_series: dict[Series, DatedLaunches] = defaultdict(list)
     for number, night in enumerate(nights):
         for launch in night.launches:
             for series, rows in rows_by_series(launch).items():
@@ -63,39 +65,40 @@ def follow(sides: Sequence[Side], metric: Metric | None = None) -> Trend:
     top = top_folder(launches)
     histories = [history for series in sorted(by_series, key=Series.order)
                  for name, own in configurations(by_series[series], side_of, top)
-                 if (history := _history(series, name, own, metric))]
+                 if (history := _history(series, name, own, wanted))]
     empty = [[launch for launch in night.launches if launch.invalid or not launch.rows] for night in nights]
     for history in histories:
         history.problems = dict(_problems(history, empty))
     warnings = [f"left out {len(undated)} launch(es) with no date, in their record or their path "
                 f"(first: {undated[0].place})"] if undated else []
     for history in histories:
-        # Names repeat night after night, so the first warning stands for the rest.
+        # The same file names come every night, so one warning is enough.
         warnings += [text for sample in history.samples.values() for text in pooling_warnings(sample.launches)][:1]
     return Trend(nights, histories, list(dict.fromkeys(warnings)))
 
 
-def _history(series: Series, name: str, launches: Dated, metric: Metric | None) -> History | None:
-    metric = metric or launches[-1][1].rows[0].metric
+def _history(series: Series, name: str, launches: DatedLaunches, wanted: Metric | None) -> History | None:
+    metric = common_metric([row for _, launch in launches for row in launch.rows], wanted)
     samples: dict[int, Sample] = {}
     for night, launch in launches:
         samples.setdefault(night, Sample(metric)).add(launch, launch.rows)
     samples = {night: sample for night, sample in samples.items() if sample.values}
     if not samples:
         return None
-    figures: dict[int, dict[int, list[float]]] = defaultdict(dict)
+    results: dict[int, dict[int, list[float]]] = defaultdict(dict)
     for night, sample in samples.items():
         for size, values in sample.values.items():
-            figures[size][night] = values
+            results[size][night] = values
     rounded = any(launch.from_log for _, launch in launches)
     nights = list(samples)
     altered = {night: found for last, night in zip(nights, nights[1:])
-               if (found := alterations(samples[last].launches, samples[night].launches))}
-    return History(series, name, metric, samples, find(figures, _LOG_RESOLUTION * rounded), altered)
+               if (found := set_up_changes(samples[last].launches, samples[night].launches))}
+    return History(series, name, metric, samples, find_steps(results, _LOG_RESOLUTION if rounded else 0), altered)
 
 
 def _problems(history: History, empty: list[list[Launch]]) -> Iterator[tuple[int, list[str]]]:
-    """`empty` has each night's launches without figures."""
+    """Yields what went wrong on each night. `empty` holds each night's launches that have no valid results."""
+    # Such a launch names no series, so it is attributed by its program, rank count (if known) and labels.
     owners = {(_program(launch), launch.run.get("ranks"), _case(launch, history))
               for sample in history.samples.values() for launch in sample.launches}
     owners |= {(program, None, case) for program, _, case in owners}
@@ -111,7 +114,7 @@ def _problems(history: History, empty: list[list[Launch]]) -> Iterator[tuple[int
             if lacking := sizes - sample.values.keys():
                 texts.append(f"lacks {len(lacking)} size(s) of earlier nights")
             sizes.update(sample.values)
-            if keys := mixed(sample.launches):
+            if keys := mixed_keys(sample.launches):
                 texts.append(f"mixes launches that differ in {', '.join(keys)}")
         if texts:
             yield night, texts
@@ -122,4 +125,5 @@ def _program(launch: Launch) -> str:
 
 
 def _case(launch: Launch, history: History) -> tuple[str, str]:
+    """Returns the labels that tell this history's launches from those of the program's other histories."""
     return launch.labels.get("config", "") if history.configuration else "", launch.labels.get("mapping", "")

@@ -1,4 +1,8 @@
-"""Which launches belong to which night."""
+"""Sorts launches into nights.
+
+A launch that records its time belongs to the same night as the launch before it, unless there was a long pause. A job
+that runs across midnight is thus one night. Logs and CSV files record no time, so they go by the date in their path.
+"""
 
 from __future__ import annotations
 
@@ -13,10 +17,12 @@ from datetime import date, datetime, time, timedelta, timezone
 
 from ..results import Launch
 
+# 2026-03-01 with any or no separator, which a time such as 0215 may follow.
 DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?=\D|$|\d{4}(?:\d\d)?(?!\d))", re.ASCII)
-_LONGEST_PAUSE = timedelta(hours=6)
-# Launches that never pause, such as hourly ones, still make a night of each day.
-_LONGEST_NIGHT = timedelta(hours=23, minutes=30)
+# Longer than a wait in the queue between one night's jobs, and shorter than the day between two nights.
+_MAX_PAUSE = timedelta(hours=6)
+# Launches that never pause, such as hourly ones, get a new night each day, even if a launch is a little early.
+_MAX_NIGHT = timedelta(hours=23, minutes=30)
 
 
 @dataclass
@@ -28,7 +34,7 @@ class Night:
 
 
 def date_in(text: str, after: int = 0) -> date | None:
-    """The last date in a name or path that ends beyond the position `after`."""
+    """Returns the last date in a name or path that ends beyond the position `after`."""
     for match in reversed(list(DATE.finditer(text))):
         with contextlib.suppress(ValueError):
             if match.end() > after:
@@ -49,15 +55,15 @@ def top_folder(launches: Sequence[Launch]) -> str:
 
 
 def nights_of(launches: Sequence[Launch]) -> tuple[list[Night], list[Launch]]:
-    """The nights in order, and the launches that have no date."""
+    """Returns the nights in order, and the launches that have no date."""
     top = top_folder(launches)
-    # A date further up the path is the project's, not a night's.
+    # A date above the top folder, as in project-2025-01-01/logs, is shared by all launches and names no night.
     named = {path: date_in(os.path.abspath(path), len(os.path.dirname(top)))
              for path in {launch.path for launch in launches}}
     moments = [(_recorded(launch), launch) for launch in launches]
     nights = _by_time([(moment, launch) for moment, launch in moments if moment])
     for night in nights:
-        # The site's own name for the night is in local time, and so may be a day off UTC.
+        # The date in the path is preferred. It is in local time, and so may differ from the UTC date by a day.
         days = Counter(day for launch in night.launches if (day := named[launch.path]))
         night.day = next((day for day, _ in days.most_common() if abs((day - night.day).days) <= 1), night.day)
 
@@ -86,7 +92,7 @@ def _by_time(launches: list[tuple[datetime, Launch]]) -> list[Night]:
     nights: list[Night] = []
     last = None
     for moment, launch in sorted(launches, key=lambda item: item[0]):
-        if last is None or moment - last > _LONGEST_PAUSE or moment - nights[-1].began >= _LONGEST_NIGHT:
+        if last is None or moment - last > _MAX_PAUSE or moment - nights[-1].began >= _MAX_NIGHT:
             nights.append(Night(moment.date(), moment))
         nights[-1].launches.append(launch)
         last = moment
@@ -94,7 +100,7 @@ def _by_time(launches: list[tuple[datetime, Launch]]) -> list[Night]:
 
 
 def _by_folder(nights: list[Night], top: str) -> dict[str, Night | None]:
-    """None for a folder that holds several nights."""
+    """Returns the night of each folder below `top`, or None for a folder that holds several nights."""
     found: dict[str, Night | None] = {}
     for night in nights:
         for folder in {os.path.dirname(os.path.abspath(launch.path)) for launch in night.launches}:
@@ -105,7 +111,7 @@ def _by_folder(nights: list[Night], top: str) -> dict[str, Night | None]:
 
 
 def gaps(nights: Sequence[Night]) -> list[tuple[date, date]]:
-    """The first and last day of each stretch in which a night was due, by the usual spacing, and none came."""
+    """Returns the first and last day of each gap. A gap is over 1.5 times the usual spacing, so a night is missing."""
     pairs = list(zip(nights, nights[1:]))
     spacings = [(later.began - earlier.began).total_seconds() for earlier, later in pairs]
     usual = statistics.median_low(spacings or [0])

@@ -1,4 +1,4 @@
-"""What changed in the recorded set-up from one night to the next."""
+"""Finds what changed in the recorded set-up from one night to the next."""
 
 from __future__ import annotations
 
@@ -12,10 +12,11 @@ from ..results import Launch, Side
 
 Facts = dict[str, frozenset[str]]
 
-_MOST_NAMED = 6
+# A longer list of hosts or values would not fit on a line of the report.
+_MAX_NAMED = 6
 
 
-class Alteration(NamedTuple):
+class SetUpChange(NamedTuple):
     what: str  # "MPI library"
     how: str  # "Open_MPI-4.1.4 -> Open_MPI-5.0.7"
 
@@ -27,7 +28,7 @@ def _text(value: object) -> str:
 
 
 def _recorded(launch: Launch) -> Iterator[tuple[str, object]]:
-    """Beyond the library, path, variables and labels, which `differences` covers."""
+    """Yields the facts that `differences` does not cover. It covers the library, path, variables and labels."""
     run = launch.run
     if run.get("version"):
         yield "program", f"{run.get('program') if launch.from_log else 'cb'} {run['version']}"
@@ -50,34 +51,36 @@ def _facts(launches: Sequence[Launch]) -> Facts:
     return {what: frozenset(values) for what, values in found.items()}
 
 
-def _some(values: frozenset[str], joint: str) -> str:
-    shown = [value if len(value) <= 100 else value[:97] + "..." for value in sorted(values)[:_MOST_NAMED]]
-    return joint.join(shown) + f" and {len(values) - _MOST_NAMED} more" * (len(values) > _MOST_NAMED)
+def _abridged(values: frozenset[str], joint: str) -> str:
+    shown = [value if len(value) <= 100 else value[:97] + "..." for value in sorted(values)[:_MAX_NAMED]]
+    return joint.join(shown) + f" and {len(values) - _MAX_NAMED} more" * (len(values) > _MAX_NAMED)
 
 
-def alterations(before: list[Launch], after: list[Launch]) -> list[Alteration]:
+def set_up_changes(before: list[Launch], after: list[Launch]) -> list[SetUpChange]:
     found = {item.what: " -> ".join(item.values) for item in differences([Side("", before), Side("", after)])}
     old, new = _facts(before), _facts(after)
     for what in (what for what in old if old[what] != new.get(what, old[what])):
         if what == "hosts":
             moves = (old[what] - new[what], "left"), (new[what] - old[what], "joined")
-            found[what] = ", ".join(f"{_some(hosts, ' ')} {verb}" for hosts, verb in moves if hosts)
+            found[what] = ", ".join(f"{_abridged(hosts, ' ')} {verb}" for hosts, verb in moves if hosts)
+        # `differences` may have named the same change already, as "component" or as a new library.
         elif what.split()[-1] not in found and not (what == "MPI build" and "MPI library" in found):
-            found.setdefault(what, f"{_some(old[what], ' or ')} -> {_some(new[what], ' or ')}")
-    return [Alteration(*item) for item in found.items()]
+            found.setdefault(what, f"{_abridged(old[what], ' or ')} -> {_abridged(new[what], ' or ')}")
+    return [SetUpChange(*item) for item in found.items()]
 
 
-def kind_of(launch: Launch) -> dict[str, str]:
-    """What launches of one series must share for their figures to be pooled."""
+def set_up_of(launch: Launch) -> dict[str, str]:
+    """Returns what launches of one series must share for their results to be pooled."""
     return facts.set_up(launch, launch.rows) | {"pairs": str(launch.run.get("pairs") or "")}
 
 
-def mixed(launches: Sequence[Launch]) -> list[str]:
-    """In what they are not of one kind. What only some of them record tells nothing apart."""
-    kinds = [kind_of(launch) for launch in launches]
-    return [key for key in kinds[0] if all(kind.get(key) for kind in kinds) and len({kind[key] for kind in kinds}) > 1]
+def mixed_keys(launches: Sequence[Launch]) -> list[str]:
+    """Returns the keys of the set-up in which the launches differ, among the keys that all of them record."""
+    set_ups = [set_up_of(launch) for launch in launches]
+    return [key for key in set_ups[0]
+            if all(set_up.get(key) for set_up in set_ups) and len({set_up[key] for set_up in set_ups}) > 1]
 
 
 def is_recorded(launches: Sequence[Launch]) -> bool:
-    """OSU's and IMB's logs say next to nothing about the set-up."""
+    """Returns whether the launches record their set-up, which OSU's and IMB's logs do not."""
     return any(launch.run.get("mpi") for launch in launches)

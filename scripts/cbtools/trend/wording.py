@@ -1,4 +1,4 @@
-"""A trend in words and tables, for the terminal and the page."""
+"""Puts a trend into words and tables, for the terminal and the page."""
 
 from __future__ import annotations
 
@@ -11,19 +11,21 @@ from ..compare.formats import aligned
 from ..compare.wording import figure_text, size_text, sizes_text
 from ..results.text import printable
 from .history import History, Trend
-from .levels import LASTING_NIGHTS, LEAST_STEP_PCT
+from .levels import LASTING_NIGHTS, MIN_STEP_PCT
 from .losses import failures
 from .nights import gaps
 from .setup import is_recorded
 from .steps import Step
 
 METHOD = ("A night's figure is the median of its launches. A step is a change of level, of at least "
-          f"{LEAST_STEP_PCT}%, that the noise between nights cannot explain (Student's t, corrected for the number of "
-          f"sizes and nights). It is lasting once {LASTING_NIGHTS} nights have shown it, after {LASTING_NIGHTS} on the "
-          "old level. One or two nights that stand out and then go back are odd nights.")
-_MOST_SIZES = 4
+          f"{MIN_STEP_PCT}%, that the noise between nights cannot explain (Student's t, corrected for the number of "
+          f"sizes and nights, and for correlation between nights). It is lasting once {LASTING_NIGHTS} nights have "
+          f"shown it, after {LASTING_NIGHTS} on the old level. One or two nights that stand out and then go back "
+          "are odd nights.")
+# More columns would leave no room for the notes in the table of nights.
+_MAX_SIZES = 4
 
-Pairs = Mapping[int, tuple[float, float]]  # by size: two figures
+Pairs = Mapping[int, tuple[float, float]]  # by size: the old result and the new
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def span(trend: Trend) -> str:
 
 
 def largest(pairs: Pairs) -> int:
-    """The size with the largest change."""
+    """Returns the size with the largest change."""
     return max(pairs, key=lambda size: max(pairs[size]) / min(pairs[size]))
 
 
@@ -56,7 +58,7 @@ def _sizes(history: History, chosen: Collection[int]) -> str:
 
 
 def _amount(history: History, pairs: Pairs) -> str:
-    """Such as "20% to 35% more time at 1 KiB to 1 MiB"."""
+    """Returns a text such as "20% to 35% more time at 1 KiB to 1 MiB"."""
     parts = []
     for word, sign in ("more", 1), ("less", -1):
         percents = {size: sign * 100 * (new / old - 1) for size, (old, new) in pairs.items() if sign * (new - old) > 0}
@@ -100,9 +102,9 @@ def findings(trend: Trend, history: History) -> list[Finding]:
     found = [_step(trend, history, step) for step in history.findings.steps]
     visible = history.findings.visible_pct
     if not found and (visible is None or len(history.samples) < 2 * LASTING_NIGHTS):
-        most = max(Counter(size for sample in history.samples.values() for size in sample.values).values())
-        found.append(Finding(f"cannot tell: a lasting step takes {2 * LASTING_NIGHTS} nights to show, and only {most} "
-                             f"{'has' if most == 1 else 'have'} figures", [], "doubt"))
+        measured = max(Counter(size for sample in history.samples.values() for size in sample.values).values())
+        found.append(Finding(f"cannot tell: a lasting step takes {2 * LASTING_NIGHTS} nights to show, and only "
+                             f"{measured} {'has' if measured == 1 else 'have'} figures", [], "doubt"))
     elif not found:
         found.append(Finding(f"no step found; one of less than about {visible:.0f}% could go unseen", []))
     if (last := max(history.samples)) < len(trend.nights) - 1:
@@ -113,7 +115,7 @@ def findings(trend: Trend, history: History) -> list[Finding]:
 
 
 def troubles(trend: Trend) -> list[str]:
-    """The nights on which launches failed, benchmarks were missing or nothing ran."""
+    """Returns the warnings, including the nights on which launches failed, benchmarks were missing or nothing ran."""
     found = [(first, f"{first}{f' to {last}' * (last > first)}: no results") for first, last in gaps(trend.nights)]
     for number, night in enumerate(trend.nights):
         texts = failures(night.launches, with_first=True)
@@ -126,15 +128,15 @@ def troubles(trend: Trend) -> list[str]:
 
 
 def shown_sizes(history: History) -> list[int]:
-    """Those at which the steps are largest, lasting steps first; then the ends and the middle."""
+    """Chooses the sizes at which the steps are largest, lasting steps first, and then the ends and the middle."""
     sizes, found = history.sizes(), history.findings
     telling = [largest(step.levels) for step in sorted(found.steps, key=lambda step: not step.lasting)]
     wanted = list(dict.fromkeys([*telling, sizes[-1], sizes[0], sizes[len(sizes) // 2]]))
-    return sorted(wanted[:_MOST_SIZES])
+    return sorted(wanted[:_MAX_SIZES])
 
 
 def grid(trend: Trend, history: History) -> list[list[str]]:
-    """A row for each night since the first with figures, below the headings."""
+    """Returns the headings, and a row for each night since the first that has results."""
     sizes = shown_sizes(history)
     rows = [["Night", "Launches", *(f"{size_text(size)} ({history.metric.unit})" for size in sizes), "Notes"]]
     for night in range(min(history.samples), len(trend.nights)):
@@ -145,10 +147,10 @@ def grid(trend: Trend, history: History) -> list[list[str]]:
             notes.append(f"odd night: {_amount(history, odd)}")
         notes += history.problems.get(night, [])
         notes += [f"{item.what}: {item.how}" for item in history.altered.get(night, [])]
-        figures = [history.figure(night, size) for size in sizes]
+        results = [history.result(night, size) for size in sizes]
         rows.append([trend.nights[night].name,
                      str(len(history.samples[night].launches) if night in history.samples else 0),
-                     *("-" if figure is None else figure_text(figure) for figure in figures), "; ".join(notes)])
+                     *("-" if result is None else figure_text(result) for result in results), "; ".join(notes)])
     return rows
 
 
@@ -160,6 +162,6 @@ def as_text(trend: Trend) -> str:
             lines += [f"  {finding.headline}", *(f"    {text}" for text in finding.details)]
     for history in trend.histories:
         rows, metric = grid(trend, history), history.metric
-        lines += ["", f"{history.title()} ({metric.name}; {'more' if metric.higher_is_better else 'less'} is better)",
+        lines += ["", f"{history.title()} ({metric.label}; {'more' if metric.higher_is_better else 'less'} is better)",
                   *aligned(rows, len(rows[0]) - 1)]
     return "".join(printable(line) + "\n" for line in [*lines, "", *textwrap.wrap(METHOD, 100)])
