@@ -25,7 +25,7 @@ void cb_controller_init(struct cb_controller *controller, struct cb_quota quota,
         quota.exact = true;
         quota.budget_ns = 0;
     }
-    *controller = (struct cb_controller){.quota = quota, .roots = roots, .one_cycle = one_cycle, .root = -1};
+    *controller = (struct cb_controller){.quota = quota, .roots = roots, .one_cycle = one_cycle, .visit = -1};
 }
 
 static int burst_rounds(const struct cb_controller *controller, const struct cb_situation *situation,
@@ -63,8 +63,16 @@ static int64_t part_of(int64_t total, int64_t parts, int64_t index)
     return total / parts + (index < total % parts);
 }
 
-static int64_t visit_rounds(const struct cb_controller *controller, int root)
+/* Each cycle begins with the root that the last one ended with, which saves the untimed calls of one change.
+ */
+static int root_of_visit(const struct cb_controller *controller, int visit)
 {
+    return (int)((visit + controller->cycle * (controller->roots - 1)) % controller->roots);
+}
+
+static int64_t visit_rounds(const struct cb_controller *controller, int visit)
+{
+    int root = root_of_visit(controller, visit);
     if (!controller->quota.exact)
         return controller->share;
     if (controller->cycle >= controller->cycles)
@@ -75,8 +83,9 @@ static int64_t visit_rounds(const struct cb_controller *controller, int root)
 
 bool cb_controller_cycle_ended(const struct cb_controller *controller)
 {
-    return controller->root >= 0 && controller->visit_left == 0 &&
-           (controller->root == controller->roots - 1 || visit_rounds(controller, controller->root + 1) == 0);
+    return controller->visit >= 0 && controller->visit_left == 0 &&
+           (controller->visit == controller->roots - 1 ||
+            visit_rounds(controller, controller->visit + 1) == 0);
 }
 
 static bool another_cycle_exceeds(const struct cb_controller *controller, int64_t rounds)
@@ -157,7 +166,7 @@ struct cb_order cb_controller_next(struct cb_controller *controller, const struc
 
     if (cb_controller_cycle_ended(controller)) {
         controller->cycle++;
-        controller->root = -1;
+        controller->visit = -1;
         order.new_cycle = true;
         order.stop = verdict(controller, situation);
         if (situation->avoid_count && !situation->invalid && may_run_another_cycle(controller))
@@ -166,8 +175,8 @@ struct cb_order cb_controller_next(struct cb_controller *controller, const struc
             return order;
     }
     if (controller->visit_left == 0)
-        controller->visit_left = visit_rounds(controller, ++controller->root);
-    order.root = controller->root;
+        controller->visit_left = visit_rounds(controller, ++controller->visit);
+    order.root = root_of_visit(controller, controller->visit);
     order.untimed = order.root == controller->last_root ? 0 : controller->quota.settling;
     order.rounds = burst_rounds(controller, situation, controller->visit_left);
     order.rounds_a_look = (int)cb_clamp(LOOK_EVERY_NS / cb_max(controller->round_ns, 1), 1, CB_BURST_ROUNDS);

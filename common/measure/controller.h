@@ -11,6 +11,11 @@
 /* Fewer do only if they are huge and agree. */
 enum { CB_FEWEST_ROUNDS = 10 };
 
+/* The adaptive rule stops at once at a precision of 1%, and otherwise asks for 10% times the budgets spent.
+ */
+#define CB_ADAPTIVE_PRECISION 0.01
+#define CB_ADAPTIVE_TOLERANCE 0.10
+
 struct cb_quota {
     /* An exact quota is `rounds`, less if the warm-up shows that they would overrun the budget. Any other
      * ends at the first of rounds, budget and precision. A budget or precision of 0 is none. */
@@ -69,7 +74,7 @@ struct cb_controller {
     int64_t planned, cycles; /* of an exact quota */
     int64_t share;           /* of any other: rounds a visit */
     int64_t cycle, visit_left;
-    int root, last_root;
+    int visit, last_root; /* the place in the cycle, or -1 between cycles */
     int64_t late_streak, late_bursts;
 };
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define LEAD_FLOOR_NS CB_US
+#define LEAD_FLOOR_NS (CB_US / 2)
 #define MOST_BOOST 16
 
 /* In the trial each rank holds its core after the start, as a call would. One that shares a core then wakes

@@ -5,8 +5,6 @@
 #include <math.h>
 
 #define ADAPTIVE_BUDGET_NS (25 * CB_MS)
-#define ADAPTIVE_PRECISION 0.01
-#define ADAPTIVE_TOLERANCE 0.05
 /* Noise can put a precision out of reach, and a volume of single bytes would take hours. */
 #define PRECISION_BUDGET_NS (10 * CB_SECOND)
 #define VOLUME_MOST_ROUNDS 1000000
@@ -117,8 +115,8 @@ static struct cb_quota timed_part(const struct cb_table *table, const struct cb_
         value = settings->policy.max_uncertainty_pct;
         return (struct cb_quota){.rounds = original,
                                  .budget_ns = ADAPTIVE_BUDGET_NS,
-                                 .precision = ADAPTIVE_PRECISION,
-                                 .tolerance = ADAPTIVE_TOLERANCE,
+                                 .precision = CB_ADAPTIVE_PRECISION,
+                                 .tolerance = CB_ADAPTIVE_TOLERANCE,
                                  .widest = value > 0 ? value / 100 : INFINITY,
                                  .most_rounds = most};
     case CB_POLICY_TIME:

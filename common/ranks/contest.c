@@ -11,8 +11,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Longer than the kernel lets one of two busy tasks wait; and long enough for a daemon's errand to end. */
-#define GLANCE_S 0.01
+/* The glance is longer than a time slice of the scheduler, so a busy neighbour is sure to get the core. The
+ * watch is long enough for a daemon's short task to end. */
+#define GLANCE_S 0.004
 #define WATCH_S 0.1
 enum { LEAST_LOST_PCT = 15, MOST_QUOTAS = 4 };
 

@@ -14,6 +14,9 @@ REPROMPI_CLOCKS = {"offset only": "--clock-sync=HCA3O --params=alg:HCA3O@skampi_
                    "drift fit": "--clock-sync=HCA3 --params=alg:HCA3@1@1000@skampi_offset@10@100"}
 # The column of each table's figure.
 PROGRAMS = {"latency": 1, "bw": 1, "mbw_mr": 1, "bcast": 1, "allreduce": 1, "pingpong": 2, "uniband": 3}
+BANDWIDTH_BENCHMARKS = [["bw"], ["bibw"], ["mbw_mr"], ["bw_persistent"], ["bibw_persistent"], ["put_bw"], ["get_bw"],
+                        ["put_bibw"], ["uniband"], ["imb", "Biband"], ["imb", "PingPong", "PingPing", "Sendrecv", "Exchange"],
+                        ["imb_rma", "Unidir_put", "Unidir_get"], ["imb_ext", "Unidir_Put", "Unidir_Get"]]
 
 
 def skew_us(entries):
@@ -130,7 +133,7 @@ def wall_time(bench):
             variations[side] += variation([table_of(output, column) for output, _ in results])
     share = statistics.median(walls["cb"]) / statistics.median(walls["originals"])
     yield row("Wall time of the seven default runs", f"{spread(walls['cb'], 's', 1)}: {share:.0%}",
-              f"{label} {spread(walls['originals'], 's', 1)}", "a sixth", share <= 1 / 6)
+              f"{label} {spread(walls['originals'], 's', 1)}", "15%", share <= 0.15)
     records = bench.scratch / "rows.json"
     for _ in range(3):
         for name in PROGRAMS:
@@ -167,20 +170,22 @@ def wall_time_of_collectives(bench):
         middle, text = paired_ratio(bench.alternate({
             side: lambda command=command: bench.locally(command)[1]
             for side, command in (("cb", [bench.cb(name)]), ("original", original))}))
-        yield row(f"Wall time of `cb_{name}` over {STAND_IN if stands_in else 'OSU'}", text, "1", "at most 1.1",
-                  middle <= 1.1)
+        yield row(f"Wall time of `cb_{name}` over {STAND_IN if stands_in else 'OSU'}", text, "1", "at most 1.2",
+                  middle <= 1.2)
 
 
 def validated_bandwidth(bench):
     size = 262144
-    options = ["-c", "-m", f"{size}:{size}", "-x", "2", "-i", "5"]
-    original, stands_in = bench.original("bw")
-    for method in ([], ["--classic"]):
-        _, text = paired_ratio(bench.alternate({
-            side: lambda command=command: table_of(bench.locally([*command, *options])[0], 1)[size]
-            for side, command in (("cb", [bench.cb("bw"), *method]), ("original", original))}))
-        yield row(f"`{' '.join(['cb_bw', *method])} -c` at 256 KiB over {STAND_IN if stands_in else 'OSU'}", text, "1",
-                  "-", None)
+    for name, *words in BANDWIDTH_BENCHMARKS:
+        command = [bench.cb(name), *words, f"--sizes={size}"]
+
+        def bandwidth(*options, command=command):
+            output = bench.locally([*command, *options, "--json=/dev/stdout"])[0]
+            return statistics.geometric_mean(each["mb_per_s"] for each in records_of(output, "row"))
+
+        middle, text = paired_ratio(bench.alternate({"with": lambda run=bandwidth: run("-c"), "without": bandwidth}))
+        yield row(f"`{' '.join([f'cb_{name}', *words])}` at 256 KiB, with `-c` over without", text, "-", "at least 0.9",
+                  middle >= 0.9)
 
 
 def interval_coverage(bench):

@@ -29,8 +29,8 @@ static bool launch_covers(const struct noise *noise, int64_t most_rounds)
     cb_controller_init(&controller,
                        (struct cb_quota){.rounds = most_rounds,
                                          .budget_ns = CB_SECOND,
-                                         .precision = 0.01,
-                                         .tolerance = 0.05,
+                                         .precision = CB_ADAPTIVE_PRECISION,
+                                         .tolerance = CB_ADAPTIVE_TOLERANCE,
                                          .widest = INFINITY,
                                          .most_rounds = INT32_MAX},
                        1, false);
