@@ -43,7 +43,7 @@ night() {
     [ -z "$(find "all nights" -name '*-1')" ] || mv "all nights"/*-1 "all nights/$1"
 }
 
-# The links' rate sets the figures, so the machine's noise cannot.
+# The links' rate sets the times, so the machine's noise cannot.
 @test "the nightly gate passes a healthy cluster, fails a throttled node, and cannot tell if a benchmark is killed" {
     needs_analysis
     export MAX_SLOWDOWN=100 CLUSTER_RATES="- 100mbit"

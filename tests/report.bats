@@ -27,7 +27,7 @@ report() {
     contains err 'all their launches in common'
 }
 
-@test "the table, the JSON and the CSV of a launch give the same figures" {
+@test "the table, the JSON and the CSV of a launch give the same results" {
     local program form
     for program in "cb_bcast -m 1K:4K -i 10" "cb_bw -m 1K:4K -i 10" "cb_imb Sendrecv Reduce -msglog 10:12 -iter 10"; do
         rm -f r.*

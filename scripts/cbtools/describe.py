@@ -1,4 +1,4 @@
-"""Prints what the parsers say of cb_sweep and cb_report, as the records of packaging/manual/records.awk."""
+"""Prints the options and help of cb_sweep and cb_report, from which packaging/manual/records.awk makes man pages."""
 
 import argparse
 import textwrap

@@ -1,4 +1,4 @@
-"""Errors that are the user's to fix."""
+"""The exception for errors that the user can correct, such as a bad option or a damaged file."""
 
 
 class UserError(Exception):

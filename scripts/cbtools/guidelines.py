@@ -1,4 +1,7 @@
-"""What cb_guidelines found, for `cb_report guidelines` and the page. The verdicts are the launch's own."""
+"""Presents the results of cb_guidelines, for `cb_report guidelines` and the page.
+
+The verdicts were made by the launch itself, so nothing is tested here.
+"""
 
 from __future__ import annotations
 
@@ -15,15 +18,15 @@ from .results.text import printable
 HEADINGS = ("Operation", "Size", "Library (us)", "Rival (us)", "Gain", "p", "Guideline", "Rival")
 _LEGEND = ("Times are medians, from the first rank's entry to the last rank's exit. Gain is the library's time over "
            "the rival's. p is corrected for the number of comparisons.")
-_WORDS = (0, 6, 7, 8)  # the columns that are not figures
+_WORDS = (0, 6, 7, 8)  # the columns that hold words, and so are aligned to the left
 
 
 @dataclass(frozen=True)
 class Comparison:
-    cells: tuple[str, ...]  # under HEADINGS
+    cells: tuple[str, ...]  # one for each of HEADINGS
     gain: float
     violation: bool
-    fastest: bool  # of the violations of one guideline at one size
+    fastest: bool  # whether its rival is the fastest of those that violate this guideline at this size
 
     @property
     def verdict(self) -> str:
@@ -32,7 +35,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Findings:
-    """Of one launch."""
+    """What one launch of cb_guidelines found."""
 
     title: str
     summary: str
@@ -46,7 +49,7 @@ class Findings:
 
 
 def findings(launches: Iterable[Launch]) -> list[Findings]:
-    """Passes over the launches of other programs. Raises UserError for a damaged record."""
+    """Returns the findings of each launch of cb_guidelines. Raises UserError for a damaged record."""
     found = []
     for launch in launches:
         if launch.run.get("program") == "cb_guidelines" or launch.of_type("comparison", "skipped"):
@@ -64,7 +67,7 @@ def legend(found: Iterable[Findings]) -> str:
 
 
 def _findings(launch: Launch) -> Findings:
-    # By its fields, so that a slip in a type cannot drop a violation.
+    # A comparison is also recognised by its fields, so that a mistyped "type" cannot hide a violation.
     comparisons = [_comparison(record) for record in launch.records
                    if record["type"] == "comparison" or "guideline" in record]
     ranks = launch.run.get("ranks") or next((record.get("ranks") for record in launch.records), None)
@@ -135,7 +138,7 @@ def _comparison(record: Record) -> Comparison:
 
 
 def _skipped(records: Iterable[Record]) -> list[str]:
-    """A line for each operation and reason."""
+    """Returns a line for each operation and each reason for which it was skipped."""
     groups: dict[tuple[str, str], list[Record]] = {}
     for record in records:
         groups.setdefault((_operation(record), _text(record, "reason")), []).append(record)

@@ -1,4 +1,4 @@
-"""Seeded tables of 21 sizes, and how often the verdicts on them are right. Run it for the figures in the manual."""
+"""Seeded tables of 21 sizes, and how often the verdicts on them are right. Run it for the numbers in the manual."""
 
 import numpy as np
 from made_up import SIZES
@@ -25,10 +25,10 @@ def tripled(random, shape):
     return normal(random, shape) * np.where(random.random(shape) < 0.05, 3, 1)
 
 
-def one_wild(random, shape):
-    figures = normal(random, shape)
-    figures[random.integers(shape[0])] *= random.uniform(2, 10)
-    return figures
+def one_outlier(random, shape):
+    times = normal(random, shape)
+    times[random.integers(shape[0])] *= random.uniform(2, 10)
+    return times
 
 
 def two_speeds(random, shape):
@@ -36,7 +36,7 @@ def two_speeds(random, shape):
 
 
 def draw(random, noise, launches, factor=1.0, drift=False):
-    """Both sides' figures, by launch and size. `noise` may be one for each side. One size is changed by `factor`."""
+    """Both sides' times, by launch and size. `noise` may be one for each side. One size is changed by `factor`."""
     kinds = noise if isinstance(noise, tuple) else (noise, noise)
     base, other = (kind(random, (count, len(SIZES))) for kind, count in zip(kinds, launches))
     other[:, CHANGED] *= factor
@@ -67,12 +67,12 @@ def found(count, noise, factor=1.1, drift=False):
     return np.mean([each.changes[CHANGED].verdict is wanted for each in tables(count, noise, (15, 15), factor, drift)])
 
 
-def judged(found):
-    return gate.judge(Comparison(["A", "B"], [], [], [], [found]), 10)
+def gate_outcome(found):
+    return gate.evaluate(Comparison(["A", "B"], [], [], [], [found]), 10)
 
 
 def passes(count, noise):
-    return np.mean([judged(each).status == gate.PASSED for each in tables(count, noise, (10, 10))])
+    return np.mean([gate_outcome(each).status == gate.PASSED for each in tables(count, noise, (10, 10))])
 
 
 def after_looks(count, factor, looks=(10, 20, 40)):
@@ -81,7 +81,7 @@ def after_looks(count, factor, looks=(10, 20, 40)):
     for _ in range(count):
         base, other = draw(random, normal, (looks[-1], looks[-1]), drift=True)
         for launches in looks:
-            outcome = judged(table((base[:launches], other[:launches] * factor), paired=True, looks=len(looks)))
+            outcome = gate_outcome(table((base[:launches], other[:launches] * factor), paired=True, looks=len(looks)))
             if outcome.status == gate.REGRESSED or outcome.tables[0].settled:
                 break
         statuses.append(outcome.status)
@@ -89,7 +89,7 @@ def after_looks(count, factor, looks=(10, 20, 40)):
 
 
 IDENTICAL = [(normal, (15, 15)), (whole_launch, (15, 15)), (tripled, (15, 15)), (two_speeds, (15, 15)),
-             (one_wild, (10, 10)), (normal, (15, 15), True), (normal, (3, 3)), (normal, (3, 15)), (tripled, (5, 5))]
+             (one_outlier, (10, 10)), (normal, (15, 15), True), (normal, (3, 3)), (normal, (3, 15)), (tripled, (5, 5))]
 
 if __name__ == "__main__":
     COUNT = 10000
@@ -97,7 +97,7 @@ if __name__ == "__main__":
         print(f"identical, {case[0].__name__}, {case[1:]}: any verdict {any_verdict(COUNT, *case):.1%}")
     for case in (normal, 1.1), (normal, 0.9), (whole_launch, 1.1), (tripled, 1.1), (normal, 1.1, True):
         print(f"{case[0].__name__}, {case[1:]}: found {found(COUNT, *case):.1%}")
-    for sides in (normal, one_wild), (one_wild, normal), (one_wild, one_wild):
+    for sides in (normal, one_outlier), (one_outlier, normal), (one_outlier, one_outlier):
         print(f"identical, {sides[0].__name__} and {sides[1].__name__}: the gate passes {passes(COUNT, sides):.1%}")
     for factor in 1, 1.05, 1.1, 1.15:
         print(f"all sizes times {factor}, up to three looks: {after_looks(COUNT // 5, factor)}")

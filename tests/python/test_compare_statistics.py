@@ -17,15 +17,15 @@ def test_identical_sides_seldom_get_a_verdict(case):
     assert seeded.any_verdict(1000, *case) <= 0.05
 
 
-@pytest.mark.parametrize("noise, factor, drift, least", [
+@pytest.mark.parametrize("noise, factor, drift, min_share", [
     (seeded.normal, 1.1, False, 0.9), (seeded.normal, 0.9, False, 0.9), (seeded.tripled, 1.1, False, 0.75),
     (seeded.normal, 1.1, True, 0.75)])
-def test_a_tenth_at_one_size_is_found(noise, factor, drift, least):
-    assert seeded.found(400, noise, factor, drift) >= least
+def test_a_tenth_at_one_size_is_found(noise, factor, drift, min_share):
+    assert seeded.found(400, noise, factor, drift) >= min_share
 
 
-@pytest.mark.parametrize("noise", [(seeded.normal, seeded.one_wild), (seeded.one_wild, seeded.normal)])
-def test_one_wild_launch_does_not_fail_the_gate(noise):
+@pytest.mark.parametrize("noise", [(seeded.normal, seeded.one_outlier), (seeded.one_outlier, seeded.normal)])
+def test_one_outlier_does_not_fail_the_gate(noise):
     assert seeded.passes(400, noise) >= 0.95
 
 
@@ -34,7 +34,7 @@ def test_repeated_looks_neither_confirm_nor_pass_a_slowdown_at_the_limit():
     assert shares[2] <= 0.05 and shares[0] == 0
 
 
-def test_without_wild_launches_it_is_welchs_test():
+def test_without_outliers_it_is_welchs_test():
     base, other = [10, 11, 10.5, 9.8, 10.1], [12, 14, 11, 13.5, 12.2]
     sides = [Side(name, [in_memory([time, 10 + index % 2, 10 + index % 2]) for index, time in enumerate(times)])
              for name, times in (("A", base), ("B", other))]
@@ -44,7 +44,7 @@ def test_without_wild_launches_it_is_welchs_test():
     assert change.low < change.percent < change.high
 
 
-def test_with_a_wild_launch_at_each_end_it_is_yuens_test():
+def test_with_an_outlier_at_each_end_it_is_yuens_test():
     base, other = np.array([[1, 10, 11, 10.5, 9.8, 10.1, 10.3, 9.9, 10.7, 90],
                             [2, 12, 13, 11, 12.5, 12.2, 12, 11, 13, 70]])
     ours = statistics.unpaired(*(statistics.summarise(list(np.log(side))) for side in (base, other)))
@@ -58,5 +58,5 @@ def test_a_logs_last_digit_is_no_evidence():
     assert (verdict(True), verdict(False)) == (Verdict.UNCLEAR, Verdict.BETTER)
 
 
-def test_two_launches_get_no_interval():
+def test_two_launches_get_no_confidence_interval():
     assert estimate(statistics.summarise(list(np.log([1, 4])))) == Estimate(pytest.approx(2), None, None, 2)

@@ -48,7 +48,7 @@ def test_a_row_for_each_measurement_with_its_launch(frame):
     assert "TCP carried the data" in first.warnings and "known only to within 26%" in first.warnings
 
 
-def test_a_launch_without_figures_still_shows(frame):
+def test_a_launch_without_results_still_shows(frame):
     failed, = frame(RELEASED / "osu.jsonl").query("record == 'launch'").itertuples()
     assert (failed.program, failed.outcome) == ("cb_latency", "failed") and "expected efa" in failed.reason
 

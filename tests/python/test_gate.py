@@ -42,7 +42,7 @@ def gate(tmp_path, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize("count", [5, 10])
-def test_a_wild_launch_does_not_hide_a_doubling(gate, count):
+def test_an_outlier_does_not_hide_a_doubling(gate, count):
     status, out, _ = gate(noisy([1] * count), noisy([2, 2, 20] + [2] * (count - 3), 2))
     assert status == 2 and "new: a wild launch is set aside" in out and "new/2.jsonl:1" in out
 
@@ -53,16 +53,16 @@ def test_nor_does_one_in_the_baseline(gate, count):
     assert status == 2 and "old/0.jsonl:1" in out
 
 
-def test_a_wild_launch_among_too_few_is_no_pass(gate):
+def test_an_outlier_among_too_few_is_no_pass(gate):
     assert gate(noisy([1, 1, 1]), noisy([2, 2, 20], 2))[0] == 3
 
 
-def test_a_wild_baseline_launch_among_too_few_is_no_pass(gate):
+def test_a_baseline_outlier_among_too_few_is_no_pass(gate):
     assert gate(noisy([1, 1, 10]), noisy([2, 2, 2], 2))[0] == 3
 
 
 @pytest.mark.parametrize("slow", [3, 5, 7])
-def test_many_slow_launches_are_not_set_aside(gate, slow):
+def test_many_slow_launches_are_not_excluded(gate, slow):
     status, out, _ = gate(noisy([1] * 10), noisy([1] * (10 - slow) + [2] * slow, 2))
     assert status in (2, 3) and "the launches run at two speeds" in out and "wild launch" not in out
 

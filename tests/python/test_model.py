@@ -4,16 +4,16 @@ import pytest
 
 from cbtools.model.costs import Cost
 from cbtools.model.fit import fit
-from cbtools.model.machine import Machine, Spot, distance, star
-from cbtools.model.measurements import Figures, Measurements
+from cbtools.model.machine import Machine, Location, distance, star
+from cbtools.model.measurements import MeasuredTimes, Measurements
 from cbtools.model.predict import Plan
 from cbtools.model.trees import Case, tree_of
 
 NOTHING = Cost(*[0.0] * len(Cost._fields))
 
 
-def times(operation, algorithm, spots, **fields):
-    plan = Plan(Case(operation, algorithm, "", spots))
+def times(operation, algorithm, locations, **fields):
+    plan = Plan(Case(operation, algorithm, "", locations))
     return plan.times({name: NOTHING._replace(**fields) for name in plan.distances})
 
 
@@ -23,7 +23,7 @@ def times(operation, algorithm, spots, **fields):
     ("node", "node cache node core node core node socket node")])
 def test_mappings(mapping, expected):
     first, *others = Machine(8, 2, 2, None).place(10, mapping)
-    assert [distance(first, spot) for spot in others] == expected.split()
+    assert [distance(first, location) for location in others] == expected.split()
 
 
 @pytest.mark.parametrize("operation, algorithm, ranks, root, children", [
@@ -51,7 +51,7 @@ def test_messages_that_share_all_end_late():
 def test_senders_on_one_node_share_its_link():
     # 0 sends to 1 and 2, and then 1 to 3.
     cost = {"unbound": NOTHING._replace(message=1), "node": NOTHING._replace(message=10, shared=10)}
-    together, apart = ([Spot(node) for node in nodes] for nodes in ((0, 0, 1, 2), (0, 0, 1, 0)))
+    together, apart = ([Location(node) for node in nodes] for nodes in ((0, 0, 1, 2), (0, 0, 1, 0)))
     assert Plan(Case("bcast", "binomial", "", tuple(together))).times(cost).completion == pytest.approx(20)
     assert Plan(Case("bcast", "binomial", "", tuple(apart))).times(cost).completion == pytest.approx(10)
 
@@ -73,7 +73,7 @@ def test_a_long_chain_needs_no_deep_stack():
 
 
 @pytest.mark.parametrize("node", [Cost(20, 1, 21, 2, 8, 2, 22, 25, 1), Cost(20, 1, 3, 6, 0.02, 2, 3, 5, 0.25)])
-def test_the_fit_finds_known_costs_in_mixed_launches_despite_a_wild_one(node):
+def test_the_fit_finds_known_costs_in_mixed_launches_despite_an_outlier(node):
     truth = {"unbound": Cost(4, 0.5, 1, 0.7, 0, 0.25, 1, 2, 0.5), "node": node}
     found = Measurements()
     for name, cost in truth.items():
@@ -83,7 +83,7 @@ def test_the_fit_finds_known_costs_in_mixed_launches_despite_a_wild_one(node):
         for nodes, cores in shapes:
             case = Case(operation, "linear", "", Machine(cores, None, None, nodes).place(nodes * cores, "core"))
             wild = 50 if nodes == 5 else 1
-            found.collectives[case][1].append(Figures(*(wild * time for time in Plan(case).times(truth))))
+            found.collectives[case][1].append(MeasuredTimes(*(wild * time for time in Plan(case).times(truth))))
     warnings = []
     costs = fit(found, {}, warnings)
     assert not warnings

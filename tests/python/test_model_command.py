@@ -57,9 +57,9 @@ def test_a_distance_that_was_not_measured_is_refused_or_borrowed_aloud(model):
 
 def test_the_error_is_that_of_the_tables_which_never_move_the_fit(model):
     table = "algorithm,cores,size,latency,max\n5,2,8,{0},{1}\n5,2,8.0,{0},{1}\n5,2,8,900,900\n0,2,8,1,1\n5,2,2048,1,1\n"
-    for mean, most, expected in (0.4, 2, "50.0% 50.0% -50.0% 25.0% 25.0% +25.0%"), (0.5, 1, "0.0% 0.0% +0.0% 0.0%"):
+    for mean, max_us, expected in (0.4, 2, "50.0% 50.0% -50.0% 25.0% 25.0% +25.0%"), (0.5, 1, "0.0% 0.0% +0.0% 0.0%"):
         status, out, err = model("p2p.csv", "bcast_core.csv", "--against", "bcast_core.csv", *MACHINE,
-                                 bcast_core=table.format(mean, most))
+                                 bcast_core=table.format(mean, max_us))
         assert status == 0 and f"bcast binary* 1 {expected}" in " ".join(out.split())
         assert "1 row(s) of algorithm '0' were left out" in err and "1 measurement(s) have no prediction" in err
 
@@ -69,13 +69,13 @@ def test_other_separators(model, separator):
     assert model("other.csv", other="# ours\n" + PING_PONGS.replace(",", separator)) == model("p2p.csv")
 
 
-@pytest.mark.parametrize("most, doubted", [(2, False), (40, True), (0.05, True)])
-def test_a_disturbed_pair_is_doubted(model, most, doubted):
-    _, _, err = model("p2p.csv", "nbft.csv", nbft=f"mapby,p,size,latency,max\ncore,2,8,{most},{most}\n")
-    assert ("probably disturbed" in err) == doubted
+@pytest.mark.parametrize("max_us, warned", [(2, False), (40, True), (0.05, True)])
+def test_a_disturbed_pair_gets_a_warning(model, max_us, warned):
+    _, _, err = model("p2p.csv", "nbft.csv", nbft=f"mapby,p,size,latency,max\ncore,2,8,{max_us},{max_us}\n")
+    assert ("probably disturbed" in err) == warned
 
 
-def test_a_fitted_launch_does_not_judge(model):
+def test_a_fitted_launch_does_not_count_towards_the_error(model):
     status, _, err = model("p2p.csv", "nbft.csv", "--against", "nbft.csv", nbft="mapby,p,size,latency\ncore,3,8,2\n")
     assert status == 1 and "were fitted do not count" in err
 

@@ -25,10 +25,10 @@ def draw(kind: str, paths: list[Path], choice: Choice = Choice()) -> Figure:
 
 def write_one_way(path: Path, benchmark: str, ranks: int = 2, **run: object) -> Path:
     """One message takes 2 us and 1 us more for each 1000 bytes. A window reaches 900 MB/s."""
-    figures = {0: (2, 0), 1000: (3, 800), 8000: (10, 900)}
+    results_by_size = {0: (2, 0), 1000: (3, 800), 8000: (10, 900)}
     rows = [{"type": "row", "benchmark": benchmark, "bytes": size, "ranks": ranks, "time_us": time,
              **({} if benchmark == "latency" else {"window": 64, "mb_per_s": rate})}
-            for size, (time, rate) in figures.items()]
+            for size, (time, rate) in results_by_size.items()]
     return write_launch(path, rows, ranks, **run)
 
 
@@ -72,7 +72,7 @@ def test_a_gain_lies_on_the_side_that_is_labelled_better(bandwidth: bool, tmp_pa
 
 @pytest.mark.parametrize("kind", ["size", "change"])
 @pytest.mark.parametrize("launches", [1, 6])
-def test_intervals_need_several_launches(kind: str, launches: int, tmp_path: Path) -> None:
+def test_confidence_intervals_need_several_launches(kind: str, launches: int, tmp_path: Path) -> None:
     axes, = draw(kind, write_sides(tmp_path, launches)).axes
     assert bool(axes.collections) == (launches > 1)
 
@@ -87,12 +87,12 @@ def test_one_size_gives_bars(tmp_path: Path) -> None:
     assert [bar.get_width() for bar in axes.patches] == pytest.approx([4, 2.8])
 
 
-def test_the_timeline_shows_the_median_round_or_the_chosen_one(tmp_path: Path) -> None:
+def test_the_timeline_shows_the_median_iteration_or_the_chosen_one(tmp_path: Path) -> None:
     paths = [write_samples(tmp_path / "s.csv")]
     assert "round 2, start=clock, skew 1 µs, completion 21 µs" in draw("timeline", paths).axes[0].get_title("left")
-    assert "completion 31 µs" in draw("timeline", paths, Choice(round=1)).axes[0].get_title("left")
+    assert "completion 31 µs" in draw("timeline", paths, Choice(iteration=1)).axes[0].get_title("left")
     with pytest.raises(UserError, match="--round=9"):
-        draw("timeline", paths, Choice(round=9))
+        draw("timeline", paths, Choice(iteration=9))
 
 
 @pytest.mark.parametrize("binding, lanes, legend, label", [
@@ -189,8 +189,8 @@ def test_a_title_says_how_a_side_differs(kind: str, title: str, tmp_path: Path) 
 
 @pytest.mark.parametrize("names, warning", [(["all/1.jsonl", "all/2.jsonl"], "the method differs: start is clock in 1"),
                                             (["all"], "all has launches that differ in start")])
-def test_a_picture_comes_with_the_doubts_about_it(names: list[str], warning: str, tmp_path: Path,
-                                                  capsys: pytest.CaptureFixture[str]) -> None:
+def test_a_picture_comes_with_the_warnings_about_it(names: list[str], warning: str, tmp_path: Path,
+                                                    capsys: pytest.CaptureFixture[str]) -> None:
     for number, start in enumerate(("clock", "barrier"), 1):
         write_counts(tmp_path / f"all/{number}.jsonl", 4, settings={"start": start})
     assert report("plot", "size", *(tmp_path / name for name in names), "-o", tmp_path / "p.svg") == 0

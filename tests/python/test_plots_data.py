@@ -12,7 +12,7 @@ import pytest
 from cbtools.errors import UserError
 from cbtools.plots.cli import add_commands
 from cbtools.plots.matrix import matrix_of
-from cbtools.plots.samples import HEADING, Rounds, read_samples
+from cbtools.plots.samples import HEADING, Iterations, read_samples
 from cbtools.results import load
 
 HOSTS = ["=a$x^$", "_<b>&\\c"]
@@ -57,7 +57,7 @@ def write_sides(folder: Path, launches: int = 6, counts: tuple[int, ...] = (4,),
 
 
 def write_samples(path: Path, starts: tuple[str, ...] = ("clock",), run_id: str = "run") -> Path:
-    """Rank r enters r us late, and stays 10, 30 or 20 us in the three rounds."""
+    """Rank r enters r us late, and stays 10, 30 or 20 us in the three iterations."""
     with path.open("w", newline="") as file:
         out = csv.writer(file, lineterminator="\n")
         out.writerow(HEADING.split(","))
@@ -81,24 +81,24 @@ def write_check(path: Path) -> Path:
     ], 2, program="cb_check")
 
 
-def read_all(path: Path) -> list[Rounds]:
+def read_all(path: Path) -> list[Iterations]:
     return read_samples(path, lambda *_: True)
 
 
-def test_samples_count_from_each_rounds_first_entry(tmp_path: Path) -> None:
-    rounds, = read_all(write_samples(tmp_path / "s.csv"))
-    assert rounds.entry_us.tolist() == [[0, 1]] * 3
-    assert rounds.completion_us.tolist() == [11, 31, 21]
-    assert rounds.mean_us.tolist() == [10, 30, 20]
-    assert list(rounds.hosts.values()) == HOSTS
+def test_samples_count_from_each_iterations_first_entry(tmp_path: Path) -> None:
+    iterations, = read_all(write_samples(tmp_path / "s.csv"))
+    assert iterations.entry_us.tolist() == [[0, 1]] * 3
+    assert iterations.completion_us.tolist() == [11, 31, 21]
+    assert iterations.mean_us.tolist() == [10, 30, 20]
+    assert list(iterations.hosts.values()) == HOSTS
 
 
 def test_the_later_attempt_counts(tmp_path: Path) -> None:
-    rounds, = read_all(write_samples(tmp_path / "s.csv", ("clock", "dissemination")))
-    assert (rounds.start, rounds.numbers.size) == ("dissemination", 3)
+    iterations, = read_all(write_samples(tmp_path / "s.csv", ("clock", "dissemination")))
+    assert (iterations.start, iterations.numbers.size) == ("dissemination", 3)
 
 
-def test_a_cut_line_loses_only_its_round(tmp_path: Path) -> None:
+def test_a_cut_line_loses_only_its_iteration(tmp_path: Path) -> None:
     path = write_samples(tmp_path / "s.csv")
     path.write_bytes(path.read_bytes()[:-5])
     assert read_all(path)[0].completion_us.tolist() == [11, 31]
@@ -118,7 +118,7 @@ def test_a_cut_time_before_another_launch_is_damage(tmp_path: Path) -> None:
         read_all(path)
 
 
-def test_rounds_that_all_lack_a_rank_do_not_count(tmp_path: Path) -> None:
+def test_iterations_that_all_lack_a_rank_do_not_count(tmp_path: Path) -> None:
     path = write_samples(tmp_path / "s.csv")
     path.write_text("".join(line for line in path.read_text().splitlines(True) if HOSTS[1] not in line))
     assert read_all(path) == []
@@ -127,5 +127,5 @@ def test_rounds_that_all_lack_a_rank_do_not_count(tmp_path: Path) -> None:
 def test_the_matrix_has_each_pairs_best(tmp_path: Path) -> None:
     matrix = matrix_of(load([write_check(tmp_path / "c.jsonl")]).launches[0])
     assert matrix and matrix.hosts == HOSTS
-    np.testing.assert_equal(matrix.least(matrix.mb_per_s), [[np.nan, 30], [40, np.nan]])
-    np.testing.assert_equal(matrix.least(matrix.latency_us), [[np.nan, 5], [5, np.nan]])
+    np.testing.assert_equal(matrix.minimum_grid(matrix.mb_per_s), [[np.nan, 30], [40, np.nan]])
+    np.testing.assert_equal(matrix.minimum_grid(matrix.latency_us), [[np.nan, 5], [5, np.nan]])

@@ -15,7 +15,7 @@ SCHEMA_1 = Path(__file__).parent.parent / "released" / "schema-1"
 KINDS = ("osu", "imb", "sync", "run", "check", "guidelines")
 
 
-def figures(rows):
+def results_by_size(rows):
     return [(row["benchmark"], int(row["bytes"]), float(row["time_us"])) for row in rows]
 
 
@@ -27,8 +27,8 @@ def test_json_lines_open_whole(kind):
     assert results.warnings == []
     assert [launch.run for launch in results.launches] == [one for one in records if one["type"] == "run"]
     assert [launch.status for launch in results.launches] == [one["status"] for one in records if one["type"] == "end"]
-    assert (figures(row.fields for launch in results.launches for row in launch.rows)
-            == figures(one for one in records if one["type"] == "row"))
+    assert (results_by_size(row.fields for launch in results.launches for row in launch.rows)
+            == results_by_size(one for one in records if one["type"] == "row"))
     assert ([one for launch in results.launches for one in launch.records]
             == [one for one in records if one["type"] not in ("run", "row", "end")])
 
@@ -41,8 +41,8 @@ def test_csv_opens_whole(kind):
     results = load([path])
     assert results.warnings == []
     assert sum(len(launch.rows) + len(launch.records) for launch in results.launches) == len(lines) > 0
-    assert (figures(row.fields for launch in results.launches for row in launch.rows)
-            == figures(line for line in lines if "type" not in line))
+    assert (results_by_size(row.fields for launch in results.launches for row in launch.rows)
+            == results_by_size(line for line in lines if "type" not in line))
 
 
 def test_samples_are_drawn(tmp_path):

@@ -1,4 +1,4 @@
-"""Figures of different tests never fall into one series."""
+"""Results of different tests never fall into one series."""
 
 from made_up import records, write
 from test_results_logs import IMB, OSU

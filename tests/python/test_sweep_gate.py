@@ -1,4 +1,4 @@
-"""cb_sweep --max-slowdown, with benchmarks that give the figures that they are told to."""
+"""cb_sweep --max-slowdown, with benchmarks that give the times that they are told to."""
 
 import json
 import shutil
@@ -11,7 +11,7 @@ from test_sweep_run import programs, results, script  # noqa: F401
 from cbtools.report_cli import main as report
 from cbtools.sweep.cli import main
 
-# Each launch takes the next of the times in the variable of the benchmark's name, round and round.
+# Each launch takes the next of the times in the variable of the benchmark's name, and then starts again.
 BENCHMARK = """\
 for word; do json=${word#--json=}; done
 name=${0##*_} pass=$(echo "${json##*-}" | sed 's/^0*//; s/[.].*//')

@@ -50,8 +50,8 @@ class ArrivalTable:
         """Returns each side's time over the best side's time, by pattern."""
         ratios = {}
         for pattern, places in self.places(size).items():
-            best = min(place.figure.value for place in places if place)
-            ratios[pattern] = [place.figure.value / best if place else None for place in places]
+            best = min(place.estimate.value for place in places if place)
+            ratios[pattern] = [place.estimate.value / best if place else None for place in places]
         return ratios
 
     def worst_cases(self, size: int) -> list[float | None]:

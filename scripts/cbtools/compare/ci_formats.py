@@ -1,4 +1,4 @@
-"""A comparison for CI servers and scripts: JUnit's XML, and JSON."""
+"""Writes a comparison for CI servers and scripts, as JUnit XML or as JSON."""
 
 import json
 from dataclasses import asdict
@@ -23,22 +23,22 @@ def _subject(found: Table | Ranking) -> Record:
     return {**found.series._asdict(), "metric": found.metric.field, "unit": found.metric.unit}
 
 
-def _table(table: Table, judged: gate.Judged | None) -> Record:
+def _table(table: Table, result: gate.TableResult | None) -> Record:
     return {**_subject(table), "base": table.base, "other": table.other, "summary": summary(table),
             "warnings": table.notes, "sizes": list(map(_change, table.changes)),
-            "gate": judged and {"result": _RESULTS[judged.status],
-                                "regressed_bytes": [change.bytes for change in judged.confirmed],
-                                "undecided_bytes": sorted(change.bytes for change in judged.undecided)}}
+            "gate": result and {"result": _RESULTS[result.status],
+                                "regressed_bytes": [change.bytes for change in result.confirmed],
+                                "undecided_bytes": sorted(change.bytes for change in result.undecided)}}
 
 
 def _ranking(ranking: Ranking) -> Record:
     return {**_subject(ranking), "sides": ranking.sides,
-            "sizes": [{"bytes": size, "values": [place and place.figure.value for place in places],
+            "sizes": [{"bytes": size, "values": [place and place.estimate.value for place in places],
                        "ranks": [place and place.rank for place in places]} for size, places in ranking.places.items()]}
 
 
 def as_json(comparison: Comparison, outcome: gate.Outcome | None) -> str:
-    judged = {id(each.table): each for each in outcome.tables} if outcome else {}
+    result = {id(each.table): each for each in outcome.tables} if outcome else {}
     return json.dumps({
         "gate": outcome and {"max_slowdown_pct": outcome.limit_pct, "status": outcome.status,
                              "result": _RESULTS[outcome.status], "reasons": outcome.reasons()},
@@ -46,14 +46,14 @@ def as_json(comparison: Comparison, outcome: gate.Outcome | None) -> str:
         "differences": {difference.what: difference.values for difference in comparison.differences},
         "warnings": comparison.warnings,
         "missing": [gap._asdict() for gap in comparison.gaps],
-        "tables": [_table(table, judged.get(id(table))) for table in comparison.tables],
+        "tables": [_table(table, result.get(id(table))) for table in comparison.tables],
         "rankings": list(map(_ranking, comparison.rankings))}, indent=1) + "\n"
 
 
-def _faults(table: Table, judged: gate.Judged | None) -> tuple[str, str]:
-    """JUnit's word for what is wrong, if anything, and a message."""
-    if judged:
-        return ("failure", judged.worst()) if judged.confirmed else ("error", "; ".join(judged.doubts()))
+def _junit_fault(table: Table, result: gate.TableResult | None) -> tuple[str, str]:
+    """Returns the JUnit element for the table, "failure" or "error", and its message. The message is "" for a pass."""
+    if result:
+        return ("failure", result.worst()) if result.confirmed else ("error", "; ".join(result.undecided_reasons()))
     verdicts = {change.verdict for change in table.changes}
     if Verdict.WORSE in verdicts:
         return "failure", summary(table)
@@ -61,7 +61,7 @@ def _faults(table: Table, judged: gate.Judged | None) -> tuple[str, str]:
 
 
 def as_junit(comparison: Comparison, outcome: gate.Outcome | None) -> str:
-    """A test for each table, and one for each thing that is missing. "Cannot tell" is an error, never a pass."""
+    """Writes a test case for each table and for each missing thing. "Cannot tell" is an error, never a pass."""
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="cb")
 
@@ -71,9 +71,9 @@ def as_junit(comparison: Comparison, outcome: gate.Outcome | None) -> str:
             ElementTree.SubElement(case, kind, message=printable(message)).text = printable(message)
         return case
 
-    judged = {id(each.table): each for each in outcome.tables} if outcome else {}
+    result = {id(each.table): each for each in outcome.tables} if outcome else {}
     for table in comparison.tables:
-        case = add(table.other, table.series.title(), *_faults(table, judged.get(id(table))))
+        case = add(table.other, table.series.title(), *_junit_fault(table, result.get(id(table))))
         lines = formats.section_lines(formats.section(table))
         ElementTree.SubElement(case, "system-out").text = "\n".join(map(printable, lines))
     missing: dict[tuple[str, str], dict[str, None]] = {}

@@ -1,4 +1,4 @@
-"""cb_report compare and cb_report summary."""
+"""The commands `cb_report compare`, `summary` and `arrivals`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..metric_options import add_metric_options, wanted_metric
 from ..results import Side, load_sides
 from ..results.sides import load_side
 from . import arrivals, ci_formats, formats, gaps, gate, one_side, setups
-from .comparison import compare, doubts_alone
+from .comparison import compare, side_warnings
 from .model import Comparison, Gap
 from .shared_launches import separate
 
@@ -82,7 +82,7 @@ def _compare(args: argparse.Namespace) -> int:
         return _write_summary(sides[0], args)
     if not comparison.tables and not (gated and comparison.gaps):
         raise UserError("; ".join(["the sides have no benchmark and size in common", *comparison.warnings[:2]]))
-    outcome = gate.judge(comparison, args.max_slowdown) if gated else None
+    outcome = gate.evaluate(comparison, args.max_slowdown) if gated else None
     write(args.output, _written(comparison, outcome, args.format))
     if args.format == "csv":
         warn(comparison.warnings + comparison.table_notes())
@@ -106,10 +106,10 @@ def _arrivals(args: argparse.Namespace) -> int:
     tables = arrivals.tables(sides, wanted_metric(args))
     if not tables:
         raise UserError("no collective ran under two arrival patterns; measure some with cb_sweep --arrivals")
-    warn(text for side in sides for text in doubts_alone(side, wanted_metric(args)))
+    warn(text for side in sides for text in side_warnings(side, wanted_metric(args)))
     head = [["Side", "Launches"], *([side.name, str(len(side.launches))] for side in sides)]
     sections = [section for table in tables for section in arrivals.sections(table)]
-    remarks = [text for side in sides for text in setups.spoiling_remarks(side.launches, side.name)]
+    remarks = [text for side in sides for text in setups.serious_warnings(side.launches, side.name)]
     write(args.output, _LAYOUTS[args.format](formats.Document(head, remarks, sections, arrivals.LEGEND)))
     return 0
 

@@ -1,4 +1,4 @@
-"""Each side against the first."""
+"""Compares each side with the baseline, and collects the warnings and the gaps."""
 
 from collections import Counter
 
@@ -9,7 +9,8 @@ from .model import Comparison, Gap, Table
 from .samples import Sample, by_set_up, collect, on_common_metric
 from .shared_launches import separate
 
-_MOST_NAMED = 6
+# A warning names only this many series, so that it stays readable.
+_MAX_NAMED = 6
 
 Samples = dict[Series, list[Sample]]
 
@@ -35,30 +36,35 @@ def compare(sides: list[Side], wanted: Metric | None = None, rank: bool = True, 
         compared += _add_side(result, samples[0], sample, (sides[0].name, side.name), bool(lost[0]), wanted, for_gate)
     compared.sort(key=lambda item: item.table.series.order())
     result.tables = [item.table for item in compared]
-    result.warnings += _hoist_common_notes(result.tables)
+    result.warnings += _take_common_notes(result.tables)
     result.rankings = ranking.rank(compared) if rank else []
     return result
 
 
-def doubts_alone(side: Side, wanted: Metric | None = None) -> list[str]:
-    """The warnings that need no second side."""
+def side_warnings(side: Side, wanted: Metric | None = None) -> list[str]:
+    """Returns the warnings about one side that need no second side."""
     samples = collect(side.launches, wanted)
     mixed = [text for sample in samples.values() for text in setups.mixtures(sample, side.name)]
     own = [f"{series.title()}: {text}" for series, sample in samples.items()
-           for text in notes_alone(sample, side.name, wanted)]
+           for text in sample_warnings(sample, side.name, wanted)]
     return gaps.lost_launches(side) + list(dict.fromkeys(mixed)) + own if samples else []
 
 
-def notes_alone(sample: Sample, name: str, wanted: Metric | None) -> list[str]:
+def sample_warnings(sample: Sample, name: str, wanted: Metric | None) -> list[str]:
+    """Returns the warnings about one sample that need no second side."""
     summaries = {size: sample.summary(size) for size in sorted(sample.values)}
-    return (metric_notes.fallback([sample], wanted) + notes.other_starts(sample, name)
-            + notes.about_wild(list(notes.wild_alone(sample, name, summaries)), list(summaries), sample.metric)
-            + notes.two_speeds(name, sample.metric, summaries) + notes.rows_own(sample, name))
+    return (metric_notes.fallback([sample], wanted) + notes.excluded_starts(sample, name)
+            + notes.about_outliers(list(notes.sample_outliers(sample, name, summaries)), list(summaries), sample.metric)
+            + notes.two_speeds(name, sample.metric, summaries) + notes.row_warnings(sample, name))
 
 
 def _add_side(result: Comparison, base: Samples, other: Samples, names: tuple[str, str], baseline_failed: bool,
               wanted: Metric | None, for_gate: bool) -> list[ranking.Compared]:
-    """What a baseline with failed launches lacks, it was meant to have, so that is a gap too."""
+    """Compares one side with the baseline. Returns the tables, and adds the warnings and gaps to `result`.
+
+    What only the other side has is normally no gap. It is one if `baseline_failed`, since the baseline's failed
+    launches may have been meant to measure it.
+    """
     compared, matched = [], set()
     for a, b in matching.match(base, other):
         for pair in matching.match_set_ups(base[a], other[b]):
@@ -73,7 +79,7 @@ def _add_side(result: Comparison, base: Samples, other: Samples, names: tuple[st
             series = tables[0].series
             if matching.unlike(a, b):
                 result.gaps.append(Gap(names[1], a.title(), f"{names[1]} lacks {a.title()}, and has {b.title()}"))
-            if reason := metric_notes.unfit_for_gate(x, y, wanted):
+            if reason := metric_notes.why_gate_cannot_pass(x, y, wanted):
                 result.gaps.append(Gap(names[1], series.title(), f"{series.title()}: {reason}"))
             result.gaps += gaps.missing_sizes(series, x, y, names)
             result.gaps += gaps.missing_sizes(series, y, x, (names[1], names[0])) if baseline_failed else []
@@ -88,7 +94,7 @@ def _add_side(result: Comparison, base: Samples, other: Samples, names: tuple[st
         has, lacks = names[index], names[1 - index]
         if alone:
             result.warnings.append(f"{lacks} has no clear match for these of {has}: "
-                                   + "; ".join(alone[:_MOST_NAMED]) + "; ..." * (len(alone) > _MOST_NAMED))
+                                   + "; ".join(alone[:_MAX_NAMED]) + "; ..." * (len(alone) > _MAX_NAMED))
         if index == 0 or baseline_failed:
             result.gaps += [Gap(lacks, title, f"{lacks} lacks {title}, which {has} has") for title in alone]
     return compared
@@ -109,24 +115,24 @@ def _empty_messages(base: Sample, other: Sample) -> list[tuple[Sample, Sample]]:
 def _table(series: tuple[Series, Series], samples: tuple[Sample, Sample], names: tuple[str, str]) -> Table:
     base, other = samples
     found = sizes.analyse(base, other)
-    wild = list(notes.wild_launches(samples, names, found))
-    remarks = matching.doubts(*series, names) + setups.doubts(base, other, names)
+    outliers = list(notes.table_outliers(samples, names, found))
+    remarks = matching.warnings(*series, names) + setups.warnings(base, other, names)
     if lone := len(base.values.keys() ^ other.values.keys()):
         remarks.append(f"left out {lone} size(s) that only one of {names[0]} and {names[1]} measured")
-    remarks += (notes.other_starts(base, names[0]) + notes.other_starts(other, names[1])
-                + notes.about_pairs(samples, names, found) + notes.about_wild(wild, list(found), base.metric)
+    remarks += (notes.excluded_starts(base, names[0]) + notes.excluded_starts(other, names[1])
+                + notes.about_pairs(samples, names, found) + notes.about_outliers(outliers, list(found), base.metric)
                 + notes.about_groups(names, base.metric, found)
-                + notes.rows_own(base, names[0]) + notes.rows_own(other, names[1]))
+                + notes.row_warnings(base, names[0]) + notes.row_warnings(other, names[1]))
     shared = base.named(matching.merged(*series))
-    if any(key not in base.apart or base.set_up[key] != other.set_up[key] for key in other.apart):
+    if any(key not in base.differing_keys or base.set_up[key] != other.set_up[key] for key in other.differing_keys):
         shared = other.named(shared)
     return Table(shared, base.metric, *names, sizes.verdicts(found, base, other, names[1]), remarks,
                  (base.named(series[0]), other.named(series[1])), base.launches + other.launches,
-                 len({id(each.launch) for each in wild}))
+                 len({id(each.launch) for each in outliers}))
 
 
-def _hoist_common_notes(tables: list[Table]) -> list[str]:
-    """What holds for every table of a side is said once."""
+def _take_common_notes(tables: list[Table]) -> list[str]:
+    """Removes the notes that every table of a side has, and returns them, so that they are printed once."""
     counts = Counter((table.other, note) for table in tables for note in table.notes)
     totals = Counter(table.other for table in tables)
     common = dict.fromkeys(key for key, count in counts.items() if count == totals[key[0]])

@@ -1,4 +1,4 @@
-"""What a launch records of its set-up, by subject."""
+"""Reads the facts that a launch records about its set-up. Each function yields the names and values of one topic."""
 
 import re
 from collections import Counter
@@ -13,10 +13,12 @@ _STACK = {"path": "fabric", "local_path": "path within a node", "pml": "pml", "m
 
 
 def _without_basis(value: object) -> str:
+    """Removes the remark on how cb knows a value, so that "tcp(measured)" becomes "tcp"."""
     return re.sub(r"\((measured|library|requested)\)", "", str(value))
 
 
 def stack(launch: Launch) -> Pairs:
+    """Yields the MPI library, and the layers below it that carried the data."""
     yield "MPI library", launch.run.get("mpi")
     for key, what in _STACK.items():
         value = launch.transport.get(key)
@@ -25,6 +27,7 @@ def stack(launch: Launch) -> Pairs:
 
 
 def requested(launch: Launch) -> Pairs:
+    """Yields the environment variables that configure the library and the fabric."""
     return launch.requested.items()
 
 
@@ -33,6 +36,7 @@ def labels(launch: Launch) -> Pairs:
 
 
 def method(launch: Launch) -> Pairs:
+    """Yields the program, and the settings that can change a result."""
     program = launch.run.get("program")
     yield "program", f"{program} {launch.run['version']}".strip() if launch.from_log and program != "cb" else "cb"
     for key, value in launch.settings.items():
@@ -56,7 +60,7 @@ def placement(launch: Launch) -> Pairs:
 
 
 def set_up(launch: Launch, rows: list[Row]) -> dict[str, str]:
-    """What launches must share for their figures of one series to be pooled."""
+    """Returns the facts that launches must share for their results of one series to be pooled."""
     found: dict[str, object] = {"config": launch.labels.get("config"), "MPI library": launch.run.get("mpi"),
                                 "nodes": launch.run.get("nodes"), "pairs": launch.run.get("pairs")}
     found |= {_STACK[key]: _without_basis(value) for key in ("path", "pml", "provider")

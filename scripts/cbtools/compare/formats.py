@@ -1,4 +1,4 @@
-"""A comparison as text, Markdown or CSV. Names come from files, so each format keeps them as plain text."""
+"""Writes a comparison as text, Markdown or CSV. Names come from users' files, so each format escapes them."""
 
 import csv
 import io
@@ -12,7 +12,7 @@ from ..results.text import printable
 from . import ranking
 from .model import Change, Comparison, Ranking, Table
 from .statistics import METHOD
-from .wording import figure_text, percent_text, size_text, summary
+from .wording import percent_text, size_text, summary, value_text
 
 _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit base other base_launches "
                 "other_launches base_value other_value change_pct low_pct high_pct p_value verdict words "
@@ -25,7 +25,7 @@ class Section(NamedTuple):
     title: str
     notes: list[str]
     grid: Grid
-    numbers: int  # how many of the first columns go to the right
+    numbers: int  # how many columns, from the left, are aligned to the right
     summary: str
 
 
@@ -37,12 +37,12 @@ class Document(NamedTuple):
 
 
 def _cells(change: Change) -> list[str]:
-    interval = " to ".join(percent_text(end) for end in (change.low, change.high) if end is not None) or "-"
-    return [size_text(change.bytes), figure_text(change.base.value), figure_text(change.other.value),
-            f"{change.base.launches}, {change.other.launches}", percent_text(change.percent), interval, change.words]
+    bounds = " to ".join(percent_text(end) for end in (change.low, change.high) if end is not None) or "-"
+    return [size_text(change.bytes), value_text(change.base.value), value_text(change.other.value),
+            f"{change.base.launches}, {change.other.launches}", percent_text(change.percent), bounds, change.words]
 
 
-def _judged_by(metric: Metric) -> str:
+def _metric_text(metric: Metric) -> str:
     return f"({metric.label}; {'more' if metric.higher_is_better else 'less'} is better)"
 
 
@@ -50,12 +50,12 @@ def section(table: Table) -> Section:
     unit = table.metric.unit
     heading = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches", "Change", "Interval", "Verdict"]
     paired = " The launches are compared pass by pass." * any(change.paired for change in table.changes)
-    return Section(f"{table.series.title()}: {table.other} against {table.base} {_judged_by(table.metric)}",
+    return Section(f"{table.series.title()}: {table.other} against {table.base} {_metric_text(table.metric)}",
                    table.notes, [heading, *map(_cells, table.changes)], 6, summary(table) + paired)
 
 
 def _ranked(found: Ranking) -> Section:
-    return Section(f"{found.series.title()}: {len(found.sides)} sides ranked {_judged_by(found.metric)}", found.notes,
+    return Section(f"{found.series.title()}: {len(found.sides)} sides ranked {_metric_text(found.metric)}", found.notes,
                    ranking.grid(found), len(found.sides) + 1, ranking.summary(found))
 
 
@@ -68,7 +68,7 @@ def document(comparison: Comparison) -> Document:
 
 
 def aligned(grid: Grid, numbers: int) -> list[str]:
-    """The first `numbers` columns go to the right."""
+    """Returns the grid as lines of text, with the first `numbers` columns aligned to the right."""
     grid = [[printable(cell) for cell in row] for row in grid]
     widths = [max(map(len, column)) for column in zip(*grid)]
     return ["  ".join(cell.rjust(width) if index < numbers else cell.ljust(width)
@@ -113,7 +113,7 @@ def as_markdown(found: Document) -> str:
 
 def csv_cell(value: str | float | None) -> str:
     if isinstance(value, str):
-        # A spreadsheet would run it as a formula.
+        # A spreadsheet would run text that begins with one of these characters as a formula.
         return re.sub(r"^(?=\s*[-=+@])", "'", printable(value))
     return "" if value is None else str(value) if isinstance(value, int) else f"{value:.6g}"
 

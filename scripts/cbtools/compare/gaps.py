@@ -1,4 +1,4 @@
-"""What a side should have measured and did not."""
+"""Finds gaps: results that a side should have and does not. Any gap keeps the gate from passing."""
 
 from ..results import Launch, Series, Side
 from .model import Gap
@@ -6,23 +6,24 @@ from .samples import Sample
 from .wording import size_text, sizes_text
 
 
-def fate_of(launch: Launch) -> str:
-    """What went wrong, if anything."""
+def failure_of(launch: Launch) -> str:
+    """Returns how the launch failed, in words that follow "2 of 10 launches", or "" if it did not fail."""
     if launch.invalid:
         return "failed validation and do not count"
     if launch.status == 0 or launch.from_log and not launch.reason:
         return ""
-    fate = "did not finish" if launch.status is None else "timed out" if launch.status == 4 else "failed"
-    return fate + ("; the rows before that count" if launch.rows else "")
+    failure = "did not finish" if launch.status is None else "timed out" if launch.status == 4 else "failed"
+    return failure + ("; the rows before that count" if launch.rows else "")
 
 
 def lost_launches(side: Side) -> list[str]:
-    fates: dict[str, list[str]] = {}
+    """Returns a warning for each way in which launches of the side failed."""
+    failures: dict[str, list[str]] = {}
     for launch in side.launches:
-        if fate := fate_of(launch):
-            fates.setdefault(fate, []).append(launch.place + (f": {launch.reason}" if launch.reason else ""))
-    return [f"{side.name}: {len(places)} of {len(side.launches)} launches {fate} (first: {places[0]})"
-            for fate, places in fates.items()]
+        if failure := failure_of(launch):
+            failures.setdefault(failure, []).append(launch.place + (f": {launch.reason}" if launch.reason else ""))
+    return [f"{side.name}: {len(places)} of {len(side.launches)} launches {failure} (first: {places[0]})"
+            for failure, places in failures.items()]
 
 
 def unassigned_failures(launches: list[Launch], side: str) -> list[Gap]:
@@ -55,7 +56,7 @@ def zero_results(series: Series, parts: list[tuple[Sample, Sample]], names: tupl
 
 def _sizes_by_launch(sample: Sample) -> list[tuple[Launch, set[int]]]:
     excluded: dict[int, set[int]] = {}
-    for each in sample.other_starts:
+    for each in sample.excluded_starts:
         excluded.setdefault(id(each.launch), set()).add(each.row.bytes)
     return [(launch, {row.bytes for row in rows} | excluded.get(id(launch), set()))
             for launch, rows in zip(sample.launches, sample.rows)]

@@ -17,7 +17,9 @@ from .statistics import ALPHA, MIN_LAUNCHES
 from .wording import change_text, launches_text, size_text, sizes_text
 
 PASSED, REGRESSED, UNCONFIRMED = 0, 2, 3
-_MOST_REASONS = 10
+# More reasons than this would bury the first ones on a terminal.
+_MAX_REASONS = 10
+# An estimate that is exactly at the limit must not exceed it through floating-point error.
 _ARITHMETIC_SLACK = 1e-9
 # The two-sided p value of a one-sided test with 95% confidence. It needs no correction for the number of sizes, since
 # a pass needs every size to pass.
@@ -35,15 +37,16 @@ def read_limit(word: object) -> float:
 
 
 @dataclass
-class Judged:
-    """One table's sizes, by what stands against them."""
+class TableResult:
+    """The sizes of one table that keep it from passing, grouped by the reason."""
 
     table: Table
-    tests: float  # for which each size's test is corrected
-    limit: float  # as a logarithm
+    tests: float  # the number of tests for which each size's p value is corrected
+    limit: float  # the allowed slowdown, as the logarithm of a ratio
+    # A size is in one of these lists at most, and has passed if it is in none.
     confirmed: list[Change] = field(default_factory=list)
-    doubtful: list[Change] = field(default_factory=list)  # beyond the limit, but within the noise
-    partly: list[Change] = field(default_factory=list)  # beyond it in one of two groups of launches
+    unconfirmed: list[Change] = field(default_factory=list)  # beyond the limit, but within the noise
+    in_one_group: list[Change] = field(default_factory=list)  # beyond it in one of two groups of launches
     noisy: list[Change] = field(default_factory=list)  # within the limit, but twice the limit is not ruled out
     untested: list[Change] = field(default_factory=list)
 
@@ -53,11 +56,15 @@ class Judged:
 
     @property
     def undecided(self) -> list[Change]:
-        return self.doubtful + self.partly + self.noisy + self.untested
+        return self.unconfirmed + self.in_one_group + self.noisy + self.untested
 
     @property
     def settled(self) -> bool:
-        """An estimate just inside the limit is not: to stop at the first such would favour a pass."""
+        """Whether a sweep may stop launching this table, because a slowdown at the limit itself is ruled out.
+
+        This is stricter than a pass. A sweep that stopped at the first estimate just inside the limit would pass too
+        often.
+        """
         return not self.undecided and all(map(self.clearly_within, self.table.changes))
 
     def slowdown(self, difference: float) -> float:
@@ -65,10 +72,11 @@ class Judged:
         return -difference if self.table.metric.higher_is_better else difference
 
     def excess(self, change: Change) -> float:
+        """Returns how far the estimate lies beyond the limit, as a logarithm. It is negative within the limit."""
         return self.slowdown(math.log(change.other.value / change.base.value)) - self.limit
 
     def clearly_within(self, change: Change) -> bool:
-        """Whether a slowdown at the limit is ruled out, with 95% confidence."""
+        """Returns whether a slowdown at the limit is ruled out with 95% confidence."""
         contrast = change.contrast
         return contrast is not None and contrast.p_value(-self.excess(change)) < _RULED_OUT_P
 
@@ -80,26 +88,27 @@ class Judged:
         change = max(self.confirmed, key=self.excess)
         return f"{self.table.series.title()}, at {size_text(change.bytes)}: {change.words}"
 
-    def doubts(self) -> list[str]:
+    def undecided_reasons(self) -> list[str]:
         table, found = self.table, []
-        if self.doubtful:
+        if self.unconfirmed:
             needs = [(change.contrast.launches_to_confirm(self.excess(change), self.tests), change)
-                     for change in self.doubtful if change.contrast]
+                     for change in self.unconfirmed if change.contrast]
             needed, change = min(needs, key=lambda need: (need[0] or math.inf, -self.excess(need[1])))
-            found.append(f"{self._sizes(self.doubtful)} the estimate is beyond the limit but within the noise; at "
+            found.append(f"{self._sizes(self.unconfirmed)} the estimate is beyond the limit but within the noise; at "
                          f"{size_text(change.bytes)} {change_text(table.other, table.metric, change.percent)}, and "
                          f"{launches_text(needed)} would decide")
-        if self.partly:
-            found.append(f"{self._sizes(self.partly)} the launches run at two speeds, and at one of them "
+        if self.in_one_group:
+            found.append(f"{self._sizes(self.in_one_group)} the launches run at two speeds, and at one of them "
                          f"{table.other} is beyond the limit")
         if self.noisy:
-            found.append(f"{self._sizes(self.noisy)} the noise could hide twice the allowed slowdown; {self._cure()}")
+            found.append(f"{self._sizes(self.noisy)} the noise could hide twice the allowed slowdown; "
+                         f"{self._advice_on_noise()}")
         if self.untested:
             found.append(f"{self._sizes(self.untested)} {table.other} or {table.base} has too few launches; "
                          f"a verdict needs {MIN_LAUNCHES} a side")
         return [f"{table.series.title()}: {text}" for text in found]
 
-    def _cure(self) -> str:
+    def _advice_on_noise(self) -> str:
         """Says what would decide the noisy sizes."""
         contrasts = [(change.contrast, self.room(change)) for change in self.noisy if change.contrast]
         needs = [contrast.launches_to_confirm(room, statistics.ALPHA / _RULED_OUT_P) for contrast, room in contrasts]
@@ -115,63 +124,70 @@ class Judged:
 
 @dataclass
 class Outcome:
+    """The gate's result over all tables."""
+
     limit_pct: float
-    tables: list[Judged]
+    tables: list[TableResult]
     gaps: list[Gap]
 
     @property
     def status(self) -> int:
-        statuses = {judged.status for judged in self.tables}
+        statuses = {result.status for result in self.tables}
         if REGRESSED in statuses:
             return REGRESSED
         return PASSED if statuses == {PASSED} and not self.gaps else UNCONFIRMED
 
     def reasons(self) -> list[str]:
-        """Why it has that status, a line for each reason."""
+        """Returns a line for each reason for the status."""
         limit = f"a slowdown of more than {self.limit_pct:g}%"
         missing = list(dict.fromkeys(gap.text for gap in self.gaps))
         if self.status == REGRESSED:
-            slow = [judged for judged in self.tables if judged.confirmed]
-            worst = max(slow, key=lambda judged: max(map(judged.excess, judged.confirmed)))
-            count = sum(len(judged.confirmed) for judged in slow)
+            slow = [result for result in self.tables if result.confirmed]
+            worst = max(slow, key=lambda result: max(map(result.excess, result.confirmed)))
+            count = sum(len(result.confirmed) for result in slow)
             return [f"{limit} is confirmed at {count} size(s); the worst is {worst.worst()}",
                     *(f"also, {text}" for text in missing)]
         if self.status == UNCONFIRMED:
-            doubts = missing + [text for judged in self.tables for text in judged.doubts()]
-            return [f"cannot rule out {limit}: {text}" for text in doubts or ["there is nothing to compare"]]
-        wild = "; wild launches were set aside, see the warnings" * any(judged.table.wild for judged in self.tables)
-        open_sizes = sum(not judged.clearly_within(change) for judged in self.tables for change in judged.table.changes)
+            undecided_reasons = missing + [text for result in self.tables for text in result.undecided_reasons()]
+            return [f"cannot rule out {limit}: {text}" for text in undecided_reasons or ["there is nothing to compare"]]
+        has_outliers = any(result.table.outlier_launches for result in self.tables)
+        excluded = "; wild launches were set aside, see the warnings" * has_outliers
+        open_sizes = sum(not result.clearly_within(change) for result in self.tables for change in result.table.changes)
         hidden = (f"; at {open_sizes} size(s) one could still hide in the noise, but not one of "
                   f"{2 * self.limit_pct:g}%") * (open_sizes > 0)
-        return [f"{limit} is not confirmed, and no estimate is beyond it{hidden}{wild}"]
+        return [f"{limit} is not confirmed, and no estimate is beyond it{hidden}{excluded}"]
 
     def lines(self) -> list[str]:
         reasons = self.reasons()
-        rest = len(reasons) - _MOST_REASONS
-        return reasons[:_MOST_REASONS] + [f"and {rest} more; --format=json has them all"] * (rest > 0)
+        rest = len(reasons) - _MAX_REASONS
+        return reasons[:_MAX_REASONS] + [f"and {rest} more; --format=json has them all"] * (rest > 0)
 
 
-def judge(comparison: Comparison, limit_pct: float) -> Outcome:
-    """The correction covers all tables, since any one of them fails the test, and every look that a sweep may take."""
+def evaluate(comparison: Comparison, limit_pct: float) -> Outcome:
+    """Applies the limit to every table.
+
+    A false alarm in any table would fail the gate. So the correction for multiple tests covers the sizes of all tables,
+    and every interim look that a sweep may take at its results.
+    """
     total = sum(len(table.changes) for table in comparison.tables)
-    return Outcome(limit_pct, [_judged(table, math.log1p(limit_pct / 100), total) for table in comparison.tables],
-                   comparison.gaps)
+    limit = math.log1p(limit_pct / 100)
+    return Outcome(limit_pct, [_evaluate_table(table, limit, total) for table in comparison.tables], comparison.gaps)
 
 
-def _judged(table: Table, limit: float, total: int) -> Judged:
-    judged = Judged(table, total * table.looks, limit)
-    p_values = {change.bytes: change.contrast.p_value(judged.excess(change))
+def _evaluate_table(table: Table, limit: float, total: int) -> TableResult:
+    result = TableResult(table, total * table.looks, limit)
+    p_values = {change.bytes: change.contrast.p_value(result.excess(change))
                 for change in table.changes if change.contrast}
-    tests = statistics.tests_that_count(p_values.values(), judged.tests / len(table.changes))
+    tests = statistics.hochberg_factor(p_values.values(), result.tests / len(table.changes))
     for change in table.changes:
         if change.contrast is None:
-            judged.untested.append(change)
+            result.untested.append(change)
         elif p_values[change.bytes] * tests < ALPHA:
-            judged.confirmed.append(change)
-        elif judged.excess(change) > _ARITHMETIC_SLACK:
-            judged.doubtful.append(change)
-        elif any(judged.slowdown(difference) > limit + _ARITHMETIC_SLACK for difference in change.contrast.by_group):
-            judged.partly.append(change)
-        elif change.contrast.p_value(judged.room(change)) >= _RULED_OUT_P:
-            judged.noisy.append(change)
-    return judged
+            result.confirmed.append(change)
+        elif result.excess(change) > _ARITHMETIC_SLACK:
+            result.unconfirmed.append(change)
+        elif any(result.slowdown(difference) > limit + _ARITHMETIC_SLACK for difference in change.contrast.by_group):
+            result.in_one_group.append(change)
+        elif change.contrast.p_value(result.room(change)) >= _RULED_OUT_P:
+            result.noisy.append(change)
+    return result

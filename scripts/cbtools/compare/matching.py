@@ -1,4 +1,4 @@
-"""Which of the baseline's series goes with which of another side's."""
+"""Decides which series of another side is compared with which series of the baseline."""
 
 from collections.abc import Collection
 
@@ -9,12 +9,16 @@ _MAY_BE_UNKNOWN = {"datatype": "datatype", "ranks": "rank count", "window": "win
 
 
 def match(base: Collection[Series], other: Collection[Series]) -> list[tuple[Series, Series]]:
-    """Equal series; then those that differ only where one is silent, as logs are; then a benchmark's only two."""
+    """Pairs the series in three steps.
+
+    Equal series are paired first. Next come series that differ only in what one of them does not record, as a log does
+    not record its rank count. Last, if each side has just one series of a benchmark, those two are paired.
+    """
     pairs = [(series, series) for series in base if series in other]
     for fits in _agree, _same_test:
         left = [series for series in base if all(series != pair[0] for pair in pairs)]
         right = [series for series in other if all(series != pair[1] for pair in pairs)]
-        # To compare unlike things is a last resort, for when nothing else of that benchmark could be meant.
+        # Comparing unlike series is a last resort, allowed only if no other series of the benchmark could be meant.
         rivals = (left, right) if fits is _agree else (base, other)
         pairs += [(a, b) for a in left for b in right if fits(a, b)
                   and sum(fits(x, b) for x in rivals[0]) == sum(fits(a, x) for x in rivals[1]) == 1]
@@ -22,9 +26,10 @@ def match(base: Collection[Series], other: Collection[Series]) -> list[tuple[Ser
 
 
 def match_set_ups(base: list[Sample], other: list[Sample]) -> list[tuple[Sample, Sample]]:
-    """Each of the other side's goes with the baseline's of the same set-up or, if there is none, with them all."""
-    by_set_up = {tuple(a.set_up[key] for key in a.apart): [a] for a in base}
-    return [(a, b) for b in other for a in by_set_up.get(tuple(b.set_up.get(key, "") for key in base[0].apart), base)
+    """Pairs each sample of the other side with the baseline's sample of the same set-up, or else with all of them."""
+    by_set_up = {tuple(a.set_up[key] for key in a.differing_keys): [a] for a in base}
+    return [(a, b) for b in other
+            for a in by_set_up.get(tuple(b.set_up.get(key, "") for key in base[0].differing_keys), base)
             if a.sizes & b.sizes]
 
 
@@ -38,17 +43,18 @@ def _agree(a: Series, b: Series) -> bool:
 
 
 def merged(a: Series, b: Series) -> Series:
-    """The baseline's series, with its gaps filled."""
+    """Returns series `a`, with what it does not record taken from `b`."""
     return a._replace(datatype=a.datatype or b.datatype, ranks=a.ranks or b.ranks, window=a.window or b.window,
                       mapping=a.mapping or b.mapping)
 
 
 def unlike(a: Series, b: Series) -> bool:
-    """Whether `b` is another test than `a`, however well it does."""
+    """Returns whether `b` measures something else than `a`, so that it cannot stand in for `a` at the gate."""
     return a.variant != b.variant or bool(a.ranks and b.ranks and a.ranks != b.ranks)
 
 
-def doubts(a: Series, b: Series, names: tuple[str, str]) -> list[str]:
+def warnings(a: Series, b: Series, names: tuple[str, str]) -> list[str]:
+    """Returns a warning for each way in which two paired series differ, or may differ."""
     found = []
     for key, what in _MAY_BE_UNKNOWN.items():
         x, y = getattr(a, key), getattr(b, key)

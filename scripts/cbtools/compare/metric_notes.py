@@ -31,7 +31,7 @@ def fallback(samples: Sequence[Sample], wanted: Metric | None) -> list[str]:
     return []
 
 
-def unfit_for_gate(base: Sample, other: Sample, wanted: Metric | None) -> str:
+def why_gate_cannot_pass(base: Sample, other: Sample, wanted: Metric | None) -> str:
     """Returns why the samples' metric could hide a slowdown that the launches were meant to show, or ""."""
     row = base.rows[0][0]
     if wanted == MEAN_OVER_RANKS or not is_collective(row.series):

@@ -1,4 +1,4 @@
-"""The outcome of a comparison."""
+"""The data types that hold the result of a comparison."""
 
 from dataclasses import dataclass, field
 from enum import Enum
@@ -17,23 +17,23 @@ class Verdict(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """One side's figure at one size, in the metric's unit."""
+    """One side's geometric mean over its launches at one size, in the metric's unit."""
 
     value: float
-    low: float | None  # the 95% interval over launches, for this size alone
+    low: float | None  # the 95% confidence interval, for this size alone; None with too few launches
     high: float | None
     launches: int
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One size. Percentages are of the metric: 100 * (other / base - 1)."""
+    """The comparison at one size. Percentages are changes of the metric: 100 * (other / base - 1)."""
 
     bytes: int
     base: Estimate
     other: Estimate
     percent: float
-    low: float | None  # the interval, corrected for the sizes of the table; None with too few launches
+    low: float | None  # the confidence interval, corrected for the number of sizes; None with too few launches
     high: float | None
     p_value: float | None  # corrected likewise
     verdict: Verdict
@@ -44,7 +44,7 @@ class Change:
 
 @dataclass
 class Table:
-    """One series, on the baseline and one other side."""
+    """The comparison of one series between the baseline and one other side."""
 
     series: Series
     metric: Metric
@@ -52,31 +52,32 @@ class Table:
     other: str
     changes: list[Change]  # by size
     notes: list[str] = field(default_factory=list)  # warnings about this table; the comparison's do not repeat them
-    measured: tuple[Series, ...] = ()  # each side's own series, which a match may have bridged
+    measured: tuple[Series, ...] = ()  # each side's own series, which differ if the match was not exact
     launches: list[Launch] = field(default_factory=list)  # of both sides
-    wild: int = 0  # how many of them were set aside at some size
+    outlier_launches: int = 0  # how many of those launches were excluded as outliers at some size
 
     @property
     def looks(self) -> int:
+        """The number of interim looks that the launches' sweep may have taken, or 1 if there was no sweep."""
         return max((launch.looks for launch in self.launches), default=1)
 
 
 class Place(NamedTuple):
-    """One side at one size of a ranking."""
+    """One side's result and rank at one size of a ranking."""
 
-    figure: Estimate
+    estimate: Estimate
     rank: int | None  # one more than the sides that are confirmed better; None with too few launches
 
 
 @dataclass
 class Ranking:
-    """One series, on three sides or more."""
+    """The order of three sides or more, at each size of one series."""
 
     series: Series
     metric: Metric
     sides: list[str]
     places: dict[int, list[Place | None]]  # by size and side
-    tables: list[Table]  # that it stands in for
+    tables: list[Table]  # the pairwise tables that the ranking replaces in the report
 
     @property
     def notes(self) -> list[str]:
@@ -85,7 +86,7 @@ class Ranking:
 
 @dataclass
 class Difference:
-    """Something that the sides do not share."""
+    """A fact of the set-up in which the sides differ."""
 
     what: str  # "MPI library"
     values: list[str]  # by side
@@ -102,8 +103,8 @@ class Gap(NamedTuple):
 @dataclass
 class Comparison:
     sides: list[str]  # the baseline first
-    launches: list[int]  # that count, by side
-    differences: list[Difference]  # the subject of the comparison
+    launches: list[int]  # the number of launches that count, by side
+    differences: list[Difference]  # what the sides differ in
     warnings: list[str]
     tables: list[Table]
     gaps: list[Gap] = field(default_factory=list)
@@ -115,5 +116,5 @@ class Comparison:
         return [table for table in self.tables if id(table) not in ranked]
 
     def table_notes(self) -> list[str]:
-        """For output that has no place for them under each table."""
+        """Returns the warnings of all tables, for output that has no place for them beside each table."""
         return [f"{table.series.title()}: {note}" for table in self.tables for note in table.notes]

@@ -1,4 +1,4 @@
-"""Warnings about the launches behind a table: the wild, those that run at two speeds, and the rows' own."""
+"""Warnings about the launches behind a table: outliers, launches at two speeds, and the warnings of their rows."""
 
 import re
 from collections.abc import Iterator
@@ -10,50 +10,52 @@ from .samples import Sample
 from .sizes import Size
 from .start_methods import Excluded
 from .statistics import Summary, bounded_exp, percent
-from .wording import change_text, figure_text, size_text, sizes_text
+from .wording import change_text, size_text, sizes_text, value_text
 
-_MOST_NAMED = 5
+# Only this many outliers get a warning each, and the rest are counted.
+_MAX_NAMED = 5
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
-class Wild(NamedTuple):
+class Outlier(NamedTuple):
     side: str
     launch: Launch
     size: int
-    distance: float  # the logarithm of its figure over the usual
+    distance: float  # the logarithm of its result over the median
 
 
-def wild_alone(sample: Sample, name: str, summaries: dict[int, Summary]) -> Iterator[Wild]:
+def sample_outliers(sample: Sample, name: str, summaries: dict[int, Summary]) -> Iterator[Outlier]:
     for size, summary in summaries.items():
-        for index, distance in summary.wild.items():
-            yield Wild(name, sample.sources[size][index], size, distance)
+        for index, distance in summary.outliers.items():
+            yield Outlier(name, sample.sources[size][index], size, distance)
 
 
-def wild_launches(samples: tuple[Sample, Sample], names: tuple[str, str], sizes: dict[int, Size]) -> Iterator[Wild]:
+def table_outliers(samples: tuple[Sample, Sample], names: tuple[str, str], sizes: dict[int, Size]) -> Iterator[Outlier]:
     for size, found in sizes.items():
         if found.differences is None:
             for sample, name, summary in zip(samples, names, (found.base, found.other)):
-                yield from wild_alone(sample, name, {size: summary})
+                yield from sample_outliers(sample, name, {size: summary})
             continue
-        for index, distance in found.differences.wild.items():
-            # A disturbance slows a launch, so of a wild pair the slower one is named.
+        for index, distance in found.differences.outliers.items():
+            # A disturbance can only slow a launch, so the slower launch of an outlying pair is the one to name.
             side = int((distance > 0) != samples[0].metric.higher_is_better)
-            yield Wild(names[side], samples[side].sources[size][found.pairs[index][side]], size,
-                       distance if side else -distance)
+            yield Outlier(names[side], samples[side].sources[size][found.pairs[index][side]], size,
+                          distance if side else -distance)
 
 
-def about_wild(found: list[Wild], sizes: list[int], metric: Metric) -> list[str]:
-    by_launch: dict[int, list[Wild]] = {}
-    for wild in found:
-        by_launch.setdefault(id(wild.launch), []).append(wild)
-    ordered = sorted(by_launch.values(), key=lambda each: -sum(abs(wild.distance) for wild in each))
+def about_outliers(found: list[Outlier], sizes: list[int], metric: Metric) -> list[str]:
+    by_launch: dict[int, list[Outlier]] = {}
+    for outlier in found:
+        by_launch.setdefault(id(outlier.launch), []).append(outlier)
+    ordered = sorted(by_launch.values(), key=lambda each: -sum(abs(outlier.distance) for outlier in each))
     notes = []
-    for each in ordered[:_MOST_NAMED]:
-        worst = max(each, key=lambda wild: abs(wild.distance))
-        notes.append(f"{worst.side}: a wild launch is set aside at {sizes_text({wild.size for wild in each}, sizes)}, "
+    for each in ordered[:_MAX_NAMED]:
+        worst = max(each, key=lambda outlier: abs(outlier.distance))
+        affected = sizes_text({outlier.size for outlier in each}, sizes)
+        notes.append(f"{worst.side}: a wild launch is set aside at {affected}, "
                      f"with up to {bounded_exp(worst.distance):.3g} times the usual {metric.name}: "
                      f"{worst.launch.place}")
-    rest = len(ordered) - _MOST_NAMED
+    rest = len(ordered) - _MAX_NAMED
     return notes + [f"{rest} more wild launch(es) are set aside at some sizes"] * (rest > 0)
 
 
@@ -67,8 +69,8 @@ def two_speeds(name: str, metric: Metric, summaries: dict[int, Summary]) -> list
         return []
     size, widest = _widest(groups)
     return [f"{name}: the launches run at two speeds at {sizes_text(groups, summaries)}; at {size_text(size)}, "
-            f"{widest.low_count} give {figure_text(bounded_exp(widest.low))} and {widest.high_count} give "
-            f"{figure_text(bounded_exp(widest.high))} {metric.unit}"]
+            f"{widest.low_count} give {value_text(bounded_exp(widest.low))} and {widest.high_count} give "
+            f"{value_text(bounded_exp(widest.high))} {metric.unit}"]
 
 
 def about_groups(names: tuple[str, str], metric: Metric, sizes: dict[int, Size]) -> list[str]:
@@ -85,23 +87,24 @@ def about_groups(names: tuple[str, str], metric: Metric, sizes: dict[int, Size])
 
 
 def about_pairs(samples: tuple[Sample, Sample], names: tuple[str, str], sizes: dict[int, Size]) -> list[str]:
+    """Warns of launches that were left out of a paired test, because the other side's launch of that pass failed."""
     lone = [max((len(sample.values[size]) - len(found.pairs) for size, found in sizes.items() if found.pairs),
                 default=0) for sample in samples]
     return [f"{name}: left out {count} launch(es) whose pass has none of {partner}"
             for name, partner, count in zip(names, reversed(names), lone) if count]
 
 
-def other_starts(sample: Sample, name: str) -> list[str]:
+def excluded_starts(sample: Sample, name: str) -> list[str]:
     by_launch: dict[int, list[Excluded]] = {}
-    for each in sample.other_starts:
+    for each in sample.excluded_starts:
         by_launch.setdefault(id(each.launch), []).append(each)
     return [f"{name}: a launch is excluded at {sizes_text({each.row.bytes for each in rows}, sample.sizes)}, since its "
             f"start was {rows[0].start} and not {rows[0].usual_start}: {rows[0].launch.place}"
             for rows in by_launch.values()]
 
 
-def rows_own(sample: Sample, name: str) -> list[str]:
-    """One line for each kind of warning, in the words of the row that has the largest number in it."""
+def row_warnings(sample: Sample, name: str) -> list[str]:
+    """Returns one line for each kind of warning that the rows have. It quotes the warning with the largest number."""
     kinds: dict[str, list[tuple[int, str]]] = {}
     for size, text in sample.warnings:
         kinds.setdefault(_NUMBER.sub("", text), []).append((size, text))

@@ -1,4 +1,4 @@
-"""cb_report summary: one side's figures over its launches."""
+"""`cb_report summary`: the mean, confidence interval and range of one side's results over its launches."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ..results import Metric, Series, Side
 from . import facts, formats, gaps, setups
-from .comparison import notes_alone
+from .comparison import sample_warnings
 from .model import Estimate
 from .samples import collect, estimate
-from .wording import figure_text, size_text
+from .wording import size_text, value_text
 
 METHOD = ("Each launch is one observation. The figure is the geometric mean over launches, without the wild ones that "
           "the warnings name, and the interval holds it with 95% confidence. Least, median and most are of all "
@@ -19,18 +19,18 @@ _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes met
                 "least median most arrival").split()
 
 
-class Figures(NamedTuple):
+class SizeSummary(NamedTuple):
     bytes: int
     mean: Estimate
-    least: float
+    minimum: float
     median: float
-    most: float
+    maximum: float
 
 
 class Table(NamedTuple):
     series: Series
     metric: Metric
-    figures: list[Figures]
+    sizes: list[SizeSummary]
     notes: list[str]
 
 
@@ -46,9 +46,9 @@ class Overview:
 def overview(side: Side, wanted: Metric | None = None) -> Overview:
     samples = collect(side.launches, wanted)
     tables = [Table(series, sample.metric,
-                    [Figures(size, estimate(sample.summary(size)), min(values), median(values), max(values))
+                    [SizeSummary(size, estimate(sample.summary(size)), min(values), median(values), max(values))
                      for size, values in sorted(sample.values.items())],
-                    setups.mixtures(sample, side.name) + notes_alone(sample, side.name, wanted))
+                    setups.mixtures(sample, side.name) + sample_warnings(sample, side.name, wanted))
               for series, sample in samples.items()]
     remarks = sorted({f"{side.name}: {text}" for launch in side.launches for text in launch.run.get("warnings") or []})
     return Overview(side.name, len({id(launch) for sample in samples.values() for launch in sample.launches}),
@@ -57,15 +57,15 @@ def overview(side: Side, wanted: Metric | None = None) -> Overview:
 
 
 def _section(table: Table) -> formats.Section:
-    def cells(row: Figures) -> list[str]:
-        interval = " to ".join(figure_text(end) for end in (row.mean.low, row.mean.high) if end is not None) or "-"
-        return [size_text(row.bytes), figure_text(row.mean.value), interval, *map(figure_text, row[2:]),
+    def cells(row: SizeSummary) -> list[str]:
+        bounds = " to ".join(value_text(end) for end in (row.mean.low, row.mean.high) if end is not None) or "-"
+        return [size_text(row.bytes), value_text(row.mean.value), bounds, *map(value_text, row[2:]),
                 str(row.mean.launches)]
 
     heading = ["Size", f"{table.metric.name.capitalize()} ({table.metric.unit})", "Interval", "Least", "Median", "Most",
                "Launches"]
     title = table.series.title() + (f" ({table.metric.detail})" if table.metric.detail else "")
-    return formats.Section(title, table.notes, [heading, *map(cells, table.figures)], len(heading), "")
+    return formats.Section(title, table.notes, [heading, *map(cells, table.sizes)], len(heading), "")
 
 
 def document(found: Overview) -> formats.Document:
@@ -77,13 +77,13 @@ def as_csv(found: Overview) -> str:
     return formats.csv_text(_CSV_HEADING, (
         [*formats.series_cells(table.series), row.bytes, table.metric.field, table.metric.unit, found.name,
          row.mean.launches, row.mean.value, row.mean.low, row.mean.high, *row[2:], table.series.arrival]
-        for table in found.tables for row in table.figures))
+        for table in found.tables for row in table.sizes))
 
 
 def as_json(found: Overview) -> str:
     tables = [{**table.series._asdict(), "metric": table.metric.field, "unit": table.metric.unit,
                "warnings": table.notes,
-               "sizes": [{"bytes": row.bytes, **asdict(row.mean), "least": row.least, "median": row.median,
-                          "most": row.most} for row in table.figures]} for table in found.tables]
+               "sizes": [{"bytes": row.bytes, **asdict(row.mean), "least": row.minimum, "median": row.median,
+                          "most": row.maximum} for row in table.sizes]} for table in found.tables]
     return json.dumps({"side": found.name, "launches": found.launches, "set_up": found.set_up,
                        "warnings": found.warnings, "tables": tables}, indent=1) + "\n"

@@ -1,4 +1,7 @@
-"""Launches that stand apart from the others. All values are logarithms."""
+"""Finds launches whose results lie far from the rest: single outliers, or two separate groups.
+
+All values are logarithms of results, so a distance stands for a ratio.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,14 +9,17 @@ from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
-# Wild is five standard deviations from the median, as the median deviation estimates them, and a quarter at least.
-_WILD_DEVIATIONS = 5 * 1.4826
-_LEAST_WILD = math.log(1.25)
-_LEAST_BETWEEN_GROUPS = math.log(1.1)
+# An outlier lies five standard deviations from the median, which normal noise almost never does. The standard deviation
+# is estimated as 1.4826 times the median absolute deviation, which outliers do not inflate.
+_OUTLIER_DEVIATIONS = 5 * 1.4826
+# On a quiet machine five standard deviations can be under 1%, so an outlier must also be 25% from the median.
+_MIN_OUTLIER_DISTANCE = math.log(1.25)
+# Two groups that are less than 10% apart are not worth a warning.
+_MIN_BETWEEN_GROUPS = math.log(1.1)
 
 
 class Groups(NamedTuple):
-    """Launches that fall into two clear groups: each group's mean and size."""
+    """The mean and the number of launches of each of two separate groups."""
 
     low: float
     high: float
@@ -21,34 +27,37 @@ class Groups(NamedTuple):
     high_count: int
 
 
-def most_wild(count: int) -> int:
-    """In each direction. More than a fifth of the launches are no accident."""
+def max_outliers(count: int) -> int:
+    """Returns how many launches may be excluded in each direction. More than a fifth are no accident, and count."""
     return count // 5
 
 
-def wild(logs: Sequence[float]) -> dict[int, float]:
-    """By index, how far each wild value lies from the median."""
-    if not most_wild(len(logs)):
+def find_outliers(logs: Sequence[float]) -> dict[int, float]:
+    """Returns the distance of each outlier from the median, by its index. Returns none if there are too many."""
+    if not max_outliers(len(logs)):
         return {}
     middle = median(logs)
-    limit = max(_WILD_DEVIATIONS * median(abs(log - middle) for log in logs), _LEAST_WILD)
+    limit = max(_OUTLIER_DEVIATIONS * median(abs(log - middle) for log in logs), _MIN_OUTLIER_DISTANCE)
     found = {index: log - middle for index, log in enumerate(logs) if abs(log - middle) > limit}
     above = sum(distance > 0 for distance in found.values())
-    return found if max(above, len(found) - above) <= most_wild(len(logs)) else {}
+    return found if max(above, len(found) - above) <= max_outliers(len(logs)) else {}
 
 
-def two_groups(logs: Sequence[float], least: int) -> Groups | None:
-    """Split at the widest gap that leaves each group `least` values, if that gap dwarfs the spread within them."""
+def two_groups(logs: Sequence[float], min_count: int) -> Groups | None:
+    """Splits the values at the widest gap that leaves each group `min_count` of them.
+
+    Returns None unless that gap is more than four times the standard deviation within the groups.
+    """
     ordered, count = sorted(logs), len(logs)
-    if count < max(3, 2 * least) or ordered[-1] - ordered[0] < _LEAST_BETWEEN_GROUPS:
+    if count < max(3, 2 * min_count) or ordered[-1] - ordered[0] < _MIN_BETWEEN_GROUPS:
         return None
-    cut = max(range(least, count - least + 1), key=lambda index: ordered[index] - ordered[index - 1])
+    cut = max(range(min_count, count - min_count + 1), key=lambda index: ordered[index] - ordered[index - 1])
     sums = list(accumulate(ordered))
     low, high = sums[cut - 1] / cut, (sums[-1] - sums[cut - 1]) / (count - cut)
     spread = math.sqrt(sum((log - (low if index < cut else high)) ** 2 for index, log in enumerate(ordered))
                        / (count - 2))
-    # A few launches often fall into two tight groups by chance, so more is asked of them.
-    doubt = max(1.0, 16 / count) if count < 8 else 1.0
-    if ordered[cut] - ordered[cut - 1] > 4 * doubt * spread and high - low > doubt * _LEAST_BETWEEN_GROUPS:
+    # Fewer than eight launches often form two tight groups by chance, so their gap must be wider.
+    strictness = max(1.0, 16 / count) if count < 8 else 1.0
+    if ordered[cut] - ordered[cut - 1] > 4 * strictness * spread and high - low > strictness * _MIN_BETWEEN_GROUPS:
         return Groups(low, high, cut, count - cut)
     return None

@@ -1,4 +1,4 @@
-"""Three sides or more in one table."""
+"""Ranks three sides or more in one table, by testing every pair of them."""
 
 from itertools import combinations
 from typing import NamedTuple
@@ -8,10 +8,10 @@ from .model import Place, Ranking, Table, Verdict
 from .samples import Sample, estimate
 from .sizes import changes
 from .statistics import MIN_LAUNCHES
-from .wording import figure_text, size_text, sizes_text
+from .wording import size_text, sizes_text, value_text
 
-# Every pair of sides is tested, and nobody can read more columns.
-MOST_SIDES = 32
+# The number of tests grows with the square of the sides, and nobody can read more columns than this.
+MAX_SIDES = 32
 
 LEGEND = ("A rank, in brackets, is one more than the number of sides that are confirmed better. Sides that share a "
           "rank cannot be told apart. The correction covers all pairs of sides.")
@@ -24,12 +24,12 @@ class Compared(NamedTuple):
 
 
 def rank(compared: list[Compared]) -> list[Ranking]:
-    """For each series that the baseline shares with two sides or more."""
+    """Returns a ranking for each series that the baseline shares with two sides or more."""
     groups: dict[tuple[Series, Metric], list[Compared]] = {}
     for item in compared:
         groups.setdefault((item.table.series, item.table.metric), []).append(item)
     return [_ranking(group) for group in groups.values()
-            if 2 <= len(group) < MOST_SIDES and len({item.table.other for item in group}) == len(group)]
+            if 2 <= len(group) < MAX_SIDES and len({item.table.other for item in group}) == len(group)]
 
 
 def _ranking(group: list[Compared]) -> Ranking:
@@ -55,7 +55,7 @@ def places(samples: list[Sample], sizes: list[int]) -> dict[int, list[Place | No
 
 
 def winner(ranking: Ranking, size: int) -> str | None:
-    """The side that is confirmed better than every other that was measured."""
+    """Returns the side that is confirmed better than every other side at this size, if there is one."""
     ranks = [(place.rank, side) for place, side in zip(ranking.places[size], ranking.sides) if place]
     first = [side for rank, side in ranks if rank in (1, None)]
     return first[0] if len(first) == 1 else None
@@ -69,7 +69,7 @@ def best_text(ranking: Ranking, size: int) -> str:
 
 
 def cell(place: Place | None) -> str:
-    return f"{figure_text(place.figure.value)} [{place.rank or '?'}]" if place else "-"
+    return f"{value_text(place.estimate.value)} [{place.rank or '?'}]" if place else "-"
 
 
 def grid(ranking: Ranking) -> list[list[str]]:

@@ -33,8 +33,8 @@ class Sample:
     warnings: list[tuple[int, str]] = field(default_factory=list)  # the rows' own warnings, each with its size
     rounded: bool = False  # whether some values come from a log, and so have only two decimals
     set_up: dict[str, str] = field(default_factory=dict)  # what its launches share
-    apart: tuple[str, ...] = ()  # the keys of set_up in which the side's other samples of this series differ
-    other_starts: list[start_methods.Excluded] = field(default_factory=list)
+    differing_keys: tuple[str, ...] = ()  # the keys of set_up in which the side's other samples of this series differ
+    excluded_starts: list[start_methods.Excluded] = field(default_factory=list)
 
     @property
     def all_rows(self) -> list[Row]:
@@ -53,7 +53,7 @@ class Sample:
 
     def named(self, series: Series) -> Series:
         """Returns the series with what distinguishes this sample, such as "component han", added to its variant."""
-        parts = [series.variant, *(f"{key} {self.set_up[key]}" for key in self.apart)]
+        parts = [series.variant, *(f"{key} {self.set_up[key]}" for key in self.differing_keys)]
         return series._replace(variant=", ".join(filter(None, parts)))
 
     def add(self, launch: Launch, rows: list[Row]) -> None:
@@ -77,7 +77,8 @@ class Sample:
         """Returns the same launches as a sample of another metric, or of only some sizes."""
         if metric == self.metric and sizes is None:
             return self
-        sample = Sample(metric, set_up=self.set_up, apart=self.apart, other_starts=self.other_starts)
+        sample = Sample(metric, set_up=self.set_up, differing_keys=self.differing_keys,
+                        excluded_starts=self.excluded_starts)
         for launch, rows in zip(self.launches, self.rows):
             if chosen := [row for row in rows if sizes is None or row.bytes in sizes]:
                 sample.add(launch, chosen)
@@ -137,10 +138,10 @@ def _split(members: list[_Member], wanted: Metric | None) -> list[Sample]:
             excluded_beside[id(member.launch)] = excluded
             if rows := [row for row in member.rows if id(row) not in dropped]:
                 kept.append(member._replace(rows=rows))
-    apart, samples = _differing_keys(kept), []
-    for group in _groups(kept, apart):
+    differing_keys, samples = _differing_keys(kept), []
+    for group in _groups(kept, differing_keys):
         sample = Sample(common_metric([row for member in group for row in member.rows], wanted), set_up=group[0].set_up,
-                        apart=apart, other_starts=excluded_beside[id(group[0].launch)])
+                        differing_keys=differing_keys, excluded_starts=excluded_beside[id(group[0].launch)])
         for member in group:
             sample.add(member.launch, member.rows)
         samples.append(sample)

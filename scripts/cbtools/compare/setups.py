@@ -1,4 +1,8 @@
-"""What the sides differ in: by design (the subject), or in ways that spoil the comparison (warnings)."""
+"""Finds what the set-ups of the sides differ in.
+
+A difference in library, fabric, variables or labels is taken to be intended, and heads the report. A difference in
+method or placement makes the comparison unfair, and gets a warning.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -11,14 +15,15 @@ from .samples import Sample
 
 Facts = dict[str, set[str]]
 
-# A variable that selects something, and the facts of which one must then change.
+# Variables that select a part of the MPI library, and the facts of which one must change if the variable took effect.
 _SELECTORS = {
     r"OMPI_MCA_coll(_\w+_priority)?": ("component",),
     r"OMPI_MCA_(pml|mtl)": ("pml", "mtl"),
     r"FI_PROVIDER|OMPI_MCA_(mtl_ofi|opal_common_ofi)_provider_include": ("provider", "fabric"),
     r"UCX_TLS|UCX_NET_DEVICES": ("UCX transports", "fabric"),
 }
-_MOST_VALUES = 4
+# A cell of the report's heading lists only this many values.
+_MAX_VALUES = 4
 
 
 def _facts(launches: Iterable[Launch], of: Callable[[Launch], facts.Pairs]) -> Facts:
@@ -31,8 +36,8 @@ def _facts(launches: Iterable[Launch], of: Callable[[Launch], facts.Pairs]) -> F
 
 
 def _text(values: set[str] | None, otherwise: str = "none") -> str:
-    shown = [value if len(value) <= 60 else value[:57] + "..." for value in sorted(values or [])[:_MOST_VALUES]]
-    return " or ".join(shown + ["others"] * (len(values or []) > _MOST_VALUES)) or otherwise
+    shown = [value if len(value) <= 60 else value[:57] + "..." for value in sorted(values or [])[:_MAX_VALUES]]
+    return " or ".join(shown + ["others"] * (len(values or []) > _MAX_VALUES)) or otherwise
 
 
 def described(launches: list[Launch], *sources: Callable[[Launch], facts.Pairs]) -> dict[str, str]:
@@ -52,8 +57,8 @@ def differences(sides: list[Side]) -> list[Difference]:
     return found
 
 
-def doubts(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
-    """About the launches behind one table."""
+def warnings(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
+    """Returns the warnings about the set-ups of the launches behind one table."""
     found = []
     for what, source in ("method", facts.method), ("placement", facts.placement):
         a, b = _facts(base.launches, source), _facts(other.launches, source)
@@ -67,11 +72,11 @@ def doubts(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
                 for key in (keys if what == "method" else keys[:3])))
     subjects = [_subject_of(base), _subject_of(other)]
     for sample, name in zip((base, other), names):
-        found += mixtures(sample, name) + spoiling_remarks(sample.launches, name)
+        found += mixtures(sample, name) + serious_warnings(sample.launches, name)
     return found + _without_effect(base, other, subjects, names)
 
 
-def spoiling_remarks(launches: Iterable[Launch], name: str) -> list[str]:
+def serious_warnings(launches: Iterable[Launch], name: str) -> list[str]:
     """Returns those of the launches' own warnings that make a comparison meaningless."""
     remarks = {text for launch in launches for text in launch.run.get("warnings") or []}
     return [f"{name}: {text}" for text in sorted(remarks) if re.search("no effect|share a core", text)]
@@ -79,7 +84,7 @@ def spoiling_remarks(launches: Iterable[Launch], name: str) -> list[str]:
 
 def _subject_of(sample: Sample) -> Facts:
     found = _facts(sample.launches, facts.stack)
-    # A launch of several collectives lists all their components; the rows have this table's.
+    # A launch of several collectives lists the components of all of them. The rows name the one that served this table.
     for key, values in ("component", sample.components), ("algorithm", sample.algorithms):
         if values or not sample.rounded:
             found[key] = values
@@ -87,16 +92,17 @@ def _subject_of(sample: Sample) -> Facts:
 
 
 def mixtures(sample: Sample, name: str) -> list[str]:
-    """What still differs among launches that are pooled, and what kept them from the side's other launches."""
+    """Warns of differences among the sample's launches, and says why other launches of its side are not in it."""
     mixed = [f"{key} is {_text(values)}" for key, values in _facts(sample.launches, facts.method).items()
              if len(values) > 1]
     found = [f"{name} mixes unlike launches: {'; '.join(mixed)}"] if mixed else []
-    if sample.apart:
-        found.append(f"{name} has launches that differ in {', '.join(sample.apart)}, and they are kept apart")
+    if sample.differing_keys:
+        found.append(f"{name} has launches that differ in {', '.join(sample.differing_keys)}, and they are kept apart")
     return found + pooling_warnings(sample.launches)
 
 
 def _without_effect(base: Sample, other: Sample, subjects: list[Facts], names: tuple[str, str]) -> list[str]:
+    """Warns if the sides differ in a variable that selects something, but the same thing was selected on both."""
     if not all(any("schema" in launch.run for launch in sample.launches) for sample in (base, other)):
         return []
     a, b = _facts(base.launches, facts.requested), _facts(other.launches, facts.requested)

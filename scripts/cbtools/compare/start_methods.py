@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..results import Launch, Row
-from .outliers import most_wild
+from .outliers import max_outliers
 from .statistics import MIN_LAUNCHES
 
 
@@ -40,6 +40,6 @@ def exceptions(launches: Sequence[tuple[Launch, list[Row]]]) -> list[Excluded]:
     for found in by_size.values():
         counts = Counter({id(launch): start for launch, _, start in found}.values())
         (usual, usual_count), = counts.most_common(1)
-        if usual_count >= MIN_LAUNCHES and counts.total() - usual_count <= max(1, most_wild(counts.total())):
+        if usual_count >= MIN_LAUNCHES and counts.total() - usual_count <= max(1, max_outliers(counts.total())):
             excluded += [Excluded(launch, row, start, usual) for launch, row, start in found if start != usual]
     return excluded

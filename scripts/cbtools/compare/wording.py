@@ -1,10 +1,10 @@
-"""Changes in words."""
+"""Puts sizes, results and changes into words."""
 
 from collections.abc import Container, Iterable
 
 from ..results import Metric
 from .model import Table, Verdict
-from .statistics import MIN_LAUNCHES, MOST_LAUNCHES_ADVISED
+from .statistics import MIN_LAUNCHES, MAX_LAUNCHES_ADVISED
 
 # From this factor on, a change is also given as a factor.
 _MIN_FACTOR = 2
@@ -33,7 +33,7 @@ def _factor_text(metric: Metric, percent: float) -> str:
     return f" ({max(ratio, 1 / ratio):.1f} times {'faster' if (ratio > 1) == metric.higher_is_better else 'slower'})"
 
 
-def figure_text(value: float) -> str:
+def value_text(value: float) -> str:
     return f"{value:.3f}" if value < 1 else f"{value:.2f}"
 
 
@@ -42,7 +42,7 @@ def percent_text(value: float) -> str:
 
 
 def sizes_text(chosen: Container[int], sizes: Iterable[int]) -> str:
-    """Runs of neighbouring sizes, as in "4 B, 1 KiB to 8 KiB"."""
+    """Lists the chosen sizes, joining those that are neighbours in `sizes`, as in "4 B, 1 KiB to 8 KiB"."""
     runs: list[list[int]] = [[]]
     for size in sorted(sizes):
         if size in chosen:
@@ -53,7 +53,7 @@ def sizes_text(chosen: Container[int], sizes: Iterable[int]) -> str:
 
 
 def launches_text(count: int | None) -> str:
-    return f"about {count} launches a side" if count else f"more than {MOST_LAUNCHES_ADVISED} launches a side"
+    return f"about {count} launches a side" if count else f"more than {MAX_LAUNCHES_ADVISED} launches a side"
 
 
 def _sizes(table: Table, verdict: Verdict) -> str:
@@ -75,6 +75,7 @@ def _cannot_tell(table: Table) -> str:
 
 
 def summary(table: Table) -> str:
+    """Returns the sentence below a table, which says where the other side is better or worse."""
     untested = [change for change in table.changes if change.verdict is Verdict.TOO_FEW]
     if len(untested) == len(table.changes):
         fewest = max(min(change.base.launches, change.other.launches) for change in untested)

@@ -1,10 +1,10 @@
-"""cb_report export."""
+"""The command `cb_report export`."""
 
 from __future__ import annotations
 
 import argparse
 
-from ..compare.notes import other_starts
+from ..compare.notes import excluded_starts
 from ..compare.samples import collect
 from ..console import warn, write
 from ..errors import UserError
@@ -35,7 +35,7 @@ def _export(args: argparse.Namespace) -> int:
     form = args.format or ("prometheus" if scraped else "csv")
     if form == "prometheus":
         warn(text for series, sample in collect(results.launches).items()
-             for text in pooling_warnings(sample.launches) + other_starts(sample, series.title()))
+             for text in pooling_warnings(sample.launches) + excluded_starts(sample, series.title()))
     text = (as_csv if form == "csv" else as_prometheus)(results.launches)
     write(args.output, text)
     return 0

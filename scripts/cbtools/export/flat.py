@@ -1,4 +1,4 @@
-"""One CSV row for each measurement, with all that is known of its launch beside it."""
+"""Writes one CSV row for each measurement, together with all that is known about its launch."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from ..compare.formats import csv_cell
 from ..results import Launch, Record
 from .launches import is_check, outcome, path_and_basis, verdict
 
-# Always there, and first, so that a script need not ask whether a column exists.
+# These columns always come first, even if empty, so that a script need not check whether they exist.
 _COLUMNS = ("date record program benchmark suite datatype ranks nodes window mapping variant bytes time_us mb_per_s "
             "ci95_pct completion_us outcome verdict reason path path_known hosts mpi warnings run_id file").split()
 
@@ -36,7 +36,7 @@ def _measurements(launch: Launch) -> Iterator[Record]:
     for record in launch.records:
         yield record | {"record": record["type"]}
     if not launch.rows and not launch.records:
-        # A launch that failed must show, or its absence would pass for health.
+        # A launch that failed must get a row, or the export would look like that of a healthy run.
         yield {"record": "launch"}
 
 

@@ -1,4 +1,4 @@
-"""What both formats say of a whole launch."""
+"""Describes a whole launch in the words that both export formats use."""
 
 from ..results import Launch
 
@@ -16,11 +16,11 @@ def is_check(launch: Launch) -> bool:
 
 
 def verdict(launch: Launch) -> str:
-    """Of cb_check: pass, fail or unconfirmed, or none if it did not get that far."""
+    """Returns cb_check's verdict: pass, fail or unconfirmed, or none if the check did not get that far."""
     return next((str(record.get("result")) for record in launch.of_type("verdict")), "none")
 
 
 def path_and_basis(launch: Launch) -> tuple[str, str]:
-    """"tcp(measured)" as two words."""
+    """Splits a path such as "tcp(measured)" into the path, "tcp", and how it is known, "measured"."""
     parts = [part.removesuffix(")").partition("(") for part in str(launch.transport.get("path") or "").split("+")]
     return "+".join(part[0] for part in parts), "+".join(dict.fromkeys(part[2] for part in parts))

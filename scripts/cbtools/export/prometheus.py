@@ -1,4 +1,4 @@
-"""The node exporter's text format. It allows one value for each set of labels, and no timestamps."""
+"""Writes the text format of Prometheus's node exporter, which allows one value for each set of labels and no dates."""
 
 import contextlib
 import re
@@ -30,8 +30,9 @@ _HELP = {
     "cb_check_bandwidth_bytes_per_second": "A pair's highest bandwidth in one direction.",
     "cb_check_wrong_bytes": "Bytes that arrived wrong between a pair.",
 }
-_FIGURES = ((TIME, "cb_time_seconds", 1e-6), (COMPLETION, "cb_completion_seconds", 1e-6),
-            (AFTER_LAST_ENTRY, "cb_after_last_entry_seconds", 1e-6), (BANDWIDTH, "cb_bandwidth_bytes_per_second", 1e6))
+_RESULT_GAUGES = ((TIME, "cb_time_seconds", 1e-6), (COMPLETION, "cb_completion_seconds", 1e-6),
+                  (AFTER_LAST_ENTRY, "cb_after_last_entry_seconds", 1e-6),
+                  (BANDWIDTH, "cb_bandwidth_bytes_per_second", 1e6))
 
 
 class _Gauges:
@@ -55,7 +56,10 @@ def _escaped(value: object) -> str:
 
 
 def _user_labels(launch: Launch, names: dict[str, str]) -> tuple[tuple[str, str], ...]:
-    """`names` holds, for each name given out so far, the key that has it."""
+    """Returns the launch's labels under valid Prometheus names.
+
+    `names` maps each name given out so far to its label's key, so that two keys cannot get the same name.
+    """
     found = {}
     for key, value in launch.labels.items():
         name = "label_" + re.sub(r"[^a-z0-9]", "_", key.lower())
@@ -67,15 +71,15 @@ def _user_labels(launch: Launch, names: dict[str, str]) -> tuple[tuple[str, str]
 
 
 def _timestamp(launch: Launch) -> float:
-    """0 if the file does not say."""
+    """Returns when the launch began, as Unix time, or 0 if the file does not say."""
     with contextlib.suppress(ValueError):
         return datetime.fromisoformat(str(launch.run.get("date"))).timestamp()
     return 0
 
 
-def _add_figures(gauges: _Gauges, launches: list[Launch], shared: Labels) -> None:
+def _add_results(gauges: _Gauges, launches: list[Launch], shared: Labels) -> None:
     samples = collect(launches)
-    for metric, name, factor in _FIGURES:
+    for metric, name, factor in _RESULT_GAUGES:
         for series, sample in samples.items():
             sample = sample.by(metric)
             for size in sorted(sample.values):
@@ -117,7 +121,7 @@ def _add_check(gauges: _Gauges, launch: Launch, shared: Labels) -> None:
 
 
 def _add_pairs(gauges: _Gauges, launch: Launch, shared: Labels) -> None:
-    """The verdict too takes a pair's best, since noise can only slow it."""
+    """Adds each pair's best result, as cb_check's verdict does, since noise can only slow a link."""
     seen: dict[tuple[str, str, str], list[float]] = {}
     for record in launch.of_type("pair", "retest"):
         a, b = str(record.get("host_a")), str(record.get("host_b"))
@@ -149,7 +153,7 @@ def as_prometheus(launches: list[Launch]) -> str:
         for launch in members:
             places.setdefault((str(launch.run.get("nodes") or ""), path_and_basis(launch)[0]), []).append(launch)
         for (nodes, path), each in places.items():
-            _add_figures(gauges, each, {"nodes": nodes, "path": path, **shared})
+            _add_results(gauges, each, {"nodes": nodes, "path": path, **shared})
         newest = {tuple(sorted(launch.hosts)): launch for launch in members if is_check(launch)}
         for launch in sorted(newest.values(), key=_timestamp):
             _add_check(gauges, launch, shared)

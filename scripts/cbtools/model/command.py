@@ -31,21 +31,22 @@ def run(args: argparse.Namespace) -> int:
         costs = fit(fitted, dict(args.assume), warnings)
         predictor = Predictor(costs)
         predicted = _predict(args, machine, costs, predictor) if machine and args.ranks else []
-        judged = _judge(args, _read(args.against, args, machine, warnings), fitted, predictor, warnings)
+        compared = _compare(args, _read(args.against, args, machine, warnings), fitted, predictor, warnings)
         warnings[:0] = predictor.warnings()  # First, since a long list is cut short.
         if not args.against and any(case.algorithm != LINEAR for case in fitted.collectives):
             warnings.append("only linear collectives are fitted; to compare with the others, give them to --against")
     finally:
         warn(warnings)
-    if args.against and not judged:
+    if args.against and not compared:
         raise UserError("--against: none of these measurements can be compared with a prediction")
     if args.format == "csv":
-        write(args.output, formats.points_csv(predicted + judged) if predicted or judged else formats.costs_csv(costs))
+        points = predicted + compared
+        write(args.output, formats.points_csv(points) if points else formats.costs_csv(costs))
     else:
-        write(args.output, _text(costs, fitted, predicted, judged))
+        write(args.output, _text(costs, fitted, predicted, compared))
     if args.plot or args.placement:
         from .pictures import draw
-        for path in draw(args.plot, args.placement, predicted + judged, machine):
+        for path in draw(args.plot, args.placement, predicted + compared, machine):
             say(f"wrote {path}")
     return 0
 
@@ -87,16 +88,16 @@ def _predict(args: argparse.Namespace, machine: Machine, costs: Costs, predictor
     placements = [(mapping, machine.place(ranks, mapping)) for mapping in args.mappings or ["core"]
                   for ranks in args.ranks]
     # Every distance of a regular machine is found from rank 0.
-    used = {distance(spots[0], spot) for _, spots in placements for spot in spots[1:]}
+    used = {distance(locations[0], location) for _, locations in placements for location in locations[1:]}
     sizes = args.sizes or costs.common_sizes(used)
-    return [point for (mapping, spots), operation, algorithm
+    return [point for (mapping, locations), operation, algorithm
             in product(placements, args.operations or OPERATIONS, args.algorithms or ALGORITHMS)
-            for point in predictor.predict(Case(operation, algorithm, mapping, spots, (args.root or 0,),
+            for point in predictor.predict(Case(operation, algorithm, mapping, locations, (args.root or 0,),
                                                 args.chain_fanout), sizes)]
 
 
-def _judge(args: argparse.Namespace, found: Measurements, fitted: Measurements, predictor: Predictor,
-           warnings: list[str]) -> list[Point]:
+def _compare(args: argparse.Namespace, found: Measurements, fitted: Measurements, predictor: Predictor,
+             warnings: list[str]) -> list[Point]:
     points: list[Point] = []
     if found.messages:
         warnings.append("--against: ping-pongs do not count towards the error, and are not fitted from there")
@@ -105,22 +106,22 @@ def _judge(args: argparse.Namespace, found: Measurements, fitted: Measurements, 
                 (case.operation, args.operations), (case.algorithm, args.algorithms), (case.mapping, args.mappings))):
             continue
         seen = fitted.collectives.get(case, {}) if case.algorithm == LINEAR else {}
-        fresh = {size: [figures for figures in repeats if figures not in seen.get(size, ())]
+        fresh = {size: [times for times in repeats if times not in seen.get(size, ())]
                  for size, repeats in sizes.items() if args.sizes is None or size in args.sizes}
         if any(len(repeats) < len(sizes[size]) for size, repeats in fresh.items()):
             warnings.append("--against: the linear collectives that were fitted do not count towards the error")
-        points += predictor.judge(case, {size: repeats for size, repeats in fresh.items() if repeats})
+        points += predictor.compare(case, {size: repeats for size, repeats in fresh.items() if repeats})
     return points
 
 
-def _text(costs: Costs, fitted: Measurements, predicted: list[Point], judged: list[Point]) -> str:
-    parts = [formats.predictions_text(predicted)] if predicted else [] if judged else [formats.costs_text(costs)]
-    if judged:
-        parts.append(formats.errors_text(f"Against measurements that were not fitted: {_COLUMNS}", judged))
+def _text(costs: Costs, fitted: Measurements, predicted: list[Point], compared: list[Point]) -> str:
+    parts = [formats.predictions_text(predicted)] if predicted else [] if compared else [formats.costs_text(costs)]
+    if compared:
+        parts.append(formats.errors_text(f"Against measurements that were not fitted: {_COLUMNS}", compared))
         return "\n".join(parts)
     predictor = Predictor(costs)
     own = [point for case, sizes in fitted.collectives.items() if case.algorithm == LINEAR
-           for point in predictor.judge(case, sizes)]
+           for point in predictor.compare(case, sizes)]
     if own:
         parts.append(formats.errors_text(f"Against the fitted launches themselves: {_COLUMNS}", own))
     return "\n".join([*parts, "The error on anything else is not known: measure some, and give it to --against.\n"])

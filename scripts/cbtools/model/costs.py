@@ -1,4 +1,4 @@
-"""What a message costs, by distance and size."""
+"""The cost of a message, by distance and size."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
@@ -11,16 +11,16 @@ from .trees import BCAST, REDUCE
 
 
 class Cost(NamedTuple):
-    """In microseconds, but for `held`."""
+    """The parameters of the model at one distance and size. All but `held` are in microseconds."""
 
-    message: float  # one way, alone
-    down: float  # what a broadcast of two ranks takes beyond that
-    send: float  # a broadcast's sender stays in the call this long for one message
-    turn: float  # and can begin its next message after this long
-    shared: float  # it takes this long on what messages share: a node's link, a socket's memory, or a cache
-    up: float  # what a reduction of two ranks takes beyond the message and the arithmetic
-    hand_over: float  # a reduction's sender stays in the call this long, if its receiver is waiting
-    take: float  # the receiver needs this long for each child, arithmetic included
+    message: float  # the one-way time of a lone message
+    down: float  # how much longer than that a broadcast on two ranks takes
+    send: float  # how long a broadcast's sender stays in the call for one message
+    turn: float  # how soon that sender can begin its next message
+    shared: float  # how long a message occupies what messages share: a node's link, a socket's memory or a cache
+    up: float  # how much longer than the message and the arithmetic a reduction on two ranks takes
+    hand_over: float  # how long a reduction's sender stays in the call, if its receiver is waiting
+    take: float  # how long the receiver needs for each child, including the arithmetic
     held: float  # the share of the receiver's delay for which the sender waits too
 
 
@@ -30,11 +30,13 @@ Curve = dict[int, float]  # by size
 
 
 class Unmeasured(UserError):
+    """A prediction needs a distance or a size that was not measured."""
+
     pass
 
 
 def _between(curve: Curve, size: int) -> float | None:
-    """Linear between the neighbouring sizes. Never beyond them: the library may change its protocol there."""
+    """Interpolates linearly. Returns None beyond the measured sizes, where the library may change its protocol."""
     if size in curve:
         return curve[size]
     sizes = sorted(curve)
@@ -46,20 +48,20 @@ def _between(curve: Curve, size: int) -> float | None:
 
 
 class Costs:
-    def __init__(self, messages: Mapping[str, Curve], stand_ins: Mapping[str, str]):
-        """`stand_ins`: for a distance that was not measured, the one whose costs the user chose."""
+    def __init__(self, messages: Mapping[str, Curve], substitutes: Mapping[str, str]):
+        """`substitutes` maps a distance that was not measured to the distance whose costs the user chose for it."""
         self.messages = {name: messages[name] for name in DISTANCES if name in messages}
-        self.stand_ins = stand_ins
+        self.substitutes = substitutes
         self.fitted: dict[tuple[str, str], Curve] = {}  # by distance and field
-        for name, other in stand_ins.items():
+        for name, other in substitutes.items():
             if name in messages:
                 raise UserError(f"--assume={name}={other}: the distance {named(name)} was measured")
             if other not in messages:
                 raise UserError(f"--assume={name}={other}: the distance {named(other)} was not measured either")
 
     def at(self, name: str, size: int) -> Cost:
-        """What was not fitted follows from the messages' times: see `assumed`."""
-        name = self.stand_ins.get(name, name)
+        """Returns the costs. One that was not fitted is derived from the ping-pong, and `assumed` lists it."""
+        name = self.substitutes.get(name, name)
         curve = self._curve(name)
         message = _between(curve, size)
         if message is None:
@@ -75,11 +77,11 @@ class Costs:
         return Cost(message, **values)
 
     def assumed(self, name: str, size: int, fields: Iterable[str]) -> list[str]:
-        """Those of the fields that no linear collective gave."""
-        return [field for field in fields if self._fitted(self.stand_ins.get(name, name), field, size) is None]
+        """Returns those of the fields that no linear collective was measured for."""
+        return [field for field in fields if self._fitted(self.substitutes.get(name, name), field, size) is None]
 
     def common_sizes(self, names: Iterable[str]) -> list[int]:
-        """The measured sizes that lie within the range of each of these distances."""
+        """Returns the measured sizes that lie within the measured range of each of these distances."""
         curves = [self._curve(name) for name in sorted(names)]
         low, high = max(min(curve) for curve in curves), min(max(curve) for curve in curves)
         if low > high:
@@ -87,9 +89,9 @@ class Costs:
         return sorted({size for curve in curves for size in curve if low <= size <= high})
 
     def _curve(self, name: str) -> Curve:
-        if self.stand_ins.get(name, name) not in self.messages:
+        if self.substitutes.get(name, name) not in self.messages:
             raise Unmeasured(self._advice(name))
-        return self.messages[self.stand_ins.get(name, name)]
+        return self.messages[self.substitutes.get(name, name)]
 
     def _fitted(self, name: str, field: str, size: int) -> float | None:
         return _between(self.fitted.get((name, field), {}), size)

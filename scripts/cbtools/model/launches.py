@@ -1,33 +1,34 @@
-"""Measurements from cb's result files."""
+"""Reads the model's measurements from cb's result files."""
 
 import re
 from collections.abc import Sequence
 
 from ..results import Launch, Record, Row
-from .machine import CORE, Spot, distance, named
-from .measurements import Figures, Measurements
-from .trees import ALGORITHMS, CHAIN, DEFAULT_CHAINS, MOST_CHAINS, OPERATIONS, Case, algorithm_of
+from .machine import CORE, Location, distance, named
+from .measurements import MeasuredTimes, Measurements
+from .trees import ALGORITHMS, CHAIN, DEFAULT_CHAINS, MAX_CHAINS, OPERATIONS, Case, algorithm_of
 
 _PING_PONGS = ("latency", "pingpong")
-_MOST_ROOTS = 8
+# A rotating root visits at most this many ranks, as in common/measure/roots.c.
+_MAX_ROOTS = 8
 
 
 class _Unusable(Exception):
-    """Says why."""
+    """The model cannot use a row. The text says why."""
 
 
 def read_launches(launches: Sequence[Launch], cores_per_cache: int | None, found: Measurements) -> None:
     left_out: dict[str, list[str]] = {}  # by reason, each row's file
     set_ups: dict[str, set[str]] = {}
     for launch in launches:
-        spots = tuple(_spot(entry, cores_per_cache) for entry in launch.binding)
+        locations = tuple(_location(entry, cores_per_cache) for entry in launch.binding)
         for row in launch.rows if not launch.invalid else ():
             try:
                 _check(launch, row)
                 if row.series.benchmark in _PING_PONGS:
-                    set_ups.setdefault(_add_message(launch, row, spots, found), set()).add(_set_up(launch))
+                    set_ups.setdefault(_add_message(launch, row, locations, found), set()).add(_set_up(launch))
                 else:
-                    _add_collective(launch, row, spots, found)
+                    _add_collective(launch, row, locations, found)
             except _Unusable as reason:
                 left_out.setdefault(str(reason), []).append(launch.path)
                 continue
@@ -44,14 +45,15 @@ def _set_up(launch: Launch) -> str:
 
 
 def _only(text: object) -> int | None:
+    """Returns the number in a text such as "3", or None for a list or range such as "0-3"."""
     return int(text) if isinstance(text, str) and re.fullmatch("[0-9]{1,9}", text) else None
 
 
-def _spot(entry: Record, cores_per_cache: int | None) -> Spot:
+def _location(entry: Record, cores_per_cache: int | None) -> Location:
     core, cache = _only(entry.get("cores")), _only(entry.get("caches"))
     if entry.get("caches") is None and core is not None and cores_per_cache:
         cache = core // cores_per_cache
-    return Spot(entry["node"] if type(entry.get("node")) is int else -1, _only(entry.get("sockets")), cache, core)
+    return Location(entry["node"] if type(entry.get("node")) is int else -1, _only(entry.get("sockets")), cache, core)
 
 
 def _check(launch: Launch, row: Row) -> None:
@@ -73,27 +75,27 @@ def _check(launch: Launch, row: Row) -> None:
         raise _Unusable("there is no time")
 
 
-def _add_message(launch: Launch, row: Row, spots: tuple[Spot, ...], found: Measurements) -> str:
-    if len(spots) != 2:
+def _add_message(launch: Launch, row: Row, locations: tuple[Location, ...], found: Measurements) -> str:
+    if len(locations) != 2:
         raise _Unusable("a ping-pong must be launched on two ranks")
-    name = distance(*spots)
-    if name == CORE and None in (spots[0].cache, spots[1].cache):
+    name = distance(*locations)
+    if name == CORE and None in (locations[0].cache, locations[1].cache):
         found.warnings.append(f"{launch.path}: it is not known whether the two ranks shared a cache; they count as "
                               f"{named(CORE)}. Bind them to cores, and give --cores-per-cache if this remains")
     found.messages[name][row.bytes].append(row.fields["time_us"])
     return name
 
 
-def _add_collective(launch: Launch, row: Row, spots: tuple[Spot, ...], found: Measurements) -> None:
+def _add_collective(launch: Launch, row: Row, locations: tuple[Location, ...], found: Measurements) -> None:
     operation = row.series.benchmark
     algorithm = algorithm_of(operation, row.fields.get("algorithm", ""))
-    # Only where cb cannot see the library's choice does the user's word count.
+    # The user's label counts only if cb could not see which algorithm the library chose.
     if "component" not in row.fields and launch.labels.get("algorithm") in ALGORITHMS:
         algorithm = launch.labels["algorithm"]
     if algorithm is None:
         raise _Unusable(f"the algorithm was not forced to one of {', '.join(ALGORITHMS)}")
     command = launch.run.get("command")
-    # Older files show it only in the command.
+    # Older files record -map only in the command.
     if launch.settings.get("map", isinstance(command, list) and "-map" in command):
         raise _Unusable("-map gave the ranks another order than the recorded one")
     prefix = f"OMPI_MCA_coll_tuned_{operation}_algorithm"
@@ -103,18 +105,18 @@ def _add_collective(launch: Launch, row: Row, spots: tuple[Spot, ...], found: Me
     chains = _only(launch.requested.get(f"{prefix}_chain_fanout", str(DEFAULT_CHAINS)))
     if algorithm != CHAIN:
         chains = DEFAULT_CHAINS
-    if not chains or chains > MOST_CHAINS:
-        raise _Unusable(f"the chains' fan-out is not from 1 to {MOST_CHAINS}")
-    case = Case(operation, algorithm, row.series.mapping, spots, _roots(launch, row, spots), chains)
+    if not chains or chains > MAX_CHAINS:
+        raise _Unusable(f"the chains' fan-out is not from 1 to {MAX_CHAINS}")
+    case = Case(operation, algorithm, row.series.mapping, locations, _roots(launch, row, locations), chains)
     if row.fields.get("start") != "clock" and not str(row.fields.get("start")).startswith("window"):
         found.warnings.append("some collectives did not start on the clock, so their short times are biased")
-    figures = Figures(row.value("completion_us") or row.value("max_us") or None, row.value("avg_us") or None,
-                      row.value("min_us"))
-    found.collectives[case][row.bytes].append(figures)
+    times = MeasuredTimes(row.value("completion_us") or row.value("max_us") or None, row.value("avg_us") or None,
+                          row.value("min_us"))
+    found.collectives[case][row.bytes].append(times)
 
 
-def _roots(launch: Launch, row: Row, spots: tuple[Spot, ...]) -> tuple[int, ...]:
-    setting, ranks = str(launch.settings.get("root")), len(spots)
+def _roots(launch: Launch, row: Row, locations: tuple[Location, ...]) -> tuple[int, ...]:
+    setting, ranks = str(launch.settings.get("root")), len(locations)
     if setting != "rotate":
         root = _only(setting.removeprefix("fixed:"))
         if root is None or root >= ranks:
@@ -122,9 +124,9 @@ def _roots(launch: Launch, row: Row, spots: tuple[Spot, ...]) -> tuple[int, ...]
         return (root,)
     if launch.settings.get("classic"):
         raise _Unusable("the root moved with every call")
-    # The choice of cb_roots_spread, in common/measure/roots.c.
-    by_node = sorted(range(ranks), key=lambda rank: spots[rank].node)
-    count, roots = min(ranks, _MOST_ROOTS), []
+    # This repeats the choice of cb_roots_spread, in common/measure/roots.c.
+    by_node = sorted(range(ranks), key=lambda rank: locations[rank].node)
+    count, roots = min(ranks, _MAX_ROOTS), []
     for index in range(count):
         begin = index * ranks // count
         width = (index + 1) * ranks // count - begin

@@ -1,4 +1,4 @@
-"""Where ranks are, and how far apart."""
+"""Places ranks on a machine, and names the distance between two of them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,15 +6,16 @@ from typing import NamedTuple
 from ..errors import UserError
 
 CACHE, CORE, SOCKET, UNBOUND, NODE = "cache", "core", "socket", "unbound", "node"
-# Nearest first. A name says what changes from one rank to the other.
+# The distances, nearest first. "core" means that the two ranks differ only in their core, and so on.
 DISTANCES = {CACHE: "shared cache", CORE: "same socket", SOCKET: "other socket", UNBOUND: "same node, unbound",
              NODE: "other node"}
 MAPPINGS = ("core", "socket", "node")
-MOST_RANKS = 1 << 20
+# A prediction follows every message, so a larger job would take too long.
+MAX_RANKS = 1 << 20
 
 
-class Spot(NamedTuple):
-    """None: not known, or more than one."""
+class Location(NamedTuple):
+    """Where a rank runs. A field is None if it is unknown, or if the rank may move among several."""
 
     node: int
     socket: int | None = None
@@ -22,7 +23,7 @@ class Spot(NamedTuple):
     core: int | None = None
 
 
-def distance(one: Spot, other: Spot) -> str:
+def distance(one: Location, other: Location) -> str:
     if one.node != other.node:
         return NODE
     if one.socket is None or other.socket is None:
@@ -36,10 +37,10 @@ def named(name: str) -> str:
     return f"'{name}' ({DISTANCES[name]})"
 
 
-def star(name: str, ranks: int) -> tuple[Spot, ...]:
-    """Rank 0, and all the others at one distance from it."""
-    root = Spot(0) if name == UNBOUND else Spot(0, 0, 0)
-    other = {CORE: Spot(0, 0, 1), SOCKET: Spot(0, 1, 1), NODE: Spot(1, 0, 0)}.get(name, root)
+def star(name: str, ranks: int) -> tuple[Location, ...]:
+    """Returns the locations of a job in which all ranks are at one distance from rank 0."""
+    root = Location(0) if name == UNBOUND else Location(0, 0, 0)
+    other = {CORE: Location(0, 0, 1), SOCKET: Location(0, 1, 1), NODE: Location(1, 0, 0)}.get(name, root)
     return (root, *[other] * (ranks - 1))
 
 
@@ -59,8 +60,8 @@ class Machine:
             raise UserError(f"--cores-per-cache={self.cores_per_cache} does not divide a socket's "
                             f"{self.cores // (self.sockets or 1)} cores")
 
-    def place(self, ranks: int, mapping: str) -> tuple[Spot, ...]:
-        """As Open MPI's --map-by: by socket, a node's sockets take turns until the node is full."""
+    def place(self, ranks: int, mapping: str) -> tuple[Location, ...]:
+        """Places ranks as Open MPI's --map-by does. By socket, a node's sockets take turns until the node is full."""
         nodes = self.nodes or -(-ranks // self.cores)
         if ranks > nodes * self.cores:
             raise UserError(f"{ranks} ranks do not fit on {nodes} node(s) of {self.cores} cores")
@@ -68,11 +69,11 @@ class Machine:
             raise UserError("a mapping by socket needs --sockets-per-node")
         sockets = self.sockets or 1
         width = self.cores // sockets
-        spots = []
+        locations = []
         for rank in range(ranks):
             node, core = (rank % nodes, rank // nodes) if mapping == "node" else divmod(rank, self.cores)
             if mapping == "socket":
                 core = core % sockets * width + core // sockets
             cache = core // self.cores_per_cache if self.cores_per_cache else None
-            spots.append(Spot(node, core // width if self.sockets else None, cache, core))
-        return tuple(spots)
+            locations.append(Location(node, core // width if self.sockets else None, cache, core))
+        return tuple(locations)

@@ -1,4 +1,4 @@
-"""What was measured, in one form whatever file it came from."""
+"""The measurements that the model reads, in the same form for every kind of file."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,24 +9,24 @@ from typing import NamedTuple
 from .trees import Case
 
 
-class Figures(NamedTuple):
-    """As `Times`. None where the file does not say."""
+class MeasuredTimes(NamedTuple):
+    """The same times as `predict.Times`, each None if the file does not have it."""
 
     completion: float | None
     mean: float | None
-    least: float | None
+    minimum: float | None
 
 
-def typical(repeats: Iterable[Figures]) -> Figures:
+def median_times(repeats: Iterable[MeasuredTimes]) -> MeasuredTimes:
     columns = ([value for value in column if value is not None] for column in zip(*repeats))
-    return Figures(*(median(column) if column else None for column in columns))
+    return MeasuredTimes(*(median(column) if column else None for column in columns))
 
 
 @dataclass
 class Measurements:
     # By distance and size, the one-way time of each launch.
     messages: dict[str, dict[int, list[float]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(list)))
-    # By case and size, each launch.
-    collectives: dict[Case, dict[int, list[Figures]]] = field(
+    # By case and size, the times of each launch.
+    collectives: dict[Case, dict[int, list[MeasuredTimes]]] = field(
         default_factory=lambda: defaultdict(lambda: defaultdict(list)))
     warnings: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Predictions, beside measurements where there are any, and the error."""
+"""Pairs predictions with measurements, and works out the model's error."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from .costs import Costs, Unmeasured
 from .machine import named
-from .measurements import Figures, typical
+from .measurements import MeasuredTimes, median_times
 from .predict import Plan, Times
 from .trees import ALGORITHMS, Case
 
-FIGURES = {"completion": "completion", "mean": "mean over ranks"}
+TIME_KINDS = {"completion": "completion", "mean": "mean over ranks"}
 
 
 class Point(NamedTuple):
@@ -19,28 +19,28 @@ class Point(NamedTuple):
     size: int
     predicted: Times
     assumed: bool  # some cost was neither measured nor fitted
-    measured: Figures | None = None
+    measured: MeasuredTimes | None = None
 
-    def error(self, figure: str) -> float | None:
-        """Per cent of the measurement. Positive if the prediction is the slower."""
-        measured = getattr(self.measured, figure, None)
-        return 100 * (getattr(self.predicted, figure) / measured - 1) if measured else None
+    def error(self, kind: str) -> float | None:
+        """Returns the error in per cent of the measurement. It is positive if the prediction is slower."""
+        measured = getattr(self.measured, kind, None)
+        return 100 * (getattr(self.predicted, kind) / measured - 1) if measured else None
 
     def order(self) -> tuple[str, int, str, int, int]:
         case = self.case
-        return case.operation, ALGORITHMS.index(case.algorithm), case.mapping, len(case.spots), self.size
+        return case.operation, ALGORITHMS.index(case.algorithm), case.mapping, len(case.locations), self.size
 
 
 class Error(NamedTuple):
-    """Per cent."""
+    """The errors of many points, in per cent."""
 
     median: float  # of the absolute errors
     p90: float
     bias: float  # the median of the signed errors
 
 
-def error_of(points: Iterable[Point], figure: str) -> Error | None:
-    signed = [error for point in points if (error := point.error(figure)) is not None]
+def error_of(points: Iterable[Point], kind: str) -> Error | None:
+    signed = [error for point in points if (error := point.error(kind)) is not None]
     absolute = sorted(abs(error) for error in signed)
     return Error(median(absolute), absolute[(9 * len(absolute) - 1) // 10], median(signed)) if signed else None
 
@@ -53,7 +53,7 @@ def by_algorithm(points: Iterable[Point]) -> dict[tuple[str, str], list[Point]]:
 
 
 class Predictor:
-    """Remembers every assumption that a prediction rested on."""
+    """Makes predictions, and collects a warning for every assumption that they rest on."""
 
     def __init__(self, costs: Costs):
         self._costs = costs
@@ -64,11 +64,11 @@ class Predictor:
         plan = Plan(case)
         return (self._point(plan, size) for size in sizes)
 
-    def judge(self, case: Case, measured: Mapping[int, Sequence[Figures]]) -> Iterator[Point]:
+    def compare(self, case: Case, measured: Mapping[int, Sequence[MeasuredTimes]]) -> Iterator[Point]:
         plan = Plan(case)
         for size, repeats in measured.items():
             try:
-                yield self._point(plan, size)._replace(measured=typical(repeats))
+                yield self._point(plan, size)._replace(measured=median_times(repeats))
             except Unmeasured as reason:
                 self._left_out[str(reason)] += 1
 
@@ -79,8 +79,8 @@ class Predictor:
     def _point(self, plan: Plan, size: int) -> Point:
         costs = self._costs
         times = plan.times(plan.costs(costs, size))
-        notes = [f"the distance {named(name)} was not measured, and has the costs of {named(costs.stand_ins[name])}"
-                 for name in plan.distances if name in costs.stand_ins]
+        notes = [f"the distance {named(name)} was not measured, and has the costs of {named(costs.substitutes[name])}"
+                 for name in plan.distances if name in costs.substitutes]
         notes += [f"no linear {operation} gave all costs of the distance {named(name)} at every size used; the rest "
                   "is assumed from the ping-pong, which makes small messages too cheap. Launch it on two ranks, and "
                   "on more"

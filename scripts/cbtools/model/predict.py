@@ -1,4 +1,4 @@
-"""Follows every message of a collective that all ranks enter at time 0."""
+"""Predicts a collective's times by following each of its messages. All ranks enter the call at time 0."""
 
 from collections.abc import Mapping
 from statistics import fmean
@@ -14,15 +14,15 @@ _FREE = 0.05
 
 
 class Times(NamedTuple):
-    """When ranks leave the call, in microseconds."""
+    """When the last rank leaves the call, the mean over ranks, and when the first leaves, in microseconds."""
 
     completion: float
     mean: float
-    least: float
+    minimum: float
 
 
 class Plan:
-    """A case's trees, which serve for every size."""
+    """The trees of one case. They are built once and used for every size."""
 
     def __init__(self, case: Case):
         self.case = case
@@ -34,7 +34,7 @@ class Plan:
         return {name: costs.at(name, size) for name in self.distances}
 
     def assumptions(self, costs: Costs, size: int) -> list[tuple[str, str]]:
-        """Each distance and operation whose linear collective the prediction needs, and does not have."""
+        """Returns each distance and operation whose linear collective the prediction needs but was not measured."""
         needs = [(self.case.operation, FIELDS[self.case.operation])]
         if self.case.operation != BCAST and self.case.algorithm != LINEAR:
             needs.append((BCAST, ("turn", "shared")))
@@ -48,7 +48,7 @@ class Plan:
 
 
 def _broadcast(case: Case, tree: Tree, costs: Mapping[str, Cost]) -> list[float]:
-    """A rank that has the data begins a message to each child, and then waits for all."""
+    """Returns each rank's exit time. A rank that has the data starts a send to each child, and then waits for all."""
     network = Network()
     begun, arrived = [0.0] * len(tree.parents), [0.0] * len(tree.parents)
     have_data = [tree.root]
@@ -59,7 +59,7 @@ def _broadcast(case: Case, tree: Tree, costs: Mapping[str, Cost]) -> list[float]
             cost = costs[tree.distances[child]]
             begun[child] = clock
             if cost.shared:
-                links = route(tree.distances[child], case.spots[parent], case.spots[child])
+                links = route(tree.distances[child], case.locations[parent], case.locations[child])
                 # At whatever distance, a rank's messages are all read from one buffer.
                 network.send(child, clock, cost.shared, [*links, ("buffer", parent, None)])
             else:
@@ -81,16 +81,21 @@ def _broadcast(case: Case, tree: Tree, costs: Mapping[str, Cost]) -> list[float]
 
 
 class _Reduction:
-    """A rank combines its children's messages in order, and then sends. In a tree, two receives are open at once."""
+    """Finds each rank's exit time. A rank combines its children's messages in order, and then sends to its parent.
+
+    In a tree, Open MPI keeps two receives open at once. In the linear algorithm it keeps one.
+    """
 
     def __init__(self, case: Case, tree: Tree, costs: Mapping[str, Cost]):
         self.case, self.tree, self.costs = case, tree, costs
         self.open_receives = 1 if case.algorithm == LINEAR else 2
         self.network = Network()
-        self.ready: dict[int, float] = {}  # by child: its result is complete
-        self.after_link: dict[int, float] = {}  # by child whose message is in the network
+        self.ready: dict[int, float] = {}  # by rank, when its partial result is complete
+        # by child, the time that its message needs after it has left the network
+        self.after_link: dict[int, float] = {}
         self.received: dict[int, float] = {}
-        self.combined: list[list[float]] = [[] for _ in tree.parents]  # by parent, in the children's order
+        # by parent, when it had combined each child's message
+        self.combined: list[list[float]] = [[] for _ in tree.parents]
         self.exits = [0.0] * len(tree.parents)
 
     def run(self) -> list[float]:
@@ -105,12 +110,13 @@ class _Reduction:
         return self.exits
 
     def _climb(self, rank: int) -> None:
+        """Finishes this rank if possible, and then its ancestors for as long as they can finish."""
         while rank not in self.ready and self._finishes(rank):
             self.ready[rank] = self.combined[rank][-1] if self.combined[rank] else 0.0
             rank = self.tree.parents[rank]
 
     def _finishes(self, parent: int) -> bool:
-        """Goes as far as what is known allows."""
+        """Combines the children's messages that have arrived, and returns whether that was all of them."""
         children, combined = self.tree.children[parent], self.combined[parent]
         while (done := len(combined)) < len(children):
             for place, child in enumerate(children[done:done + self.open_receives], done):
@@ -127,7 +133,8 @@ class _Reduction:
         if link_us := min(cost.shared, cost.take, cost.message):
             start = max(self.ready[child], posted)
             self.after_link[child] = max(0.0, alone - start - link_us)
-            links = route(self.tree.distances[child], self.case.spots[child], self.case.spots[self.tree.parents[child]])
+            links = route(self.tree.distances[child], self.case.locations[child],
+                          self.case.locations[self.tree.parents[child]])
             self.network.send(child, start, link_us, links)
         else:
             self.received[child] = alone

@@ -1,4 +1,4 @@
-"""Measurements from a plain CSV file. The heading says which of three kinds it is."""
+"""Reads the model's measurements from a plain CSV file, whose columns docs/model.md describes."""
 
 import csv
 import math
@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import UserError
-from .machine import DISTANCES, MAPPINGS, MOST_RANKS, Machine, star
-from .measurements import Figures, Measurements
+from .machine import DISTANCES, MAPPINGS, MAX_RANKS, Machine, star
+from .measurements import MeasuredTimes, Measurements
 from .trees import BCAST, CHAIN, DEFAULT_CHAINS, LINEAR, OPERATIONS, REDUCE, Case, algorithm_of
 
 _OTHER_NAMES = {"mapby": "distance", "p": "ranks", "cores": "ranks", "bytes": "size", "latency_us": "latency"}
 _COLUMNS = ("distance", "ranks", "size", "latency", "min", "max", "algorithm", "operation", "mapping")
 _IN_NAMES = {"operation": {"reduce": REDUCE, "bcast": BCAST, "broadcast": BCAST},
              "mapping": {name: name for name in MAPPINGS}}
-_COMMENT = re.compile(r"#(?!(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)$)")  # Those are a spreadsheet's errors.
+_COMMENT = re.compile(r"#(?!(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)$)")  # A spreadsheet's errors are no comments.
 Cells = dict[str, str]
 
 
@@ -28,7 +28,7 @@ def is_table(path: str) -> bool:
 
 
 def read_table(path: str, machine: Machine | None, chains: int, found: Measurements) -> None:
-    collectives: dict[tuple[str, str, str, str, int], list[tuple[int, Figures]]] = defaultdict(list)
+    collectives: dict[tuple[str, str, str, str, int], list[tuple[int, MeasuredTimes]]] = defaultdict(list)
     others: Counter[str] = Counter()
     for line, cells in _rows(path):
         try:
@@ -46,21 +46,21 @@ def read_table(path: str, machine: Machine | None, chains: int, found: Measureme
                 others[word] += 1
                 continue
             mapping = "" if distance else _said(path, cells, "mapping", MAPPINGS)
-            key = operation, algorithm, distance, mapping, _whole(cells, "ranks", 2, MOST_RANKS)
-            collectives[key].append((size, Figures(_time(cells, "max") or None, mean, _time(cells, "min"))))
+            key = operation, algorithm, distance, mapping, _whole(cells, "ranks", 2, MAX_RANKS)
+            collectives[key].append((size, MeasuredTimes(_time(cells, "max") or None, mean, _time(cells, "min"))))
         except ValueError as error:
             raise UserError(f"{path}:{line}: {error}") from None
     for (operation, algorithm, distance, mapping, ranks), rows in collectives.items():
         if distance:
-            spots = star(distance, ranks)
+            locations = star(distance, ranks)
         elif machine:
-            spots = machine.place(ranks, mapping)
+            locations = machine.place(ranks, mapping)
         else:
             raise UserError(f"{path} does not say where its ranks ran: describe the machine, with --cores-per-node")
-        sizes = found.collectives[Case(operation, algorithm, mapping, spots,
+        sizes = found.collectives[Case(operation, algorithm, mapping, locations,
                                        chains=chains if algorithm == CHAIN else DEFAULT_CHAINS)]
-        for size, figures in rows:
-            sizes[size].append(figures)
+        for size, times in rows:
+            sizes[size].append(times)
     found.warnings += [f"{path}: {count} row(s) of algorithm {word!r:.40} were left out: the model does not cover it"
                        for word, count in others.items()]
 
@@ -109,10 +109,10 @@ def _number(text: str) -> float:
     return float(text) if re.fullmatch(r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text) else math.nan
 
 
-def _whole(cells: Cells, name: str, least: int, most: int) -> int:
+def _whole(cells: Cells, name: str, minimum: int, maximum: int) -> int:
     value = _number(cells[name])
-    if not (least <= value <= most and value.is_integer()):
-        raise ValueError(f"'{name}' cannot be {cells[name]!r:.40}: it is a whole number from {least} to {most}")
+    if not (minimum <= value <= maximum and value.is_integer()):
+        raise ValueError(f"'{name}' cannot be {cells[name]!r:.40}: it is a whole number from {minimum} to {maximum}")
     return int(value)
 
 
@@ -132,7 +132,7 @@ def _choice(cells: Cells, name: str, allowed: tuple[str, ...]) -> str:
 
 
 def _said(path: str, cells: Cells, name: str, allowed: tuple[str, ...]) -> str:
-    """By a column, or else by a word in the file's name."""
+    """Returns the operation or the mapping, from its column or else from a word in the file's name."""
     if name in cells:
         return _choice(cells, name, allowed)
     words = re.findall("[a-z]+", Path(path).stem.lower())

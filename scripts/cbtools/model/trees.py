@@ -1,12 +1,13 @@
-"""Who exchanges a message with whom in Open MPI's `tuned` component, and in which order."""
+"""Builds the trees of Open MPI's tuned component: which ranks exchange messages, and in which order."""
 
 from typing import NamedTuple
 
-from .machine import Spot, distance
+from .machine import Location, distance
 
 BCAST, REDUCE = OPERATIONS = ("bcast", "reduce")
 LINEAR, CHAIN, BINARY, BINOMIAL = ALGORITHMS = ("linear", "chain", "binary", "binomial")
-DEFAULT_CHAINS, MOST_CHAINS = 4, 32
+# Open MPI's default and maximum for the number of chains that leave the root.
+DEFAULT_CHAINS, MAX_CHAINS = 4, 32
 # The values of coll_tuned_*_algorithm.
 _NUMBERS = {BCAST: {"1": LINEAR, "2": CHAIN, "5": BINARY, "6": BINOMIAL},
             REDUCE: {"1": LINEAR, "2": CHAIN, "4": BINARY, "5": BINOMIAL}}
@@ -14,17 +15,17 @@ _NAMES = {**{name: name for name in ALGORITHMS}, "basic_linear": LINEAR, "binary
 
 
 def algorithm_of(operation: str, word: str) -> str | None:
-    """From Open MPI's number or name. None if it is not one of the four."""
+    """Returns the algorithm with this number or name in Open MPI, or None if the model does not cover it."""
     return _NAMES.get(word) or _NUMBERS[operation].get(word)
 
 
 class Case(NamedTuple):
-    """A collective, but for its size. Its times are means over the roots."""
+    """Describes a collective, except for its message size. Its times are means over the roots."""
 
     operation: str
     algorithm: str
-    mapping: str  # only a name
-    spots: tuple[Spot, ...]  # by rank
+    mapping: str  # only for titles; the locations say where the ranks are
+    locations: tuple[Location, ...]  # by rank
     roots: tuple[int, ...] = (0,)
     chains: int = DEFAULT_CHAINS
 
@@ -37,10 +38,10 @@ class Tree(NamedTuple):
 
 
 def tree_of(case: Case, root: int) -> Tree:
-    ranks = len(case.spots)
+    ranks = len(case.locations)
     children: list[list[int]] = [[] for _ in range(ranks)]
     if case.algorithm == LINEAR:
-        # By rank, wherever the root is. A reduction goes downwards.
+        # The root serves the others in rank order, upwards in a broadcast and downwards in a reduction.
         children[root] = [rank for rank in range(ranks) if rank != root][::1 if case.operation == BCAST else -1]
     else:
         for child, parent in enumerate(_parents(case), 1):
@@ -48,13 +49,13 @@ def tree_of(case: Case, root: int) -> Tree:
     parents, distances = [root] * ranks, [""] * ranks
     for parent, own in enumerate(children):
         for child in own:
-            parents[child], distances[child] = parent, distance(case.spots[parent], case.spots[child])
+            parents[child], distances[child] = parent, distance(case.locations[parent], case.locations[child])
     return Tree(root, children, parents, distances)
 
 
 def _parents(case: Case) -> list[int]:
-    """Of ranks 1, 2, ..., counted from the root."""
-    others = range(1, len(case.spots))
+    """Returns the parents of ranks 1, 2 and so on, with ranks counted from the root."""
+    others = range(1, len(case.locations))
     if case.algorithm == CHAIN:
         length, longer = divmod(len(others), case.chains)
         heads = {1 + chain * length + min(chain, longer) for chain in range(case.chains)}

@@ -1,1 +1,5 @@
-"""Pictures of results, and the page that holds them. Only `cli` may be imported without Matplotlib."""
+"""Draws pictures of results, and builds the page that holds them.
+
+`inputs` reads the results, `gallery` decides which pictures they give, and most other modules draw one kind each. Only
+`cli` may be imported without Matplotlib.
+"""

@@ -28,7 +28,8 @@ def draw_arrivals(title: str, table: ArrivalTable, size: int) -> Figure:
         "side that is confirmed better than all others. The last column is each side's greatest ratio.")
     axes = figure.subplots()
     image = axes.imshow(ratios, cmap=COLOURS.with_extremes(bad="white"), norm=LogNorm(1, DARKEST_RATIO), aspect="auto")
-    times = [[f"{canvas.number(place.figure.value)} µs\n" if place else "" for place in row] for row in places.values()]
+    times = [[f"{canvas.number(place.estimate.value)} µs\n" if place else "" for place in row]
+             for row in places.values()]
     for (y, x), ratio in np.ndenumerate(ratios):
         text = "-" if np.isnan(ratio) else f"{times[x][y] if x < len(times) else ''}{ratio:.2f}×"
         axes.text(x, y, text, ha="center", va="center", fontsize=9 if len(columns) <= 8 else 6,

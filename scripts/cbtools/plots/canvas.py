@@ -1,4 +1,4 @@
-"""What all pictures share: the look, axes with units, text that stays text, and the file formats."""
+"""What all pictures share: their style, axes with units, safe handling of names, and the file formats."""
 
 from __future__ import annotations
 
@@ -42,14 +42,14 @@ def marker(index: int) -> str:
 
 
 def plain(text: str, longest: int = 48) -> str:
-    """One printable line, since XML allows no control characters. A long name loses its middle."""
+    """Returns the text as one printable line, since SVG allows no control characters. A long name loses its middle."""
     text = printable(text)
     half = (longest - 1) // 2
     return text if len(text) <= longest else f"{text[:half]}…{text[-half:]}"
 
 
 def number(value: float) -> str:
-    """Three significant digits, without an exponent."""
+    """Formats a number with three significant digits and no exponent."""
     if value == 0 or not math.isfinite(value):
         return f"{value:g}"
     text = f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
@@ -57,7 +57,7 @@ def number(value: float) -> str:
 
 
 def new_figure(title: str, height_inches: float, note: str = "") -> Figure:
-    """The note says how to read the picture, so that it can be passed on alone."""
+    """Makes a figure. The note below it says how to read the picture, so that it can be passed on alone."""
     figure = Figure(figsize=(WIDTH_INCHES, height_inches), layout="constrained")
     figure.suptitle(textwrap.fill(plain(title, 240), 80), fontweight="bold")
     if note:
@@ -66,20 +66,20 @@ def new_figure(title: str, height_inches: float, note: str = "") -> Figure:
 
 
 def add_legend(axes: Axes, entries: Sequence[tuple[Any, str]]) -> None:
-    """To the right of the axes, where it hides nothing."""
+    """Puts a legend to the right of the axes, where it hides nothing."""
     legend = axes.legend([handle for handle, _ in entries], ["-"] * len(entries), loc="upper left",
                          bbox_to_anchor=(1.01, 1), borderaxespad=0, fontsize=8)
-    # Set afterwards: Matplotlib drops an entry that begins with an underscore.
+    # The labels are set afterwards, because Matplotlib drops one that begins with an underscore.
     for text, (_, label) in zip(legend.get_texts(), entries):
         text.set_text("\n".join(textwrap.fill(plain(line, 80), 26) for line in label.split("\n")))
 
 
 def doubling_x(axes: Axes, values: Sequence[int], sizes: bool) -> None:
-    """A logarithmic axis of sizes or rank counts that has room for 0, with ticks where there are data."""
+    """Makes the x axis a logarithmic axis of sizes or rank counts, with room for 0 and ticks at measured values."""
     distinct = sorted(set(values))
-    least = min((value for value in distinct if value > 0), default=1)
-    axes.set_xscale("symlog", base=2, linthresh=least, linscale=0.5)
-    places = [math.log2(value / least) if value else -1.0 for value in distinct]
+    smallest = min((value for value in distinct if value > 0), default=1)
+    axes.set_xscale("symlog", base=2, linthresh=smallest, linscale=0.5)
+    places = [math.log2(value / smallest) if value else -1.0 for value in distinct]
     span = places[-1] - places[0]
     ticks, last = [], -math.inf
     for value, place in zip(distinct, places):
@@ -88,12 +88,12 @@ def doubling_x(axes: Axes, values: Sequence[int], sizes: bool) -> None:
             last = place
     axes.set_xticks(ticks, [size_text(tick) if sizes else str(tick) for tick in ticks])
     margin = 2 ** max(0.3, span * 0.03)
-    axes.set_xlim(distinct[0] / margin if distinct[0] else -least / 2, max(distinct[-1], least) * margin)
+    axes.set_xlim(distinct[0] / margin if distinct[0] else -smallest / 2, max(distinct[-1], smallest) * margin)
     axes.set_xlabel("Message size (bytes)" if sizes else "Ranks (count)")
 
 
 def log_ticks(axis: Any, low: float, high: float) -> None:
-    """Plain numbers on a logarithmic axis; Matplotlib's own are formulas."""
+    """Labels a logarithmic axis with plain numbers. Matplotlib's own labels are formulas, which are switched off."""
     if high < 4 * low:
         axis.set_major_locator(ticker.MaxNLocator(6))
     else:
@@ -103,7 +103,7 @@ def log_ticks(axis: Any, low: float, high: float) -> None:
 
 
 def render(figure: Figure, file_format: str) -> bytes:
-    """The same data give the same bytes."""
+    """Returns the picture's file. It holds no date, so the same data give the same bytes."""
     out = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

@@ -22,14 +22,14 @@ def plot(args: argparse.Namespace) -> int:
         options = inputs.choice.options()
         raise UserError(f"nothing to draw{' with ' + options if options else ''}: 'plot {args.kind}' needs {needs}")
     if args.kind in ("size", "ranks", "change", "arrivals"):
-        warn(inputs.doubts + (inputs.comparison.table_notes() if inputs.comparison else []))
+        warn(inputs.result_warnings + (inputs.comparison.table_notes() if inputs.comparison else []))
     for path in save(args.output, [picture.title for picture in pictures], (picture.draw() for picture in pictures)):
         print(path)
     return 0
 
 
 def html(args: argparse.Namespace) -> int:
-    if args.output.suffix.lower() not in (".html", ".htm"):  # Also keeps a slip from overwriting results.
+    if args.output.suffix.lower() not in (".html", ".htm"):  # This also keeps a typing error from overwriting results.
         raise UserError(f"-o {args.output}: the name must end in .html")
     write_file(args.output, build_page(_read(args), args.title).encode(errors="replace"))
     print(args.output)

@@ -1,4 +1,4 @@
-"""Figures against message size or rank count, absolute and relative."""
+"""Draws results against message size or rank count, and the change of each side from the baseline."""
 
 from __future__ import annotations
 
@@ -25,21 +25,21 @@ def _label(metric: Metric) -> str:
     return f"{metric.label.capitalize()} ({unit_of(metric)}){separator}{better} is better"
 
 
-def _interval_note(points: Sequence[Estimate]) -> str:
+def _confidence_note(points: Sequence[Estimate]) -> str:
     if any(point.low is not None for point in points):
         return "Error bars are 95% intervals over launches, for each figure alone."
     return "There are too few launches for intervals."
 
 
 def _launches(counts: Sequence[int]) -> str:
-    least, most = min(counts), max(counts)
-    return f"{least} to {most} launches" if least < most else f"{most} launch{'es' * (most > 1)}"
+    minimum, maximum = min(counts), max(counts)
+    return f"{minimum} to {maximum} launches" if minimum < maximum else f"{maximum} launch{'es' * (maximum > 1)}"
 
 
 def draw_curves(title: str, metric: Metric, sides: Sequence[tuple[str, Mapping[int, Estimate]]], sizes: bool) -> Figure:
-    """The keys are sizes, or else rank counts. A side without points still takes its colour."""
+    """Draws a curve for each side, against sizes or else rank counts. A side without points still uses up a colour."""
     every = [estimate for _, points in sides for estimate in points.values()]
-    figure = canvas.new_figure(title, HEIGHT_INCHES, _interval_note(every))
+    figure = canvas.new_figure(title, HEIGHT_INCHES, _confidence_note(every))
     axes = figure.subplots()
     legend = []
     for index, (name, points) in enumerate(sides):
@@ -52,7 +52,7 @@ def draw_curves(title: str, metric: Metric, sides: Sequence[tuple[str, Mapping[i
             axes.vlines(*zip(*bars), color=canvas.colour(index), alpha=0.45, linewidth=2.5)
         legend.append((line, f"{canvas.plain(name)} ({_launches([point.launches for point in points.values()])})"))
     low, high = min(estimate.value for estimate in every), max(estimate.value for estimate in every)
-    # A few launches can give an interval of several decades, which would flatten the curves.
+    # A few launches can give a confidence interval of several decades, which would flatten the curves.
     top = min(max(estimate.high or estimate.value for estimate in every), 3 * high) * 1.1
     if high > 8 * low > 0:
         bottom = max(min(estimate.low or estimate.value for estimate in every), low / 3) / 1.1
@@ -68,9 +68,9 @@ def draw_curves(title: str, metric: Metric, sides: Sequence[tuple[str, Mapping[i
 
 
 def draw_bars(title: str, metric: Metric, sides: Sequence[tuple[str, Estimate | None]]) -> Figure:
-    """For a series of one size, such as a barrier, which makes no curve."""
+    """Draws a bar for each side. It serves a series with only one size, such as a barrier."""
     shown = [(index, name, point) for index, (name, point) in enumerate(sides) if point]
-    figure = canvas.new_figure(title, 1.6 + 0.4 * len(shown), _interval_note([point for _, _, point in shown]))
+    figure = canvas.new_figure(title, 1.6 + 0.4 * len(shown), _confidence_note([point for _, _, point in shown]))
     axes = figure.subplots()
     for y, (index, _, point) in enumerate(shown):
         axes.barh(y, point.value, 0.6, color=canvas.colour(index), alpha=0.6)
@@ -86,7 +86,7 @@ def draw_bars(title: str, metric: Metric, sides: Sequence[tuple[str, Estimate | 
 
 
 def draw_change(title: str, tables: Sequence[Table], sides: Sequence[str]) -> Figure:
-    """Tables of one series and baseline. The scale is of ratios, so that half and double are equally far from 0."""
+    """Draws tables of one series and baseline. The scale is logarithmic, so half and double are equally far from 0."""
     metric, base = tables[0].metric, canvas.plain(tables[0].base, 30)
     changes = [change for table in tables for change in table.changes]
     tested = any(change.verdict is not Verdict.TOO_FEW for change in changes)
@@ -98,8 +98,8 @@ def draw_change(title: str, tables: Sequence[Table], sides: Sequence[str]) -> Fi
     for place, table in enumerate(tables):
         index = sides.index(table.other)
         colour, marker = canvas.colour(index), canvas.marker(index)
-        aside = 2 ** (0.4 * ((place + 0.5) / len(tables) - 0.5))  # So that the sides' bars do not hide each other.
-        points = [(change.bytes * aside if len(sizes) > 1 else place, _ratio(change.percent))
+        offset = 2 ** (0.4 * ((place + 0.5) / len(tables) - 0.5))  # This keeps the sides' bars from hiding each other.
+        points = [(change.bytes * offset if len(sizes) > 1 else place, _ratio(change.percent))
                   for change in table.changes]
         axes.plot(*zip(*points), color=colour, linewidth=1)
         for point, change in zip(points, table.changes):

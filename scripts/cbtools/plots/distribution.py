@@ -1,4 +1,4 @@
-"""How the times of the rounds are spread."""
+"""Draws the distribution of the iterations' times."""
 
 from __future__ import annotations
 
@@ -8,15 +8,17 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from . import canvas
-from .samples import Rounds
+from .samples import Iterations
 
+# This many bins show two peaks clearly, and are still filled by a few hundred iterations.
 BINS = 60
 TICK_US = 0.001  # A coarse timer can give 0, which a logarithmic axis cannot show.
 
 
-def draw_distribution(title: str, sides: Sequence[tuple[str, Sequence[Rounds]]]) -> Figure:
-    """A histogram for the bulk, and below it the share of slower rounds, for the tail."""
-    times = [np.sort(np.concatenate([rounds.mean_us for rounds in launches])).clip(TICK_US) for _, launches in sides]
+def draw_distribution(title: str, sides: Sequence[tuple[str, Sequence[Iterations]]]) -> Figure:
+    """Draws a histogram, and below it the share of iterations that are at least so slow, which shows the tail."""
+    times = [np.sort(np.concatenate([iterations.mean_us for iterations in launches])).clip(TICK_US)
+             for _, launches in sides]
     low, high = min(side[0] for side in times) / 1.05, max(side[-1] for side in times) * 1.05
     edges = np.geomspace(low, high, BINS + 1)
     figure = canvas.new_figure(title, 5.2, "Rounds of all launches. A round's time is the mean over ranks, "
@@ -27,7 +29,8 @@ def draw_distribution(title: str, sides: Sequence[tuple[str, Sequence[Rounds]]])
         shares = 100 * np.histogram(side, edges)[0] / side.size
         bulk.stairs(shares, edges, color=canvas.colour(index), fill=True, alpha=0.15)
         line = bulk.stairs(shares, edges, color=canvas.colour(index), linewidth=1.4)
-        # Evenly spaced on the logarithmic axis, so that a million rounds make a small file.
+        # Only 600 points are drawn, evenly spaced on the logarithmic axis, so that a million iterations make a small
+        # file.
         slower = np.unique(np.geomspace(1, side.size, 600).round().astype(int))
         tail.step(side[-slower], 100 * slower / side.size, where="post", color=canvas.colour(index))
         median, p99 = np.percentile(side, (50, 99))

@@ -1,4 +1,4 @@
-"""Writing pictures and pages."""
+"""Writes pictures to files."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from . import canvas
 
 
 def save(output: Path, titles: Sequence[str], figures: Iterable[Figure]) -> Iterator[Path]:
-    """Several figures get names made of `output` and their titles. Gives each file once it is written."""
+    """Writes the figures, and yields each file once it is written. Several get their titles in their names."""
     for figure, path in zip(figures, _paths(output, titles)):
         write_file(path, canvas.render(figure, path.suffix[1:].lower()))
         yield path

@@ -1,4 +1,4 @@
-"""Which pictures of each kind the inputs give. Nothing is drawn until it is asked for."""
+"""Lists the pictures of each kind that the inputs give. Nothing is drawn until `Picture.draw` is called."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from functools import partial
 from matplotlib.figure import Figure
 
 from ..compare import Estimate, Table, arrivals, size_text
-from ..results import MEAN_OVER_RANKS, Metric, Series
+from ..results import Metric, Series
 from ..trend.history import Trend, follow
 from ..trend.losses import add_lost
 from ..trend.wording import shown_sizes
@@ -22,7 +22,7 @@ from .matrix import draw_matrix, matrix_of
 from .nights import draw_trend
 from .pingpong import Curve, curves_of, draw_pingpong
 from .placement import Place, draw_placement, places_of
-from .samples import Rounds
+from .samples import Iterations
 from .timeline import draw_timeline
 
 
@@ -40,8 +40,8 @@ def _at(series: Series, size: int) -> str:
     return series.title() + (f", {size_text(size)}" if size or "barrier" not in series.benchmark.lower() else "")
 
 
-def _but(inputs: Inputs, series: Series, lead: str) -> str:
-    """For a title: how the sides that were matched as a last resort differ from it."""
+def _exceptions_text(inputs: Inputs, series: Series, lead: str) -> str:
+    """Returns the end of a title, which says how a side differs from the series that it was matched with."""
     exceptions = []
     for side in inputs.sides:
         own = inputs.measured(side.name, series)
@@ -53,7 +53,7 @@ def _but(inputs: Inputs, series: Series, lead: str) -> str:
 
 
 def _chosen_size(inputs: Inputs, weights: Mapping[int, int], largest: bool = False) -> int | None:
-    """Without --size: the smallest, or largest, of the sizes that have the most data."""
+    """Returns the size of --size, or else the smallest (or largest) of the sizes that have the most data."""
     if inputs.choice.size is not None:
         return inputs.choice.size if inputs.choice.size in weights else None
     return max(sorted(weights, reverse=largest), key=weights.__getitem__) if weights else None
@@ -72,16 +72,17 @@ def by_size(inputs: Inputs) -> Iterator[Picture]:
     for series, metric in _all_series(inputs):
         sides = [(side.name, points) for side, points in zip(inputs.sides, _points(inputs, series, metric))]
         size, *others = {size for _, points in sides for size in points}
-        but = _but(inputs, series, ":")
+        exceptions = _exceptions_text(inputs, series, ":")
         if others:
-            yield Picture(series.title() + but, partial(draw_curves, metric=metric, sides=sides, sizes=True), series)
+            yield Picture(series.title() + exceptions,
+                          partial(draw_curves, metric=metric, sides=sides, sizes=True), series)
         else:
             bars = [(name, points.get(size)) for name, points in sides]
-            yield Picture(_at(series, size) + but, partial(draw_bars, metric=metric, sides=bars), series)
+            yield Picture(_at(series, size) + exceptions, partial(draw_bars, metric=metric, sides=bars), series)
 
 
 def by_ranks(inputs: Inputs, largest: bool = False) -> Iterator[Picture]:
-    """Under each side's own series, since a match of unlike ones would move its points."""
+    """Uses each side's own series. A series that was matched with another rank count would put its point there."""
     families: dict[tuple[Series, Metric], dict[int, dict[str, dict[int, Estimate]]]] = defaultdict(dict)
     for series, metric in _all_series(inputs):
         for side, points in zip(inputs.sides, _points(inputs, series, metric)):
@@ -106,7 +107,7 @@ def changes(inputs: Inputs) -> Iterator[Picture]:
         if table.changes:
             groups[table.series, table.metric].append(table)
     for (series, _), tables in groups.items():
-        yield Picture(f"{series.title()}: change from {tables[0].base}{_but(inputs, series, ',')}",
+        yield Picture(f"{series.title()}: change from {tables[0].base}{_exceptions_text(inputs, series, ',')}",
                       partial(draw_change, tables=tables, sides=inputs.comparison.sides), series)
 
 
@@ -122,7 +123,7 @@ def arrival_picture(inputs: Inputs, table: arrivals.ArrivalTable) -> Iterator[Pi
 
 
 def trend_of(inputs: Inputs) -> Trend:
-    return follow(add_lost(inputs.sides, inputs._paths), None if inputs.wanted == MEAN_OVER_RANKS else inputs.wanted)
+    return follow(add_lost(inputs.sides, inputs.paths), inputs.wanted)
 
 
 def trends(inputs: Inputs, trend: Trend | None = None) -> Iterator[Picture]:
@@ -136,7 +137,7 @@ def trends(inputs: Inputs, trend: Trend | None = None) -> Iterator[Picture]:
 
 
 def pingpongs(inputs: Inputs) -> Iterator[Picture]:
-    """One for each side and mapping. If no side has both sorts of curve, as with two files, the sides share one."""
+    """Yields a picture for each side and mapping. If no side has both kinds of curve, the sides share one picture."""
     curves = [curve for side in inputs.sides for curve in curves_of(side)]
     for apart in True, False:
         groups: dict[tuple[str, str], list[Curve]] = defaultdict(list)
@@ -150,15 +151,15 @@ def pingpongs(inputs: Inputs) -> Iterator[Picture]:
             return
 
 
-def _sampled(inputs: Inputs) -> Iterator[tuple[str, dict[str, list[Rounds]]]]:
-    """For each series: a title, and each side's launches at the chosen size."""
-    found: dict[Series, dict[int, dict[str, list[Rounds]]]] = defaultdict(lambda: defaultdict(dict))
+def _sampled(inputs: Inputs) -> Iterator[tuple[str, dict[str, list[Iterations]]]]:
+    """Yields a title for each series that has samples, and each side's launches at the chosen size."""
+    found: dict[Series, dict[int, dict[str, list[Iterations]]]] = defaultdict(lambda: defaultdict(dict))
     for sampled in inputs.samples:
-        rounds = sampled.rounds
-        window = int(rounds.window) if rounds.window.isdecimal() else None
-        series = Series(rounds.benchmark, "", rounds.datatype, rounds.ranks, window, sampled.mapping,
-                        arrival=rounds.arrival)
-        found[series][rounds.size].setdefault(sampled.side, []).append(rounds)
+        iterations = sampled.iterations
+        window = int(iterations.window) if iterations.window.isdecimal() else None
+        series = Series(iterations.benchmark, "", iterations.datatype, iterations.ranks, window, sampled.mapping,
+                        arrival=iterations.arrival)
+        found[series][iterations.size].setdefault(sampled.side, []).append(iterations)
     for series in sorted(found, key=Series.order):
         size = _chosen_size(inputs, {size: len(sides) for size, sides in found[series].items()})
         if size is not None:
@@ -168,7 +169,7 @@ def _sampled(inputs: Inputs) -> Iterator[tuple[str, dict[str, list[Rounds]]]]:
 def timelines(inputs: Inputs) -> Iterator[Picture]:
     for title, sides in _sampled(inputs):
         last = [(name, launches[-1]) for name, launches in sides.items()]
-        yield Picture(f"{title}: one round", partial(draw_timeline, sides=last, number=inputs.choice.round))
+        yield Picture(f"{title}: one round", partial(draw_timeline, sides=last, number=inputs.choice.iteration))
 
 
 def distributions(inputs: Inputs) -> Iterator[Picture]:
@@ -183,7 +184,7 @@ def matrices(inputs: Inputs) -> Iterator[Picture]:
 
 
 def placements(inputs: Inputs) -> Iterator[Picture]:
-    """Each side's last launch of every rank count and mapping. Sides that were placed alike share a panel."""
+    """Shows each side's last launch of every rank count and mapping. Sides that were placed alike share a panel."""
     last = {(len(launch.binding), launch.labels.get("mapping", ""), side.name): launch
             for side in inputs.sides for launch in side.launches if launch.binding}
     groups: dict[tuple[int, str], dict[tuple[Place, ...], list[str]]] = defaultdict(dict)
@@ -195,7 +196,7 @@ def placements(inputs: Inputs) -> Iterator[Picture]:
                       partial(draw_placement, sides=sides))
 
 
-# For each kind: its pictures, and what to say if there are none.
+# For each kind, the function that lists its pictures, and what it needs, for the message if there are none.
 KINDS: dict[str, tuple[Callable[[Inputs], Iterator[Picture]], str]] = {
     "size": (by_size, "a benchmark's results"),
     "ranks": (by_ranks, "one benchmark and size at two or more rank counts"),

@@ -1,4 +1,4 @@
-"""What the user's paths hold, narrowed to what was asked for."""
+"""Reads the results and samples in the user's paths, and keeps those that the options select."""
 
 from __future__ import annotations
 
@@ -8,31 +8,32 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ..compare import Comparison, Estimate, collect_sides, compare, doubts_alone, estimates
+from ..compare import Comparison, Estimate, collect_sides, compare, side_warnings, estimates
 from ..compare.matching import merged
 from ..compare.shared_launches import separate
 from ..errors import UserError
 from ..results import Metric, Results, Series, Side, load_sides
-from .samples import Rounds, holds_samples, read_samples
+from .samples import Iterations, holds_samples, read_samples
 
 Curves = dict[Series, tuple[Metric, dict[int, Estimate]]]
 
 
 @dataclass(frozen=True)
 class Choice:
-    """None leaves it open."""
+    """What the options select. A field is None if its option was not given."""
 
     benchmark: str | None = None
     ranks: int | None = None
     size: int | None = None
-    round: int | None = None
+    iteration: int | None = None
 
     def admits(self, benchmark: str, ranks: int | None) -> bool:
         named = self.benchmark is None or _bare(self.benchmark) == _bare(benchmark)
         return named and self.ranks in (None, ranks)
 
     def options(self) -> str:
-        return " ".join(f"--{name}={value}" for name, value in vars(self).items() if value is not None)
+        values = {"benchmark": self.benchmark, "ranks": self.ranks, "size": self.size, "round": self.iteration}
+        return " ".join(f"--{name}={value}" for name, value in values.items() if value is not None)
 
 
 def _bare(benchmark: str) -> str:
@@ -43,7 +44,7 @@ def _bare(benchmark: str) -> str:
 class Sampled:
     side: str
     mapping: str
-    rounds: Rounds
+    iterations: Iterations
 
 
 class Inputs:
@@ -52,7 +53,7 @@ class Inputs:
         """`wanted` is the user's choice of metric, if any."""
         self.choice = choice
         self.wanted = wanted
-        self._paths = paths
+        self.paths = paths
         tables = [path for path in paths if not _only_samples(Path(path))]
         if by is not None and not tables:
             raise UserError(f"--by={by}: samples have no labels; give the launches' result files too")
@@ -79,13 +80,13 @@ class Inputs:
 
     @cached_property
     def _matched(self) -> dict[tuple[str, Series], Series]:
-        """By side and a table's series: the side's own series, where that is another."""
+        """Maps a side and a table's series to the side's own series, if the two differ."""
         return {(name, table.series): own for table in (self.comparison.tables if self.comparison else [])
                 for name, own in zip((table.base, table.other), table.measured) if own != table.series}
 
     @cached_property
     def estimates(self) -> list[Curves]:
-        """By side. Series that the comparison matched share its name; `measured` tells what they really were."""
+        """Each side's results. Series that the comparison matched get one name, and `measured` gives the real one."""
         named = {name: dict(found) for name, found in self._own.items()}
         compared = {table.series for table in self.comparison.tables} if self.comparison else set()
         for (name, shared), own in self._matched.items():
@@ -95,15 +96,15 @@ class Inputs:
         return list(named.values())
 
     def measured(self, side: str, series: Series) -> Series:
-        """What the side ran under that name. What a log leaves unsaid is taken from the name."""
+        """Returns the series that the side really ran. What its log does not record is taken from `series`."""
         return merged(self._matched.get((side, series), series), series)
 
     @cached_property
-    def doubts(self) -> list[str]:
-        """About the figures as a whole; the comparison's tables have more."""
+    def result_warnings(self) -> list[str]:
+        """The warnings about the results as a whole. The comparison's tables have more of their own."""
         if self.comparison:
             return self.comparison.warnings
-        return [text for side in self.sides for text in doubts_alone(side, self.wanted)]
+        return [text for side in self.sides for text in side_warnings(side, self.wanted)]
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -112,25 +113,27 @@ class Inputs:
 
     @cached_property
     def samples(self) -> list[Sampled]:
-        """Samples join the side of their launch's results. Without those, their path is a side."""
+        """The --samples data. It joins the side that has its launch's results, or else its path is a side."""
         def wanted(benchmark: str, size: int, ranks: int) -> bool:
             return self.choice.admits(benchmark, ranks) and self.choice.size in (None, size)
 
-        stems = [Path(path).resolve().stem for path in self._paths]
+        stems = [Path(path).resolve().stem for path in self.paths]
         found: dict[object, Sampled] = {}  # A copy of a file counts once.
-        for path, stem in zip(self._paths, stems):
+        for path, stem in zip(self.paths, stems):
+            name = stem if stems.count(stem) == 1 else path
             for file in filter(holds_samples, _files(Path(path))):
-                for rounds in read_samples(file, wanted):
-                    side, launch = self._launches.get(rounds.run_id, (stem if stems.count(stem) == 1 else path, None))
+                for iterations in read_samples(file, wanted):
+                    side, launch = self._launches.get(iterations.run_id, (name, None))
                     mapping = launch.rows[0].series.mapping if launch and launch.rows else ""
                     if not (launch and launch.invalid):
-                        key = (rounds.run_id, rounds.benchmark, rounds.datatype, rounds.size, rounds.ranks,
-                               rounds.window, rounds.arrival)
-                        found.setdefault((side, key), Sampled(side, mapping, rounds))
+                        key = (iterations.run_id, iterations.benchmark, iterations.datatype, iterations.size,
+                               iterations.ranks, iterations.window, iterations.arrival)
+                        found.setdefault((side, key), Sampled(side, mapping, iterations))
         order = {side.name: place for place, side in enumerate(self.sides)}
         return sorted(found.values(), key=lambda sampled: order.get(sampled.side, len(order)))
 
     def check_chosen(self) -> None:
+        """Raises UserError if the options select nothing."""
         if not self.sides or any(side.launches for side in self.sides) or self.samples:
             return
         if not self._launches:

@@ -1,4 +1,4 @@
-"""HTML in which text stays text."""
+"""Builds HTML in which all text from users' files is escaped."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from html import escape
 
 from . import canvas, gallery
 
-MOST_WARNINGS = 20
+# Further warnings are folded away, so that they do not push the results off the screen.
+MAX_WARNINGS = 20
 
 
 class Html(str):
@@ -31,7 +32,7 @@ def row(*cells: str, style: str = "") -> Html:
 
 
 def image(picture: gallery.Picture) -> Html:
-    """As an image and not inline, so that the pictures' ids and styles stay apart."""
+    """Embeds the picture as an image. Inline SVG would let the pictures' IDs and styles collide."""
     data = b64encode(canvas.render(picture.draw(), "svg")).decode()
     return tag("img", alt=picture.title, src=f"data:image/svg+xml;base64,{data}")
 
@@ -43,7 +44,7 @@ def section(heading: str, parts: Iterable[Html]) -> list[Html]:
 
 def warning_list(texts: Iterable[str]) -> list[Html]:
     items = [tag("li", text) for text in dict.fromkeys(texts)]
-    parts = [tag("ul", *items[:MOST_WARNINGS], class_="warnings")] if items else []
-    if rest := items[MOST_WARNINGS:]:
+    parts = [tag("ul", *items[:MAX_WARNINGS], class_="warnings")] if items else []
+    if rest := items[MAX_WARNINGS:]:
         parts.append(tag("details", tag("summary", f"{len(rest)} more"), tag("ul", *rest, class_="warnings")))
     return parts

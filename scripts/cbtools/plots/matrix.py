@@ -1,4 +1,4 @@
-"""cb_check's figures for every pair of nodes, as heat maps."""
+"""Draws cb_check's bandwidth and latency for every pair of nodes, as heat maps."""
 
 from __future__ import annotations
 
@@ -15,10 +15,12 @@ from numpy.typing import NDArray
 from ..results import Launch, Record
 from . import canvas
 
-MOST_LABELS = 24
-MOST_WRITTEN = 8
-MOST_CELLS = 128  # along a side, so that each is a few pixels wide
-MOST_SWITCH_LINES = 48
+# These limits keep the picture legible: host names on an axis, nodes whose values are written in the cells, cells along
+# a side, and lines between switches.
+MAX_LABELS = 24
+MAX_WRITTEN = 8
+MAX_CELLS = 128
+MAX_SWITCH_LINES = 48
 GOOD, BAD = "#c6dfee", "#b2182b"
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -26,7 +28,7 @@ Indices = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Matrix:
-    """The links that were tested, once for each direction and rail. Hosts are in the order of their leaves."""
+    """The links that were tested, once for each direction and rail. Hosts are ordered by their leaf switch."""
 
     hosts: list[str]
     leaves: Indices  # by host
@@ -37,25 +39,26 @@ class Matrix:
     latency_us: Floats
 
     @property
-    def hosts_a_cell(self) -> int:
-        return -(-len(self.hosts) // MOST_CELLS)
+    def hosts_per_cell(self) -> int:
+        return -(-len(self.hosts) // MAX_CELLS)
 
-    def standing(self, speeds: Floats) -> Floats:
-        """Over the usual speed of links within a leaf, or of those between leaves."""
+    def relative_speed(self, speeds: Floats) -> Floats:
+        """Returns each link's speed over the usual speed of its kind: within a leaf switch, or between two."""
         within = self.leaves[self.senders] == self.leaves[self.receivers]
         usual = np.ones(len(speeds))
         for kind in within, ~within:
-            # The best links count too, since most may be slow; between leaves they are only lucky.
+            # If many nodes failed, most links may be slow, so the best ones set the standard. Between leaves the best
+            # links were merely lucky to have an uplink to themselves.
             if (known := speeds[kind & (speeds > 0) & np.isfinite(speeds)]).size:
                 many_failed = kind is within and len(self.bad) * 4 > len(self.hosts)
                 usual[kind] = np.quantile(known, 0.98 if many_failed else 0.6)
         return speeds / usual
 
-    def least(self, values: Floats) -> Floats:
-        """A grid in which each cell has the least value of its links; NaN without any."""
-        size = -(-len(self.hosts) // self.hosts_a_cell)
+    def minimum_grid(self, values: Floats) -> Floats:
+        """Returns a grid in which each cell has the minimum of its links, or NaN if none was tested."""
+        size = -(-len(self.hosts) // self.hosts_per_cell)
         grid = np.full((size, size), np.nan)
-        np.fmin.at(grid, (self.senders // self.hosts_a_cell, self.receivers // self.hosts_a_cell), values)
+        np.fmin.at(grid, (self.senders // self.hosts_per_cell, self.receivers // self.hosts_per_cell), values)
         return grid
 
 
@@ -72,14 +75,14 @@ def bad_hosts(launch: Launch) -> set[str]:
 
 
 def matrix_of(launch: Launch) -> Matrix | None:
-    """Each pair's best over the sweep and the retests, as in the verdict: noise only ever slows a link."""
+    """Takes each pair's best result over the sweep and the retests, as the verdict does. Noise only slows a link."""
     best: dict[tuple[str, str, str], tuple[float, float]] = {}
     for test in launch.of_type("pair", "retest", "rail_pair", "rail_retest"):
         a, b = str(test.get("host_a")), str(test.get("host_b"))
         rail = f"{test['type'].startswith('rail_')} {test.get('rail')}"  # A CSV file has only the type.
         for link, name in ((a, b, rail), "a_to_b_mb_per_s"), ((b, a, rail), "b_to_a_mb_per_s"):
             mb_per_s, latency_us = best.get(link, (math.nan, math.nan))
-            best[link] = np.fmax(mb_per_s, figure_of(test, name)), np.fmin(latency_us, figure_of(test, "latency_us"))
+            best[link] = np.fmax(mb_per_s, number_in(test, name)), np.fmin(latency_us, number_in(test, "latency_us"))
     if not best:
         return None
     leaves = [record for record in launch.of_type("switch") if not record.get("level") and not record.get("rail")]
@@ -88,18 +91,19 @@ def matrix_of(launch: Launch) -> Matrix | None:
                    key=lambda host: leaf_of.get(host, 0))
     index = {host: place for place, host in enumerate(hosts)}
     senders, receivers = np.array([(index[a], index[b]) for a, b, _ in best]).T
-    figures = np.array(list(best.values()))
+    values = np.array(list(best.values()))
     return Matrix(hosts, np.array([leaf_of.get(host, 0) for host in hosts]), bad_hosts(launch), senders, receivers,
-                  figures[:, 0], figures[:, 1])
+                  values[:, 0], values[:, 1])
 
 
-def figure_of(record: Record, name: str) -> float:
+def number_in(record: Record, name: str) -> float:
+    """Returns the number in a record's field, or NaN if it is missing or invalid."""
     value = record.get(name)
     return float(value) if isinstance(value, (int, float)) and 0 <= value < 1e300 else math.nan
 
 
 def draw_matrix(title: str, sides: Sequence[tuple[str, Matrix]]) -> Figure:
-    """A row of two maps for each side."""
+    """Draws a row for each side, with a map of bandwidth and a map of latency."""
     figure = canvas.new_figure(
         title, 0.9 + 4.2 * len(sides), "Each pair's best test, beside the usual link within a switch or between "
         "switches. Pale blue is healthy, red is slow and white was not tested. A cell shows the worst of its links. "
@@ -112,16 +116,16 @@ def draw_matrix(title: str, sides: Sequence[tuple[str, Matrix]]) -> Figure:
         for axes, (label, speeds, power, healthy) in zip(panels, maps):
             colours = LinearSegmentedColormap.from_list("", [
                 (0, "#67001f"), (healthy - 0.3, BAD), (healthy - 0.05, "#f4a582"), (healthy, GOOD), (1, GOOD)])
-            standing = matrix.least(matrix.standing(speeds))
-            span = standing.shape[0] * matrix.hosts_a_cell - 0.5
-            image = axes.imshow(standing, cmap=colours.with_extremes(bad="white"), vmin=0, vmax=1, aspect="auto",
+            relative_speed = matrix.minimum_grid(matrix.relative_speed(speeds))
+            span = relative_speed.shape[0] * matrix.hosts_per_cell - 0.5
+            image = axes.imshow(relative_speed, cmap=colours.with_extremes(bad="white"), vmin=0, vmax=1, aspect="auto",
                                 interpolation="nearest", extent=(-0.5, span, span, -0.5))
             _label(axes, matrix)
-            if len(matrix.hosts) <= MOST_WRITTEN:
-                _write_figures(axes, matrix.least(speeds) ** power, standing < healthy - 0.2)
+            if len(matrix.hosts) <= MAX_WRITTEN:
+                _write_values(axes, matrix.minimum_grid(speeds) ** power, relative_speed < healthy - 0.2)
             axes.set_title(canvas.plain(name, 36) if len(sides) > 1 else "")
             bar = figure.colorbar(image, ax=axes, location="top", shrink=0.85,
-                                  label=label if len(matrix.hosts) <= MOST_WRITTEN else f"{label.split(';')[0]})")
+                                  label=label if len(matrix.hosts) <= MAX_WRITTEN else f"{label.split(';')[0]})")
             ticks = {0: "0", 0.25: "25", 0.5: "50", 0.75: "75", 1: "100"} if power > 0 else {
                 0.1: "10", 1 / 3: "3", 0.5: "2", 1: "1"}
             bar.set_ticks(list(ticks), labels=list(ticks.values()))
@@ -129,8 +133,8 @@ def draw_matrix(title: str, sides: Sequence[tuple[str, Matrix]]) -> Figure:
 
 
 def _labelled_hosts(matrix: Matrix) -> dict[int, str]:
-    """Those that failed come first. One that has no room of its own is counted with the one before it."""
-    room = max(len(matrix.hosts) / (MOST_LABELS + 6), 1)
+    """Chooses the hosts to label, failed ones first. A failed host without room is counted in the label before it."""
+    room = max(len(matrix.hosts) / (MAX_LABELS + 6), 1)
     runs: dict[int, int] = {}
     first = -math.inf
     for place, host in enumerate(matrix.hosts):
@@ -139,7 +143,7 @@ def _labelled_hosts(matrix: Matrix) -> dict[int, str]:
             runs[int(first)] = runs.get(int(first), 0) + 1
     labels = {place: canvas.plain(matrix.hosts[place], 19) + f" +{count - 1}" * (count > 1)
               for place, count in runs.items()}
-    for place in range(0, len(matrix.hosts), -(-len(matrix.hosts) // MOST_LABELS)):
+    for place in range(0, len(matrix.hosts), -(-len(matrix.hosts) // MAX_LABELS)):
         if all(abs(place - other) >= room for other in runs):
             labels[place] = canvas.plain(matrix.hosts[place], 19)
     return labels
@@ -156,11 +160,11 @@ def _label(axes: Axes, matrix: Matrix) -> None:
     end = len(matrix.hosts) - 0.5
     borders = np.flatnonzero(np.diff(matrix.leaves)) + 0.5
     for draw in axes.vlines, axes.hlines:
-        draw(borders[::-(-len(borders) // MOST_SWITCH_LINES) or 1], -0.5, end, color=canvas.GREY, linewidth=0.3)
+        draw(borders[::-(-len(borders) // MAX_SWITCH_LINES) or 1], -0.5, end, color=canvas.GREY, linewidth=0.3)
     axes.set(xlabel="Receiver (host)", ylabel="Sender (host)", xlim=(-0.5, end), ylim=(end, -0.5))
 
 
-def _write_figures(axes: Axes, figures: Floats, dark: NDArray[np.bool_]) -> None:
-    for row, column in np.argwhere(~np.isnan(figures)):
-        axes.text(column, row, canvas.number(figures[row, column]), ha="center", va="center",
-                  fontsize=8 if len(figures) < 6 else 6, color="white" if dark[row, column] else "black")
+def _write_values(axes: Axes, values: Floats, dark: NDArray[np.bool_]) -> None:
+    for row, column in np.argwhere(~np.isnan(values)):
+        axes.text(column, row, canvas.number(values[row, column]), ha="center", va="center",
+                  fontsize=8 if len(values) < 6 else 6, color="white" if dark[row, column] else "black")

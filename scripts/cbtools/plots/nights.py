@@ -1,4 +1,4 @@
-"""One benchmark over the nights."""
+"""Draws one benchmark's results over the nights."""
 
 from __future__ import annotations
 
@@ -19,13 +19,14 @@ from . import canvas
 from .curves import unit_of
 
 BLUE, RED, GREEN, _, AMBER = canvas.COLOURS[:5]
-MOST_TICKS = 10
-MOST_CAPTIONS = 3
+# More dates on the axis, or steps in the caption, would not fit.
+MAX_TICKS = 10
+MAX_CAPTIONS = 3
 Legend = dict[str, Any]
 
 
 def draw_trend(title: str, trend: Trend, history: History, sizes: Sequence[int]) -> Figure:
-    """A panel for each size, and below them a strip with what happened on each night."""
+    """Draws a panel for each size, and below them a strip that shows what happened on each night."""
     better = "Higher" if history.metric.higher_is_better else "Lower"
     figure = canvas.new_figure(title, 2.2 + 1.35 * len(sizes),
                                f"{better} is better. A point is the median of a night's launches, and its bar spans "
@@ -37,22 +38,22 @@ def draw_trend(title: str, trend: Trend, history: History, sizes: Sequence[int])
         _draw_size(axes, history, size, xs, legend)
     _draw_events(strip, trend, history, xs)
     first, last = math.floor(xs[0]), math.floor(xs[-1])
-    ticks = range(first, last + 1, math.ceil((last - first + 1) / MOST_TICKS))
+    ticks = range(first, last + 1, math.ceil((last - first + 1) / MAX_TICKS))
     strip.set_xticks(ticks, [date.fromordinal(tick).isoformat() for tick in ticks], rotation=30, ha="right")
     strip.set(xlim=(xs[0] - 0.8, xs[-1] + 0.8), xlabel="Night (date)")
     figure.align_ylabels(panels)
     canvas.add_legend(panels[0], [(handle, words) for words, handle in legend.items()])
     if len(panels) > 1:
-        # Or the first panel would grow to the legend's height.
+        # Otherwise the first panel would grow to the legend's height.
         panels[0].get_legend().set_in_layout(False)
         figure.get_layout_engine().set(rect=(0, 0, 0.79, 1))
     return figure
 
 
 def _captions(trend: Trend, history: History) -> str:
-    """Of the latest steps."""
+    """Describes the latest steps, and what changed in the set-up with each."""
     text = ""
-    for step in history.findings.steps[-MOST_CAPTIONS:]:
+    for step in history.findings.steps[-MAX_CAPTIONS:]:
         changed = dict.fromkeys(item.what for night in step.candidates for item in history.altered.get(night, []))
         text += f" Step on {trend.nights[step.night].name}"
         text += f", with a change in: {canvas.plain(', '.join(changed), 90)}." if changed else "."
@@ -60,7 +61,7 @@ def _captions(trend: Trend, history: History) -> str:
 
 
 def _places(trend: Trend) -> list[float]:
-    """In days. Nights that share a day stand side by side."""
+    """Returns each night's position on the x axis, in days. Nights that share a date stand side by side."""
     xs: list[float] = []
     for night in trend.nights:
         xs.append(max([night.day.toordinal(), *(x + 0.25 for x in xs[-1:])]))
@@ -69,18 +70,18 @@ def _places(trend: Trend) -> list[float]:
 
 def _draw_size(axes: Axes, history: History, size: int, xs: list[float], legend: Legend) -> None:
     found = history.findings
-    figures = {night: value for night in history.samples if (value := history.result(night, size))}
-    launches = [history.samples[night].values[size] for night in figures]
-    places = [xs[night] for night in figures]
+    medians = {night: value for night in history.samples if (value := history.result(night, size))}
+    launches = [history.samples[night].values[size] for night in medians]
+    places = [xs[night] for night in medians]
     dot = 4 if len(xs) < 70 else 2
     axes.vlines(places, [min(night) for night in launches], [max(night) for night in launches],
                 color=BLUE, alpha=0.3, linewidth=dot / 2)
-    legend["a night"], = axes.plot(places, list(figures.values()), "o", color=BLUE, markersize=dot)
+    legend["a night"], = axes.plot(places, list(medians.values()), "o", color=BLUE, markersize=dot)
     if levels := found.levels.get(size):
-        legend["level"], = axes.plot(places, [levels[night] for night in figures], color="black", linewidth=1,
+        legend["level"], = axes.plot(places, [levels[night] for night in medians], color="black", linewidth=1,
                                      drawstyle="steps-mid", zorder=1)
-    if odd := [night for night in figures if size in found.odd.get(night, ())]:
-        legend["odd night"], = axes.plot([xs[night] for night in odd], [figures[night] for night in odd], "o",
+    if odd := [night for night in medians if size in found.odd.get(night, ())]:
+        legend["odd night"], = axes.plot([xs[night] for night in odd], [medians[night] for night in odd], "o",
                                          markerfacecolor="none", color=canvas.GREY, markersize=9)
     for step in (step for step in found.steps if size in step.levels):
         worse, (old, new) = is_worse(history, step), step.levels[size]
@@ -91,8 +92,9 @@ def _draw_size(axes: Axes, history: History, size: int, xs: list[float], legend:
         legend[words] = Line2D([], [], color=colour, linestyle=style)
         axes.text(xs[step.night], 1, f"{100 * (new / old - 1):+.0f}%".replace("-", "−"), ha="center", va="bottom",
                   fontsize=8, fontweight="bold", color=colour, transform=axes.get_xaxis_transform())
-    # A wild launch must not flatten the nights, nor a narrow range make noise look large.
-    axes.set_ylim(min(figures.values()) / 1.15, max(figures.values()) * 1.15)
+    # The range comes from the medians, so that an outlier cannot flatten them. Its margin keeps noise from looking
+    # large.
+    axes.set_ylim(min(medians.values()) / 1.15, max(medians.values()) * 1.15)
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:,.10g}")
     axes.set_ylabel(f"{history.metric.name.capitalize()} ({unit_of(history.metric)})\nat {size_text(size)}")
     axes.grid()

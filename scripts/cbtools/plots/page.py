@@ -1,4 +1,4 @@
-"""One HTML page with the verdicts and every picture that applies. It has no script and loads nothing."""
+"""Builds one HTML page with the verdicts and every picture that applies. The page has no script and loads nothing."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ def _verdicts(comparison: Comparison) -> Iterator[Html]:
 
 
 def _extremes(table: Table) -> Html:
-    """The largest each way among the confirmed changes; or among all, if none could be tested."""
+    """Lists the largest confirmed change in each direction, or the largest of all if none could be tested."""
     changes = [change for change in table.changes if change.verdict in (Verdict.BETTER, Verdict.WORSE)]
     if all(change.verdict is Verdict.TOO_FEW for change in table.changes):
         changes = table.changes
@@ -113,7 +113,7 @@ def _extremes(table: Table) -> Html:
 
 
 def _warnings(inputs: Inputs) -> Iterator[Html]:
-    warnings = inputs.doubts + inputs.warnings
+    warnings = inputs.result_warnings + inputs.warnings
     said: dict[str, dict[str, None]] = {}
     for side in inputs.sides:
         for text in (text for launch in side.launches for text in launch.run.get("warnings") or []):
@@ -205,9 +205,9 @@ def _ranking(place: int, ranking: Ranking) -> Iterator[Html]:
 
 
 def _estimate(size: int, point: Estimate) -> Html:
-    interval = "" if point.low is None or point.high is None else (
+    bounds = "" if point.low is None or point.high is None else (
         f"{canvas.number(point.low)} to {canvas.number(point.high)}")
-    return row(size_text(size), canvas.number(point.value), interval, str(point.launches))
+    return row(size_text(size), canvas.number(point.value), bounds, str(point.launches))
 
 
 def _changes(table: Table) -> Html:
@@ -219,9 +219,9 @@ def _changes(table: Table) -> Html:
 
 
 def _change(change: Change) -> Html:
-    interval = "" if change.low is None or change.high is None else f"{change.low:+.1f}% to {change.high:+.1f}%"
+    bounds = "" if change.low is None or change.high is None else f"{change.low:+.1f}% to {change.high:+.1f}%"
     return row(size_text(change.bytes), canvas.number(change.base.value), canvas.number(change.other.value),
-               f"{change.base.launches}, {change.other.launches}", f"{change.percent:+.1f}%", interval, change.words,
+               f"{change.base.launches}, {change.other.launches}", f"{change.percent:+.1f}%", bounds, change.words,
                style={Verdict.BETTER: "better", Verdict.WORSE: "worse"}.get(change.verdict, ""))
 
 

@@ -1,4 +1,4 @@
-"""The page of a check: the verdict, and all that one needs to sign it."""
+"""The page's section on cb_check: the verdict, and the evidence that one needs in order to accept a cluster."""
 
 from __future__ import annotations
 
@@ -10,15 +10,16 @@ from collections.abc import Iterator, Sequence
 from ..results import Launch, Record, Side
 from . import canvas
 from .markup import Html, grid, row, tag, warning_list
-from .matrix import bad_hosts, figure_of
+from .matrix import bad_hosts, number_in
 
 ASPECTS = ("devices", "firmware", "mtu", "pcie", "memlock", "binding", "mpi", "provider")
 TESTS = ("pair", "retest", "rail_pair", "rail_retest")
-MOST_ROWS = 20
+# The further rows of a table are folded away.
+MAX_ROWS = 20
 
 
 def last_checks(sides: Sequence[Side]) -> list[tuple[str, Launch]]:
-    """Each side's last, which the matrix shows."""
+    """Returns each side's last check, which is also the one that the heat maps show."""
     return [(side.name, launch) for side in sides
             for launch in [launch for launch in side.launches if launch.of_type("pair", "retest")][-1:]]
 
@@ -40,7 +41,7 @@ def verdict_of(name: str, launch: Launch) -> Iterator[Html]:
     if inventory := list(_inventory(launch.of_type("node"))):
         yield tag("h3", "Inventory")
         yield grid(["", "Most nodes", "The others"], inventory)
-    if counters := sorted(launch.of_type("counter"), key=lambda record: -figure_of(record, "growth")):
+    if counters := sorted(launch.of_type("counter"), key=lambda record: -number_in(record, "growth")):
         yield tag("h3", "Error counters that grew")
         yield from _table(["Node", "Port", "Counter", "Growth"],
                           [row(*(str(record.get(key)) for key in ("host", "port", "name", "growth")))
@@ -51,8 +52,8 @@ def verdict_of(name: str, launch: Launch) -> Iterator[Html]:
 
 def _table(headings: list[str], rows: list[Html], style: str = "") -> Iterator[Html]:
     if rows:
-        yield grid(headings, rows[:MOST_ROWS], style)
-    if rest := rows[MOST_ROWS:]:
+        yield grid(headings, rows[:MAX_ROWS], style)
+    if rest := rows[MAX_ROWS:]:
         yield tag("details", tag("summary", f"{len(rest)} more"), grid(headings, rest, style))
 
 
@@ -61,7 +62,7 @@ def _some(hosts: Sequence[str]) -> str:
 
 
 def _hosts_by(records: list[Record], key: str) -> list[tuple[str, list[str]]]:
-    """The commonest value first."""
+    """Groups the hosts by their value of `key`, with the commonest value first."""
     hosts = defaultdict(list)
     for record in records:
         hosts[str(record.get(key) or "unknown")].append(str(record.get("host")))
@@ -69,7 +70,7 @@ def _hosts_by(records: list[Record], key: str) -> list[tuple[str, list[str]]]:
 
 
 def _number(record: Record, key: str, unit: str = "") -> str:
-    value = figure_of(record, key)
+    value = number_in(record, key)
     return "" if math.isnan(value) else canvas.number(value) + unit
 
 
@@ -95,8 +96,8 @@ def _facts(launch: Launch, verdict: Record) -> Iterator[tuple[str, str]]:
     tests, command = launch.of_type(*TESTS), launch.run.get("command")
     swept = [test for test in tests if test["type"].endswith("pair")]
     paths = Counter(f"{test.get('path')} ({test.get('path_known')})" for test in swept)
-    corrupt = sum(figure_of(test, "a_wrong_bytes") > 0 or figure_of(test, "b_wrong_bytes") > 0 for test in tests)
-    counted = [[figure_of(test, f"{end}_errors") for end in "ab"] for test in tests]
+    corrupt = sum(number_in(test, "a_wrong_bytes") > 0 or number_in(test, "b_wrong_bytes") > 0 for test in tests)
+    counted = [[number_in(test, f"{end}_errors") for end in "ab"] for test in tests]
     unread = sum(any(map(math.isnan, ends)) for ends in counted)
     nodes = len({test.get(end) for test in swept for end in ("host_a", "host_b")})
     rails = len({str(test.get("rail")) for test in swept})
@@ -113,25 +114,25 @@ def _facts(launch: Launch, verdict: Record) -> Iterator[tuple[str, str]]:
     yield "Error counters", "None could be read" if unread == len(tests) else (
         f"Grew in {sum(a > 0 or b > 0 for a, b in counted):,} tests; unreadable in {unread:,}")
     for ladder in launch.of_type("ladder"):
-        rungs = (("one message", "one_message_mb_per_s"), ("a window", "window_mb_per_s"),
-                 ("every rank", "every_rank_mb_per_s"), ("the link's rate", "link_mb_per_s"))
-        figures = ", ".join(f"{name} {value}" for name, key in rungs if (value := _number(ladder, key)))
-        yield "Ladder", f"In MB/s: {figures}. " * bool(figures) + str(ladder.get("text") or "")
+        levels = (("one message", "one_message_mb_per_s"), ("a window", "window_mb_per_s"),
+                  ("every rank", "every_rank_mb_per_s"), ("the link's rate", "link_mb_per_s"))
+        bandwidths = ", ".join(f"{name} {value}" for name, key in levels if (value := _number(ladder, key)))
+        yield "Ladder", f"In MB/s: {bandwidths}. " * bool(bandwidths) + str(ladder.get("text") or "")
 
 
 def _inventory(nodes: list[Record]) -> Iterator[Html]:
     for aspect in ASPECTS:
         if any(node.get(aspect) for node in nodes):
             (usual, _), *others = _hosts_by(nodes, aspect)
-            odd = [tag("div", f"{_some(hosts)}: {value}") for value, hosts in others[:MOST_ROWS]]
-            odd += [tag("div", f"and {len(others) - MOST_ROWS} more values")] * (len(others) > MOST_ROWS)
+            odd = [tag("div", f"{_some(hosts)}: {value}") for value, hosts in others[:MAX_ROWS]]
+            odd += [tag("div", f"and {len(others) - MAX_ROWS} more values")] * (len(others) > MAX_ROWS)
             yield row(aspect, usual, tag("div", *odd), style="doubt" * bool(odd))
 
 
 def _ranking(launch: Launch) -> Iterator[Html]:
     bad = bad_hosts(launch)
     nodes = sorted(launch.of_type("node_speed"),
-                   key=lambda node: min(figure_of(node, "send_mb_per_s"), figure_of(node, "receive_mb_per_s")))
+                   key=lambda node: min(number_in(node, "send_mb_per_s"), number_in(node, "receive_mb_per_s")))
     columns = {"send_mb_per_s": "Sends (MB/s)", "receive_mb_per_s": "Receives (MB/s)", "latency_us": "Latency (µs)",
                "share_pct": "Of the rate (%)", "baseline_mb_per_s": "Baseline (MB/s)"}
     columns = {key: heading for key, heading in columns.items() if any(_number(node, key) for node in nodes)}
@@ -149,7 +150,7 @@ def _load(launch: Launch) -> Iterator[Html]:
         yield tag("p", f"{_number(load, 'mb_per_s')} MB/s in all for {_number(load, 'seconds')} s. Latency: median "
                        f"{_number(load, 'p50_us')}, P99 {_number(load, 'p99_us')}, most {_number(load, 'max_us')} µs.")
     nodes = sorted(launch.of_type("load_node"),
-                   key=lambda node: (-figure_of(node, "sags"), figure_of(node, "mb_per_s")))
+                   key=lambda node: (-number_in(node, "sags"), number_in(node, "mb_per_s")))
     columns = {"mb_per_s": "Mean (MB/s)", "least_mb_per_s": "Least (MB/s)", "share_pct": "Share (%)", "sags": "Sags"}
     yield from _table(["Node", *columns.values(), "Least over time"], [
         row(str(node.get("host")), *(_number(node, key) for key in columns), _bars(node.get("period_least_mb_per_s")))

@@ -14,8 +14,11 @@ from .markup import Html, grid, image, row, tag, warning_list
 
 
 def take_trend(inputs: Inputs) -> tuple[list[Html], str]:
-    """The section, if the results span nights. Where the sides are the nights, only the last stays in `inputs`, since
-    each against the first would bury the trend; the page's title then comes too."""
+    """Returns the section, which is empty unless the results span several nights, and a title for the page or "".
+
+    If each side is one night, this removes all but the last from `inputs`. Comparing every night with the first would
+    bury the trend.
+    """
     trend = gallery.trend_of(inputs)
     if all(len(history.samples) < LASTING_NIGHTS for history in trend.histories):
         return [], ""
@@ -26,7 +29,7 @@ def take_trend(inputs: Inputs) -> tuple[list[Html], str]:
         return [*_parts(inputs, trend), tag("p", tag("strong", "The rest of this page takes all nights together."))], ""
     dated = sum(date_in(side.name) is not None for side in inputs.sides)
     if dated < LASTING_NIGHTS and len(trend.nights) < 2 * LASTING_NIGHTS:
-        return [], ""  # A few set-ups that were measured on different days.
+        return [], ""  # These are not nights, but a few set-ups that were measured on different days.
     parts = list(_parts(inputs, trend))
     last = max(night for nights in spans for night in nights)
     inputs.sides = [side for side, nights in zip(inputs.sides, spans) if last in nights]

@@ -1,4 +1,4 @@
-"""The bandwidth of one message at a time, and of a window of messages, on one axis."""
+"""Draws the bandwidth of one message at a time, and of a window of messages, on one axis."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ..compare import Estimate, collect, estimates, size_text
 from ..results import BANDWIDTH, TIME, Series, Side
 from . import canvas
 
-# All send one way at a time, so a link's rate bounds them alike.
+# All of these send in one direction at a time, so the link's rate limits them alike.
 _ONE_MESSAGE = ("latency", "pingpong")
 _WINDOWED = ("bw", "uniband", "mbw_mr")
 
@@ -30,7 +30,7 @@ class Curve:
 
 
 def curves_of(side: Side) -> Iterator[Curve]:
-    """Of one pair of ranks: the sum over several pairs answers another question."""
+    """Yields the curves of a single pair of ranks. A sum over several pairs would not be comparable."""
     for series, (metric, points) in estimates(collect(side.launches)).items():
         if series.ranks not in (2, None) or "group" in series.variant:
             continue
@@ -46,13 +46,13 @@ def curves_of(side: Side) -> Iterator[Curve]:
 
 
 def _rate(size: int, time: Estimate) -> Estimate:
-    """Bytes in a microsecond are MB/s."""
+    """Converts a time to a bandwidth. One byte per microsecond is 1 MB/s."""
     return Estimate(size / time.value, size / time.high if time.high else None, size / time.low if time.low else None,
                     time.launches)
 
 
 def _gain(curves: Sequence[Curve]) -> str:
-    """Only for two curves, where it is plain which are meant."""
+    """Says how much the window gains. It returns "" for more than two curves, where it would not be clear which."""
     one, window, *others = sorted(curves, key=lambda curve: curve.windowed)
     ratios = {size: window.points[size].value / one.points[size].value
               for size in one.points.keys() & window.points.keys()}
@@ -64,7 +64,7 @@ def _gain(curves: Sequence[Curve]) -> str:
 
 
 def draw_pingpong(title: str, curves: Sequence[Curve]) -> Figure:
-    """There is at least one curve of each sort."""
+    """`curves` must have at least one curve with a window and one without."""
     every = [point for curve in curves for point in curve.points.values()]
     bars = " Bars are 95% intervals over launches." * any(point.low for point in every)
     paths = {curve.paths for curve in curves if curve.paths}

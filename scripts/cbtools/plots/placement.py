@@ -1,4 +1,4 @@
-"""Which ranks ran on which nodes, sockets and cores."""
+"""Draws which ranks ran on which nodes, sockets and cores."""
 
 from __future__ import annotations
 
@@ -16,8 +16,9 @@ from matplotlib.patches import Patch
 from ..results import Launch
 from . import canvas
 
-MOST_NODES = 16
-MOST_LANES_WRITTEN = 24
+# More nodes, or more rows with rank numbers written in them, would not be legible.
+MAX_NODES = 16
+MAX_LANES_WRITTEN = 24
 Runs = tuple[tuple[int, int], ...]  # "0-3,8" is ((0, 3), (8, 8))
 
 
@@ -31,7 +32,7 @@ class Place:
 
 
 def _runs(text: object) -> Runs:
-    """A list that was too long ends in "...", and its last item may be cut."""
+    """Reads a list such as "0-3,8". cb ends a list that is too long with "...", and that last item is ignored."""
     matches = (re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", item) for item in str(text).split(","))
     return tuple((int(match[1]), int(match[2] or match[1])) for match in matches if match)
 
@@ -46,7 +47,7 @@ def places_of(launch: Launch) -> tuple[Place, ...]:
 
 
 def _lanes(places: Sequence[Place]) -> list[list[Place]]:
-    """Ranks that may use the same core go in different lanes."""
+    """Arranges a node's ranks in rows, so that ranks that may use the same core are in different rows."""
     lanes: list[tuple[set[int], list[Place]]] = []
     for place in places:
         cores = {core for first, last in place.cores for core in range(first, last + 1)} or {-1}
@@ -65,7 +66,7 @@ def draw_placement(title: str, sides: Sequence[tuple[str, Sequence[Place]]]) -> 
         by_host = defaultdict(list)
         for place in places:
             by_host[place.host].append(place)
-        layouts.append({host: _lanes(by_host[host]) for host in list(by_host)[:MOST_NODES]})
+        layouts.append({host: _lanes(by_host[host]) for host in list(by_host)[:MAX_NODES]})
     heights = [min(6.0, 1.0 + 0.26 * sum(map(len, layout.values()))) for layout in layouts]
     figure = canvas.new_figure(title, 0.9 + sum(heights), "A box is a rank, and spans the cores that it may use. "
                                "Boxes above each other in one node may share a core.")
@@ -75,12 +76,12 @@ def draw_placement(title: str, sides: Sequence[tuple[str, Sequence[Place]]]) -> 
         _draw_nodes(axes, layout)
         axes.set_xlabel("Core (number of its first CPU)" if places[0].by_core else "CPU (number)")
         axes.set_title(f"{canvas.plain(name)}: {len(places)} ranks on {nodes} node{'s' * (nodes > 1)}"
-                       + (f"; the first {MOST_NODES} are shown" if nodes > MOST_NODES else ""), loc="left")
+                       + (f"; the first {MAX_NODES} are shown" if nodes > MAX_NODES else ""), loc="left")
     return figure
 
 
 def _socket(place: Place) -> tuple[str, str]:
-    """Its words and colour."""
+    """Returns the legend's text and the colour for a rank's socket."""
     if len(place.sockets) == 1 and place.sockets[0][0] == place.sockets[0][1]:
         return f"socket {place.sockets[0][0]}", canvas.colour(place.sockets[0][0])
     return ("several sockets", "#777777") if place.sockets else ("socket not recorded", "#cccccc")
@@ -99,7 +100,7 @@ def _draw_nodes(axes: Axes, layout: dict[str, list[list[Place]]]) -> None:
                 boxes.append([(left, y - 0.4), (right, y - 0.4), (right, y + 0.4), (left, y + 0.4)])
                 colours.append(colour)
                 share = (last - first + 1) / width
-                if len(lanes) <= MOST_LANES_WRITTEN and share >= 1 / 64:
+                if len(lanes) <= MAX_LANES_WRITTEN and share >= 1 / 64:
                     axes.text((first + last) / 2, y, f"rank {place.rank}" if share >= 1 / 8 else str(place.rank),
                               ha="center", va="center", fontsize=8 if share >= 1 / 16 else 5.5,
                               rotation=0 if share >= 1 / 24 else 90)

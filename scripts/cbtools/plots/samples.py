@@ -1,4 +1,4 @@
-"""Reads the files of --samples: every rank's entry and exit in every round."""
+"""Reads the files of --samples, which hold every rank's entry and exit in every iteration."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from ..errors import UserError
 
 HEADING = "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
 NO_ROOT = -1
-_Key = tuple[str, str, str, int, int, str, str]  # The fields of Rounds, from run_id to arrival.
+_Key = tuple[str, str, str, int, int, str, str]  # The fields of Iterations, from run_id to arrival.
 
 
 @dataclass(frozen=True)
-class Rounds:
-    """One size of one launch. The matrices have a row for each round and a column for each rank."""
+class Iterations:
+    """One size of one launch. The matrices have a row for each iteration and a column for each rank."""
 
     run_id: str
     benchmark: str
@@ -33,7 +33,7 @@ class Rounds:
     numbers: NDArray[np.int64]
     roots: NDArray[np.int64]
     hosts: dict[int, str]  # By rank, in the order of the columns.
-    entry_us: NDArray[np.float64]  # Since the round's first entry.
+    entry_us: NDArray[np.float64]  # Since the iteration's first entry.
     exit_us: NDArray[np.float64]
 
     @property
@@ -49,7 +49,7 @@ class Rounds:
 class _Lines:
     start: str
     hosts: dict[int, str] = field(default_factory=dict)
-    cells: array[int] = field(default_factory=lambda: array("q"))  # round, root, rank, entry, exit
+    cells: array[int] = field(default_factory=lambda: array("q"))  # iteration, root, rank, entry, exit
 
 
 def holds_samples(path: Path) -> bool:
@@ -60,8 +60,8 @@ def holds_samples(path: Path) -> bool:
         return False
 
 
-def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[Rounds]:
-    """`wanted` takes benchmark, size and ranks, and spares the memory of the rest."""
+def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[Iterations]:
+    """Reads the samples for which wanted(benchmark, size, ranks) is true. The rest would only take up memory."""
     found: dict[_Key, _Lines] = {}
     with path.open(encoding="utf-8", errors="replace", newline="") as file:
         heading = file.readline().rstrip().split(",")
@@ -78,7 +78,8 @@ def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[Ro
                     raise ValueError
                 key = (run, benchmark, datatype, int(size), int(ranks), window,
                        cells[heading.index("arrival")] if "arrival" in heading else "")
-                if key not in found or found[key].start != start:  # Of two attempts, the later counts.
+                # If a size was measured again with another start, the later attempt counts.
+                if key not in found or found[key].start != start:
                     found[key] = _Lines(start)
                 found[key].hosts[int(rank)] = host
                 found[key].cells.extend((int(number), int(root or NO_ROOT), int(rank), int(entry), int(leave)))
@@ -86,10 +87,11 @@ def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[Ro
             raise UserError(f"{path}:{reader.line_num + 1}: damaged sample; remove the line or the file") from None
     # Ranks are written one after another, so a killed job may have left only the first few.
     tables = (_tabulate(key, lines) for key, lines in found.items())
-    return [rounds for rounds in tables if rounds.numbers.size and len(rounds.hosts) >= rounds.ranks]
+    return [iterations for iterations in tables
+            if iterations.numbers.size and len(iterations.hosts) >= iterations.ranks]
 
 
-def _tabulate(key: _Key, lines: _Lines) -> Rounds:
+def _tabulate(key: _Key, lines: _Lines) -> Iterations:
     number, root, rank, entry, leave = np.frombuffer(lines.cells, dtype=np.int64).reshape(-1, 5).T
     numbers, firsts, rows = np.unique(number, return_index=True, return_inverse=True)
     ranks, columns = np.unique(rank, return_inverse=True)
@@ -99,9 +101,9 @@ def _tabulate(key: _Key, lines: _Lines) -> Rounds:
     times = times[:, whole]
     entry_us, exit_us = (times - times[0].min(axis=1, keepdims=True)) / 1000
     hosts = {rank: _unguarded(lines.hosts[rank]) for rank in sorted(lines.hosts)}
-    return Rounds(*key, lines.start, numbers[whole], root[firsts][whole], hosts, entry_us, exit_us)
+    return Iterations(*key, lines.start, numbers[whole], root[firsts][whole], hosts, entry_us, exit_us)
 
 
 def _unguarded(text: str) -> str:
-    """Without the quote that keeps a spreadsheet from taking it for a formula."""
+    """Removes the quote that cb adds to keep a spreadsheet from taking the text for a formula."""
     return text[1:] if len(text) > 1 and text[0] == "'" and text[1] in "=+-@\t\r" else text

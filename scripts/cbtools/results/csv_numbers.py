@@ -1,16 +1,16 @@
-"""Numbers as a spreadsheet saves them, in any locale."""
+"""Reads numbers as a spreadsheet saves them in any locale, such as 1,234.5 or 1.234,5."""
 
 import re
 from collections.abc import Iterable
 
 _OTHER = {".": ",", ",": "."}
-# By the decimal mark.
+# For each decimal mark, the pattern of a number whose thousands are grouped.
 _GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}([{other} '\u2019\u00a0\u202f]\d{{3}})+([{mark}]\d+)?")
             for mark, other in _OTHER.items()}
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """That of the first figure that can be read in only one way. "1.234" can be read in two."""
+    """Returns the decimal mark of the first number that can be read in only one way. "1.234" can be read in two."""
     for text in cells:
         mark = max(".,", key=text.rfind)
         if mark in text and not _GROUPED[_OTHER[mark]].fullmatch(text):
@@ -19,7 +19,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def number(text: str, mark: str | None, whole: bool) -> float:
-    """Raises ValueError, whose text goes on from "'x' cannot be 'y'"."""
+    """Reads one cell. The text of a ValueError continues the caller's sentence "'x' cannot be 'y'"."""
     if text.isascii() and text.isdigit() and len(text) < 20:
         return int(text)
     if whole and any((found := form.fullmatch(text)) and not found[2] for form in _GROUPED.values()):

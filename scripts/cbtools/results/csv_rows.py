@@ -1,4 +1,4 @@
-"""cb's --csv files, also as a spreadsheet saves them again. They say less about a launch than --json does."""
+"""Reads cb's --csv files, even after a spreadsheet has saved them. They say less about a launch than --json files."""
 
 import contextlib
 import csv
@@ -11,22 +11,23 @@ from .jsonl import ROW_SHAPE, check_row
 from .model import Launch, Record
 
 _REAL = re.compile(r".*_(us2?|pct|per_s)|seconds|defects|gain|p|adjusted_p")
-_WHOLE = re.compile(r".*_(bytes|errors|rounds)|nodes|iterations|warmup|roots|round")
+_INTEGER = re.compile(r".*_(bytes|errors|rounds)|nodes|iterations|warmup|roots|round")
 _IMB_ONLY = re.compile(r"pingp[io]ng.*|sendrecv|exchange|uniband|biband|reduce_local|.*_pure")
 _UNRECORDED_VARIANTS = re.compile(r"(put|get|acc|get_acc|fop|cas)_\w+|latency_m[tp]|i?neighbor_\w+")
 _RUN_ID = re.compile(r'(?i)(?:^|(?<=[,;\t|]))[" ]{0,40}run_id[" ]*(?=[,;\t|]|$)')
-_MOST_TITLE_LINES = 50
-_LONGEST_CELL = 1 << 26  # the hosts of a very large job
-# Only cb_report export's heading has both.
+# People add a few lines above the heading. A "run_id" further down is more likely to be part of a job's log.
+_MAX_TITLE_LINES = 50
+_LONGEST_CELL = 1 << 26  # enough for the host names of a very large job
+# Only the output of `cb_report export` has both of these columns, and it must not be read as results.
 _EXPORTED = {"outcome", "variant"}
 
 
 def _find_heading(lines: list[str]) -> tuple[int, str] | None:
-    """Its index, and the separator."""
-    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
+    """Returns the index of the heading's line and its separator, or None if this is not a CSV file of cb's."""
+    for index, line in enumerate(lines[:_MAX_TITLE_LINES]):
         if _RUN_ID.search(line) and "{" not in line:
             names = set(re.findall(r"\w+", line.lower()))
-            # Further down, a job's own output may speak of a run_id.
+            # Below the first line, "run_id" alone is not enough, since a job's own output may mention one.
             if not _EXPORTED <= names and (index == 0 or names & {"nodes", "benchmark"}):
                 return index, max(",;\t|", key=line.count)
             return None
@@ -48,7 +49,7 @@ def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
         raise UserError(f"{path}:{start + reader.line_num}: damaged: {error}") from None
     line, first = rows[0]
     heading = [name.lower() for name in first]
-    whole = {name: True for name in heading if ROW_SHAPE.get(name) is int or _WHOLE.fullmatch(name)}
+    whole = {name: True for name in heading if ROW_SHAPE.get(name) is int or _INTEGER.fullmatch(name)}
     whole |= {name: False for name in heading if _REAL.fullmatch(name)}
     rows = [row for row in rows if row[1] != first]
     mark = decimal_mark(text for _, cells in rows for name, text in zip(heading, cells) if whole.get(name) is False)
@@ -72,7 +73,8 @@ def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
     return list(launches.values())
 
 
-def doubts(launches: list[Launch]) -> list[str]:
+def assumption_warnings(launches: list[Launch]) -> list[str]:
+    """Warns of CSV files of those benchmarks whose variants only a --json file records."""
     paths = (launch.path for launch in launches
              if launch.from_csv and launch.rows and _UNRECORDED_VARIANTS.fullmatch(launch.rows[0].series.benchmark))
     return [f"{path}: CSV does not record synchronisation, window kind, thread counts or topology, so the defaults "
@@ -91,7 +93,7 @@ def _check_heading(heading: list[str]) -> None:
 
 
 def _cell(name: str, text: str, mark: str | None, whole: bool | None) -> object:
-    """`whole` is None for text."""
+    """Converts one cell. `whole` is True for an integer column, False for a real one, and None for text."""
     if whole is None:
         text = re.sub(r"^'(?=[-=+@\t\r])", "", text)
         return text.split(" | ") if name == "warnings" else text

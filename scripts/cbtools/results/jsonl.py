@@ -1,4 +1,4 @@
-"""cb's --json files."""
+"""Reads cb's --json files, which hold one JSON record on each line."""
 
 import json
 import re
@@ -17,11 +17,11 @@ _RUN_ITEMS = {"labels": str, "requested": str, "hosts": str, "warnings": str, "b
 ROW_SHAPE = {"benchmark": str, "datatype": str, "bytes": int, "ranks": int, "window": int, "groups": int, "group": int,
              "pairs": int, "component": str, "algorithm": str, "start": str, "reduction": str, "run_time": str,
              "warnings": list, "arrival": str}
-_FIGURES = ("time_us", "mb_per_s", "completion_us", "after_last_entry_us")
+_RESULT_FIELDS = ("time_us", "mb_per_s", "completion_us", "after_last_entry_us")
 
 
 def recognises(text: str) -> bool:
-    """By a line that is a record, or the beginning of one."""
+    """Returns whether one of the first lines is a record of cb's, or the beginning of one."""
     return any(line.lstrip().startswith(_RUN_START) or line.lstrip().startswith("{") and '"run_id"' in line
                or re.match(r'.{0,80}"type": ?"\w+", ?"run_id"', line)
                for line in text[:1 << 20].split("\n", 1000)[:1000])
@@ -30,7 +30,7 @@ def recognises(text: str) -> bool:
 def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
     launches: list[Launch] = []
     by_id: dict[str, Launch] = {}
-    shared: dict[str, Record] = {}  # what the run record says of all rows
+    shared: dict[str, Record] = {}  # by run_id, the fields that the run record gives to all its rows
     for number, record in _records(path, lines, warnings):
         try:
             if not (isinstance(record, dict) and isinstance(record.get("type"), str)
@@ -64,7 +64,7 @@ def _records(path: str, lines: list[str], warnings: list[str]) -> list[tuple[int
         try:
             records.append((number, json.loads(line)))
         except (ValueError, RecursionError):
-            # A launch was killed in mid-record. Another may have appended since, even to the same line.
+            # A launch may have been killed in mid-record, and the next launch may have appended to the same line.
             glued = line.rfind(_RUN_START, 1)
             last = index + 1 == len(numbered) or numbered[index + 1][1].startswith(_RUN_START)
             if not line.lstrip().startswith("{") or not (last or glued > 0):
@@ -112,6 +112,6 @@ def check_row(fields: Record) -> None:
             raise ValueError(f"'{key}' cannot be {fields[key]!r:.40}")
     if any(type(text) is not str for text in fields.get("warnings", ())):
         raise ValueError("an item of 'warnings' has the wrong type")
-    for key in _FIGURES:
+    for key in _RESULT_FIELDS:
         if key in fields and (type(fields[key]) not in (int, float) or not 0 <= fields[key] < 1e100):
             raise ValueError(f"'{key}' cannot be {fields[key]!r:.40}")

@@ -1,4 +1,4 @@
-"""What result files and logs hold, in one form."""
+"""The data types into which all result files and logs are read."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,13 +8,13 @@ from .variants import variant_of
 
 Record = dict[str, Any]
 
-# For logs, and for files from before the run record had "effects".
+# The effects of the settings in logs, and in result files whose run record has no "effects".
 _FIRST_EFFECTS = (dict.fromkeys(("policy", "timer", "iterations", "warmup"), "precision")
                   | dict.fromkeys(("suite", "pairs", "shuffle", "multi", "expect", "timeout_s"), "none"))
 
 
 class Series(NamedTuple):
-    """One table's worth of sizes. Figures of different series are never pooled."""
+    """Identifies one table of a benchmark, over all its sizes. Results of different series are never pooled."""
 
     benchmark: str  # as cb's records name it: "bcast", "pingpong"
     suite: str  # "osu" or "imb"
@@ -37,9 +37,9 @@ class Series(NamedTuple):
 
 
 class Metric(NamedTuple):
-    """The figure by which a series is judged."""
+    """The kind of result by which a series is compared, such as time or bandwidth."""
 
-    field: str  # of a row
+    field: str  # the field of a row that holds it
     name: str
     unit: str
     higher_is_better: bool
@@ -68,34 +68,34 @@ class Row:
     fields: Record  # named as in docs/output.md; what was not measured is left out
 
     def value(self, name: str) -> float | None:
-        """A figure, or None if it was not measured."""
+        """Returns the number in this field, or None if it was not measured."""
         found = self.fields.get(name)
         return float(found) if isinstance(found, (float, int)) and 0 <= found < 1e300 else None
 
     @property
     def metric(self) -> Metric:
-        """Bandwidth for tests that keep a window of messages in flight, and otherwise time."""
+        """The metric of the printed table: bandwidth for tests with a window of messages in flight, otherwise time."""
         streams = self.series.window is not None or self.fields.get("time_us") is None
         return BANDWIDTH if streams and self.fields.get("mb_per_s") is not None else TIME
 
 
 @dataclass(slots=True)
 class Launch:
-    """One start of one program: the unit of observation."""
+    """One start of one program. In the statistics, a launch is one observation."""
 
     path: str
-    line: int  # where it begins
+    line: int  # the line of the file at which it begins
     run_id: str
     run: Record  # cb's run record; from a log, the same keys as far as the log tells
     rows: list[Row] = field(default_factory=list)
-    records: list[Record] = field(default_factory=list)  # of other types: pair, retest, clock, ...
+    records: list[Record] = field(default_factory=list)  # its records other than rows: pair, retest, clock, ...
     status: int | None = None  # None if it was killed, or is a log
     reason: str = ""  # why it ended early; of a log, only if the log shows that it did
     from_log: bool = False
-    from_csv: bool = False  # which does not say how it ended
-    invalid: bool = False  # failed validation, so none of its figures count
+    from_csv: bool = False  # a CSV file does not say how its launch ended
+    invalid: bool = False  # it failed validation, so none of its results count
     sweep_pass: str = ""  # shared by the launches that a sweep ran back to back, one for each configuration
-    looks: int = 1  # how often its sweep may have judged the results before it stopped
+    looks: int = 1  # how many interim looks at the results its sweep may have taken before it stopped
 
     @property
     def labels(self) -> dict[str, str]:
@@ -107,7 +107,7 @@ class Launch:
 
     @property
     def effects(self) -> dict[str, str]:
-        """Of the settings that do not shape a figure: "precision", or "none"."""
+        """The settings that do not change a result, each with its effect: "precision" or "none"."""
         found = self.run.get("effects")
         return found if isinstance(found, dict) else _FIRST_EFFECTS
 

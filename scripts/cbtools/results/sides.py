@@ -1,4 +1,4 @@
-"""Deciding which launches are compared with which."""
+"""Divides launches into the sides of a comparison, and decides which side is the baseline."""
 
 import os
 import re
@@ -17,11 +17,11 @@ _ALTERNATIVES = {"tuned": {"han", "adapt", "basic", "hcoll", "ucc"}, "ob1": {"cm
 
 def load_sides(paths: Sequence[str], by: str | None = None, baseline: str | None = None,
                may_be_empty: bool = False) -> tuple[list[Side], Results]:
-    """The sides, baseline first, and all that was read. There may be only one side.
+    """Returns the sides, baseline first, and all that was read. There may be only one side.
 
-    Each path is a side. A lone path is split by the label `config`, or else by the names of its entries.
-    With `by`, all launches are split by that label instead. With `may_be_empty`, a path after the first that
-    holds no results is a side without any.
+    Each path is a side. A single path is split by the label `config`, or else by the names of its entries. With `by`,
+    all launches are split by that label instead. With `may_be_empty`, a path other than the baseline's may hold no
+    results.
     """
     if by is None and len(paths) > 1:
         results = Results()
@@ -47,14 +47,14 @@ def load_sides(paths: Sequence[str], by: str | None = None, baseline: str | None
 
 
 def load_side(paths: Sequence[str]) -> tuple[Side, Results]:
-    """All that the paths hold, as one side."""
+    """Reads all that the paths hold as one side."""
     results = load(paths)
     top = os.path.commonpath([os.path.abspath(path) for path in paths])
     return Side(_short_names([top])[0], results.launches), results
 
 
 def _short_names(paths: Sequence[str]) -> list[str]:
-    """As few of the paths' last parts as tell them apart."""
+    """Names each path by as few of its last parts as tell the paths apart."""
     parts = [os.path.abspath(path).split(os.sep) for path in paths]
     whole = [os.path.splitext(part[-1])[0] if os.path.isfile(path) else part[-1] for path, part in zip(paths, parts)]
     for depth in range(1, max(map(len, parts)) + 1):
@@ -128,7 +128,10 @@ def _split(path: str, results: Results) -> list[Side]:
 
 
 def _entry_name(top: str, launch: Launch, benchmarks: set[str]) -> str:
-    """The subfolder; or what a file's name says besides the benchmark and a count: "han" in osu_bcast-han-3.txt."""
+    """Returns the side that a launch's path names, or "".
+
+    That is its subfolder, or else the file's name without the benchmark and a count: "han" in osu_bcast-han-3.txt.
+    """
     entry, *rest = os.path.relpath(launch.path, top).split(os.sep)
     if rest:
         return entry

@@ -1,4 +1,7 @@
-"""cb_sweep's bookkeeping. Results can be read without it, so a part that is missing or damaged is passed over."""
+"""Reads cb_sweep's own files, sweep.json and the journal, to learn which launches ran together and which failed.
+
+The results can be read without these files, so a part that is missing or damaged is ignored.
+"""
 
 import contextlib
 import functools
@@ -29,14 +32,14 @@ def is_bookkeeping(path: str) -> bool:
 
 
 def configurations(folder: str) -> list[str]:
-    """In the order in which the user gave them."""
+    """Returns the names of a sweep's configurations in the user's order, or none if the folder is no sweep."""
     with contextlib.suppress(KeyError, TypeError):
         return [str(item["name"]) for item in _description(folder)["experiment"]["configurations"]]
     return []
 
 
 def mark_passes(launches: list[Launch]) -> None:
-    """Those of SWEEP/NAME/CASE-007.jsonl that differ only in NAME ran back to back."""
+    """Sets each launch's sweep_pass. Launches in SWEEP/NAME/CASE-007.jsonl that differ only in NAME share a pass."""
     @functools.cache
     def sweep_above(folder: str) -> tuple[str, int]:
         top = os.path.dirname(os.path.realpath(folder))
@@ -51,9 +54,9 @@ def mark_passes(launches: list[Launch]) -> None:
 
 
 def lost_launches(folder: str) -> list[Launch]:
-    """Of a sweep, or of one configuration in it. They left no result file, and have no rows.
+    """Returns a launch without rows for each one that left no result file, in a sweep or in one of its sides.
 
-    A later success makes up for a failure, unless that was wrong data.
+    A launch that succeeded when the sweep was resumed is not lost, unless it had delivered wrong data before.
     """
     top, prefix = folder, ""
     if not configurations(top):
@@ -81,7 +84,7 @@ def lost_launches(folder: str) -> list[Launch]:
 
 
 def _never_ran(top: str, prefix: str, ended: set[str]) -> list[Launch]:
-    """One stands for all of a case's launches that the sweep did not get to."""
+    """Returns one launch without rows for each case that the sweep has not finished."""
     try:
         planned = plan(Experiment.from_json(_description(top)["experiment"]))
     except (ValueError, KeyError, TypeError, UserError):

@@ -1,4 +1,4 @@
-"""What makes a table another test of the same benchmark, in the same words whichever file it comes from."""
+"""Names the variant of a benchmark that a row measures, such as "under fence", alike for result files and logs."""
 
 import re
 from typing import Any
@@ -9,7 +9,7 @@ _WORKERS = {"latency_mt": ("threads", 1, 2), "latency_mp": ("processes", 2, 2)}
 
 
 def variant_of(fields: dict[str, Any], suite: str) -> str:
-    """Of a row. The usual defaults have no words, so they match a file that does not say."""
+    """Returns the row's variant. Defaults are not named, so that they match a file that does not record them."""
     benchmark, details = fields["benchmark"], []
     if fields.get("groups", 1) > 1:
         details.append(f"{fields['groups']} groups")
@@ -52,7 +52,7 @@ def _memory(accelerator: object, memory: object) -> list[str]:
 
 
 def fields_of_run(run: dict[str, Any]) -> dict[str, Any]:
-    """What a log's header would say, from cb's run record."""
+    """Returns the row fields that a log states in its header, but a --json file only in its run record."""
     settings = run.get("settings") or {}
     fields = {key: settings[key] for key in ("sync", "window_kind", "partitions") if settings.get(key)}
     program, command = run.get("program") or "", run.get("command") or []
@@ -66,7 +66,7 @@ def fields_of_run(run: dict[str, Any]) -> dict[str, Any]:
 
 
 def _option(command: list[str], letter: str, name: str) -> str:
-    """Its last value, in any of getopt's spellings."""
+    """Returns the last value of an option in a command, in any of the spellings that getopt accepts."""
     value = ""
     for word, following in zip(command, [*command[1:], ""]):
         given, equals, attached = word.partition("=")

@@ -1,4 +1,4 @@
-"""cb_sweep, from the command line to the page."""
+"""cb_sweep's main program: it plans the launches, runs them, and has cb_report present the results."""
 
 import os
 import shlex

@@ -1,4 +1,4 @@
-"""Turns a request into an experiment: fills in presets and defaults, and holds a resumed sweep to its first form."""
+"""Turns a request into an experiment with presets and defaults, and checks that a resumed sweep is unchanged."""
 
 import random
 from dataclasses import fields, replace
@@ -8,7 +8,9 @@ from cbtools.sweep.experiment import Benchmark, Configuration, Experiment
 from cbtools.sweep.presets import PRESETS
 from cbtools.sweep.request import Request
 
+# Ten launches a side find a change of about 10% under typical noise. Three would find only large changes.
 LAUNCHES = 10
+# In seconds. It is longer than the benchmarks' own time limit, so that their more helpful message comes first.
 TIMEOUT = 900.0
 
 
@@ -24,7 +26,7 @@ def design(request: Request) -> Experiment:
     if not benchmarks:
         raise UserError("name the benchmarks to run, as in --benchmarks bcast,allreduce")
 
-    # What a preset sets is the subject of the experiment, so it wins over what is common to all.
+    # A preset's settings are what the experiment tests, so they win over the settings common to all.
     chosen = {item.name: request.common.extended(item)
               for preset in presets for item in preset.make(benchmarks, request.common)}
     for item in request.configurations:
@@ -43,7 +45,10 @@ def design(request: Request) -> Experiment:
 
 
 def resume(stored: Experiment, request: Request) -> Experiment:
-    """Only the number of launches, the time limit and the gate may change: anything else would mix unlike results."""
+    """Returns the stored experiment with the request's number of launches and time limit.
+
+    Only those, the gate's options and --mean may change. Any other change would mix unlike results, and is refused.
+    """
     if not request.only_resumes():
         asked = replace(design(request), launches=stored.launches, timeout=stored.timeout,
                         max_slowdown=stored.max_slowdown, against=stored.against, max_launches=stored.max_launches,
@@ -58,7 +63,7 @@ def resume(stored: Experiment, request: Request) -> Experiment:
 
 
 def with_gate(experiment: Experiment, request: Request) -> Experiment:
-    """A resumed sweep keeps what the request does not mention."""
+    """Adds and checks the options that say how results are judged. A resumed sweep keeps those that are not given."""
     found = replace(experiment, against=request.against or experiment.against,
                     mean=experiment.mean if request.mean is None else request.mean,
                     max_launches=request.max_launches or experiment.max_launches,

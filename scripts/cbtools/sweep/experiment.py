@@ -1,11 +1,12 @@
-"""What a sweep measures, once the file, the command line and the presets are put together."""
+"""Describes a sweep in full. An experiment is stored in sweep.json, so its fields must keep their names."""
 
 import hashlib
 from dataclasses import dataclass, field, fields
 from typing import Any, get_args, get_origin
 
 MAPPINGS = ("core", "socket", "node")
-GROWTH = 4
+# By default the gate may double the launches twice. That halves the confidence interval, at four times the cost.
+MAX_GROWTH = 4
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Benchmark:
 
     @property
     def key(self) -> str:
-        """Its part of a file name, which tells two uses of one program apart."""
+        """The benchmark's part of a file name. A hash of the arguments tells two uses of one program apart."""
         if not self.arguments:
             return self.name
         return f"{self.name}-{hashlib.sha256(repr(self.arguments).encode()).hexdigest()[:6]}"
@@ -32,14 +33,14 @@ class Configuration:
     arguments: tuple[str, ...] = ()
     mpi: str = ""
     bin: str = ""
-    # For the configurations of an algorithm sweep.
+    # The remaining fields are set only in a sweep of algorithms.
     algorithm: int | None = None
     forces: str = ""
     only_benchmark: str = ""
     only_ranks: int | None = None
 
     def extended(self, other: "Configuration") -> "Configuration":
-        """Options and arguments add up; in all else the other wins where it has a value."""
+        """Merges two configurations. Options and arguments add up. Otherwise `other` wins where it has a value."""
         return Configuration(
             name=other.name or self.name, env=self.env | other.env, launcher=other.launcher or self.launcher,
             options=self.options + other.options, arguments=self.arguments + other.arguments,
@@ -54,7 +55,7 @@ class Configuration:
 
 @dataclass(frozen=True)
 class Experiment:
-    """Without ranks or mappings, the launcher chooses."""
+    """All that a sweep measures. If `ranks` or `mappings` is empty, the launcher chooses."""
 
     configurations: tuple[Configuration, ...]
     benchmarks: tuple[Benchmark, ...]
@@ -71,11 +72,14 @@ class Experiment:
 
     @property
     def looks(self) -> list[int]:
-        """The launches of a case after which it is judged. They double, since each look makes the test stricter."""
+        """The numbers of launches after which the gate takes an interim look at the results, such as [10, 20, 40].
+
+        They double, because each further look makes the test stricter.
+        """
         counts = [self.launches]
-        most = self.max_launches or GROWTH * self.launches
-        while self.max_slowdown is not None and counts[-1] < most:
-            counts.append(min(2 * counts[-1], most))
+        maximum = self.max_launches or MAX_GROWTH * self.launches
+        while self.max_slowdown is not None and counts[-1] < maximum:
+            counts.append(min(2 * counts[-1], maximum))
         return counts
 
     @staticmethod

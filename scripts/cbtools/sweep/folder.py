@@ -1,4 +1,4 @@
-"""A sweep's folder. A launch is done exactly when its result file has been moved into its configuration's folder."""
+"""Manages a sweep's folder. A launch is done exactly when its result file is in its configuration's subfolder."""
 
 import contextlib
 import fcntl
@@ -24,6 +24,7 @@ class Folder:
         self.page = path / "report.html"
 
     def stored(self) -> Experiment | None:
+        """Returns the experiment of the sweep that the folder holds, or None if the folder is new."""
         if not self.description.exists():
             if self.path.exists() and set(os.listdir(self.path)) - {"journal", "sweep.json.new"}:
                 raise UserError(f"{self.path} holds other files than a sweep; choose a new or empty --output")
@@ -38,6 +39,7 @@ class Folder:
 
     @contextlib.contextmanager
     def claimed(self, experiment: Experiment) -> Iterator[None]:
+        """Locks the folder against a second cb_sweep, and stores the experiment in it."""
         self.path.mkdir(parents=True, exist_ok=True)
         with self.journal.open("a+b") as journal:
             try:
@@ -58,7 +60,7 @@ class Folder:
         return self.path / f"{launch.name}.jsonl"
 
     def new_log(self, launch: Launch) -> Path:
-        """Each attempt has its own, so that nothing left of an earlier one can write into it."""
+        """Returns a new log file for each attempt, since a process left from an earlier one may still be writing."""
         log, attempt = self.path / "logs" / f"{launch.name}.log", 1
         log.parent.mkdir(parents=True, exist_ok=True)
         while log.exists():
@@ -71,7 +73,7 @@ class Folder:
             journal.write(json.dumps(entry) + "\n")
 
     def durations(self) -> Iterator[tuple[str, float]]:
-        """The case and seconds of each good launch so far. A line that was cut off costs only an estimate."""
+        """Yields the case and the seconds of each successful launch. A damaged line costs only an estimate."""
         for line in self.journal.read_bytes().splitlines():
             with contextlib.suppress(ValueError, KeyError, TypeError):
                 entry = json.loads(line)
@@ -79,13 +81,13 @@ class Folder:
                     yield str(entry["case"]), float(entry["seconds"])
 
     def sides(self, experiment: Experiment) -> list[Path]:
-        """The folders that hold results, first configuration first."""
+        """Returns the subfolders that hold results, in the order of the configurations."""
         folders = [self.path / item.name for item in experiment.configurations]
         return [folder for folder in folders if any(folder.glob("*.jsonl"))]
 
 
 def move(source: Path, target: Path) -> None:
-    """Even after a power cut, the target is whole or absent."""
+    """Moves a file so that the target is whole or absent, even after a power cut."""
     with source.open("rb") as file:
         os.fsync(file.fileno())
     target.parent.mkdir(exist_ok=True)

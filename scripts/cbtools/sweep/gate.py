@@ -1,4 +1,4 @@
-"""--max-slowdown: judges the results, and goes on launching what is undecided."""
+"""--max-slowdown: applies the gate to the results so far, and launches more of the cases that are undecided."""
 
 import importlib.util
 import os
@@ -21,7 +21,7 @@ from cbtools.sweep.runner import Runner
 
 class Gate:
     def __init__(self, experiment: Experiment, limit_pct: float, folder: Folder) -> None:
-        """Refuses now what would otherwise fail after hours of launches."""
+        """Checks SciPy and the baseline now, so that they cannot fail after hours of launches."""
         if not importlib.util.find_spec("scipy"):
             raise UserError(f"--max-slowdown needs SciPy, which {sys.executable} lacks; install it "
                             "(Debian: python3-scipy), or name another Python in CB_PYTHON")
@@ -44,7 +44,7 @@ class Gate:
         return os.path.abspath(self.folder.result(launch))
 
     def _comparison(self, repeats: int) -> Comparison:
-        """Without the launches after that many, so that a resumed sweep decides as it did before."""
+        """Compares the first `repeats` passes only, so that a resumed sweep repeats its earlier decisions."""
         later = {self._file(launch) for launch in self.longest if launch.repeat > repeats}
         sides = list(self.earlier)
         for item in self.experiment.configurations:
@@ -54,18 +54,18 @@ class Gate:
         return compare(sides, MEAN_OVER_RANKS if self.experiment.mean else None, for_gate=True)
 
     def _undecided(self, outcome: gate.Outcome) -> set[str]:
-        """Cases, of both sides, so that their launches stay in pairs."""
-        paths = {os.path.abspath(launch.path) for judged in outcome.tables if not judged.settled
-                 for launch in judged.table.launches}
+        """Returns the cases that need more launches. They include both sides, so that the launches stay in pairs."""
+        paths = {os.path.abspath(launch.path) for result in outcome.tables if not result.settled
+                 for launch in result.table.launches}
         return {launch.case for launch in self.longest if self._file(launch) in paths}
 
     def settle(self, runner: Runner, launches: list[Launch]) -> list[Launch]:
-        """Goes on from the first `launches`, and returns them with those that it added."""
+        """Launches more of the undecided cases, look by look. Returns `launches` with those that it added."""
         looks = self.experiment.looks
         for done, count in zip(looks, looks[1:]):
             if runner.interruption.signal:
                 break
-            outcome = gate.judge(self._comparison(done), self.limit_pct)
+            outcome = gate.evaluate(self._comparison(done), self.limit_pct)
             cases = self._undecided(outcome)
             if outcome.status == gate.REGRESSED or not cases:
                 break
@@ -78,10 +78,13 @@ class Gate:
         return launches
 
     def conclude(self, missing: Iterable[str]) -> int:
-        """Prints the comparison, and returns the status. The `missing` cases lack launches, if only the baseline's."""
+        """Prints the comparison and returns the exit status.
+
+        `missing` are the cases that lack launches. They keep the gate from passing even if they are the baseline's.
+        """
         comparison = self._comparison(self.experiment.looks[-1])
         comparison.gaps += [Gap(case, "launches", f"{case} lacks launches") for case in missing if not comparison.gaps]
-        outcome = gate.judge(comparison, self.limit_pct)
+        outcome = gate.evaluate(comparison, self.limit_pct)
         print(formats.as_text(formats.document(comparison)), end="", flush=True)
         for line in outcome.lines():
             say(f"cb_sweep: {printable(line)}")

@@ -22,7 +22,7 @@ MAPPING_OPTIONS: dict[str, dict[str, tuple[str, ...]]] = {
 
 
 def variables(configuration: Configuration) -> dict[str, str]:
-    """What the ranks get on top of the launcher's own environment."""
+    """Returns the variables that the ranks get in addition to the launcher's environment."""
     result = dict(configuration.env)
     if configuration.mpi:
         prefix = Path(configuration.mpi)
@@ -36,7 +36,7 @@ def variables(configuration: Configuration) -> dict[str, str]:
 
 
 def environment(configuration: Configuration) -> dict[str, str]:
-    """The launcher reads settings too, but a library that wraps MPI calls cannot be loaded into it."""
+    """Returns the launcher's environment. It lacks LD_PRELOAD, since a library that wraps MPI cannot load there."""
     return dict(os.environ) | {name: value for name, value in variables(configuration).items() if name != "LD_PRELOAD"}
 
 
@@ -53,6 +53,7 @@ def find_tool(name: str, configuration: Configuration) -> str:
 
 
 def ask(command: list[str], configuration: Configuration) -> str:
+    """Runs a short command, such as `mpirun --version`, and returns all that it printed."""
     try:
         return subprocess.run(command, env=environment(configuration), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, text=True, errors="replace", timeout=60).stdout
@@ -81,7 +82,7 @@ class Command:
 
 
 class Commands:
-    """The command of every case, built at once so that whatever is missing shows before the first launch."""
+    """The command of every case. All are built at once, so that a missing program shows before the first launch."""
 
     def __init__(self, launches: list[Launch], beside: Path) -> None:
         self.families: dict[str, str] = {}
@@ -119,7 +120,8 @@ class Commands:
         if settings := variables(configuration):
             words += ["env", *(f"{name}={value}" for name, value in settings.items())]
             if "=" in program:
-                words += ["nice", "-n", "0"]  # Or env would take the path for one more variable.
+                # Without a program in between, env would take the path for one more variable.
+                words += ["nice", "-n", "0"]
         words += [program, *configuration.arguments, *launch.benchmark.arguments]
         if launch.arrival != NONE:
             words.append(f"--arrival={launch.arrival}")

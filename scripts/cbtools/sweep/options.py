@@ -1,4 +1,4 @@
-"""The command line."""
+"""Parses cb_sweep's command line."""
 
 import argparse
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from cbtools.errors import UserError
 from cbtools.metric_options import MEAN_HELP
 from cbtools.sweep.design import LAUNCHES, TIMEOUT
-from cbtools.sweep.experiment import GROWTH
+from cbtools.sweep.experiment import MAX_GROWTH
 from cbtools.sweep.presets import PRESETS
 from cbtools.sweep.request import SWEEP_KEYS, Request, read_file, read_request, words
 
@@ -35,7 +35,7 @@ class Parser(argparse.ArgumentParser):
 
 
 class Scoped(argparse.Action):
-    """Belongs to the last --config, or to all before the first."""
+    """An option that belongs to the last --config before it, or to all configurations if there is none."""
 
     def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace,
                  values: str | Sequence[Any] | None, option_string: str | None = None) -> None:
@@ -79,7 +79,7 @@ def make_parser() -> Parser:
         "regression test", "Ends with 0 if it passes, 2 for a confirmed slowdown, 3 if it cannot tell.").add_argument
     add("--max-slowdown", dest="max-slowdown", metavar="PCT", help="the limit; launch more of what is undecided")
     add("--against", metavar="PATH", help="earlier results as the baseline (default: the first --config)")
-    add("--max-launches", dest="max-launches", metavar="N", help=f"the cap (default {GROWTH} x --launches)")
+    add("--max-launches", dest="max-launches", metavar="N", help=f"the cap (default {MAX_GROWTH} x --launches)")
     add = parser.add_argument_group(
         "configurations", "These apply to the --config before them, or to all if there is none.").add_argument
     add("--config", action=Scoped, metavar="NAME", help="begin a configuration; the first is the baseline")

@@ -1,17 +1,18 @@
-"""Decides whether a launch counts, and says why not."""
+"""Decides whether a launch succeeded, and says why if it did not."""
 
 import json
 import re
 import time
 from pathlib import Path
 
+# A benchmark ends with this status when its own time limit expires.
 WATCHDOG_STATUS = 4
 # Rank 0 may write from another node, and a network file system takes a moment to show that.
 VISIBLE_SECONDS = 2.0
 
 
-def complaint(log: Path) -> str:
-    """cb's own message if there is one, or else the first line from the launcher that says something."""
+def error_message(log: Path) -> str:
+    """Returns cb's own error message from a launch's log, or else the launcher's first line of text."""
     with log.open(errors="replace") as file:
         lines = [line.strip() for line in file.readlines(1 << 20)[1:]]
     own = [line for line in lines if re.match(r"cb_\w+: ", line)]
@@ -19,8 +20,8 @@ def complaint(log: Path) -> str:
     return "".join(filter(str.isprintable, next(iter(own + other), "")))[:300]
 
 
-def flaw(result: Path, ranks: int | None) -> str:
-    """What is wrong with the result file of a launch that ended with status 0."""
+def result_file_problem(result: Path, ranks: int | None) -> str:
+    """Returns what is wrong with the result file of a launch that ended with status 0, or ""."""
     end = time.monotonic() + VISIBLE_SECONDS
     while not result.exists():
         if time.monotonic() >= end:
@@ -40,10 +41,10 @@ def flaw(result: Path, ranks: int | None) -> str:
     return ""
 
 
-def judge(status: int, log: Path, result: Path, ranks: int | None) -> tuple[str, str]:
-    """The outcome and its reason, for a launch that ended by itself."""
+def classify(status: int, log: Path, result: Path, ranks: int | None) -> tuple[str, str]:
+    """Returns the outcome ("ok", "hung" or "failed") and its reason, for a launch that ended by itself."""
     if status:
         ending = f"status {status}" if status > 0 else f"signal {-status}"
-        return "hung" if status == WATCHDOG_STATUS else "failed", ": ".join(filter(None, (ending, complaint(log))))
-    reason = flaw(result, ranks)
+        return "hung" if status == WATCHDOG_STATUS else "failed", ": ".join(filter(None, (ending, error_message(log))))
+    reason = result_file_problem(result, ranks)
     return "failed" if reason else "ok", reason

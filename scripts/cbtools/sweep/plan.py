@@ -1,4 +1,4 @@
-"""The launches of an experiment, and their order."""
+"""Lists the launches of an experiment in the order in which they run."""
 
 import itertools
 import random
@@ -8,7 +8,8 @@ from cbtools.errors import UserError
 from cbtools.sweep.arrivals import NONE, file_name_part
 from cbtools.sweep.experiment import Benchmark, Configuration, Experiment
 
-MOST_LAUNCHES = 10**6
+# A larger plan would take weeks, and is most likely a typing error.
+MAX_LAUNCHES = 10**6
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Launch:
 
     @property
     def case(self) -> str:
-        """What its repeats have in common."""
+        """The name that all repeats of this launch share, such as han/bcast-n4-core."""
         parts = (self.benchmark.key, file_name_part(self.arrival), f"n{self.ranks}" if self.ranks else "", self.mapping)
         return f"{self.configuration.name}/{'-'.join(filter(None, parts))}"
 
@@ -36,22 +37,25 @@ class Launch:
         if self.mapping:
             labels["mapping"] = self.mapping
         if self.configuration.algorithm is not None:
-            # A barrier's number on a broadcast must not pass for a broadcast algorithm.
+            # When a barrier algorithm is forced under another benchmark, its number is not that benchmark's algorithm.
             own = self.configuration.forces in ("", self.benchmark.name)
             labels["algorithm" if own else f"{self.configuration.forces}_algorithm"] = str(self.configuration.algorithm)
         return labels
 
 
 def plan(experiment: Experiment) -> list[Launch]:
-    """Randomised blocks: launches to be compared run next to each other, so that drift falls on all sides alike."""
+    """Orders the launches as a randomised block design.
+
+    Launches that will be compared run next to each other, in random order, so that drift affects all sides alike.
+    """
     ranks: tuple[int | None, ...] = experiment.ranks or (None,)
     mappings = experiment.mappings or ("",)
     arrivals = experiment.arrivals or (NONE,)
     cases = (None for benchmark in experiment.benchmarks for count in ranks for item in experiment.configurations
              if item.suits(benchmark, count))
-    most_cases = MOST_LAUNCHES // (experiment.launches * len(mappings) * len(arrivals))
-    if len(list(itertools.islice(cases, most_cases + 1))) > most_cases:
-        raise UserError(f"this sweep has more than {MOST_LAUNCHES} launches; ask for fewer, or split it")
+    max_cases = MAX_LAUNCHES // (experiment.launches * len(mappings) * len(arrivals))
+    if len(list(itertools.islice(cases, max_cases + 1))) > max_cases:
+        raise UserError(f"this sweep has more than {MAX_LAUNCHES} launches; ask for fewer, or split it")
     blocks = list(itertools.product(experiment.benchmarks, ranks, mappings, arrivals))
     shuffler = random.Random(experiment.seed)
     launches = []

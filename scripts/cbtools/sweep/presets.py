@@ -11,7 +11,7 @@ from cbtools.sweep.launcher import ask, find_tool
 
 @dataclass(frozen=True)
 class Preset:
-    """`make` takes the benchmarks and the common settings. The rest serves where the user names none."""
+    """`make` returns the configurations, given the benchmarks and the common settings. The rest are defaults."""
 
     about: str
     make: Callable[[tuple[Benchmark, ...], Configuration], list[Configuration]]
@@ -25,19 +25,20 @@ def mca(**settings: int | str) -> dict[str, str]:
 
 
 def prefer(component: str) -> dict[str, str]:
-    """Names the rivals too, since their defaults differ between releases and sites."""
+    """Returns the variables that make Open MPI use a component. Its rivals are set too, since sites differ."""
     return mca(coll_han_priority=0, coll_adapt_priority=0) | mca(**{f"coll_{component}_priority": 100})
 
 
 def against_tuned(component: str) -> list[Configuration]:
-    # With rules installed, HAN's side would pass calls on to the others and still be called han.
-    # The simple gather is the default from Open MPI 5 on. 4.1's other gives wrong data unless ranks are mapped by core.
+    # With rules installed, HAN would pass calls on to other components, and the side would still be called han. The
+    # simple gather is the default from Open MPI 5 on. The other gather of 4.1 gives wrong data unless ranks are mapped
+    # by core.
     own = mca(coll_han_use_dynamic_file_rules=0, coll_han_use_simple_gather=1) if component == "han" else {}
     return [Configuration("tuned", prefer("tuned")), Configuration(component, prefer(component) | own)]
 
 
 def known_algorithms(common: Configuration) -> dict[str, dict[int, str]]:
-    """By collective and number, as the installation itself lists them."""
+    """Returns the names of the algorithms that ompi_info lists, by collective and number."""
     listing = ask([find_tool("ompi_info", common), "--parsable", "--param", "coll", "tuned", "--level", "9"], common)
     known: dict[str, dict[int, str]] = {}
     for collective, number, name in re.findall(r":coll_tuned_(\w+)_algorithm:enumerator:value:(\d+):(.+)", listing):

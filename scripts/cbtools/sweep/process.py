@@ -1,4 +1,4 @@
-"""Runs one launch in a process group of its own, and ends that group when it must."""
+"""Runs one launch in a process group of its own, and ends that group on a time-out or an interruption."""
 
 import contextlib
 import ctypes
@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
-# Time for a launcher to end its ranks on other nodes.
+# After SIGTERM, a launcher gets this long to end its ranks on other nodes.
 GRACE_SECONDS = 10.0
+# This is short beside any launch, and long enough not to take CPU time from the ranks.
 POLL_SECONDS = 0.02
 PR_SET_PDEATHSIG = 1
 
@@ -40,7 +41,7 @@ def deferred_signals() -> Iterator[Interruption]:
 
 
 def wait(pid: int, seconds: float, stop: Callable[[], bool] = lambda: False) -> bool:
-    """Whether it ended. It is left unreaped, so that its number cannot pass to another process group."""
+    """Returns whether the process ended. It is not reaped, so that its ID cannot pass to another process group."""
     end = time.monotonic() + seconds
     while not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
         if stop() or time.monotonic() >= end:
@@ -51,11 +52,11 @@ def wait(pid: int, seconds: float, stop: Callable[[], bool] = lambda: False) -> 
 
 def run(words: list[str], environment: dict[str, str], log: IO[bytes], seconds: float,
         interruption: Interruption) -> int | None:
-    """The exit status, or None if the launch had to be ended."""
+    """Returns the launch's exit status, or None if it had to be ended."""
     prctl = getattr(ctypes.CDLL(None), "prctl", None)
 
     def end_with_parent() -> None:
-        # Or a sweep that is killed outright would leave a launch to disturb the resumed one.
+        # Otherwise a sweep that gets SIGKILL would leave a launch running, which would disturb the resumed sweep.
         if prctl:
             prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGTERM))
 

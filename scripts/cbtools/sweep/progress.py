@@ -1,4 +1,4 @@
-"""Progress and time left."""
+"""Prints a sweep's progress, and estimates the time left."""
 
 import contextlib
 import sys
@@ -19,7 +19,7 @@ def duration(seconds: float) -> str:
 
 
 class Estimate:
-    """Cases differ widely in length, so each goes by its own launches, and by the mean case until it has one."""
+    """Estimates each case's time from its own launches, or from the mean of the other cases until it has one."""
 
     def __init__(self, waiting: Iterable[str], known: Iterable[tuple[str, float]]) -> None:
         self.waiting = Counter(waiting)

@@ -1,4 +1,4 @@
-"""Reads and checks what the user asked for. The file and the command line share keys, and so these checks."""
+"""Reads and checks what the user asked for. The TOML file and the command line have the same keys and checks."""
 
 import difflib
 import math
@@ -23,12 +23,13 @@ CONFIGURATION_KEYS = ("env", "launcher", "options", "arguments", "mpi", "bin")
 SWEEP_KEYS = ("presets", "benchmarks", "ranks", "mappings", "launches", "timeout", "seed", "output", "config",
               "max-slowdown", "against", "max-launches", "arrivals", "mean")
 RESERVED_NAMES = ("logs", "journal", "sweep.json", "sweep.json.new", "report.html")
-MOST_FILE_MIB = 1
+# An experiment's file is a few lines long, so a larger file was named by mistake.
+MAX_FILE_MIB = 1
 
 
 @dataclass(frozen=True)
 class Request:
-    """Empty or None means that nothing was said."""
+    """What the user asked for. A field is empty or None if the user did not mention it."""
 
     common: Configuration = field(default_factory=Configuration)
     configurations: tuple[Configuration, ...] = ()
@@ -79,9 +80,9 @@ def words(value: Any) -> tuple[str, ...]:
     return tuple(map(text, value)) if isinstance(value, list) else tuple(shlex.split(text(value)))
 
 
-def whole(value: Any, least: int = 1, most: int = 10**9) -> int:
-    if not re.fullmatch(r"[0-9]{1,10}", str(value).strip()) or not least <= int(value) <= most:
-        raise ValueError(f"expected a whole number from {least} to {most}, found {value!r}")
+def whole_number(value: Any, minimum: int = 1, maximum: int = 10**9) -> int:
+    if not re.fullmatch(r"[0-9]{1,10}", str(value).strip()) or not minimum <= int(value) <= maximum:
+        raise ValueError(f"expected a whole number from {minimum} to {maximum}, found {value!r}")
     return int(value)
 
 
@@ -101,8 +102,8 @@ def seconds(value: Any) -> float:
     return number
 
 
-def each(value: Any, read: Callable[[str], T]) -> tuple[T, ...]:
-    """A list, whose items may be lists with commas. An item that has arguments keeps its commas."""
+def read_list(value: Any, read: Callable[[str], T]) -> tuple[T, ...]:
+    """Reads a list whose items may themselves be lists with commas. An item with arguments keeps its commas."""
     items: list[str] = []
     for item in map(text, value if isinstance(value, list) else [value]):
         items += [item] if re.match(r"\s*[^\s,]+\s+[^\s,]", item) else item.split(",")
@@ -144,7 +145,7 @@ def variables(value: Any) -> dict[str, str]:
 
 
 class Table:
-    """Settings by key. A mistake is reported as `where` and the key."""
+    """A TOML table of settings. An error message begins with `where` and the key."""
 
     def __init__(self, data: Any, known: tuple[str, ...], where: str, base: Path) -> None:
         if not isinstance(data, dict):
@@ -172,7 +173,7 @@ class Table:
 
 
 def read_request(data: dict[str, Any], where: str, base: Path) -> Request:
-    """Relative folders start at `base`."""
+    """Reads the settings of a file or a command line. Relative paths start at `base`."""
     table = Table(data, SWEEP_KEYS + CONFIGURATION_KEYS, where, base)
     named = data.get("config", {})
     if not isinstance(named, dict):
@@ -185,25 +186,25 @@ def read_request(data: dict[str, Any], where: str, base: Path) -> Request:
         configurations.append(Table(settings, CONFIGURATION_KEYS, f"{where}config {name}: ", base).configuration(name))
     return Request(
         table.configuration(""), tuple(configurations),
-        table.get("presets", lambda value: each(value, str), ()),
-        table.get("benchmarks", lambda value: each(value, benchmark), ()),
-        table.get("ranks", lambda value: each(value, whole), ()),
-        table.get("mappings", lambda value: each(value, mapping), ()),
-        table.get("launches", lambda value: whole(value, most=10000), None),
+        table.get("presets", lambda value: read_list(value, str), ()),
+        table.get("benchmarks", lambda value: read_list(value, benchmark), ()),
+        table.get("ranks", lambda value: read_list(value, whole_number), ()),
+        table.get("mappings", lambda value: read_list(value, mapping), ()),
+        table.get("launches", lambda value: whole_number(value, maximum=10000), None),
         table.get("timeout", seconds, None),
-        table.get("seed", lambda value: whole(value, least=0), None),
+        table.get("seed", lambda value: whole_number(value, minimum=0), None),
         table.get("output", table.path, ""),
         table.get("max-slowdown", read_limit, None),
         table.get("against", table.path, ""),
-        table.get("max-launches", lambda value: whole(value, most=10000), None),
-        table.get("arrivals", lambda value: each(value, lambda word: read_pattern(word, base)), ()),
+        table.get("max-launches", lambda value: whole_number(value, maximum=10000), None),
+        table.get("arrivals", lambda value: read_list(value, lambda word: read_pattern(word, base)), ()),
         table.get("mean", flag, None))
 
 
 def read_file(path: Path) -> Request:
     try:
         with open_input(path) as file:
-            data = tomllib.loads(as_text(read_rest(file, MOST_FILE_MIB)))
+            data = tomllib.loads(as_text(read_rest(file, MAX_FILE_MIB)))
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

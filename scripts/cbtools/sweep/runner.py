@@ -1,4 +1,4 @@
-"""Works through the launches that have no result yet."""
+"""Runs the launches that have no result yet, and records each attempt in the journal."""
 
 import os
 import shlex
@@ -9,7 +9,7 @@ from datetime import datetime, timezone
 from cbtools.sweep import process
 from cbtools.sweep.folder import Folder, move
 from cbtools.sweep.launcher import Commands
-from cbtools.sweep.outcome import judge
+from cbtools.sweep.outcome import classify
 from cbtools.sweep.plan import Launch
 from cbtools.sweep.progress import Estimate, duration, say
 
@@ -20,11 +20,11 @@ ATTEMPTS = 3
 class Runner:
     def __init__(self, folder: Folder, commands: Commands, timeout: float, interruption: process.Interruption) -> None:
         self.folder, self.commands, self.timeout, self.interruption = folder, commands, timeout, interruption
-        # By case, for those with a launch that did not count: the last reason.
+        # For each case with a failed launch, the reason for the last failure.
         self.problems: dict[str, str] = {}
 
     def attempt(self, launch: Launch) -> tuple[str, float]:
-        """The outcome, and the seconds that it took."""
+        """Runs one launch, and returns its outcome and the seconds that it took."""
         log = self.folder.new_log(launch)
         partial = log.with_suffix(".partial")
         command = self.commands[launch]
@@ -39,7 +39,7 @@ class Runner:
                 outcome, reason = "failed", f"cannot run {words[0]}: {error.strerror}"
         seconds = time.monotonic() - began
         if status is not None:
-            outcome, reason = judge(status, log, partial, launch.ranks)
+            outcome, reason = classify(status, log, partial, launch.ranks)
         if outcome == "ok":
             move(partial, self.folder.result(launch))
         elif self.interruption.signal:

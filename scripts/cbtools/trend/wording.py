@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from ..compare.formats import aligned
-from ..compare.wording import figure_text, size_text, sizes_text
+from ..compare.wording import size_text, sizes_text, value_text
 from ..results.text import printable
 from .history import History, Trend
 from .levels import LASTING_NIGHTS, MIN_STEP_PCT
@@ -82,7 +82,7 @@ def _set_up(trend: Trend, history: History, nights: list[int]) -> Iterator[str]:
 def _step(trend: Trend, history: History, step: Step) -> Finding:
     name, size = trend.nights[step.night].name, largest(step.levels)
     old, new = step.levels[size]
-    details = [f"largest at {size_text(size)}: {figure_text(old)} -> {figure_text(new)} {history.metric.unit}"]
+    details = [f"largest at {size_text(size)}: {value_text(old)} -> {value_text(new)} {history.metric.unit}"]
     first, last = (trend.nights[step.candidates[end]] for end in (0, -1))
     if first is not last:
         details.append(f"it may have begun on any night from {first.name} to {last.name}")
@@ -150,7 +150,7 @@ def grid(trend: Trend, history: History) -> list[list[str]]:
         results = [history.result(night, size) for size in sizes]
         rows.append([trend.nights[night].name,
                      str(len(history.samples[night].launches) if night in history.samples else 0),
-                     *("-" if result is None else figure_text(result) for result in results), "; ".join(notes)])
+                     *("-" if result is None else value_text(result) for result in results), "; ".join(notes)])
     return rows
 
 

@@ -1,4 +1,4 @@
-"""From an algorithm sweep to rules for Open MPI's tuned component."""
+"""Derives rules for Open MPI's tuned component from a sweep of its algorithms."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -16,6 +16,7 @@ from .open_mpi import HAN_COLLECTIVES, ONE_CHOICE, TUNED_COLLECTIVES, Library, l
 from .placements import tables
 from .rules import Blocks, Findings, by_ranks, by_size
 
+# Open MPI's default for both chain_fanout and tree_fanout.
 _DEFAULT_FANOUT = 4
 
 
@@ -32,7 +33,8 @@ DEFAULT = Algorithm(0, 0, 0)
 class TunedRules:
     library: Library
     by_collective: dict[str, Blocks[Algorithm]] = field(default_factory=dict)
-    behind_han: list[str] = field(default_factory=list)  # collectives whose rules the library's defaults pass over
+    # collectives that HAN serves by default, so that their rules are not followed
+    behind_han: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -41,7 +43,7 @@ def labelled(launches: list[Launch]) -> list[Launch]:
 
 
 def derive(launches: list[Launch], wanted: Metric | None, between_ranks: bool) -> TunedRules:
-    """`launches` are labelled."""
+    """Returns the rules. `launches` are those that `labelled` selects."""
     rules = TunedRules(library_of(launches))
     samples = _collect(launches, rules.warnings)
     evidence: dict[str, dict[int, dict[int, Findings[Algorithm]]]] = {}
@@ -80,6 +82,7 @@ def derive(launches: list[Launch], wanted: Metric | None, between_ranks: bool) -
 
 
 def _collect(launches: list[Launch], warnings: list[str]) -> dict[Series, dict[Algorithm, Sample]]:
+    """Returns a sample for each series and algorithm, without the algorithms that failed or never took effect."""
     samples: dict[Series, dict[Algorithm, Sample]] = {}
     left_out: Counter[str] = Counter()
     failures = Failures()
@@ -97,14 +100,14 @@ def _collect(launches: list[Launch], warnings: list[str]) -> dict[Series, dict[A
         samples.setdefault(series, {}).setdefault(algorithm, Sample(TIME)).add(launch, rows)
     warnings += [f"{text} in {count} launch(es), which were left out" for text, count in left_out.items()]
     for series, by_algorithm in samples.items():
-        for algorithm in [item for item in by_algorithm if item != DEFAULT and failures.bar(item.number, series)]:
+        for algorithm in [item for item in by_algorithm if item != DEFAULT and failures.excludes(item.number, series)]:
             warnings.append(f"{series.title()}: algorithm {algorithm.number} is barred: a launch of it failed")
             del by_algorithm[algorithm]
     return samples
 
 
 def _as_measured(launch: Launch, name: str, number: int) -> Algorithm:
-    """A rule must repeat the parameters under which the algorithm was measured."""
+    """Returns the algorithm with the fan-out and segment size that it was measured with, which a rule must repeat."""
     def parameter(key: str, otherwise: int) -> int:
         value = launch.requested.get(f"OMPI_MCA_coll_tuned_{name}_algorithm_{key}", "")
         return int(value) if value.isdecimal() else otherwise

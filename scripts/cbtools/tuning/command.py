@@ -1,4 +1,4 @@
-"""cb_report rules."""
+"""Runs `cb_report rules`."""
 
 import argparse
 from dataclasses import replace
@@ -9,7 +9,7 @@ from ..errors import UserError
 from ..metric_options import wanted_metric
 from ..results import Launch, load
 from ..results.text import printable
-from . import algorithms, components, contests, formats
+from . import algorithms, components, comparisons, formats
 from .failures import has_failed
 from .wording import conclusion
 
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f"--mapping={args.mapping}: no launch has that mapping")
     if args.arrival is not None:
         launches = _with_arrival(launches, args.arrival)
-    forced, preferred = algorithms.labelled(launches), contests.labelled(launches)
+    forced, preferred = algorithms.labelled(launches), comparisons.labelled(launches)
     several = len({launch.labels["config"] for launch in preferred}) > 1
     if forced:
         if several:
@@ -63,12 +63,12 @@ def _algorithms(launches: list[Launch], args: argparse.Namespace) -> int:
 def _components(launches: list[Launch], args: argparse.Namespace) -> int:
     if args.output is not None:
         raise UserError("a sweep of components can need two files; name a folder with --directory in place of -o")
-    sweep = contests.judge(launches, wanted_metric(args))
+    sweep = comparisons.evaluate(launches, wanted_metric(args))
     advice = components.advise(sweep, args.between_ranks)
     lines = conclusion(advice, sweep)
-    warn(advice.doubts + sweep.metric_warnings)
+    warn(advice.open_questions + sweep.metric_warnings)
     write(None, "".join(printable(line) + "\n" for line in lines))
-    if advice.doubts and not advice.chosen:
+    if advice.open_questions and not advice.chosen:
         return _CANNOT_TELL
     if args.directory is not None:
         path = Path(args.directory, "han.rules").absolute()
@@ -80,7 +80,7 @@ def _components(launches: list[Launch], args: argparse.Namespace) -> int:
 
 
 def _install(files: dict[Path, str]) -> None:
-    """The folder may well be ~/.openmpi, with settings of the user's own."""
+    """Writes the files. It replaces only cb_report's own, since the folder may be the user's ~/.openmpi."""
     for path in files:
         if path.exists() and not (path.is_file() and formats.is_ours(path.read_bytes())):
             raise UserError(f"{path} is not from cb_report, so it is kept; name another --directory")

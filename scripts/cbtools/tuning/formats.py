@@ -1,10 +1,10 @@
-"""The files that Open MPI reads."""
+"""Writes the rules files and mca-params.conf that Open MPI reads."""
 
 from ..errors import UserError
 from ..results.text import printable
 from .algorithms import DEFAULT, Algorithm, TunedRules
 from .components import Advice
-from .contests import Sweep
+from .comparisons import Sweep
 from .open_mpi import HAN_COLLECTIVES, TUNED_COLLECTIVES, Library
 from .rules import Blocks, Rule
 
@@ -27,6 +27,7 @@ def is_ours(text: bytes) -> bool:
 
 
 def tuned_rules(rules: TunedRules) -> str:
+    """Returns the file for coll_tuned_dynamic_rules_filename."""
     lines = [_heading("coll_tuned rules", rules.library),
              "# Use: --mca coll_tuned_use_dynamic_rules 1 --mca coll_tuned_dynamic_rules_filename FILE",
              "# A rule is: from bytes, algorithm (0 is the default), fan-out, segment size",
@@ -43,8 +44,10 @@ def tuned_rules(rules: TunedRules) -> str:
 
 
 def _for_both_readers(blocks: Blocks[Algorithm]) -> list[tuple[int, str, list[Rule[Algorithm]]]]:
-    """Open MPI 4 and 5 take the last block whose count is not above the ranks. Open MPI 6 takes the first whose count
-    is above them, or else the last. So each reader passes over the copy that is meant for the other.
+    """Writes each block twice, so that the file means the same to every release.
+
+    Open MPI 4 and 5 take the last block whose rank count is not above the job's. Open MPI 6 takes the first block whose
+    count is above the job's, or else the last. So each reader skips the copy that is meant for the other.
     """
     starts = sorted(blocks)
     doubled = []

@@ -1,4 +1,4 @@
-"""Which of Open MPI's components serves a collective, and how each counts a message's size."""
+"""What cb knows about Open MPI: which component serves a collective, and how each one counts a message's size."""
 
 import re
 from typing import NamedTuple
@@ -12,11 +12,12 @@ TUNED_COLLECTIVES = {"allgather": 0, "allgatherv": 1, "allreduce": 2, "alltoall"
                      "reduce_scatter_block": 13, "scan": 14, "scatter": 15}
 # tuned does not look these up by the message's size, or not in the same way in every release.
 ONE_CHOICE = ("allgatherv", "alltoallv", "barrier", "exscan", "scan")
-# Those that HAN's rules can pass on, in every release.
+# The collectives that HAN's rules can hand to another component in every release.
 HAN_COLLECTIVES = ("allgather", "allreduce", "barrier", "bcast", "gather", "reduce", "scatter")
 SERVES = {"tuned": HAN_COLLECTIVES, "han": HAN_COLLECTIVES, "adapt": ("bcast", "reduce")}
 # ADAPT takes these as soon as it is switched on, and no rule can pass them back.
 ADAPT_ALSO = ("ibcast", "ireduce")
+# The default of coll_han_allreduce_segsize.
 _HAN_SEGMENT_BYTES = 65536
 _ELEMENT_BYTES = {"MPI_INT": 4, "MPI_FLOAT": 4, "MPI_DOUBLE": 8}
 
@@ -31,14 +32,14 @@ class Library(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """Of one of HAN's collectives. A sweep need not meet it, since it depends on the exact size or placement."""
+    """A known bug in one of HAN's collectives. A sweep can miss it, since it depends on the exact size or placement."""
 
     above_bytes: int
     what: str
 
 
 def han_faults(library: Library, parameters: dict[str, str]) -> dict[str, Fault]:
-    """By collective, under HAN's own parameters."""
+    """Returns the known bugs that this release has under these parameters of HAN, by collective."""
     faults = {}
     if library.release < (5,) and not is_on(parameters.get("coll_han_use_simple_gather")):
         faults["gather"] = Fault(-1, "returns wrong data unless ranks are mapped by core")
@@ -63,13 +64,13 @@ def library_of(launches: list[Launch]) -> Library:
 
 
 def suits_han(launch: Launch) -> bool:
-    """HAN stands aside on one node, and with one rank on each. True if the launch does not tell."""
+    """Returns whether HAN can serve the launch, which takes several nodes with several ranks. True if unknown."""
     nodes, ranks = launch.run.get("nodes"), launch.run.get("ranks")
     return not (nodes and ranks) or 1 < nodes < ranks
 
 
 def tuned_bytes(series: Series, size: int) -> int:
-    """The size by which tuned looks up a call that the benchmark lists under `size`."""
+    """Returns the size by which tuned looks up a call that the benchmark lists under `size`."""
     name, ranks = series.benchmark, series.ranks or 1
     if name in ONE_CHOICE:
         return 0
@@ -80,5 +81,5 @@ def tuned_bytes(series: Series, size: int) -> int:
 
 
 def han_bytes(series: Series, size: int) -> int:
-    """Likewise for HAN, which counts one rank's part."""
+    """Returns the size by which HAN looks up that call. HAN counts one rank's part."""
     return 0 if series.benchmark == "barrier" else size - size % _ELEMENT_BYTES.get(series.datatype, 1)

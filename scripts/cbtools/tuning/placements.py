@@ -1,4 +1,4 @@
-"""A rule knows only the rank count, so it must hold on each number of nodes that was measured."""
+"""Separates launches by their number of nodes. A rule knows only the rank count, so it must win on each number."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from ..results import Launch, Row, Series
 
 
 def tables(launches: list[Launch]) -> Iterator[tuple[Launch, Series, list[Row]]]:
-    """A series that ran on several numbers of nodes becomes one for each."""
+    """Yields each launch's series and rows. A series that ran on several numbers of nodes becomes one for each."""
     found = [(launch, series, rows) for launch in launches for series, rows in rows_by_series(launch).items()]
     nodes: dict[Series, set[object]] = {}
     for launch, series, _ in found:

@@ -1,4 +1,8 @@
-"""From what was found at the sizes and rank counts measured to rules that cover ranges of them."""
+"""Extends the wins at the measured sizes and rank counts to rules that cover ranges.
+
+For example, an algorithm that wins at 1 KiB on 64 ranks gets a rule from 1 KiB up to the next size measured, and at
+most up to 2 KiB. Other sizes and rank counts keep the default.
+"""
 
 import itertools
 import math
@@ -10,36 +14,36 @@ from typing import Generic, TypeVar
 from ..compare import Change, Verdict, size_text
 
 Choice = TypeVar("Choice", bound=Hashable)
-# At one size: for each series that measured it, how each rival did against the default.
+# The evidence at one size: for each series that measured it, how each rival did against the default.
 Findings = list[dict[Choice, Change]]
 
 
 @dataclass(frozen=True)
 class Rule(Generic[Choice]):
-    """It holds up to the next rule."""
+    """A choice that holds from this size up to the next rule's size."""
 
     from_bytes: int  # as the component counts them
     choice: Choice | None = None  # None keeps the default
     why: str = field(default="default", compare=False)
 
 
-# Of one collective: the rules from each rank count up to the next. The first count is 1.
+# The rules of one collective, by the rank count from which they hold. The first count is 1.
 Blocks = dict[int, list[Rule[Choice]]]
 
 
 def winner(start: int, findings: Findings[Choice]) -> Rule[Choice]:
-    """The fastest of the choices that beat the default in every finding."""
+    """Returns a rule for the fastest of the choices that beat the default in every series, or else for the default."""
     winners = [choice for choice in findings[0]
                if all(choice in found and found[choice].verdict is Verdict.BETTER for found in findings)]
     if not winners:
         return Rule(start)
     best = min(winners, key=lambda choice: math.prod(1 + found[choice].percent / 100 for found in findings))
-    least = max((found[best] for found in findings), key=lambda change: change.percent)
-    return Rule(start, best, f"at {size_text(least.bytes)}, {least.words}")
+    smallest_gain = max((found[best] for found in findings), key=lambda change: change.percent)
+    return Rule(start, best, f"at {size_text(smallest_gain.bytes)}, {smallest_gain.words}")
 
 
 def by_size(sizes: dict[int, Findings[Choice]], one_choice: bool = False) -> list[Rule[Choice]]:
-    """A finding holds up to the next size measured, and at most up to twice its own."""
+    """Returns the rules of one rank count. A win holds up to the next size measured, or twice its size if less."""
     starts: dict[int, Rule[Choice]] = {0: Rule(0)}
     ordered = sorted(sizes)
     for size, following in zip(ordered, [*ordered[1:], math.inf]):
@@ -51,7 +55,11 @@ def by_size(sizes: dict[int, Findings[Choice]], one_choice: bool = False) -> lis
 
 
 def by_ranks(swept: dict[int, list[Rule[Choice]]], between: bool) -> Blocks[Choice]:
-    """Empty if the default stays throughout. `swept` has every count that was launched, even in vain."""
+    """Returns the rules of all rank counts, or none if the default is kept everywhere.
+
+    `swept` has every count that was launched, even if all its launches failed. With `between`, the counts between two
+    swept ones get the rules on which those two agree.
+    """
     blocks: Blocks[Choice] = {ranks: [Rule(0)] for ranks in (1, *(ranks + 1 for ranks in swept))}
     blocks.update(swept)
     if between:

@@ -1,19 +1,21 @@
-"""The advice in words."""
+"""Puts the advice on components into words."""
 
 from ..compare import size_text
 from .components import NEGLIGIBLE, Advice
-from .contests import Sweep
+from .comparisons import Sweep
 from .open_mpi import ADAPT_ALSO, SERVES
 
 
 def conclusion(advice: Advice, sweep: Sweep) -> list[str]:
     if not advice.chosen:
-        return ["Cannot tell whether another component would be faster; the warnings say why." if advice.doubts else
+        return ["Cannot tell whether another component would be faster; the warnings say why."
+                if advice.open_questions else
                 f"Nothing to gain: no component saves over {NEGLIGIBLE}% against the default of {sweep.library.name} "
                 "at any size measured."]
-    measured = {contest.series.benchmark for contest in sweep.contests} | {item[0].benchmark for item in sweep.others}
+    measured = {comparison.series.benchmark for comparison in sweep.comparisons}
+    measured |= {series.benchmark for series, _, _ in sweep.others}
     if advice.outright:
-        names = sorted({contest.series.benchmark for contest in sweep.contests})
+        names = sorted({comparison.series.benchmark for comparison in sweep.comparisons})
         lines = [f"{advice.outright} wins outright in {', '.join(names)}, so it gets the priority at every size and "
                  "rank count."]
     else:
