@@ -41,8 +41,8 @@ def busy_over_quiet(bench):
             for side, command in (("cb", [bench.cb(name)]), ("original", original)) for state in (False, True)})
         ours, theirs = (slowdowns(outputs, side, name == "bw") for side in ("cb", "original"))
         yield row(f"Busy over quiet, {name} (quartiles over rows)", spread(ours, "times"),
-                  f"{STAND_IN if stands_in else 'OSU'} {spread(theirs, 'times')}", "at most 1.1",
-                  statistics.median(ours) <= 1.1)
+                  f"{STAND_IN if stands_in else 'OSU'} {spread(theirs, 'times')}", "within 10%",
+                  abs(statistics.median(ours) - 1) <= 0.1)
         for state, found in warned.items():
             found += [CONTESTED in text for text in outputs["cb", state]]
     yield row("Launches that warn: busy; quiet", "; ".join(f"{sum(warned[state])} of {len(warned[state])}"
