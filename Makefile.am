@@ -5,13 +5,13 @@ AM_CFLAGS = $(C11_FLAG)
 noinst_LIBRARIES = libbenchmarks.a libcommon.a
 LDADD = libbenchmarks.a libcommon.a
 
-bin_PROGRAMS =
+programs =
 libbenchmarks_a_SOURCES =
 check_PROGRAMS =
 check_DATA =
 CLEANFILES =
 dist_doc_DATA = README.md LICENSE
-EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore .shellcheckrc docs examples packaging scripts tests
+EXTRA_DIST = common/main.c .ci .clang-format .clang-tidy .gitignore .shellcheckrc docs examples packaging scripts tests
 
 include common/common.am
 include pt2pt/pt2pt.am
@@ -22,6 +22,14 @@ include packaging/manual/manual.am
 include scripts/scripts.am
 include tests/unit/unit.am
 include tests/tests.am
+
+# Every program cb_NAME is common/main.c, compiled to run the description cb_program_NAME. The list reaches
+# bin_PROGRAMS through configure, because Automake would otherwise want rules of its own for each program.
+bin_PROGRAMS = $(PROGRAM_LIST)
+EXTRA_PROGRAMS =
+$(programs): common/main.c $(LDADD)
+	$(AM_V_CCLD)$(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -DPROGRAM=cb_program_$(@:cb_%=%) -o $@ $(srcdir)/common/main.c \
+	  $(LDADD) $(LIBS)
 
 .PHONY: check-programs
 check-programs: $(check_PROGRAMS) $(check_DATA)

@@ -91,5 +91,6 @@ AS_IF([test "$cb_mpi4" = no],
 AM_CONDITIONAL([MPI_4], [test "$cb_mpi4" = yes])
 AM_CONDITIONAL([PERSISTENT_COLLECTIVES], [test "$cb_mpi4" = yes || test "$cb_mpix" = yes])
 
+AC_SUBST([PROGRAM_LIST], ['$(programs)'])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

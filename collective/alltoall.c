@@ -2,8 +2,9 @@
 
 static struct cb_shape shape(const struct cb_call *call)
 {
-    return (struct cb_shape){
-        .send = call->ranks * call->count, .recv = call->ranks * call->count, .in_place = call->in_place};
+    return (struct cb_shape){.send = call->ranks * call->count,
+                             .recv = call->ranks * call->count,
+                             .in_place = call->options.in_place};
 }
 
 static struct cb_origin origin(const struct cb_call *call, int part)
@@ -16,19 +17,29 @@ CB_DEFINE_FORMS(alltoall, Alltoall, call->send, call->count, call->type, call->r
 CB_DEFINE_FORMS(alltoallv, Alltoallv, call->send, CB_V_BLOCKS, call->recv, CB_V_BLOCKS, call->comm)
 CB_DEFINE_FORMS(alltoallw, Alltoallw, call->send, CB_W_BLOCKS, call->recv, CB_W_BLOCKS, call->comm)
 
-const struct cb_operation cb_alltoall = {CB_COLLECTIVE | CB_IN_PLACE, CB_FORMS(alltoall), .shape = shape,
+const struct cb_operation cb_alltoall = {.ranks.grouping = CB_COLLECTIVE,
+                                         .data.allows_in_place = true,
+                                         CB_FORMS(alltoall),
+                                         .bus = cb_bus_of_blocks,
+                                         .shape = shape,
                                          .origin = origin};
 const struct cb_operation cb_alltoallv = {
-    CB_COLLECTIVE | CB_IN_PLACE | CB_DISPLACED,
+    .ranks.grouping = CB_COLLECTIVE,
+    .data.allows_in_place = true,
+    .data.displacements = CB_IN_ELEMENTS,
     CB_FORMS(alltoallv),
+    .bus = cb_bus_of_blocks,
     .shape = shape,
     .origin = origin,
     .attach = cb_blocks_attach,
     .detach = cb_blocks_detach,
 };
 const struct cb_operation cb_alltoallw = {
-    CB_COLLECTIVE | CB_IN_PLACE | CB_BYTE_DISPLACED,
+    .ranks.grouping = CB_COLLECTIVE,
+    .data.allows_in_place = true,
+    .data.displacements = CB_IN_BYTES,
     CB_FORMS(alltoallw),
+    .bus = cb_bus_of_blocks,
     .shape = shape,
     .origin = origin,
     .attach = cb_blocks_attach,

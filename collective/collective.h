@@ -45,10 +45,10 @@ extern const struct cb_operation cb_reduce_scatter, cb_reduce_scatter_block, cb_
     CB_PROGRAM(name, "The time that a rank spends in MPI_" Name ".", title " Latency", &(family),            \
                &cb_##name);                                                                                  \
     CB_PROGRAM(i##name, "How well MPI_I" #name " overlaps with computation.", nonblocking_title " Latency",  \
-               &cb_osu_collective, &cb_##name, CB_OVERLAPS);                                                 \
+               &cb_osu_collective, &cb_##name, .form = CB_NONBLOCKING, .overlap = CB_COMPUTE_BEFORE_WAIT);   \
     CB_PROGRAM(name##_persistent,                                                                            \
                "The time that a rank takes to start and finish a persistent MPI_" Name ".",                  \
-               title " Persistent Latency", &(family), &cb_##name, CB_PERSISTENT)
+               title " Persistent Latency", &(family), &cb_##name, .form = CB_PERSISTENT)
 #define CB_PROGRAMS(name, Name) CB_PROGRAMS_TITLED(name, Name, cb_osu_collective, Name, "Non-blocking " Name)
 
 /* The arrays of the v and w forms: of int, or of MPI_Count and MPI_Aint if the call is large. */
@@ -88,10 +88,22 @@ static inline struct cb_origin cb_sum_of_all(const struct cb_call *call, int par
     return (struct cb_origin){.count = call->count, .last = call->ranks - 1};
 }
 
+/* The share of a rank's blocks that belong to other ranks, and so cross a link. */
+static inline double cb_remote_share(const struct cb_call *call)
+{
+    return (call->ranks - 1.0) / call->ranks;
+}
+
+/* As bus(), where the size is that of one block and there is a block for each rank. */
+static inline struct cb_bus_factors cb_bus_of_blocks(const struct cb_call *call)
+{
+    return (struct cb_bus_factors){call->ranks, call->ranks * cb_remote_share(call)};
+}
+
 /* Input and result are one message each. */
 static inline struct cb_shape cb_same_size(const struct cb_call *call)
 {
-    return (struct cb_shape){.send = call->count, .recv = call->count, .in_place = call->in_place};
+    return (struct cb_shape){.send = call->count, .recv = call->count, .in_place = call->options.in_place};
 }
 
 #endif

@@ -49,10 +49,12 @@ static void detach(struct cb_call *call)
 #define EVEN call->count, call->type
 
 /* Defines the operation and its two programs. */
-#define NEIGHBOURLY(name, Title, title, traits, pattern, sent, received)                                     \
+#define NEIGHBOUR_COLLECTIVE(name, Title, title, unit, pattern, sent, received)                              \
     CB_DEFINE_FORMS(neighbor_##name, Neighbor_##name, call->send, sent, call->recv, received,                \
                     cb_blocks(call)->topology)                                                               \
-    static const struct cb_operation name = {CB_COLLECTIVE | CB_NEIGHBOURLY | (traits),                      \
+    static const struct cb_operation name = {.ranks.grouping = CB_COLLECTIVE,                                \
+                                             .ranks.neighbourhood = true,                                    \
+                                             .data.displacements = (unit),                                   \
                                              CB_FORMS(neighbor_##name),                                      \
                                              .shape = pattern##_shape,                                       \
                                              .origin = pattern##_origin,                                     \
@@ -61,12 +63,16 @@ static void detach(struct cb_call *call)
     CB_PROGRAM(neighbor_##name, "The time that a rank spends in MPI_Neighbor_" #name ".", title " Latency",  \
                &cb_osu_collective, &(name));                                                                 \
     CB_PROGRAM(ineighbor_##name, "How well MPI_Ineighbor_" #name " overlaps with computation.",              \
-               "Non-blocking Neighborhood " Title " Latency", &cb_osu_collective, &(name), CB_OVERLAPS)
+               "Non-blocking Neighborhood " Title " Latency", &cb_osu_collective, &(name),                   \
+               .form = CB_NONBLOCKING, .overlap = CB_COMPUTE_BEFORE_WAIT)
 
-NEIGHBOURLY(allgather, "Allgather", "Neighborhood Allgather", 0, gather, EVEN, EVEN);
-NEIGHBOURLY(allgatherv, "Allgatherv", "Neighborhood Allgatherv", CB_DISPLACED, gather, EVEN, CB_V_BLOCKS);
-NEIGHBOURLY(alltoall, "Alltoall", "Neighborhood Alltoall", 0, exchange, EVEN, EVEN);
-NEIGHBOURLY(alltoallv, "Alltoallv", "Neighborhood All-to-Allv", CB_DISPLACED, exchange, CB_V_BLOCKS,
-            CB_V_BLOCKS);
-NEIGHBOURLY(alltoallw, "Alltoallw", "All-to-Allw Personalized Exchange", 0, exchange, CB_W_BLOCKS,
-            CB_W_BLOCKS);
+NEIGHBOUR_COLLECTIVE(allgather, "Allgather", "Neighborhood Allgather", CB_NO_DISPLACEMENTS, gather, EVEN,
+                     EVEN);
+NEIGHBOUR_COLLECTIVE(allgatherv, "Allgatherv", "Neighborhood Allgatherv", CB_IN_ELEMENTS, gather, EVEN,
+                     CB_V_BLOCKS);
+NEIGHBOUR_COLLECTIVE(alltoall, "Alltoall", "Neighborhood Alltoall", CB_NO_DISPLACEMENTS, exchange, EVEN,
+                     EVEN);
+NEIGHBOUR_COLLECTIVE(alltoallv, "Alltoallv", "Neighborhood All-to-Allv", CB_IN_ELEMENTS, exchange,
+                     CB_V_BLOCKS, CB_V_BLOCKS);
+NEIGHBOUR_COLLECTIVE(alltoallw, "Alltoallw", "All-to-Allw Personalized Exchange", CB_NO_DISPLACEMENTS,
+                     exchange, CB_W_BLOCKS, CB_W_BLOCKS);

@@ -11,5 +11,9 @@ static void reduce_local(const struct cb_call *call)
     CB_MPI(call, Reduce_local, call->send, call->recv, call->count, call->type, call->op);
 }
 
-const struct cb_operation cb_reduce_local = {CB_COLLECTIVE | CB_REDUCES | CB_ACCUMULATES,
-                                             .shape = cb_same_size, .origin = origin, .call = reduce_local};
+const struct cb_operation cb_reduce_local = {.ranks.grouping = CB_COLLECTIVE,
+                                             .data.reduces = true,
+                                             .data.accumulates = true,
+                                             .shape = cb_same_size,
+                                             .origin = origin,
+                                             .call = reduce_local};

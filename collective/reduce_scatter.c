@@ -3,20 +3,20 @@
 /* OSU's size is the whole input, split as evenly as it goes; IMB's is each rank's share. */
 static int64_t block(const struct cb_call *call)
 {
-    return call->size_is_share ? call->count : call->count / call->ranks;
+    return call->options.size_is_share ? call->count : call->count / call->ranks;
 }
 
 /* The low ranks get one element more each. */
 static int64_t remainder_of(const struct cb_call *call)
 {
-    return call->size_is_share ? 0 : call->count % call->ranks;
+    return call->options.size_is_share ? 0 : call->count % call->ranks;
 }
 
 static struct cb_shape uneven_shape(const struct cb_call *call)
 {
     return (struct cb_shape){.send = block(call) * call->ranks + remainder_of(call),
                              .recv = block(call) + (call->rank < remainder_of(call)),
-                             .in_place = call->in_place};
+                             .in_place = call->options.in_place};
 }
 
 static struct cb_origin uneven_origin(const struct cb_call *call, int part)
@@ -37,7 +37,7 @@ static void attach_counts(struct cb_call *call)
 static struct cb_shape even_shape(const struct cb_call *call)
 {
     return (struct cb_shape){
-        .send = block(call) * call->ranks, .recv = block(call), .in_place = call->in_place};
+        .send = block(call) * call->ranks, .recv = block(call), .in_place = call->options.in_place};
 }
 
 static struct cb_origin even_origin(const struct cb_call *call, int part)
@@ -46,21 +46,26 @@ static struct cb_origin even_origin(const struct cb_call *call, int part)
     return (struct cb_origin){block(call), block(call) * call->rank, .last = call->ranks - 1};
 }
 
+static struct cb_bus_factors bus(const struct cb_call *call)
+{
+    return call->options.size_is_share ? cb_bus_of_blocks(call)
+                                       : (struct cb_bus_factors){1, cb_remote_share(call)};
+}
+
 CB_DEFINE_FORMS(reduce_scatter, Reduce_scatter, call->send, call->recv, cb_blocks(call)->counts, call->type,
                 call->op, call->comm)
 CB_DEFINE_FORMS(reduce_scatter_block, Reduce_scatter_block, call->send, call->recv, block(call), call->type,
                 call->op, call->comm)
 
 /* Libraries add the counts up, in an int if those are ints. */
-enum { TRAITS = CB_COLLECTIVE | CB_REDUCES | CB_IN_PLACE | CB_DISPLACED };
+#define REDUCE_SCATTER                                                                                       \
+    .ranks.grouping = CB_COLLECTIVE, .data.reduces = true, .data.allows_in_place = true,                     \
+    .data.displacements = CB_IN_ELEMENTS, .bus = bus
 
-const struct cb_operation cb_reduce_scatter = {TRAITS,
-                                               CB_FORMS(reduce_scatter),
-                                               .shape = uneven_shape,
-                                               .origin = uneven_origin,
-                                               .attach = attach_counts,
-                                               .detach = cb_blocks_detach};
-const struct cb_operation cb_reduce_scatter_block = {TRAITS, CB_FORMS(reduce_scatter_block),
+const struct cb_operation cb_reduce_scatter = {REDUCE_SCATTER,          CB_FORMS(reduce_scatter),
+                                               .shape = uneven_shape,   .origin = uneven_origin,
+                                               .attach = attach_counts, .detach = cb_blocks_detach};
+const struct cb_operation cb_reduce_scatter_block = {REDUCE_SCATTER, CB_FORMS(reduce_scatter_block),
                                                      .shape = even_shape, .origin = even_origin};
 
 CB_PROGRAMS(reduce_scatter, "Reduce_scatter");

@@ -3,7 +3,7 @@
 /* In place, the root's own block stays where it is. */
 static bool keeps_its_block(const struct cb_call *call)
 {
-    return call->in_place && call->rank == call->root;
+    return call->options.in_place && call->rank == call->root;
 }
 
 static struct cb_shape shape(const struct cb_call *call)
@@ -28,11 +28,20 @@ CB_DEFINE_FORMS(scatter, Scatter, call->send, call->count, call->type, destinati
 CB_DEFINE_FORMS(scatterv, Scatterv, call->send, CB_V_BLOCKS, destination(call), call->count, call->type,
                 call->root, call->comm)
 
-const struct cb_operation cb_scatter = {CB_COLLECTIVE | CB_ROOTED | CB_IN_PLACE, CB_FORMS(scatter),
-                                        .shape = shape, .origin = origin};
+const struct cb_operation cb_scatter = {.ranks.grouping = CB_COLLECTIVE,
+                                        .ranks.rooted = true,
+                                        .data.allows_in_place = true,
+                                        CB_FORMS(scatter),
+                                        .bus = cb_bus_of_blocks,
+                                        .shape = shape,
+                                        .origin = origin};
 const struct cb_operation cb_scatterv = {
-    CB_COLLECTIVE | CB_ROOTED | CB_IN_PLACE | CB_DISPLACED,
+    .ranks.grouping = CB_COLLECTIVE,
+    .ranks.rooted = true,
+    .data.allows_in_place = true,
+    .data.displacements = CB_IN_ELEMENTS,
     CB_FORMS(scatterv),
+    .bus = cb_bus_of_blocks,
     .shape = shape,
     .origin = origin,
     .attach = cb_blocks_attach,

@@ -1,23 +1,29 @@
-/* How a benchmark is described. It gives buffer shapes, the MPI calls and the data to expect; it knows
- * nothing of options, clocks or printing. */
+/* How a benchmark is described. A description gives the buffer sizes, the MPI calls and the data to expect.
+ * It knows nothing of options, clocks or printing. collective/bcast.c is a commented example.
+ *
+ *   operation   a pattern of communication, such as a broadcast
+ *   family      the defaults that OSU or IMB share among several benchmarks: sizes, iterations, ranks
+ *   benchmark   an operation in a family, with a name and a title
+ *   program     an executable, which runs one benchmark or several */
 #ifndef CB_BENCHMARK_H
 #define CB_BENCHMARK_H
 
 #include "common/call.h"
 
-/* The elements that a rank sends and receives in one message or collective call. */
+/* How many elements a rank sends and receives in one message or collective call. cb allocates the buffers. */
 struct cb_shape {
     int64_t send, recv;
-    bool in_place;    /* the input lies in the receive buffer, */
-    int64_t input_at; /* from this element on */
+    bool in_place;    /* the input lies in the receive buffer */
+    int64_t input_at; /* if in place: the element of the receive buffer at which the input begins */
 };
 
-/* Where a stretch of the receive buffer comes from: `count` elements at `offset` in the input of rank
- * `first`, or the reduction of those of ranks first to last, which may be none. */
+/* For validation: where one block of the receive buffer comes from. It is `count` elements, which begin at
+ * `offset` in the input of rank `first`. In a reduction, it combines those of the ranks `first` to `last`; if
+ * last < first, it is the operator's neutral value. */
 struct cb_origin {
     int64_t count, offset;
     int first, last;
-    bool unused; /* nothing arrives there */
+    bool unused; /* nothing arrives in this block */
 };
 
 static inline struct cb_shape cb_no_data(const struct cb_call *call)
@@ -36,83 +42,107 @@ static inline struct cb_origin cb_unused(int64_t count)
     return (struct cb_origin){.count = count, .unused = true};
 }
 
-enum cb_trait {
-    CB_PAIRED = 1 << 0,     /* ranks work in pairs, and the leader's time is the pair's */
-    CB_COLLECTIVE = 1 << 1, /* all ranks work together */
-    CB_ROOTED = 1 << 2,
-    CB_REDUCES = 1 << 3,
-    CB_IN_PLACE = 1 << 4,   /* can use MPI_IN_PLACE */
-    CB_WINDOWED = 1 << 5,   /* a round is a window of messages */
-    CB_ROUND_TRIP = 1 << 6, /* there and back: the figure is half the round, and the reply can be an echo */
-    CB_PAIR_SWEEP = 1 << 7, /* the user chooses the number of pairs and can sweep the window */
-    CB_SYMMETRIC = 1 << 8,  /* both ranks of a pair send at once, so both are timed and they start together */
-    CB_SIZELESS = 1 << 9,   /* moves no data */
-    CB_ONE_ELEMENT = 1 << 10, /* its only size is that of the datatype */
-    CB_DISPLACED = 1 << 11,   /* takes displacements, in elements */
-    CB_BYTE_DISPLACED = 1 << 12,
-    CB_ACCUMULATES = 1 << 13,  /* adds to the first stretch of the receive buffer */
-    CB_BOUND = 1 << 14,        /* open() ties it to its buffers, as persistent requests are */
-    CB_EXPOSES_RECV = 1 << 15, /* one-sided: which buffer is the window */
-    CB_EXPOSES_SEND = 1 << 16,
-    CB_ONE_SIDED = CB_EXPOSES_RECV | CB_EXPOSES_SEND,
-    CB_NEIGHBOURLY = 1 << 17,
-    CB_THREADED = 1 << 18,
-    CB_FORKS = 1 << 19,
-    CB_PARTITIONED = 1 << 20,
-    CB_NONBLOCKING = 1 << 21, /* these three choose among a collective's forms */
-    CB_OVERLAPS = 1 << 22,    /* non-blocking, with work beside it */
-    CB_PERSISTENT = 1 << 23,
-    CB_ON_REQUEST = 1 << 24,     /* not in its program's default set */
-    CB_UNTYPED = 1 << 25,        /* its table names no datatype unless one is chosen */
-    CB_SWAPS = 1 << 26,          /* treats data as a reduction does, but has no operator */
-    CB_SIZED_BY_SHARE = 1 << 27, /* reduce-scatter: the size is a rank's share, as it always is in IMB */
-    CB_ONE_ORIGIN = 1 << 28, /* one-sided: only the first rank's time counts, since the others do nothing */
-    CB_WORKS = 1 << 29,      /* is measured twice, and work() takes time only in the second pass */
-    CB_TOUCHES = 1 << 30,    /* writes what it sends and reads what it receives, on the clock */
+/* Which ranks work together. In this struct and the next two, a field that is left out has the common case.
+ */
+struct cb_operation_ranks {
+    enum cb_grouping {
+        CB_OWN_PATTERN, /* the operation chooses each rank's partners, as in a ring */
+        CB_PAIRED,      /* ranks work in pairs. The leader sends first, and its time is the pair's */
+        CB_COLLECTIVE,  /* all ranks make the same collective call */
+    } grouping;
+    bool rooted;
+    bool symmetric;     /* both ranks of a pair send at once, so they start together and both are timed */
+    bool neighbourhood; /* a neighbourhood collective, which needs call->neighbours */
+    enum cb_worker_kind {
+        CB_NO_WORKERS,
+        CB_THREADS,
+        CB_CHILD_PROCESSES
+    } workers; /* what a rank starts beside itself */
 };
 
-enum { CB_MOST_SIDES = 3 };
+/* What data moves, and how it is laid out. */
+struct cb_operation_data {
+    enum cb_sizes { CB_ANY_SIZE, CB_SIZELESS, CB_ONE_ELEMENT } sizes; /* a barrier is sizeless */
+    bool reduces;
+    bool swaps;           /* compare-and-swap: validated as a reduction is, but it has no operator */
+    bool accumulates;     /* the result is added to what the first block of the receive buffer holds */
+    bool allows_in_place; /* it can use MPI_IN_PLACE */
+    /* The unit of the displacements that the call takes. They decide when it needs MPI's large-count form. */
+    enum cb_displacements { CB_NO_DISPLACEMENTS, CB_IN_ELEMENTS, CB_IN_BYTES } displacements;
+    /* Of a one-sided operation: which buffer is the MPI window. */
+    enum cb_exposure { CB_TWO_SIDED, CB_EXPOSES_RECV, CB_EXPOSES_SEND } exposure;
+    bool bound;       /* open() ties the operation to its buffers, as it does persistent requests */
+    bool partitioned; /* a message is divided into call->options.partitions */
+};
+
+/* What one timed iteration consists of. */
+struct cb_operation_timing {
+    bool windowed;   /* call->window messages are in flight at once */
+    bool round_trip; /* there and back, so the result is half the time. The reply may echo the message */
+    bool touches;    /* it also writes what it sends and reads what it receives */
+};
+
+/* For a collective's algorithm and bus bandwidth, as nccl-tests defines them. Each bandwidth is its factor
+ * times the message size over the time. */
+struct cb_bus_factors {
+    double algorithm, bus;
+};
+
+enum { CB_MAX_SIDES = 3 };
 
 /* A pattern of communication. Every program that measures it shares the one description. */
 struct cb_operation {
-    unsigned traits;
-    const char *collective; /* as the MPI call is named, such as "bcast"; NULL for others */
+    struct cb_operation_ranks ranks;
+    struct cb_operation_data data;
+    struct cb_operation_timing timing;
+
     struct cb_shape (*shape)(const struct cb_call *call);
 
-    /* The origin of stretch number `part` of the receive buffer. Asked until the buffer is covered. */
+    /* The origin of block number `part` of the receive buffer. -c asks for blocks 0, 1, ... until they cover
+     * the buffer. */
     struct cb_origin (*origin)(const struct cb_call *call, int part);
 
-    /* One round. This is the timed region: no allocation, printing or checking. */
+    /* One iteration. This is the timed region, so it must not allocate, print or validate. */
     void (*call)(const struct cb_call *call);
 
-    /* A collective's other forms: each leaves its request in requests[0]. */
-    void (*begin)(const struct cb_call *call);
-    void (*bind)(const struct cb_call *call);
+    /* Only for MPI's collectives. */
+    const char *collective;                    /* the name of the MPI call in lower case, such as "bcast" */
+    void (*begin)(const struct cb_call *call); /* starts the non-blocking form, as requests[0] */
+    void (*bind)(const struct cb_call *call);  /* creates the persistent form, as requests[0] */
+    struct cb_bus_factors (*bus)(const struct cb_call *call); /* NULL if it has no bus bandwidth */
 
-    /* Optional. The messages that count towards bandwidth, for each of the window: by default one a pair.
-     * And how many one-way trips a round is: by default one, or two for a round trip. */
+    /* All that follows is optional. */
+
+    /* How many messages count towards the bandwidth, for each one in the window. By default, one for each
+     * pair. */
     int (*messages)(const struct cb_call *call);
+
+    /* How many one-way trips an iteration is; the result is the time of one. By default 1, or 2 for an
+     * iteration trip. */
     int (*legs)(const struct cb_call *call);
 
-    /* Optional and untimed, called on all ranks. The first two enclose a size: the place for windows,
-     * topologies and threads. attach() allocates `exposed` if that is NULL. The others enclose each root and
-     * set of buffers. */
+    /* Arranges the ranks in a grid and returns the number of its dimensions, or 0 if they make no grid. */
+    int (*grid)(int ranks, int sides[CB_MAX_SIDES]);
+
+    /* The remaining functions are called on all ranks, outside the timed region. */
+
+    /* Called before and after each message size: the place for windows, topologies and threads. A one-sided
+     * attach() allocates call->exposed.base if that is NULL. */
     void (*attach)(struct cb_call *call);
     void (*detach)(struct cb_call *call);
+
+    /* Called before and after the iterations that share one root and one set of buffers. */
     void (*open)(struct cb_call *call);
     void (*close)(struct cb_call *call);
 
-    /* Optional and untimed, called before each round: the place to draw partners. */
+    /* Called before each iteration: the place to draw random partners. */
     void (*next)(const struct cb_call *call);
 
-    /* Optional. Lays the ranks out in a grid, and returns its dimensions; or 0 if they make none. */
-    int (*grid)(int ranks, int sides[CB_MOST_SIDES]);
-
-    /* Optional and untimed: finishes what a round left under way, before its data is checked. */
+    /* Finishes what an iteration left under way, before its data is validated. */
     void (*complete)(const struct cb_call *call);
 
-    /* Optional and untimed: makes this rank's view of its buffers agree with its peers', after it has filled
-     * them and before it checks them. */
+    /* Makes this rank's view of its buffers agree with its peers' view. Called after the rank has filled
+     * them, and before it validates them. */
     void (*sync)(const struct cb_call *call);
 };
 
@@ -121,9 +151,9 @@ enum cb_dialect { CB_OSU = 1, CB_IMB = 2 };
 /* Which of IMB's programs. */
 enum cb_imb_part { CB_IMB_MPI1, CB_IMB_NBC, CB_IMB_RMA, CB_IMB_EXT, CB_IMB_P2P, CB_IMB_MPI4 };
 
-enum cb_figure {
+enum cb_metric {
     CB_LATENCY,   /* the mean time of a rank in the call */
-    CB_BANDWIDTH, /* bytes over the time of the whole round */
+    CB_BANDWIDTH, /* bytes over the time of the whole iteration */
     CB_RATE,      /* the same, and messages a second */
 };
 
@@ -139,21 +169,21 @@ enum cb_ranks {
 /* The conventions that the original suite shares among a group of its benchmarks. */
 struct cb_family {
     enum cb_dialect dialect;
-    enum cb_figure figure;
+    enum cb_metric metric;
     enum cb_ranks ranks;
-    unsigned traits; /* beyond those of the operation */
+    bool pair_sweep; /* the user chooses the number of pairs and can sweep the window, as in osu_mbw_mr */
     int64_t max_bytes;
     int window;
     struct {
-        int rounds, warmup;
+        int iterations, warmup;
     } small, large; /* OSU's counts up to 8 KiB, and beyond */
     struct {
-        int rounds, volume_mib, seconds; /* the most for a size; 0 is no limit */
-        bool to_nearest;                 /* the volume gives the nearest count, not the next below */
+        int iterations, volume_mib, seconds; /* the most for a size; 0 is no limit */
+        bool to_nearest;                     /* the volume gives the nearest count, not the next below */
     } imb;
     int size_unit;           /* sizes are multiples of this, if not just of the datatype */
-    bool classic_barrier;    /* the original puts MPI_Barrier between rounds */
-    bool classic_whole_loop; /* the original times all rounds as one */
+    bool classic_barrier;    /* the original puts MPI_Barrier between iterations */
+    bool classic_whole_loop; /* the original times all iterations as one */
 };
 
 extern const struct cb_family cb_osu_latency, cb_osu_multi_latency, cb_osu_bandwidth, cb_osu_message_rate,
@@ -169,7 +199,18 @@ extern const struct cb_family cb_imb_p2p_pairs, cb_imb_p2p_group;
 enum cb_mode {
     CB_NO_MODE,
     CB_NON_AGGREGATE, /* each is completed by itself, so fewer are made */
-    CB_AGGREGATE,     /* a round is many, completed at once, and the figure is the time of one */
+    CB_AGGREGATE,     /* an iteration is many, completed at once, and the figure is the time of one */
+};
+
+/* Which of a collective's MPI calls is measured. */
+enum cb_form { CB_BLOCKING, CB_NONBLOCKING, CB_PERSISTENT };
+
+/* With overlap, each size is measured twice: first the call alone, and then with computation that takes as
+ * long. */
+enum cb_overlap_kind {
+    CB_NO_OVERLAP,
+    CB_COMPUTE_BEFORE_WAIT, /* cb starts the collective, computes, and waits */
+    CB_COMPUTE_IN_CALL,     /* the operation calls cb_compute() where it wants the computation */
 };
 
 struct cb_benchmark {
@@ -177,7 +218,12 @@ struct cb_benchmark {
     const char *title; /* in the original's table */
     const struct cb_family *family;
     const struct cb_operation *operation;
-    unsigned traits;           /* beyond those of family and operation */
+    enum cb_form form;
+    enum cb_overlap_kind overlap;
+    bool on_request;           /* not in its program's default set */
+    bool untyped;              /* its table names no datatype unless the user chooses one */
+    bool size_is_share;        /* reduce-scatter: the size is a rank's share, as it always is in IMB */
+    bool one_origin;           /* one-sided: only the first rank's time counts, since the others do nothing */
     enum cb_win_kind win_kind; /* one-sided: the defaults, if not "allocate" and "flush" */
     enum cb_epoch epoch;
     enum cb_mode mode;
@@ -198,7 +244,7 @@ struct cb_option;
 struct cb_settings;
 struct cb_view;
 
-/* A program that does not print one of the originals' tables, such as cb_check. */
+/* A program that does not print one of OSU and IMB' tables, such as cb_check. */
 struct cb_tool {
     const char *title;   /* of the OSU program that it replaces, if any */
     const char *options; /* the names of the common ones that it takes, separated by spaces */
@@ -244,19 +290,30 @@ struct cb_program {
     const struct cb_program cb_program_##NAME = {                                                            \
         .name = "cb_" #NAME, .summary = SUMMARY, .benchmarks = &NAME##_benchmark, .benchmark_count = 1}
 
-static inline bool cb_has(const struct cb_benchmark *benchmark, unsigned traits)
+static inline bool cb_is_paired(const struct cb_benchmark *benchmark)
 {
-    return ((benchmark->traits | benchmark->operation->traits | benchmark->family->traits) & traits) != 0;
+    return benchmark->operation->ranks.grouping == CB_PAIRED;
+}
+
+static inline bool cb_is_collective(const struct cb_benchmark *benchmark)
+{
+    return benchmark->operation->ranks.grouping == CB_COLLECTIVE;
+}
+
+static inline bool cb_is_one_sided(const struct cb_benchmark *benchmark)
+{
+    return benchmark->operation->data.exposure != CB_TWO_SIDED;
+}
+
+static inline bool cb_is_sizeless(const struct cb_benchmark *benchmark)
+{
+    return benchmark->operation->data.sizes == CB_SIZELESS;
 }
 
 static inline bool cb_is_two_sided_latency(const struct cb_benchmark *benchmark)
 {
-    return benchmark->family->figure == CB_LATENCY && !cb_has(benchmark, CB_COLLECTIVE | CB_ONE_SIDED);
-}
-
-static inline bool cb_sized_by_share(const struct cb_benchmark *benchmark)
-{
-    return benchmark->family->dialect == CB_IMB || cb_has(benchmark, CB_SIZED_BY_SHARE);
+    return benchmark->family->metric == CB_LATENCY && !cb_is_collective(benchmark) &&
+           !cb_is_one_sided(benchmark);
 }
 
 static inline const char *cb_suite_name(enum cb_dialect dialect)
@@ -272,7 +329,7 @@ static inline bool cb_has_one_method(const struct cb_program *program)
 /* cb_imb is two of IMB's programs. */
 static inline int cb_part_of(const struct cb_program *program, const struct cb_benchmark *benchmark)
 {
-    return !program->part && cb_has(benchmark, CB_NONBLOCKING | CB_OVERLAPS) ? CB_IMB_NBC : program->part;
+    return !program->part && benchmark->form == CB_NONBLOCKING ? CB_IMB_NBC : program->part;
 }
 
 static inline enum cb_dialect cb_dialect_of(const struct cb_program *program)

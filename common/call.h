@@ -1,4 +1,4 @@
-/* What an operation is given for one round, on one rank. The core fills it in. */
+/* The arguments of one iteration on one rank. cb fills them in, and an operation reads them. */
 #ifndef CB_CALL_H
 #define CB_CALL_H
 
@@ -17,45 +17,59 @@ struct cb_neighbours {
     int *places; /* for each source, which of its destinations this edge is */
 };
 
-struct cb_call {
-    MPI_Comm comm;
-    int rank, ranks;
-    int root;      /* rooted operations */
-    int peer;      /* paired operations: the partner, */
-    bool leads;    /* and whether this rank is the one that sends first */
-    bool echoes;   /* the partner sends back what it received, not data of its own */
-    bool in_place; /* the user asked for MPI_IN_PLACE */
-
-    int64_t count;         /* the table's size, in elements; see CB_MPI */
-    int64_t element_bytes; /* from one element to the next */
-    bool large;            /* a count or displacement does not fit an int */
-    MPI_Datatype type;
-    MPI_Op op;
-    const struct cb_memory *memory; /* of all payloads */
-    void *send, *recv;              /* send is MPI_IN_PLACE if the shape says so */
-
-    int window;            /* messages a round; 1 unless it is windowed or an aggregate */
-    void **sends, **recvs; /* a buffer for each of them, not always distinct */
-    MPI_Request *requests; /* two for each of them */
-
-    /* What only some operations look at */
+/* What the user, or the benchmark's defaults, chose for the operations that have a choice. */
+struct cb_call_options {
+    bool in_place;          /* use MPI_IN_PLACE */
     bool size_is_share;     /* reduce-scatter: the size is a rank's share, not the whole input */
-    int ranks_per_node;     /* in a group that is ordered by node */
+    int ranks_per_node;     /* of a group that is ordered by node */
     int senders, receivers; /* threads or processes */
     int partitions;
-    bool checked;       /* every message must arrive at a place of its own */
-    bool writes, reads; /* see CB_TOUCHES */
+    bool writes, reads; /* of an operation that touches its messages */
     enum cb_win_kind win_kind;
     enum cb_epoch epoch;
-    char *exposed; /* the memory of a one-sided window */
-    int64_t exposed_bytes;
-    const struct cb_neighbours *neighbours;
-    struct cb_overlap *overlap;               /* the core's, for a call with work beside it */
-    void (*work)(const struct cb_call *call); /* computes for as long as the call takes alone; see CB_WORKS */
-
-    struct cb_error *error; /* for attach(), if it fails */
-    void *state;            /* the operation's own */
 };
+
+/* The memory of a one-sided operation's window. */
+struct cb_exposed {
+    char *base;
+    int64_t bytes;
+    bool validated; /* every access must arrive at a place of its own */
+};
+
+struct cb_call {
+    /* Who takes part */
+    MPI_Comm comm;
+    int rank, ranks;
+    int root;    /* of a rooted operation */
+    int peer;    /* of a paired operation: the partner */
+    bool leads;  /* of a paired operation: this rank sends first */
+    bool echoes; /* of a round trip: the partner sends back what it received, not data of its own */
+    const struct cb_neighbours *neighbours; /* of a neighbourhood collective */
+
+    /* The message */
+    int64_t count;         /* the size of the table's row, in elements */
+    int64_t element_bytes; /* from one element to the next */
+    bool large;            /* a count or displacement does not fit an int; see CB_MPI */
+    MPI_Datatype type;
+    MPI_Op op;
+
+    /* The buffers */
+    const struct cb_memory *memory; /* host or GPU memory */
+    void *send, *recv;              /* send is MPI_IN_PLACE if the shape says so */
+    int window;                     /* messages in an iteration; 1 unless it is windowed or an aggregate */
+    void **sends, **recvs;          /* a buffer for each of those messages, not always distinct */
+    MPI_Request *requests;          /* two for each of those messages */
+    struct cb_exposed exposed;
+
+    struct cb_call_options options;
+    struct cb_overlap *overlap; /* for cb_compute() */
+    struct cb_error *error;     /* for attach(), if it fails */
+    void *state;                /* the operation's own, usually set by attach() */
+};
+
+/* For a benchmark with CB_COMPUTE_IN_CALL. In the first pass this returns at once. In the second, it computes
+ * for as long as an iteration of the first pass took. */
+void cb_compute(const struct cb_call *call);
 
 /* Calls MPI_Name, or its large-count form if the call needs that. Without MPI-4 the core refuses such sizes.
  */

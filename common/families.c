@@ -4,7 +4,7 @@
 
 const struct cb_family cb_osu_latency = {
     .dialect = CB_OSU,
-    .figure = CB_LATENCY,
+    .metric = CB_LATENCY,
     .ranks = CB_TWO_RANKS,
     .max_bytes = 4 * CB_MIB,
     .small = {10000, 100},
@@ -13,7 +13,7 @@ const struct cb_family cb_osu_latency = {
 
 const struct cb_family cb_osu_bandwidth = {
     .dialect = CB_OSU,
-    .figure = CB_BANDWIDTH,
+    .metric = CB_BANDWIDTH,
     .ranks = CB_TWO_RANKS,
     .max_bytes = 4 * CB_MIB,
     .window = 64,
@@ -23,9 +23,9 @@ const struct cb_family cb_osu_bandwidth = {
 
 const struct cb_family cb_osu_message_rate = {
     .dialect = CB_OSU,
-    .figure = CB_RATE,
+    .metric = CB_RATE,
     .ranks = CB_EVEN_RANKS,
-    .traits = CB_PAIR_SWEEP,
+    .pair_sweep = true,
     .max_bytes = 4 * CB_MIB,
     .window = 64,
     .small = {100, 10},
@@ -35,7 +35,7 @@ const struct cb_family cb_osu_message_rate = {
 
 const struct cb_family cb_osu_collective = {
     .dialect = CB_OSU,
-    .figure = CB_LATENCY,
+    .metric = CB_LATENCY,
     .ranks = CB_ALL_RANKS,
     .max_bytes = CB_MIB,
     .small = {1000, 100},
@@ -45,14 +45,14 @@ const struct cb_family cb_osu_collective = {
 
 const struct cb_family cb_osu_barrier = {
     .dialect = CB_OSU,
-    .figure = CB_LATENCY,
+    .metric = CB_LATENCY,
     .ranks = CB_ALL_RANKS,
     .small = {1000, 100},
 };
 
 const struct cb_family cb_osu_multi_latency = {
     .dialect = CB_OSU,
-    .figure = CB_LATENCY,
+    .metric = CB_LATENCY,
     .ranks = CB_EVEN_RANKS,
     .max_bytes = 4 * CB_MIB,
     .small = {10000, 100},
@@ -62,7 +62,7 @@ const struct cb_family cb_osu_multi_latency = {
 
 const struct cb_family cb_osu_fan = {
     .dialect = CB_OSU,
-    .figure = CB_BANDWIDTH,
+    .metric = CB_BANDWIDTH,
     .ranks = CB_EQUAL_NODES,
     .max_bytes = 4 * CB_MIB,
     .window = 64,
@@ -74,25 +74,25 @@ const struct cb_family cb_osu_fan = {
 
 const struct cb_family cb_imb_single_transfer = {
     IMB,
-    .figure = CB_LATENCY,
+    .metric = CB_LATENCY,
     .ranks = CB_ONE_PAIR,
     .classic_whole_loop = true,
 };
 
 const struct cb_family cb_imb_message_rate = {
-    IMB, .figure = CB_RATE, .ranks = CB_LADDER, .window = 256, .classic_whole_loop = true,
+    IMB, .metric = CB_RATE, .ranks = CB_LADDER, .window = 256, .classic_whole_loop = true,
 };
 
 const struct cb_family cb_imb_parallel_transfer = {
     IMB,
-    .figure = CB_LATENCY,
+    .metric = CB_LATENCY,
     .ranks = CB_LADDER,
     .classic_whole_loop = true,
 };
 
 const struct cb_family cb_imb_collective = {
     IMB,
-    .figure = CB_LATENCY,
+    .metric = CB_LATENCY,
     .ranks = CB_LADDER,
     .classic_barrier = true,
 };
@@ -107,7 +107,7 @@ const struct cb_family cb_imb_ext_group = {IMB, .ranks = CB_LADDER, .size_unit =
                                            .classic_whole_loop = true};
 
 #define IMB_P2P                                                                                              \
-    .dialect = CB_IMB, .figure = CB_RATE, .max_bytes = 4 * CB_MIB, .imb = {100000, 800, .to_nearest = true}, \
+    .dialect = CB_IMB, .metric = CB_RATE, .max_bytes = 4 * CB_MIB, .imb = {100000, 800, .to_nearest = true}, \
     .classic_whole_loop = true
 
 const struct cb_family cb_imb_p2p_pairs = {IMB_P2P, .ranks = CB_EVEN_RANKS};
@@ -116,13 +116,14 @@ const struct cb_family cb_imb_p2p_group = {IMB_P2P, .ranks = CB_ALL_RANKS};
 const char *cb_ranks_needed(const struct cb_benchmark *benchmark, int ranks)
 {
     enum cb_ranks rule = benchmark->family->ranks;
-    int sides[CB_MOST_SIDES];
+    int sides[CB_MAX_SIDES];
     if (benchmark->operation->grid && !benchmark->operation->grid(ranks, sides))
         return "a grid with every side of at least two";
     if (rule == CB_TWO_RANKS && ranks != 2)
         return "exactly two";
     if (rule == CB_EVEN_RANKS && ranks % 2 != 0)
         return "an even number of";
-    return ranks < 2 && (rule != CB_LADDER || cb_has(benchmark, CB_PAIRED | CB_ONE_SIDED)) ? "at least two"
-                                                                                           : NULL;
+    return ranks < 2 && (rule != CB_LADDER || cb_is_paired(benchmark) || cb_is_one_sided(benchmark))
+               ? "at least two"
+               : NULL;
 }

@@ -39,5 +39,8 @@ static void both_ways(const struct cb_call *call)
 
 const struct cb_operation cb_streams = {CB_BOTH_WAYS_AT_ONCE, .call = both_ways};
 const struct cb_operation cb_ping_pong = {CB_THERE_AND_BACK, .call = cb_round_trip};
-const struct cb_operation cb_stream = {CB_PAIRED | CB_WINDOWED, .shape = cb_one_way, .origin = cb_from_peer,
+const struct cb_operation cb_stream = {.ranks.grouping = CB_PAIRED,
+                                       .timing.windowed = true,
+                                       .shape = cb_one_way,
+                                       .origin = cb_from_peer,
                                        .call = one_way};

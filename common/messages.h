@@ -9,7 +9,7 @@ extern const struct cb_operation cb_ping_pong, cb_stream, cb_streams;
 
 enum { CB_DATA_TAG = 1, CB_REPLY_TAG = 2 };
 
-/* The round of cb_ping_pong. */
+/* The iteration of cb_ping_pong. */
 void cb_round_trip(const struct cb_call *call);
 
 /* The leader sends, the follower receives. */
@@ -75,9 +75,11 @@ static inline void cb_round_trip_from(const struct cb_call *call, int source)
 void cb_post_sends(const struct cb_call *call, MPI_Request *requests);
 void cb_post_receives(const struct cb_call *call, MPI_Request *requests);
 
-#define CB_THERE_AND_BACK CB_PAIRED | CB_ROUND_TRIP, .shape = cb_both_ways, .origin = cb_from_peer_or_echo
+#define CB_THERE_AND_BACK                                                                                    \
+    .ranks.grouping = CB_PAIRED, .timing.round_trip = true, .shape = cb_both_ways,                           \
+    .origin = cb_from_peer_or_echo
 #define CB_BOTH_WAYS_AT_ONCE                                                                                 \
-    CB_PAIRED | CB_WINDOWED | CB_SYMMETRIC, .shape = cb_both_ways, .origin = cb_from_peer,                   \
-                                            .messages = cb_one_a_rank
+    .ranks.grouping = CB_PAIRED, .timing.windowed = true, .ranks.symmetric = true, .shape = cb_both_ways,    \
+    .origin = cb_from_peer, .messages = cb_one_a_rank
 
 #endif

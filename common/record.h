@@ -4,16 +4,16 @@
 
 #include "common/settings.h"
 
-/* The rounds in order, for a picture: each value is the mean of `rounds_each`. */
+/* The iterations in order, for a picture: each value is the mean of `rounds_each`. */
 struct cb_trace {
     int count;
-    int64_t rounds_each;
+    int64_t iterations_each;
     float us[64];
 };
 
-/* Plain data, so that it can travel between ranks. NaN means "not measured". Times are per rank and round
+/* Plain data, so that it can travel between ranks. NaN means "not measured". Times are per rank and iteration
  * unless said otherwise; for a round trip they are halved, except skew. */
-struct cb_figures {
+struct cb_measured {
     double time_us; /* the one that the table's figure is made from; interval and percentiles are its own */
     double ci95_pct, p50_us, p90_us, p99_us;
     double median_us, round_min_us, round_max_us, variance_us2, deviation_us;
@@ -28,12 +28,12 @@ struct cb_figures {
     double after_last_entry_us, after_last_entry_ci95_pct; /* last entry to last exit */
     double arrival_error_us; /* with an arrival pattern: how far the worst rank was from its planned entry */
 
-    /* With work beside a non-blocking call: the call alone, the parts of a round, and how much of the call is
-     * hidden */
+    /* With work beside a non-blocking call: the call alone, the parts of an iteration, and how much of the
+     * call is hidden */
     double pure_us, pure_min_us, pure_max_us;
     double init_us, compute_us, test_us, wait_us, overlap_pct;
 
-    /* With the rounds that were set aside */
+    /* With the iterations that were set aside */
     double all_time_us, all_mb_per_s, all_p99_us, all_round_max_us;
     struct cb_trace trace;
 };
@@ -48,12 +48,12 @@ struct cb_row {
     int64_t bytes, ranks;              /* ranks in one group */
     int64_t carried_bytes;             /* by a derived datatype, without its gaps */
     int64_t groups, group, pairs, window;
-    int64_t aggregate, repetitions; /* the accesses in one round, and in all */
-    const char *start, *stop;       /* how rounds began, and why they ended */
+    int64_t aggregate, repetitions; /* the accesses in one iteration, and in all */
+    const char *start, *stop;       /* how iterations began, and why they ended */
     int64_t iterations, warmup, roots, late_rounds;
     int64_t interrupted_rounds, rounds_set_aside; /* among the iterations */
-    int64_t adjusted_rounds; /* those that were excluded, or corrected for lost CPU time */
-    struct cb_figures figures;
+    int64_t adjusted_iterations; /* those that were excluded, or corrected for lost CPU time */
+    struct cb_measured measured;
     double clock_error_us, seconds;
     const char *validation, *atomic_validation; /* the same, in the words of OSU's one-sided tables */
     double defects;
@@ -72,10 +72,10 @@ struct cb_row {
     double *delays_us;
 };
 
-/* One rank's part in one timed round, on the job's clock. */
+/* One rank's part in one timed iteration, on the job's clock. */
 struct cb_sample {
     const struct cb_row *row; /* its figures are not known yet */
-    int64_t round, root, rank, entry_ns, exit_ns;
+    int64_t iteration, root, rank, entry_ns, exit_ns;
     bool interrupted;
 };
 

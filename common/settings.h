@@ -27,7 +27,7 @@ enum {
     CB_DEFAULT_TIMEOUT_S = 300,
 };
 
-#define CB_MAX_ROUNDS INT64_C(1000000000)
+#define CB_MAX_ITERATIONS INT64_C(1000000000)
 #define CB_MAX_BYTES (INT64_C(1) << 50)
 
 /* In each of these the first value means "not chosen". The names are those that the options take. */
@@ -223,7 +223,7 @@ struct cb_expectations {
     struct cb_expectation list[CB_MAX_EXPECTATIONS];
 };
 
-/* How a round is run. */
+/* How an iteration is run. */
 struct cb_method_settings {
     bool classic;
     enum cb_start_kind start;
@@ -265,12 +265,12 @@ struct cb_arrival_settings {
                     */
 };
 
-/* How many rounds are run. */
+/* How many iterations are run. */
 struct cb_policy_settings {
     enum cb_policy_kind kind;
     double value; /* seconds, per cent or MiB */
-    struct cb_counts rounds, warmup;
-    int64_t imb_rounds, imb_volume_mib, imb_non_aggregate_rounds;
+    struct cb_counts iterations, warmup;
+    int64_t imb_iterations, imb_volume_mib, imb_non_aggregate_iterations;
     double imb_seconds;
     bool imb_warmup;
     double max_uncertainty_pct;

@@ -5,17 +5,18 @@
 
 static bool is_hub(const struct cb_call *call)
 {
-    return call->rank < call->ranks_per_node;
+    return call->rank < call->options.ranks_per_node;
 }
 
 static int partners(const struct cb_call *call)
 {
-    return is_hub(call) ? call->ranks / call->ranks_per_node - 1 : 1;
+    return is_hub(call) ? call->ranks / call->options.ranks_per_node - 1 : 1;
 }
 
 static int partner(const struct cb_call *call, int index)
 {
-    return is_hub(call) ? call->rank + (index + 1) * call->ranks_per_node : call->rank % call->ranks_per_node;
+    return is_hub(call) ? call->rank + (index + 1) * call->options.ranks_per_node
+                        : call->rank % call->options.ranks_per_node;
 }
 
 static struct cb_shape shape_of(const struct cb_call *call, bool sends)
@@ -71,7 +72,7 @@ static void outward(const struct cb_call *call)
 
 static int messages(const struct cb_call *call)
 {
-    return call->ranks - call->ranks_per_node;
+    return call->ranks - call->options.ranks_per_node;
 }
 
 static void attach(struct cb_call *call)
@@ -84,7 +85,8 @@ static void detach(struct cb_call *call)
     free(call->state);
 }
 
-#define FAN CB_WINDOWED, .origin = origin, .messages = messages, .attach = attach, .detach = detach
+#define FAN                                                                                                  \
+    .timing.windowed = true, .origin = origin, .messages = messages, .attach = attach, .detach = detach
 static const struct cb_operation fan_in = {FAN, .shape = inward_shape, .call = inward};
 static const struct cb_operation fan_out = {FAN, .shape = outward_shape, .call = outward};
 

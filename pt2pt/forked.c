@@ -18,7 +18,7 @@ struct children {
 static void fork_children(struct cb_call *call)
 {
     /* As in OSU, the count includes the rank itself. */
-    int count = (call->leads ? call->senders : call->receivers) - 1;
+    int count = (call->leads ? call->options.senders : call->options.receivers) - 1;
     struct children *children = cb_alloc(1, sizeof *children + (size_t)count * sizeof(pid_t));
     call->state = children;
     for (bool ok = pipe(children->lifeline) == 0; children->count < count; children->count++) {
@@ -46,7 +46,9 @@ static void end_children(struct cb_call *call)
     free(children);
 }
 
-static const struct cb_operation forked = {CB_PAIRED | CB_ROUND_TRIP | CB_FORKS,
+static const struct cb_operation forked = {.ranks.grouping = CB_PAIRED,
+                                           .timing.round_trip = true,
+                                           .ranks.workers = CB_CHILD_PROCESSES,
                                            .shape = cb_both_ways,
                                            .origin = cb_from_peer_or_echo,
                                            .call = cb_round_trip,

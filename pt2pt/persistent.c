@@ -45,19 +45,26 @@ static void both_ways(const struct cb_call *call)
     cb_wait_for(call->window, call->leads ? call->requests : sends_of(call));
 }
 
-static const struct cb_operation ping_pong = {CB_PAIRED | CB_BOUND | CB_ROUND_TRIP,
+static const struct cb_operation ping_pong = {.ranks.grouping = CB_PAIRED,
+                                              .data.bound = true,
+                                              .timing.round_trip = true,
                                               .shape = cb_both_ways,
                                               .origin = cb_from_peer_or_echo,
                                               .call = round_trip,
                                               .open = bind_requests,
                                               .close = free_requests};
-static const struct cb_operation stream = {CB_PAIRED | CB_BOUND | CB_WINDOWED,
+static const struct cb_operation stream = {.ranks.grouping = CB_PAIRED,
+                                           .data.bound = true,
+                                           .timing.windowed = true,
                                            .shape = cb_one_way,
                                            .origin = cb_from_peer,
                                            .call = one_way,
                                            .open = bind_requests,
                                            .close = free_requests};
-static const struct cb_operation streams = {CB_PAIRED | CB_BOUND | CB_WINDOWED | CB_SYMMETRIC,
+static const struct cb_operation streams = {.ranks.grouping = CB_PAIRED,
+                                            .data.bound = true,
+                                            .timing.windowed = true,
+                                            .ranks.symmetric = true,
                                             .shape = cb_both_ways,
                                             .origin = cb_from_peer,
                                             .call = both_ways,
@@ -75,11 +82,11 @@ CB_PROGRAM(bibw_persistent, "Total bandwidth of two ranks that send at once, on 
 #if MPI_VERSION >= 4
 static void bind_partitions(struct cb_call *call)
 {
-    MPI_Count each = call->count / call->partitions;
-    MPI_Precv_init(call->recv, call->partitions, each, call->type, call->peer, CB_DATA_TAG, call->comm,
-                   MPI_INFO_NULL, call->requests);
-    MPI_Psend_init(call->send, call->partitions, each, call->type, call->peer, CB_DATA_TAG, call->comm,
-                   MPI_INFO_NULL, sends_of(call));
+    MPI_Count each = call->count / call->options.partitions;
+    MPI_Precv_init(call->recv, call->options.partitions, each, call->type, call->peer, CB_DATA_TAG,
+                   call->comm, MPI_INFO_NULL, call->requests);
+    MPI_Psend_init(call->send, call->options.partitions, each, call->type, call->peer, CB_DATA_TAG,
+                   call->comm, MPI_INFO_NULL, sends_of(call));
 }
 
 static void partitioned_round_trip(const struct cb_call *call)
@@ -88,14 +95,17 @@ static void partitioned_round_trip(const struct cb_call *call)
         bool sends = (leg == 0) == call->leads;
         MPI_Request *request = sends ? sends_of(call) : call->requests;
         MPI_Start(request);
-        for (int partition = 0; sends && partition < call->partitions; partition++)
+        for (int partition = 0; sends && partition < call->options.partitions; partition++)
             MPI_Pready(partition, *request);
-        call->work(call);
+        cb_compute(call);
         MPI_Wait(request, MPI_STATUS_IGNORE);
     }
 }
 
-static const struct cb_operation partitioned = {CB_PAIRED | CB_BOUND | CB_ROUND_TRIP | CB_PARTITIONED,
+static const struct cb_operation partitioned = {.ranks.grouping = CB_PAIRED,
+                                                .data.bound = true,
+                                                .timing.round_trip = true,
+                                                .data.partitioned = true,
                                                 .shape = cb_both_ways,
                                                 .origin = cb_from_peer_or_echo,
                                                 .call = partitioned_round_trip,
@@ -103,7 +113,8 @@ static const struct cb_operation partitioned = {CB_PAIRED | CB_BOUND | CB_ROUND_
                                                 .close = free_requests};
 
 static const struct cb_benchmark partitioned_overlap = {"partitioned_overlap", "Partitioned Latency",
-                                                        &cb_osu_latency, &partitioned, .traits = CB_WORKS};
+                                                        &cb_osu_latency, &partitioned,
+                                                        .overlap = CB_COMPUTE_IN_CALL};
 
 CB_PROGRAM(partitioned_latency, "Half the round trip of a partitioned message between two ranks.",
            "Partitioned Latency", &cb_osu_latency, &partitioned, .original = &partitioned_overlap);

@@ -43,7 +43,8 @@ static void crossing_posted(const struct cb_call *call)
     MPI_Wait(call->requests, MPI_STATUS_IGNORE);
 }
 
-#define AT_ONCE CB_PAIRED | CB_SYMMETRIC, .shape = cb_both_ways, .origin = cb_from_peer
+#define AT_ONCE                                                                                              \
+    .ranks.grouping = CB_PAIRED, .ranks.symmetric = true, .shape = cb_both_ways, .origin = cb_from_peer
 
 const struct cb_operation cb_ping_pong_any_source = {CB_THERE_AND_BACK, .call = round_trip_from_any};
 const struct cb_operation cb_ping_ping = {AT_ONCE, .call = crossing};

@@ -1,7 +1,8 @@
 /* Ping-pong with several threads in the library.
  *
- * In a round every sending thread makes one round trip. Messages are numbered, and the receiving threads take
- * turns by tag, so all of them are waiting in MPI_Recv at once. Thread 0 of each side is the rank's own. */
+ * In an iteration every sending thread makes one round trip. Messages are numbered, and the receiving threads
+ * take turns by tag, so all of them are waiting in MPI_Recv at once. Thread 0 of each side is the rank's own.
+ */
 #include "pt2pt/pt2pt.h"
 
 #include "common/base/alloc.h"
@@ -19,7 +20,7 @@ enum { FIRST_THREAD_TAG = 10 };
 
 struct pool {
     const struct cb_call *call;
-    _Atomic int64_t begun, finished; /* rounds, and the helpers' round trips */
+    _Atomic int64_t begun, finished; /* iterations, and the helpers' round trips */
     atomic_bool ending;
     int count;
     struct helper {
@@ -30,15 +31,15 @@ struct pool {
     } helpers[];
 };
 
-static int server_of(const struct cb_call *call, int64_t round, int sender)
+static int server_of(const struct cb_call *call, int64_t iteration, int sender)
 {
-    return (int)((round * call->senders + sender) % call->receivers);
+    return (int)((iteration * call->options.senders + sender) % call->options.receivers);
 }
 
 /* All senders send the same data, so any reply will do for any of them. */
-static void ask(const struct cb_call *call, int64_t round, int sender)
+static void ask(const struct cb_call *call, int64_t iteration, int sender)
 {
-    CB_SEND(call, call->send, call->peer, FIRST_THREAD_TAG + server_of(call, round, sender));
+    CB_SEND(call, call->send, call->peer, FIRST_THREAD_TAG + server_of(call, iteration, sender));
     CB_RECV(call, cb_nth(call, call->recv, sender), call->peer, CB_REPLY_TAG);
 }
 
@@ -47,15 +48,15 @@ static void *help(void *context)
     const struct helper *helper = context;
     struct pool *pool = helper->pool;
     const struct cb_call *call = pool->call;
-    for (int64_t round = 0;; round++) {
+    for (int64_t iteration = 0;; iteration++) {
         if (!call->leads)
             CB_RECV(call, helper->buffer, call->peer, FIRST_THREAD_TAG + helper->index);
-        while (call->leads && pool->begun == round && !pool->ending)
+        while (call->leads && pool->begun == iteration && !pool->ending)
             sched_yield();
         if (pool->ending)
             return NULL;
         if (call->leads)
-            ask(call, round, helper->index);
+            ask(call, iteration, helper->index);
         else
             CB_SEND(call, helper->buffer, call->peer, CB_REPLY_TAG);
         pool->finished++;
@@ -65,15 +66,15 @@ static void *help(void *context)
 static void round_trips(const struct cb_call *call)
 {
     struct pool *pool = call->state;
-    int64_t round = pool->begun++;
+    int64_t iteration = pool->begun++;
     if (call->leads) {
-        ask(call, round, 0);
-        while (pool->finished < (round + 1) * pool->count)
+        ask(call, iteration, 0);
+        while (pool->finished < (iteration + 1) * pool->count)
             sched_yield();
         return;
     }
-    for (int sender = 0; sender < call->senders; sender++) {
-        if (server_of(call, round, sender) == 0) {
+    for (int sender = 0; sender < call->options.senders; sender++) {
+        if (server_of(call, iteration, sender) == 0) {
             CB_RECV(call, call->recv, call->peer, FIRST_THREAD_TAG);
             CB_SEND(call, call->recv, call->peer, CB_REPLY_TAG);
         }
@@ -82,7 +83,7 @@ static void round_trips(const struct cb_call *call)
 
 static void start_threads(struct cb_call *call)
 {
-    int count = (call->leads ? call->senders : call->receivers) - 1;
+    int count = (call->leads ? call->options.senders : call->options.receivers) - 1;
     struct pool *pool = cb_alloc(1, sizeof *pool + (size_t)count * sizeof(struct helper));
     pool->call = call;
     pool->count = count;
@@ -107,7 +108,7 @@ static void end_threads(struct cb_call *call)
     pool->ending = true;
     /* Once the receivers know, an empty message wakes each. */
     cb_acknowledge(call);
-    for (int i = 1; call->leads && i < call->receivers; i++)
+    for (int i = 1; call->leads && i < call->options.receivers; i++)
         MPI_Send(NULL, 0, call->type, call->peer, FIRST_THREAD_TAG + i, call->comm);
     for (int i = 0; i < pool->count; i++) {
         pthread_join(pool->helpers[i].thread, NULL);
@@ -118,7 +119,8 @@ static void end_threads(struct cb_call *call)
 
 static struct cb_shape shape(const struct cb_call *call)
 {
-    return (struct cb_shape){.send = call->count, .recv = (call->leads ? call->senders : 1) * call->count};
+    return (struct cb_shape){.send = call->count,
+                             .recv = (call->leads ? call->options.senders : 1) * call->count};
 }
 
 /* What the receivers got is checked in their echo. */
@@ -130,11 +132,16 @@ static struct cb_origin origin(const struct cb_call *call, int part)
 
 static int legs(const struct cb_call *call)
 {
-    return 2 * call->senders;
+    return 2 * call->options.senders;
 }
 
-static const struct cb_operation threaded = {CB_PAIRED | CB_THREADED, .shape = shape, .origin = origin,
-                                             .call = round_trips,     .legs = legs,   .attach = start_threads,
+static const struct cb_operation threaded = {.ranks.grouping = CB_PAIRED,
+                                             .ranks.workers = CB_THREADS,
+                                             .shape = shape,
+                                             .origin = origin,
+                                             .call = round_trips,
+                                             .legs = legs,
+                                             .attach = start_threads,
                                              .detach = end_threads};
 
 CB_PROGRAM(latency_mt, "Half the round trip between two ranks with several threads in MPI.",

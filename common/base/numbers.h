@@ -24,9 +24,9 @@ static inline int64_t cb_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-static inline int64_t cb_clamp(int64_t value, int64_t least, int64_t most)
+static inline int64_t cb_clamp(int64_t value, int64_t minimum, int64_t maximum)
 {
-    return cb_max(least, cb_min(value, most));
+    return cb_max(minimum, cb_min(value, maximum));
 }
 
 static inline int64_t cb_round_up(int64_t value, int64_t multiple)

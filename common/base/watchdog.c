@@ -11,7 +11,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-/* The timer ticks this often per time-out, so that a round need only set a flag. */
+/* The timer ticks this often per time-out, so that an iteration need only set a flag. */
 enum { TICKS = 4 };
 
 /* A launcher ends the whole job when one rank leaves: give the speaker time to finish first. */

@@ -82,7 +82,6 @@ void cb_cli_list(FILE *out, const struct cb_program *program)
         const struct cb_benchmark *benchmark = &program->benchmarks[i];
         if (cb_part_of(program, benchmark) != part)
             fprintf(out, "IMB-%s:\n", parts[part = cb_part_of(program, benchmark)]);
-        fprintf(out, "    %s%s\n", benchmark->title,
-                cb_has(benchmark, CB_ON_REQUEST) ? " (non-default)" : "");
+        fprintf(out, "    %s%s\n", benchmark->title, benchmark->on_request ? " (non-default)" : "");
     }
 }

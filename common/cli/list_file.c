@@ -24,11 +24,11 @@ struct text {
 
 static bool read_all(int file, struct text *text, struct cb_error *error)
 {
-    const size_t most = MAX_FILE_MIB * CB_MIB;
+    const size_t maximum = MAX_FILE_MIB * CB_MIB;
     time_t began = time(NULL);
-    for (size_t room = 0; text->length <= most;) {
+    for (size_t room = 0; text->length <= maximum;) {
         if (text->length == room) {
-            room = (size_t)cb_clamp(2 * (int64_t)room, 4 * CB_KIB, (int64_t)most + 1);
+            room = (size_t)cb_clamp(2 * (int64_t)room, 4 * CB_KIB, (int64_t)maximum + 1);
             text->bytes = cb_resize(text->bytes, (int64_t)room + 1, 1);
         }
         int ready = poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, WRITER_WAIT_MS);

@@ -42,8 +42,8 @@ struct cb_option {
     char letter;
     enum cb_owner owner;
     bool in_imb_too; /* one of OSU's that programs with IMB's grammar also take */
-    unsigned needs;  /* the program must have one of these traits; 0 for every program */
-    unsigned lacks;  /* and none of these */
+    bool (*applies)(
+        const struct cb_benchmark *benchmark); /* to one of the program's benchmarks; NULL for all */
 
     const char *value;     /* its name in --help; NULL for a flag */
     const char *imb_value; /* if it is another in programs with IMB's grammar */
@@ -56,7 +56,7 @@ struct cb_option {
     cb_reader *read; /* NULL for those that IMB's grammar handles itself */
     size_t field;    /* for the general readers: where the value goes, and its range or names */
     bool own;        /* `field` is in the tool's own settings */
-    double least, most;
+    double minimum, maximum;
     const char *const *names;
 
     /* Names of options. Two that exclude each other are refused together, except that a variable gives way to

@@ -2,6 +2,7 @@
 
 #include "common/base/numbers.h"
 #include "common/base/text.h"
+#include "common/cli/applies.h"
 #include "common/cli/readers.h"
 #include "common/cli/writers.h"
 #include "common/fabric/fabrics.h"
@@ -26,7 +27,7 @@
 #define A_DIGIT "0 1 2 3 4 5 6 7 8 9"
 
 #define COUNTS(member, low)                                                                                  \
-    .value = "N", .read = cb_read_counts, AT(member), .least = (low),                                        \
+    .value = "N", .read = cb_read_counts, AT(member), .minimum = (low),                                      \
     .takes = "a whole number from " #low " to 1000000000, CUT:SMALL:LARGE or SIZE:N,SIZE:N,..."
 #define NAMES .value = "NAME,...", .no_variable = true, .takes = "names of benchmarks"
 
@@ -39,18 +40,18 @@ static const struct cb_option options[] = {
     {"message-size", 'm', CB_OSUS, .in_imb_too = true, .value = "[MIN:]MAX", .read = cb_read_size_range,
      .takes = "MAX, MIN:, MIN:MAX or MIN:MAX:FACTOR with MIN at most MAX, in bytes such as 8, 64K or 4M",
      .excludes = "sizes msglog msglen msgsize msgsz zero_size", .help = "sizes, doubling from MIN up to MAX", UNSTORED},
-    {"iterations", 'i', CB_OSUS, .in_imb_too = true, COUNTS(policy.rounds, 1),
+    {"iterations", 'i', CB_OSUS, .in_imb_too = true, COUNTS(policy.iterations, 1),
      .excludes = "iter iter_policy time", .help = "exactly N timed rounds a size; with --policy, at most N",
      REFINES, ALWAYS, .write = cb_write_iterations},
     {"warmup", 'x', CB_OSUS, .in_imb_too = true, COUNTS(policy.warmup, 0),
      .excludes = "warm_up", .help = "untimed rounds before each size; 2 at least, unless --classic",
      REFINES, ALWAYS, .write = cb_write_warmup},
-    {"full", 'f', CB_OSUS, .needs = CB_COLLECTIVE, FLAG(output.full), .help = "add minimum, maximum and round count",
+    {"full", 'f', CB_OSUS, .applies = cb_is_collective, FLAG(output.full), .help = "add minimum, maximum and round count",
      UNSTORED},
-    {"mem-limit", 'M', CB_OSUS, .needs = CB_COLLECTIVE, .value = "BYTES", .read = cb_read_bytes,
-     AT(sizes.osu_limit_bytes), .least = CB_MIB, .takes = "a size of 1M or more",
+    {"mem-limit", 'M', CB_OSUS, .applies = cb_is_collective, .value = "BYTES", .read = cb_read_bytes,
+     AT(sizes.osu_limit_bytes), .minimum = CB_MIB, .takes = "a size of 1M or more",
      .help = "leave out sizes whose buffer would be larger (512M)", UNSTORED},
-    {"window-size", 'W', CB_OSUS, .needs = CB_WINDOWED, .value = "N", COUNT(call.window, 1, CB_MAX_WINDOW),
+    {"window-size", 'W', CB_OSUS, .applies = cb_is_windowed, .value = "N", COUNT(call.window, 1, CB_MAX_WINDOW),
      .excludes = "vary-window", .help = "messages in flight (64)", UNSTORED},
     {"validation", 'c', CB_OSUS, .in_imb_too = true, .value = "log:DIR", .optional = "log:",
      .read = cb_read_validation, .takes = "no value, or log:DIR",
@@ -60,51 +61,51 @@ static const struct cb_option options[] = {
     {"tail-lat", 'z', CB_OSUS, .value = "P,...", .optional = A_DIGIT, .read = cb_read_tails,
      .takes = "up to five whole percentiles from 1 to 99, such as -z50,95", .help = "add percentiles (50,90,99)",
      UNSTORED},
-    {"type", 'T', CB_OSUS, .lacks = CB_SIZELESS, .value = "TYPE", .read = cb_read_osu_type,
+    {"type", 'T', CB_OSUS, .applies = cb_moves_data, .value = "TYPE", .read = cb_read_osu_type,
      .takes = "mpi_char, mpi_int, mpi_float, mpi_double, mpi_byte or all",
      .help = "char, int, float, double or byte, with or without mpi_; or all; repeatable", UNSTORED},
-    {"buffer-num", 'b', CB_OSUS, .needs = CB_PAIRED | CB_WINDOWED, .value = "single|multiple", .read = cb_read_buffers,
+    {"buffer-num", 'b', CB_OSUS, .applies = cb_takes_several_buffers, .value = "single|multiple", .read = cb_read_buffers,
      .takes = "single or multiple", .help = "multiple: a buffer for each message in flight, new for each size",
      ALWAYS, .key = "multiple_buffers", .write = cb_write_buffers},
-    {"in-place", 'l', CB_OSUS, .needs = CB_IN_PLACE, FLAG(data.in_place), .help = "use MPI_IN_PLACE", ALWAYS},
-    {"root-rank", 'k', CB_OSUS, .in_imb_too = true, .needs = CB_ROOTED, .value = "rotate|fixed:R",
+    {"in-place", 'l', CB_OSUS, .applies = cb_allows_in_place, FLAG(data.in_place), .help = "use MPI_IN_PLACE", ALWAYS},
+    {"root-rank", 'k', CB_OSUS, .in_imb_too = true, .applies = cb_is_rooted, .value = "rotate|fixed:R",
      .read = cb_read_root, .takes = "rotate or fixed:RANK", .help = "which rank is the root (rotate)",
      ALWAYS, .key = "root", .write = cb_write_root},
-    {"num-pairs", 'p', CB_OSUS, .needs = CB_PAIR_SWEEP, .value = "N", COUNT(ranks.pair_count, 1, INT_MAX / 2),
+    {"num-pairs", 'p', CB_OSUS, .applies = cb_sweeps_pairs, .value = "N", COUNT(ranks.pair_count, 1, INT_MAX / 2),
      .help = "measure with the first N pairs only", UNSTORED},
-    {"print-rate", 'R', CB_OSUS, .needs = CB_PAIR_SWEEP, .value = "0|1", .read = cb_read_switch, AT(output.print_rate),
+    {"print-rate", 'R', CB_OSUS, .applies = cb_sweeps_pairs, .value = "0|1", .read = cb_read_switch, AT(output.print_rate),
      .takes = "0 or 1", .help = "0 leaves out the message rate", UNSTORED},
-    {"vary-window", 'V', CB_OSUS, .needs = CB_PAIR_SWEEP, FLAG(call.vary_window),
+    {"vary-window", 'V', CB_OSUS, .applies = cb_sweeps_pairs, FLAG(call.vary_window),
      .help = "measure with windows of 1, 2, 4, ... 128", UNSTORED},
-    {"ddt", 'D', CB_OSUS, .lacks = CB_REDUCES | CB_SIZELESS | CB_ONE_SIDED | CB_PARTITIONED, .value = "TYPE",
+    {"ddt", 'D', CB_OSUS, .applies = cb_takes_derived_types, .value = "TYPE",
      .read = cb_read_layout, .takes = "cont, vect:STRIDE:BLOCK with BLOCK at most STRIDE, or indx:FILE",
      .help = "a derived datatype: cont, vect:STRIDE:BLOCK or indx:FILE", .write = cb_write_layout},
-    {"nhbr", 'N', CB_OSUS, .needs = CB_NEIGHBOURLY, .value = "TOPOLOGY", .read = cb_read_topology,
+    {"nhbr", 'N', CB_OSUS, .applies = cb_has_neighbourhood, .value = "TOPOLOGY", .read = cb_read_topology,
      .takes = "cart:DIMENSIONS:RADIUS with up to 8 dimensions, or graph:FILE",
      .help = "cart:DIMENSIONS:RADIUS (cart:1:1) or graph:FILE", .key = "topology", .write = cb_write_topology},
-    {"num-test-calls", 't', CB_OSUS, .needs = CB_THREADED | CB_FORKS, .value = "[SEND:]RECV", .read = cb_read_workers,
+    {"num-test-calls", 't', CB_OSUS, .applies = cb_has_workers, .value = "[SEND:]RECV", .read = cb_read_workers,
      .takes = "RECV or SEND:RECV, from 1 to 1024", .help = "threads (1:2) or processes (2:2) on each side",
      .key = "workers", .write = cb_write_workers},
-    {"num-test-calls", 't', CB_OSUS, .needs = CB_OVERLAPS | CB_WINDOWED, .lacks = CB_ONE_SIDED, .value = "N",
+    {"num-test-calls", 't', CB_OSUS, .applies = cb_takes_test_calls, .value = "N",
      COUNT(call.test_calls, 0, 1000000), .help = "calls of MPI_Test during the computation, if there is one (0)",
      .key = "test_calls"},
-    {"array-size", 'a', CB_OSUS, .needs = CB_COLLECTIVE, .value = "N", COUNT(call.array_length, 1, 1 << 24),
+    {"array-size", 'a', CB_OSUS, .applies = cb_is_collective, .value = "N", COUNT(call.array_length, 1, 1 << 24),
      .help = "floats that the computation works on, if there is one (32)"},
-    {"win-options", 'w', CB_OSUS, .needs = CB_ONE_SIDED, .value = "create|allocate|dynamic",
+    {"win-options", 'w', CB_OSUS, .applies = cb_is_one_sided, .value = "create|allocate|dynamic",
      CHOICE(call.win_kind, cb_win_names), .help = "how the window is made", ALWAYS, .key = "window_kind"},
-    {"sync-option", 's', CB_OSUS, .needs = CB_ONE_SIDED, .value = "HOW", CHOICE(call.epoch, cb_epoch_names),
+    {"sync-option", 's', CB_OSUS, .applies = cb_is_one_sided, .value = "HOW", CHOICE(call.epoch, cb_epoch_names),
      .takes = "flush, flush_local, lock, lock_all, pscw or fence",
      .help = "flush, flush_local, lock, lock_all, pscw or fence", ALWAYS, .key = "sync"},
-    {"partitions", 'q', CB_OSUS, .needs = CB_PARTITIONED, .value = "N", COUNT(call.partitions, 1, 1 << 20),
+    {"partitions", 'q', CB_OSUS, .applies = cb_is_partitioned, .value = "N", COUNT(call.partitions, 1, 1 << 20),
      .help = "partitions of a message (8)"},
     {"graph", 'G', CB_OSUS, .value = "tty", .read = cb_read_graph, .takes = "tty",
      .help = "after the table, draw each size's rounds in the terminal", UNSTORED},
     {"session", 'I', CB_OSUS, .read = cb_read_session, .takes = "on or off", .help = "start MPI as an MPI-4 session",
      .write = cb_write_session},
-    {"accelerator", 'd', CB_OSUS, .lacks = CB_THREADED | CB_FORKS, .value = "cuda|rocm|managed",
+    {"accelerator", 'd', CB_OSUS, .applies = cb_has_no_workers, .value = "cuda|rocm|managed",
      CHOICE(gpu.accelerator, cb_accelerator_names), .excludes = "memory",
      .help = "buffers on a GPU; for pairs, where two last words H, D, MD or MH say", UNSTORED},
-    {"cuda-target", 'r', CB_OSUS, .needs = CB_COLLECTIVE, .value = "cpu|gpu|both", CHOICE(gpu.compute, cb_compute_names),
+    {"cuda-target", 'r', CB_OSUS, .applies = cb_is_collective, .value = "cpu|gpu|both", CHOICE(gpu.compute, cb_compute_names),
      .help = "where the computation runs, if there is one (cpu)", .key = "compute"},
     {"papi", 'P', CB_OSUS, .refusal = "cb reads no hardware counters; run it under perf stat instead"},
 
@@ -116,10 +117,10 @@ static const struct cb_option options[] = {
      .yields_to = "msglog", .help = "sizes from a file, one a line", UNSTORED},
     {"msgsize", 0, CB_IMBS, .value = "A,B,...", .read = cb_read_size_list, .excludes = "sizes",
      .yields_to = "msglog", .help = "these sizes, in this order", UNSTORED},
-    {"msgsz", 0, CB_IMBS, .needs = CB_TOUCHES, .value = "BYTES", .read = cb_read_size_list, .excludes = "sizes",
+    {"msgsz", 0, CB_IMBS, .applies = cb_touches_messages, .value = "BYTES", .read = cb_read_size_list, .excludes = "sizes",
      .yields_to = "msglog msgsize", .help = "this size; repeatable", UNSTORED},
     {"zero_size", 0, CB_IMBS, SWITCH(sizes.with_zero), .help = "off leaves size 0 out of a -msglog range", UNSTORED},
-    {"iter", 0, CB_IMBS, .value = "N[,MIB[,M]]", .read = cb_read_imb_rounds,
+    {"iter", 0, CB_IMBS, .value = "N[,MIB[,M]]", .read = cb_read_imb_iterations,
      .takes = "N, N,MIB or N,MIB,M, whole numbers from 1 to 1000000000",
      .help = "at most N rounds and MIB mebibytes a size, and M in a\nnon-aggregate mode (1000,40,100; IMB-P2P: 100000,800)", UNSTORED},
     {"iter_policy", 0, CB_IMBS, .value = "RULE", .read = cb_read_imb_policy, .excludes = "policy",
@@ -157,11 +158,11 @@ static const struct cb_option options[] = {
     {"root_shift", 0, CB_IMBS, .value = "on|off", .read = cb_read_root_shift, .takes = "on or off",
      .excludes = "root-rank", .help = "on is -k rotate, and off -k fixed:0", UNSTORED},
     {"msg_pause", 0, CB_IMBS, SWITCH(method.pause), .help = "rest after each size: a tenth of its time, 0.1 s at least"},
-    {"pause", 0, CB_IMBS, .needs = CB_TOUCHES, .value = "MICROSECONDS", COUNT(method.pause_us, 0, 1000000000),
+    {"pause", 0, CB_IMBS, .applies = cb_touches_messages, .value = "MICROSECONDS", COUNT(method.pause_us, 0, 1000000000),
      .excludes = "msg_pause", .help = "rest after each size (0; 100000 with --classic)", .key = "pause_us"},
-    {"msgwr", 0, CB_IMBS, .needs = CB_TOUCHES, SWITCH(call.writes), .help = "time the writing of a message before it is sent (on)"},
-    {"msgrd", 0, CB_IMBS, .needs = CB_TOUCHES, SWITCH(call.reads), .help = "time the reading of a message that has arrived (on)"},
-    {"aggregate_mode", 0, CB_IMBS, .needs = CB_ONE_SIDED, .value = "aggregate|non_aggregate|multi",
+    {"msgwr", 0, CB_IMBS, .applies = cb_touches_messages, SWITCH(call.writes), .help = "time the writing of a message before it is sent (on)"},
+    {"msgrd", 0, CB_IMBS, .applies = cb_touches_messages, SWITCH(call.reads), .help = "time the reading of a message that has arrived (on)"},
+    {"aggregate_mode", 0, CB_IMBS, .applies = cb_is_one_sided, .value = "aggregate|non_aggregate|multi",
      CHOICE(chosen.modes, cb_modes_names), .help = "of benchmarks with two modes, run one or both (multi)", UNSTORED},
     {"thread_level", 0, CB_IMBS, .value = "LEVEL", CHOICE(mpi.thread_level, cb_thread_names),
      .takes = "single, funneled, serialized or multiple", .help = "single, funneled, serialized or multiple"},
@@ -177,7 +178,7 @@ static const struct cb_option options[] = {
      .takes = "auto, clock, barrier, double-barrier, dissemination, window:MICROSECONDS or none",
      .help = "auto, clock, barrier, double-barrier, dissemination, window:US or none",
      ALWAYS, .write = cb_write_start},
-    {"arrival", .needs = CB_COLLECTIVE, .value = "PATTERN:US", .read = cb_read_arrival,
+    {"arrival", .applies = cb_is_collective, .value = "PATTERN:US", .read = cb_read_arrival,
      .takes = "first:US, last:US, root:US, ascending:US, descending:US, random:US[:SEED], file:PATH or none, with US "
               "from 0 to 10000000 microseconds",
      .help = "ranks enter late: first, last or root by US microseconds; ascending,\n"
@@ -196,9 +197,9 @@ static const struct cb_option options[] = {
     {"shuffle", .value = "SEED", .optional = A_DIGIT, .read = cb_read_shuffle,
      .takes = "no value, or a seed from 0 to 4294967295", .help = "measure sizes in random order, print in order",
      NOTED, ALWAYS, .write = cb_write_shuffle},
-    {"pairs", .needs = CB_PAIRED, .value = "default|inter-node|intra-node", CHOICE(ranks.pairs, cb_pairs_names),
+    {"pairs", .applies = cb_is_paired, .value = "default|inter-node|intra-node", CHOICE(ranks.pairs, cb_pairs_names),
      .help = "choose partners by where they run", NOTED, ALWAYS},
-    {"op", .needs = CB_REDUCES, .lacks = CB_SWAPS, .value = "NAME", .read = cb_read_reduction,
+    {"op", .applies = cb_has_operator, .value = "NAME", .read = cb_read_reduction,
      .takes = "sum, prod, min, max, band, bor, land or lor",
      .help = "the reduction: sum, prod, min, max, band, bor, land or lor (sum)", UNSTORED},
     {"memory", .value = "host|cuda|rocm", CHOICE(gpu.memory, cb_memory_names), .help = "where the buffers are", UNSTORED},
@@ -276,8 +277,7 @@ bool cb_option_applies(const struct cb_option *option, const struct cb_program *
     if (imb ? option->owner == CB_OSUS && !option->in_imb_too : option->owner == CB_IMBS)
         return false;
     for (int i = 0; i < program->benchmark_count; i++)
-        if ((!option->needs || cb_has(&program->benchmarks[i], option->needs)) &&
-            !cb_has(&program->benchmarks[i], option->lacks))
+        if (!option->applies || option->applies(&program->benchmarks[i]))
             return true;
     return false;
 }

@@ -11,9 +11,9 @@ static void describe_values(const struct cb_option *option, char *text, size_t c
     if (option->takes)
         snprintf(text, capacity, "%s", option->takes);
     else if (option->read == cb_read_count)
-        snprintf(text, capacity, "a whole number from %.0f to %.0f", option->least, option->most);
+        snprintf(text, capacity, "a whole number from %.0f to %.0f", option->minimum, option->maximum);
     else if (option->read == cb_read_real)
-        snprintf(text, capacity, "a number from %g to %g", option->least, option->most);
+        snprintf(text, capacity, "a number from %g to %g", option->minimum, option->maximum);
     else
         snprintf(text, capacity, "%s", option->value);
 }

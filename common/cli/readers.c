@@ -32,19 +32,19 @@ CB_READER(cb_read_switch)
 
 CB_READER(cb_read_count)
 {
-    return cb_scan_count(value, (int64_t)option->least, (int64_t)option->most,
+    return cb_scan_count(value, (int64_t)option->minimum, (int64_t)option->maximum,
                          cb_option_field(option, settings));
 }
 
 CB_READER(cb_read_bytes)
 {
     int64_t *bytes = cb_option_field(option, settings);
-    return cb_scan_bytes(value, bytes) && *bytes >= (int64_t)option->least;
+    return cb_scan_bytes(value, bytes) && *bytes >= (int64_t)option->minimum;
 }
 
 CB_READER(cb_read_real)
 {
-    return cb_scan_real(value, option->least, option->most, cb_option_field(option, settings));
+    return cb_scan_real(value, option->minimum, option->maximum, cb_option_field(option, settings));
 }
 
 CB_READER(cb_read_choice)
@@ -246,15 +246,15 @@ CB_READER(cb_read_imb_policy)
     return true;
 }
 
-CB_READER(cb_read_imb_rounds)
+CB_READER(cb_read_imb_iterations)
 {
     if (!check_grouping(value, error))
         return false;
-    int64_t *numbers[] = {&settings->policy.imb_rounds, &settings->policy.imb_volume_mib,
-                          &settings->policy.imb_non_aggregate_rounds};
+    int64_t *numbers[] = {&settings->policy.imb_iterations, &settings->policy.imb_volume_mib,
+                          &settings->policy.imb_non_aggregate_iterations};
     struct cb_fields fields = cb_fields(value, ',');
     for (int i = 0; i < CB_LENGTH(numbers) && cb_fields_next(&fields); i++)
-        if (!cb_scan_count(fields.field, 1, CB_MAX_ROUNDS, numbers[i]))
+        if (!cb_scan_count(fields.field, 1, CB_MAX_ITERATIONS, numbers[i]))
             return false;
     return !fields.rest;
 }

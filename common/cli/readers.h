@@ -17,8 +17,8 @@ cb_reader cb_read_switch, cb_read_count, cb_read_bytes, cb_read_real, cb_read_ch
 cb_reader cb_read_output;
 
 #define CB_AS_FLAG .read = cb_read_switch, .takes = "on or off"
-#define CB_AS_COUNT(low, high) .read = cb_read_count, .least = (low), .most = (high)
-#define CB_AS_REAL(low, high) .read = cb_read_real, .least = (low), .most = (high)
+#define CB_AS_COUNT(low, high) .read = cb_read_count, .minimum = (low), .maximum = (high)
+#define CB_AS_REAL(low, high) .read = cb_read_real, .minimum = (low), .maximum = (high)
 #define CB_AS_CHOICE(list) .read = cb_read_choice, .names = (list)
 
 /* Sizes and types */
@@ -26,7 +26,7 @@ cb_reader cb_read_size_range, cb_read_size_list, cb_read_size_powers, cb_read_si
 cb_reader cb_read_osu_type, cb_read_imb_type, cb_read_reduction, cb_read_buffers;
 
 /* The method */
-cb_reader cb_read_start, cb_read_root, cb_read_policy, cb_read_imb_policy, cb_read_imb_rounds;
+cb_reader cb_read_start, cb_read_root, cb_read_policy, cb_read_imb_policy, cb_read_imb_iterations;
 cb_reader cb_read_arrival, cb_read_off_cache, cb_read_shuffle, cb_read_validation, cb_read_timeout;
 
 /* Ranks and results */

@@ -15,24 +15,25 @@
 CB_READER(cb_read_counts)
 {
     struct cb_counts *counts = cb_option_field(option, settings);
-    int64_t least = (int64_t)option->least;
+    int64_t minimum = (int64_t)option->minimum;
     *counts = (struct cb_counts){.otherwise = CB_UNSET, .given = true};
     if (!strchr(value, ':'))
-        return cb_scan_count(value, least, CB_MAX_ROUNDS, &counts->otherwise);
+        return cb_scan_count(value, minimum, CB_MAX_ITERATIONS, &counts->otherwise);
     for (struct cb_fields items = cb_fields(value, ','); cb_fields_next(&items);) {
         if (counts->rule_count == CB_MAX_COUNT_RULES)
             return cb_fail(error, "there are more than %d sizes", CB_MAX_COUNT_RULES);
         struct cb_count_rule *rule = &counts->rules[counts->rule_count++];
         struct cb_fields parts = cb_fields(items.field, ':');
         if (!cb_fields_next(&parts) || !cb_scan_bytes(parts.field, &rule->to_bytes) ||
-            !cb_fields_next(&parts) || !cb_scan_count(parts.field, least, CB_MAX_ROUNDS, &rule->count))
+            !cb_fields_next(&parts) || !cb_scan_count(parts.field, minimum, CB_MAX_ITERATIONS, &rule->count))
             return false;
         rule->from_bytes = parts.rest ? 0 : rule->to_bytes;
         for (const struct cb_count_rule *earlier = counts->rules; earlier < rule; earlier++)
             if (earlier->to_bytes == rule->to_bytes && earlier->count != rule->count)
                 return cb_fail(error, "size %" PRId64 " has two different counts", rule->to_bytes);
         if (parts.rest)
-            return !strchr(value, ',') && cb_scan_count(parts.rest, least, CB_MAX_ROUNDS, &counts->otherwise);
+            return !strchr(value, ',') &&
+                   cb_scan_count(parts.rest, minimum, CB_MAX_ITERATIONS, &counts->otherwise);
     }
     return true;
 }
@@ -50,15 +51,15 @@ CB_READER(cb_read_workers)
 
 struct reading {
     struct cb_pair_list *list;
-    int most, room;
+    int maximum, room;
 };
 
 static bool add_pair(const char *line, void *context, struct cb_error *error)
 {
     struct reading *reading = context;
     struct cb_pair_list *list = reading->list;
-    if (list->count == reading->most)
-        return cb_fail(error, "there are more than %d lines", reading->most);
+    if (list->count == reading->maximum)
+        return cb_fail(error, "there are more than %d lines", reading->maximum);
     if (list->count == reading->room) {
         reading->room = reading->room ? 2 * reading->room : 64;
         list->pairs = cb_resize(list->pairs, reading->room, sizeof *list->pairs);
@@ -79,17 +80,17 @@ static bool add_pair(const char *line, void *context, struct cb_error *error)
     return true;
 }
 
-static bool read_pairs(const char *path, struct cb_pair_list *list, int most, struct cb_error *error)
+static bool read_pairs(const char *path, struct cb_pair_list *list, int maximum, struct cb_error *error)
 {
     list->count = 0;
-    return cb_list_file_read(path, add_pair, &(struct reading){.list = list, .most = most}, error);
+    return cb_list_file_read(path, add_pair, &(struct reading){.list = list, .maximum = maximum}, error);
 }
 
-static bool two_counts(const char *text, int64_t most, int64_t *first, int64_t *second)
+static bool two_counts(const char *text, int64_t maximum, int64_t *first, int64_t *second)
 {
     struct cb_fields fields = cb_fields(text, ':');
     cb_fields_next(&fields);
-    return fields.rest && cb_scan_count(fields.field, 1, most, first) &&
+    return fields.rest && cb_scan_count(fields.field, 1, maximum, first) &&
            cb_scan_count(fields.rest, 1, INT_MAX / 4, second);
 }
 

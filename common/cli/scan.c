@@ -9,23 +9,23 @@
 #include <strings.h>
 
 /* Returns what follows the digits, or NULL if there are none or they exceed `most`. */
-static const char *digits(const char *text, int64_t most, int64_t *value)
+static const char *digits(const char *text, int64_t maximum, int64_t *value)
 {
     if (!isdigit((unsigned char)*text))
         return NULL;
     for (*value = 0; isdigit((unsigned char)*text); text++) {
         int digit = *text - '0';
-        if (digit > most || *value > (most - digit) / 10)
+        if (digit > maximum || *value > (maximum - digit) / 10)
             return NULL;
         *value = *value * 10 + digit;
     }
     return text;
 }
 
-bool cb_scan_count(const char *text, int64_t least, int64_t most, int64_t *value)
+bool cb_scan_count(const char *text, int64_t minimum, int64_t maximum, int64_t *value)
 {
-    const char *end = digits(text, most, value);
-    return end && *end == '\0' && *value >= least;
+    const char *end = digits(text, maximum, value);
+    return end && *end == '\0' && *value >= minimum;
 }
 
 bool cb_scan_bytes(const char *text, int64_t *value)
@@ -82,14 +82,14 @@ bool cb_scan_looks_grouped(const char *list)
     return false;
 }
 
-bool cb_scan_real(const char *text, double least, double most, double *value)
+bool cb_scan_real(const char *text, double minimum, double maximum, double *value)
 {
     /* strtod alone would also take "nan", "inf", hexadecimal and leading spaces. */
     if (*text == '\0' || text[strspn(text, "0123456789.eE+-")] != '\0')
         return false;
     char *end;
     *value = strtod(text, &end);
-    return *end == '\0' && *value >= least && *value <= most;
+    return *end == '\0' && *value >= minimum && *value <= maximum;
 }
 
 bool cb_scan_switch(const char *text, bool *value)

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Decimal digits, from least to most. */
-bool cb_scan_count(const char *text, int64_t least, int64_t most, int64_t *value);
+bool cb_scan_count(const char *text, int64_t minimum, int64_t maximum, int64_t *value);
 
 /* A count with an optional K, M or G (powers of 1024; any case; KB and KiB too), or a power such as 2^20. */
 bool cb_scan_bytes(const char *text, int64_t *value);
@@ -16,7 +16,7 @@ bool cb_scan_bytes(const char *text, int64_t *value);
 bool cb_scan_looks_grouped(const char *list);
 
 /* A decimal number, with or without fraction and exponent, from least to most. */
-bool cb_scan_real(const char *text, double least, double most, double *value);
+bool cb_scan_real(const char *text, double minimum, double maximum, double *value);
 
 /* on, yes, 1, enable, true and their opposites. */
 bool cb_scan_switch(const char *text, bool *value);

@@ -78,7 +78,7 @@ bool cb_selection_finish(const struct cb_selection *selection, struct cb_error *
         for (int i = 0; i < selection->lists[listing].count; i++)
             choose(selection, selection->lists[listing].benchmarks[i]);
     for (int i = 0; i < program->benchmark_count && !named; i++)
-        if (!cb_has(&program->benchmarks[i], CB_ON_REQUEST) &&
+        if (!program->benchmarks[i].on_request &&
             (program->benchmark_count == 1 ||
              cb_part_of(program, &program->benchmarks[i]) == selection->settings->chosen.part))
             choose(selection, i);

@@ -17,7 +17,8 @@ static const char *or_null(const char *text)
 WRITER(cb_write_iterations)
 {
     const struct cb_policy_settings *policy = &settings->policy;
-    cb_json_count(json, key, policy->rounds.given ? policy->rounds.otherwise : policy->imb_rounds);
+    cb_json_count(json, key,
+                  policy->iterations.given ? policy->iterations.otherwise : policy->imb_iterations);
 }
 
 WRITER(cb_write_warmup)
@@ -151,7 +152,7 @@ static void write_value(struct cb_json *json, const char *key, const struct cb_o
     } else if (option->read == cb_read_count || option->read == cb_read_bytes) {
         cb_json_count(json, key, *(const int64_t *)field);
     } else if (option->read == cb_read_real) {
-        cb_json_real(json, key, *(const double *)field < option->least ? NAN : *(const double *)field);
+        cb_json_real(json, key, *(const double *)field < option->minimum ? NAN : *(const double *)field);
     } else if (option->read == cb_read_choice) {
         cb_json_text(json, key, or_null(option->names[*(const int *)field]));
     } else {

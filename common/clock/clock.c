@@ -43,7 +43,7 @@ struct parents_view {
     int64_t gap_ns, bound_ns;
 };
 
-static struct cb_drift_news follow_parent(struct cb_clock *clock)
+static struct cb_drift_surprise follow_parent(struct cb_clock *clock)
 {
     const struct cb_channel *channel = clock->channel;
     struct parents_view parent;
@@ -61,13 +61,13 @@ static struct cb_drift_news follow_parent(struct cb_clock *clock)
     if (clock->shares_parents) {
         clock->map = parent.map;
         clock->own_bound_ns = parent.bound_ns;
-        return (struct cb_drift_news){0};
+        return (struct cb_drift_surprise){0};
     }
-    struct cb_drift_news news = cb_drift_update(
+    struct cb_drift_surprise surprise = cb_drift_update(
         &clock->drift, own.middle_ns, (parent.gap_ns - own.gap_ns) / 2, (parent.gap_ns + own.gap_ns) / 2);
     clock->map = cb_clock_map_chain(&clock->drift.map, &parent.map);
-    clock->own_bound_ns = parent.bound_ns + clock->drift.least_delay_ns;
-    return news;
+    clock->own_bound_ns = parent.bound_ns + clock->drift.min_delay_ns;
+    return surprise;
 }
 
 static void lead_children(struct cb_clock *clock)
@@ -88,12 +88,12 @@ void cb_clock_resynchronise(struct cb_clock *clock)
 {
     bool root = cb_channel_is_root(clock->channel);
     int64_t began_ns = cb_timer_ns(clock->timer);
-    struct cb_drift_news news = {0};
+    struct cb_drift_surprise surprise = {0};
     if (!root)
-        news = follow_parent(clock);
+        surprise = follow_parent(clock);
     lead_children(clock);
 
-    int64_t worst[] = {llabs(news.error_ns), news.surprising, !root && !clock->shares_parents,
+    int64_t worst[] = {llabs(surprise.error_ns), surprise.surprising, !root && !clock->shares_parents,
                        clock->own_bound_ns};
     cb_channel_reduce(clock->channel, worst, CB_LENGTH(worst), 0);
     clock->error_ns = worst[0];

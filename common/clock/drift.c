@@ -23,8 +23,7 @@ struct cb_clock_map cb_clock_map_chain(const struct cb_clock_map *first, const s
  * one-sided. */
 static double noise_variance(const struct cb_drift *drift, int64_t delay_ns)
 {
-    double sigma =
-        5 + 0.02 * (double)drift->least_delay_ns + 0.5 * (double)(delay_ns - drift->least_delay_ns);
+    double sigma = 5 + 0.02 * (double)drift->min_delay_ns + 0.5 * (double)(delay_ns - drift->min_delay_ns);
     return sigma * sigma;
 }
 
@@ -49,27 +48,27 @@ static void restart(struct cb_drift *drift, int64_t at_ns, int64_t offset_ns, do
     drift->started = true;
 }
 
-struct cb_drift_news cb_drift_update(struct cb_drift *drift, int64_t at_ns, int64_t offset_ns,
-                                     int64_t delay_ns)
+struct cb_drift_surprise cb_drift_update(struct cb_drift *drift, int64_t at_ns, int64_t offset_ns,
+                                         int64_t delay_ns)
 {
     delay_ns = cb_max(delay_ns, 0);
-    drift->least_delay_ns = drift->started ? cb_min(drift->least_delay_ns, delay_ns) : delay_ns;
+    drift->min_delay_ns = drift->started ? cb_min(drift->min_delay_ns, delay_ns) : delay_ns;
     double noise = noise_variance(drift, delay_ns);
     if (!drift->started) {
         restart(drift, at_ns, offset_ns, noise);
-        return (struct cb_drift_news){0};
+        return (struct cb_drift_surprise){0};
     }
 
     double dt = (double)(at_ns - drift->map.anchor_ns);
     predict(drift, at_ns);
-    struct cb_drift_news news = {.error_ns = offset_ns - drift->map.offset_ns};
-    double error = (double)news.error_ns, spread = drift->offset_variance + noise;
-    news.surprising = error * error > SURPRISE_SIGMAS * SURPRISE_SIGMAS * spread;
-    if (news.surprising) {
+    struct cb_drift_surprise surprise = {.error_ns = offset_ns - drift->map.offset_ns};
+    double error = (double)surprise.error_ns, spread = drift->offset_variance + noise;
+    surprise.surprising = error * error > SURPRISE_SIGMAS * SURPRISE_SIGMAS * spread;
+    if (surprise.surprising) {
         restart(drift, at_ns, offset_ns, noise);
         /* The cause may be a rate far beyond the prior: let the next offset tell. */
         drift->rate_variance += dt > 0 ? error * error / (dt * dt) : 0;
-        return news;
+        return surprise;
     }
 
     double offset_gain = drift->offset_variance / spread, rate_gain = drift->covariance / spread;
@@ -78,5 +77,5 @@ struct cb_drift_news cb_drift_update(struct cb_drift *drift, int64_t at_ns, int6
     drift->rate_variance -= rate_gain * drift->covariance;
     drift->covariance *= 1 - offset_gain;
     drift->offset_variance *= 1 - offset_gain;
-    return news;
+    return surprise;
 }

@@ -31,17 +31,17 @@ struct cb_clock_map cb_clock_map_chain(const struct cb_clock_map *first, const s
 struct cb_drift {
     struct cb_clock_map map;
     double offset_variance, covariance, rate_variance;
-    int64_t least_delay_ns;
+    int64_t min_delay_ns;
     bool started;
 };
 
-struct cb_drift_news {
+struct cb_drift_surprise {
     int64_t error_ns; /* the measured offset less the predicted one; 0 the first time */
     bool surprising;  /* more than noise explains: the clock stepped or changed its rate */
 };
 
 /* Takes in an offset measured at `at_ns`, by messages that took `delay_ns` each way. */
-struct cb_drift_news cb_drift_update(struct cb_drift *drift, int64_t at_ns, int64_t offset_ns,
-                                     int64_t delay_ns);
+struct cb_drift_surprise cb_drift_update(struct cb_drift *drift, int64_t at_ns, int64_t offset_ns,
+                                         int64_t delay_ns);
 
 #endif

@@ -14,17 +14,33 @@ void cb_sleep(int64_t ns)
         continue;
 }
 
+int64_t cb_timer_spin_until(const struct cb_timer *timer, int64_t deadline_ns,
+                            void (*meanwhile)(void *context, int64_t left_ns), void *context)
+{
+    int64_t now = cb_timer_ns(timer);
+    if (CB_SIMULATED) {
+        cb_sleep(deadline_ns - now);
+        return cb_timer_ns(timer);
+    }
+    do {
+        if (meanwhile)
+            meanwhile(context, deadline_ns - now);
+        now = cb_timer_ns(timer);
+    } while (now < deadline_ns);
+    return now;
+}
+
 static int64_t cost_of_reads(clockid_t id)
 {
     const struct cb_timer timer = {.kind = CB_TIMER_MONOTONIC, .id = id};
-    int64_t least = INT64_MAX;
+    int64_t minimum = INT64_MAX;
     for (int attempt = 0; attempt < 8; attempt++) {
         int64_t first = cb_timer_ns(&timer), last = first;
         for (int i = 0; i < 16; i++)
             last = cb_timer_ns(&timer);
-        least = cb_min(least, last - first);
+        minimum = cb_min(minimum, last - first);
     }
-    return least;
+    return minimum;
 }
 
 /* NTP bends the rate of CLOCK_MONOTONIC, but on older kernels the raw clock costs a system call. */

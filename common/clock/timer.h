@@ -21,6 +21,12 @@ bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct
 
 void cb_sleep(int64_t ns);
 
+/* Waits on the CPU until the timer reads `deadline_ns`, and returns what it then reads. If `meanwhile` is not
+ * NULL, it is called over and over with the time that is left, and at least once. In the simulator, where a
+ * sleep is exact and no time passes in a loop, this only sleeps. */
+int64_t cb_timer_spin_until(const struct cb_timer *timer, int64_t deadline_ns,
+                            void (*meanwhile)(void *context, int64_t left_ns), void *context);
+
 /* The fences keep the read from moving into the code that it times. */
 static inline uint64_t cb_timer_ticks(void)
 {

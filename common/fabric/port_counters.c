@@ -52,14 +52,14 @@ static int packet_bytes(const struct cb_device *device)
 int64_t cb_received_bytes_since(const struct cb_device *device, const struct cb_received *before)
 {
     struct cb_received after = cb_received_read(device);
-    int64_t most = -1;
+    int64_t maximum = -1;
     for (int i = 0; i < CB_MAX_BYTE_COUNTERS; i++) {
         int64_t growth = cb_counter_growth(before->counts[i], after.counts[i]);
         int unit = descriptor(device->kind)->received[i].bytes_a_count;
         if (growth >= 0)
-            most = cb_max(most, growth * (unit == CB_A_PACKET ? packet_bytes(device) : unit));
+            maximum = cb_max(maximum, growth * (unit == CB_A_PACKET ? packet_bytes(device) : unit));
     }
-    return most;
+    return maximum;
 }
 
 struct cb_port_errors cb_port_errors_read(const struct cb_device *device)

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FAIR_PARTS = 3, NOTICED_PARTS = 20, MOST_NAMED = 8 };
+enum { FAIR_PARTS = 3, NOTICED_PARTS = 20, MAX_NAMED = 8 };
 
 static bool may_carry(const struct cb_rails *rails, const struct cb_port *port)
 {
@@ -72,9 +72,9 @@ void cb_rails_text(const struct cb_rails *rails, char *text, size_t capacity)
         bool differs = listed > 0 && strcmp(link, last_link) != 0;
         if (differs)
             cb_text_append(text, capacity, " (%s)", last_link);
-        if (listed < MOST_NAMED || differs)
+        if (listed < MAX_NAMED || differs)
             cb_text_append(text, capacity, "%s%s", listed ? ", " : "", port->device.name);
-        else if (listed == MOST_NAMED)
+        else if (listed == MAX_NAMED)
             cb_text_append(text, capacity, ", ...");
         listed++;
         memcpy(last_link, link, sizeof link);

@@ -10,7 +10,7 @@ bool cb_arrival_suits(const struct cb_arrival_settings *arrival, const struct cb
     int ranks = table->membership.group_size;
     if (arrival->kind == CB_ARRIVAL_NONE)
         return true;
-    if (!cb_has(benchmark, CB_COLLECTIVE))
+    if (!cb_is_collective(benchmark))
         return cb_fail(error, "--arrival applies to collectives, and %s is not one: name only collectives",
                        benchmark->name);
     if (start != CB_START_CLOCK && start != CB_START_WINDOW)
@@ -18,7 +18,7 @@ bool cb_arrival_suits(const struct cb_arrival_settings *arrival, const struct cb
                        "--arrival needs a synchronised start to measure the delays from, but the start is "
                        "'%s': use --start=clock",
                        cb_start_names[start]);
-    if (arrival->kind == CB_ARRIVAL_ROOT && !cb_has(benchmark, CB_ROOTED))
+    if (arrival->kind == CB_ARRIVAL_ROOT && !benchmark->operation->ranks.rooted)
         return cb_fail(
             error, "--arrival=%s: %s has no root. Use first or last, or name only collectives with a root",
             arrival->name, benchmark->name);

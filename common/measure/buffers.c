@@ -10,24 +10,22 @@
 #include <unistd.h>
 
 void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
-                     const struct cb_settings *settings, const struct cb_membership *membership, int position,
-                     const int *node_of)
+                     const struct cb_membership *membership, int position, const int *node_of)
 {
     int within = position % membership->group_size;
     *buffers = (struct cb_buffers){
         .table = table,
-        .settings = settings,
-        .memory = cb_memory_of(settings),
+        .memory = table->memory,
         .position = within,
-        .roots = cb_roots_choose(table, settings, membership->members + (position - within), node_of),
-        .cache_bytes = settings->method.cache_bytes,
-        .checked = settings->method.validate,
+        .roots = cb_roots_choose(table, membership->members + (position - within), node_of),
+        .cache_bytes = table->method.cache_bytes,
+        .checked = table->method.validate,
         .pattern = {.type = table->type,
                     .reduction = table->reduction,
                     .ranks = table->membership.group_size,
-                    .accumulated = cb_has(table->benchmark, CB_ACCUMULATES)},
+                    .accumulated = table->benchmark->operation->data.accumulates},
     };
-    if (table->method.touch == CB_TOUCH_COLD && settings->method.cache_bytes == CB_UNSET)
+    if (table->method.touch == CB_TOUCH_COLD && table->method.cache_bytes == CB_UNSET)
         buffers->cache_bytes = buffers->memory->cache_bytes();
 }
 
@@ -43,8 +41,8 @@ void cb_buffers_inherit(struct cb_buffers *buffers, const struct cb_buffers *ear
  * see. */
 static struct cb_shape largest_shape(const struct cb_buffers *buffers, struct cb_point point)
 {
-    struct cb_call call = cb_table_call(buffers->table, buffers->settings, point, buffers->position);
-    call.checked = buffers->checked;
+    struct cb_call call = cb_table_call(buffers->table, point, buffers->position);
+    call.exposed.validated = buffers->checked;
     struct cb_roots roots = buffers->roots;
     if (buffers->table->method.rooting == CB_ROOT_PER_CALL)
         roots = (struct cb_roots){2, {call.rank, (call.rank + 1) % call.ranks}};
@@ -60,28 +58,19 @@ static struct cb_shape largest_shape(const struct cb_buffers *buffers, struct cb
                              .recv = largest.recv * call.element_bytes};
 }
 
-/* A message needs a place of its own to be checked. OSU's one-sided accesses never overlap, where IMB's do.
- */
-static bool lie_apart(const struct cb_buffers *buffers)
-{
-    const struct cb_benchmark *benchmark = buffers->table->benchmark;
-    return buffers->settings->data.multiple_buffers || buffers->checked ||
-           (cb_has(benchmark, CB_ONE_SIDED) && benchmark->family->dialect == CB_OSU);
-}
-
 static struct cb_region lay_out(const struct cb_buffers *buffers, int64_t bytes, int window)
 {
-    const struct cb_settings *settings = buffers->settings;
     int64_t page = sysconf(_SC_PAGESIZE);
     struct cb_region region = {.stride = cb_round_up(cb_max(bytes, 1), page), .slots = 1};
-    if (bytes > 0 && !buffers->table->method.shares_buffer && lie_apart(buffers))
+    if (bytes > 0 && !buffers->table->method.shares_buffer &&
+        (buffers->table->method.separate_buffers || buffers->checked))
         region.slots = window;
     if (region.slots > 1 && buffers->table->benchmark->mode == CB_AGGREGATE)
         region.stride = cb_round_up(bytes, CB_STAMP_SPACING);
     if (bytes > 0 && buffers->table->method.touch == CB_TOUCH_COLD) {
         /* Small messages lie closer than a page, or they would fill only a few of the cache's sets. The gap
          * is for the prefetcher. */
-        int64_t line = cb_round_up(settings->method.cache_line_bytes, CB_LARGEST_ELEMENT);
+        int64_t line = cb_round_up(buffers->table->method.cache_line_bytes, CB_LARGEST_ELEMENT);
         if (bytes < page)
             region.stride = cb_round_up(bytes, line) + 2 * line;
         region.slots = cb_max(region.slots, 2 * buffers->cache_bytes / region.stride + 2);
@@ -106,7 +95,7 @@ int64_t cb_buffers_need(const struct cb_buffers *buffers)
 {
     int64_t send, recv;
     largest_capacities(buffers, &send, &recv);
-    int64_t staged = buffers->settings->method.validate ? 2 * cb_min(cb_max(send, recv), CB_STAGE_BYTES) : 0;
+    int64_t staged = buffers->table->method.validate ? 2 * cb_min(cb_max(send, recv), CB_STAGE_BYTES) : 0;
     return send + recv + staged;
 }
 
@@ -130,9 +119,9 @@ static void initialise(const struct cb_buffers *buffers, const struct cb_region 
 static struct cb_region *exposed(struct cb_buffers *buffers)
 {
     const struct cb_benchmark *benchmark = buffers->table->benchmark;
-    return cb_has(benchmark, CB_EXPOSES_RECV)   ? &buffers->recv
-           : cb_has(benchmark, CB_EXPOSES_SEND) ? &buffers->send
-                                                : NULL;
+    return benchmark->operation->data.exposure == CB_EXPOSES_RECV   ? &buffers->recv
+           : benchmark->operation->data.exposure == CB_EXPOSES_SEND ? &buffers->send
+                                                                    : NULL;
 }
 
 static void release(const struct cb_buffers *buffers, struct cb_region *region)
@@ -150,7 +139,8 @@ static bool reserve(struct cb_buffers *buffers, struct cb_region *region, int64_
         return true;
     release(buffers, region);
     *region = (struct cb_region){.capacity = bytes,
-                                 .borrowed = region == exposed(buffers) && call->win_kind == CB_WIN_ALLOCATE};
+                                 .borrowed =
+                                     region == exposed(buffers) && call->options.win_kind == CB_WIN_ALLOCATE};
     if (region->borrowed)
         return true;
     region->base = buffers->memory->allocate(bytes);
@@ -163,12 +153,12 @@ static bool reserve(struct cb_buffers *buffers, struct cb_region *region, int64_
 void cb_buffers_attach(struct cb_buffers *buffers, struct cb_call *call)
 {
     struct cb_region *region = exposed(buffers);
-    call->exposed = region ? region->base : NULL;
-    call->exposed_bytes = region ? bytes_in_use(region) : 0;
+    call->exposed.base = region ? region->base : NULL;
+    call->exposed.bytes = region ? bytes_in_use(region) : 0;
     if (buffers->table->benchmark->operation->attach)
         buffers->table->benchmark->operation->attach(call);
     if (region && region->borrowed && call->error->status == CB_OK) {
-        region->base = call->exposed;
+        region->base = call->exposed.base;
         initialise(buffers, region, region->capacity);
     }
 }
@@ -193,7 +183,7 @@ static void rearrange(struct cb_region *region, struct cb_region layout, bool co
 bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct cb_call *call,
                      struct cb_error *error)
 {
-    call->checked = buffers->checked;
+    call->exposed.validated = buffers->checked;
     call->sends = cb_alloc(point.window, sizeof *call->sends);
     call->recvs = cb_alloc(point.window, sizeof *call->recvs);
     call->requests = cb_alloc(2 * (int64_t)point.window, sizeof(MPI_Request));
@@ -201,10 +191,7 @@ bool cb_buffers_open(struct cb_buffers *buffers, struct cb_point point, struct c
     struct cb_shape shape = largest_shape(buffers, point);
     struct cb_region send = lay_out(buffers, shape.send, point.window);
     struct cb_region recv = lay_out(buffers, shape.recv, point.window);
-    /* One allocation serves all sizes, as in the originals, unless the user wants new buffers for each. So
-     * are OSU's windows. */
-    if (buffers->settings->data.multiple_buffers ||
-        (exposed(buffers) && buffers->table->benchmark->family->dialect == CB_OSU))
+    if (buffers->table->method.new_buffers)
         cb_buffers_free(buffers);
     else if (!buffers->recv.base)
         largest_capacities(buffers, &send.capacity, &recv.capacity);
@@ -249,7 +236,7 @@ static void *next_slot(struct cb_region *region)
 
 void cb_buffers_step(struct cb_buffers *buffers, struct cb_call *call)
 {
-    buffers->pattern.round++;
+    buffers->pattern.iteration++;
     buffers->shape = buffers->table->benchmark->operation->shape(call);
     for (int i = 0; i < call->window; i++) {
         call->sends[i] = next_slot(&buffers->send);
@@ -257,9 +244,9 @@ void cb_buffers_step(struct cb_buffers *buffers, struct cb_call *call)
     }
     /* Each side sends the buffer that it last received into. The leader alternates between two, so that a
      * reply that never arrives does not look like one that did; bound to its requests, it cannot. */
-    if (call->echoes && (!call->leads || cb_has(buffers->table->benchmark, CB_BOUND))) {
+    if (call->echoes && (!call->leads || buffers->table->benchmark->operation->data.bound)) {
         call->sends[0] = call->recvs[0];
-    } else if (call->echoes && buffers->pattern.round % 2) {
+    } else if (call->echoes && buffers->pattern.iteration % 2) {
         call->sends[0] = buffers->recv.base;
         call->recvs[0] = buffers->send.base;
     }

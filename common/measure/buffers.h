@@ -1,4 +1,4 @@
-/* A rank's message buffers: where each round's messages lie, and what is in them. */
+/* A rank's message buffers: where each iteration's messages lie, and what is in them. */
 #ifndef CB_MEASURE_BUFFERS_H
 #define CB_MEASURE_BUFFERS_H
 
@@ -18,7 +18,6 @@ struct cb_region {
 
 struct cb_buffers {
     const struct cb_table *table;
-    const struct cb_settings *settings;
     const struct cb_memory *memory;
     int position; /* of this rank in its group */
     struct cb_roots roots;
@@ -34,8 +33,7 @@ struct cb_buffers {
 
 /* For the rank at `position` of the table's membership. Allocates nothing yet. */
 void cb_buffers_init(struct cb_buffers *buffers, const struct cb_table *table,
-                     const struct cb_settings *settings, const struct cb_membership *membership, int position,
-                     const int *node_of);
+                     const struct cb_membership *membership, int position, const int *node_of);
 
 /* Takes over the memory of earlier buffers, which must not be freed then. */
 void cb_buffers_inherit(struct cb_buffers *buffers, const struct cb_buffers *earlier);
@@ -56,7 +54,7 @@ void cb_buffers_detach(struct cb_buffers *buffers, struct cb_call *call);
 void cb_buffers_close(struct cb_call *call);
 void cb_buffers_free(struct cb_buffers *buffers);
 
-/* Points the call at the next round's buffers, for its present root. */
+/* Points the call at the next iteration's buffers, for its present root. */
 void cb_buffers_step(struct cb_buffers *buffers, struct cb_call *call);
 
 /* Applies the touching policy. */

@@ -1,58 +1,57 @@
 #include "common/measure/controller.h"
 
 #include "common/base/numbers.h"
-#include "common/measure/stats.h"
+#include "common/stats/mean.h"
 
-#include <math.h>
+/* A check for preemption costs a system call, which would disturb the shortest iterations if each had one. */
+#define CHECK_EVERY_NS (50 * CB_US)
 
-/* A look costs a system call, which would disturb the shortest rounds if each had one. */
-#define LOOK_EVERY_NS (50 * CB_US)
-#define AGREEMENT 0.1 /* the widest interval with which huge rounds count as agreeing */
+/* A budget is split into this many cycles. Twenty batches give a usable confidence interval, and half of them
+ * are enough for the stopping rule to stop early. */
+enum { CYCLES = 20 };
 
-enum {
-    CYCLES = 20,               /* planned for a row: enough batches for an interval */
-    CYCLES_FOR_PRECISION = 10, /* an interval from fewer is too often narrow by luck */
-    MOST_EFFORT = 10,          /* times a quota with a tolerance */
-    HOPELESS_BURSTS = 8,       /* give up after this many mostly late bursts in a row, */
-    HOPELESS_ROUNDS = 32,      /* with at least this many late rounds */
-};
+/* We give up the synchronised start after this many mostly late bursts in a row, if they also hold this many
+ * late iterations. A single disturbance causes fewer, because the slack doubles with each miss. */
+enum { HOPELESS_BURSTS = 8, HOPELESS_ITERATIONS = 32 };
 
-void cb_controller_init(struct cb_controller *controller, struct cb_quota quota, int roots, bool one_cycle)
+void cb_controller_init(struct cb_controller *controller, struct cb_run_length length, int roots,
+                        bool one_cycle)
 {
-    /* So few rounds leave nothing to decide, and whole cycles would overshoot them. */
-    bool elastic = quota.most_rounds > quota.rounds && CB_FEWEST_BATCHES * (int64_t)roots <= quota.rounds;
-    if (!quota.exact && !elastic && quota.rounds <= cb_round_up(CB_FEWEST_ROUNDS, roots)) {
-        quota.exact = true;
-        quota.budget_ns = 0;
+    /* A count as small as the minimum leaves nothing to decide, and whole cycles would overshoot it. An
+     * adaptive rule is kept if the count is enough for a confidence interval, which may then extend it. */
+    struct cb_stopping_rule *rule = &length.rule;
+    bool may_extend =
+        rule->max_iterations > rule->iterations && CB_MIN_BATCHES * (int64_t)roots <= rule->iterations;
+    if (!rule->exact && !may_extend && rule->iterations <= cb_round_up(CB_MIN_ITERATIONS, roots)) {
+        rule->exact = true;
+        rule->budget_ns = 0;
     }
-    *controller = (struct cb_controller){.quota = quota, .roots = roots, .one_cycle = one_cycle, .visit = -1};
+    *controller =
+        (struct cb_controller){.length = length, .roots = roots, .one_cycle = one_cycle, .visit = -1};
 }
 
-static int burst_rounds(const struct cb_controller *controller, const struct cb_situation *situation,
-                        int64_t wanted)
+static int burst_iterations(const struct cb_controller *controller, const struct cb_situation *situation,
+                            int64_t wanted)
 {
-    int64_t fitting = controller->round_ns ? situation->longest_burst_ns / controller->round_ns : 1;
-    return (int)cb_clamp(fitting, 1, cb_min(wanted, CB_BURST_ROUNDS));
+    int64_t fitting = controller->iteration_ns ? situation->longest_burst_ns / controller->iteration_ns : 1;
+    return (int)cb_clamp(fitting, 1, cb_min(wanted, CB_MAX_BURST));
 }
 
 static bool warm(const struct cb_controller *controller, int64_t now_ns)
 {
-    const struct cb_quota *quota = &controller->quota;
-    return controller->warmed >= quota->warmup ||
-           (quota->warmup_budget_ns && controller->warmed >= cb_max(quota->settling, 1) &&
-            now_ns - controller->began_ns >= quota->warmup_budget_ns);
+    const struct cb_run_length *length = &controller->length;
+    return controller->warmed >= length->warmup ||
+           (length->warmup_budget_ns && controller->warmed >= cb_max(length->settling, 1) &&
+            now_ns - controller->began_ns >= length->warmup_budget_ns);
 }
 
 static void plan(struct cb_controller *controller, int64_t now_ns)
 {
-    const struct cb_quota *quota = &controller->quota;
     controller->measuring = true;
     controller->began_ns = now_ns;
-    controller->planned = quota->rounds;
-    if (quota->budget_ns)
-        controller->planned = cb_min(quota->rounds, 1 + quota->budget_ns / cb_max(controller->round_ns, 1));
+    controller->planned = cb_stopping_rule_fit(&controller->length.rule, controller->iteration_ns);
     /* No longer than a burst: a precision may be reached long before its budget is spent. */
-    controller->share = cb_clamp(controller->planned / CYCLES / controller->roots, 1, CB_BURST_ROUNDS);
+    controller->share = cb_clamp(controller->planned / CYCLES / controller->roots, 1, CB_MAX_BURST);
     controller->cycles =
         controller->one_cycle ? 1 : cb_clamp(controller->planned / controller->roots, 1, CYCLES);
 }
@@ -70,10 +69,10 @@ static int root_of_visit(const struct cb_controller *controller, int visit)
     return (int)((visit + controller->cycle * (controller->roots - 1)) % controller->roots);
 }
 
-static int64_t visit_rounds(const struct cb_controller *controller, int visit)
+static int64_t visit_iterations(const struct cb_controller *controller, int visit)
 {
     int root = root_of_visit(controller, visit);
-    if (!controller->quota.exact)
+    if (!controller->length.rule.exact)
         return controller->share;
     if (controller->cycle >= controller->cycles)
         return 1;
@@ -85,64 +84,29 @@ bool cb_controller_cycle_ended(const struct cb_controller *controller)
 {
     return controller->visit >= 0 && controller->visit_left == 0 &&
            (controller->visit == controller->roots - 1 ||
-            visit_rounds(controller, controller->visit + 1) == 0);
+            visit_iterations(controller, controller->visit + 1) == 0);
 }
 
-static bool another_cycle_exceeds(const struct cb_controller *controller, int64_t rounds)
+static enum cb_stop reason_to_stop(const struct cb_controller *controller,
+                                   const struct cb_situation *situation)
 {
-    return controller->done + controller->share * controller->roots > rounds;
-}
-
-/* The interval that is good enough widens with the effort spent, so time goes where it buys precision. */
-static enum cb_stop elastic_verdict(const struct cb_controller *controller,
-                                    const struct cb_situation *situation)
-{
-    const struct cb_quota *quota = &controller->quota;
-    double by_time = (double)(situation->now_ns - controller->began_ns) / (double)quota->budget_ns;
-    double by_count = another_cycle_exceeds(controller, quota->rounds)
-                          ? fmax((double)controller->done / (double)quota->rounds, 1)
-                          : 0;
-    double effort = fmax(by_time, by_count), enough = fmin(quota->tolerance * effort, quota->widest);
-    enum cb_stop spent = by_count > by_time ? CB_STOP_COUNT : CB_STOP_TIME;
-
-    if (another_cycle_exceeds(controller, quota->most_rounds))
-        return CB_STOP_COUNT;
-    if (controller->done < CB_FEWEST_ROUNDS)
-        return by_time >= 1 && situation->precision <= fmin(enough, AGREEMENT) ? CB_STOP_TIME : CB_GOING_ON;
-    if (controller->cycle < CYCLES_FOR_PRECISION && effort < 1)
-        return CB_GOING_ON;
-    if (controller->cycle >= CYCLES_FOR_PRECISION &&
-        situation->precision <= fmin(quota->precision, quota->widest))
-        return CB_STOP_PRECISION;
-    return situation->precision <= enough || effort >= MOST_EFFORT ? spent : CB_GOING_ON;
-}
-
-static enum cb_stop verdict(const struct cb_controller *controller, const struct cb_situation *situation)
-{
-    const struct cb_quota *quota = &controller->quota;
     if (situation->invalid)
         return CB_STOP_INVALID;
-    if (quota->exact) {
-        if (controller->done < controller->planned)
-            return CB_GOING_ON;
-        return controller->planned < quota->rounds ? CB_STOP_TIME : CB_STOP_COUNT;
-    }
-    if (quota->tolerance > 0)
-        return elastic_verdict(controller, situation);
-    if (controller->done < CB_FEWEST_ROUNDS)
+    struct cb_stopping_rule rule = controller->length.rule;
+    struct cb_progress progress = {.iterations = controller->done,
+                                   .cycles = controller->cycle,
+                                   .elapsed_ns = situation->now_ns - controller->began_ns,
+                                   .next_iterations =
+                                       (rule.exact ? 1 : controller->share) * controller->roots,
+                                   .precision = situation->precision};
+    if (situation->avoid_count &&
+        progress.iterations + progress.next_iterations <= cb_max(rule.iterations, rule.max_iterations))
         return CB_GOING_ON;
-    if (controller->cycle >= CYCLES_FOR_PRECISION && situation->precision <= quota->precision &&
-        quota->precision > 0)
-        return CB_STOP_PRECISION;
-    if (another_cycle_exceeds(controller, quota->rounds))
-        return CB_STOP_COUNT;
-    return situation->now_ns - controller->began_ns >= quota->budget_ns ? CB_STOP_TIME : CB_GOING_ON;
-}
-
-static bool may_run_another_cycle(const struct cb_controller *controller)
-{
-    int64_t more = (controller->quota.exact ? 1 : controller->share) * controller->roots;
-    return controller->done + more <= cb_max(controller->quota.rounds, controller->quota.most_rounds);
+    bool cut_to_fit = rule.exact && controller->planned < rule.iterations;
+    if (cut_to_fit)
+        rule.iterations = controller->planned;
+    enum cb_stop stop = cb_stopping_rule_check(&rule, progress);
+    return stop && cut_to_fit ? CB_STOP_TIME : stop;
 }
 
 struct cb_order cb_controller_next(struct cb_controller *controller, const struct cb_situation *situation)
@@ -153,33 +117,31 @@ struct cb_order cb_controller_next(struct cb_controller *controller, const struc
         if (controller->warmed == 0)
             controller->began_ns = situation->now_ns;
         if (!warm(controller, situation->now_ns)) {
-            /* Bursts grow from one round, since nothing is known yet of what a round costs. */
+            /* Bursts grow from one iteration, since nothing is known yet of what an iteration costs. */
             int64_t wanted =
-                cb_min(controller->quota.warmup - controller->warmed, cb_max(1, 4 * controller->warmed));
-            order.untimed = burst_rounds(controller, situation, wanted);
+                cb_min(controller->length.warmup - controller->warmed, cb_max(1, 4 * controller->warmed));
+            order.untimed = burst_iterations(controller, situation, wanted);
             return order;
         }
         plan(controller, situation->now_ns);
     }
-    if (controller->late_bursts >= HOPELESS_BURSTS && controller->late_streak >= HOPELESS_ROUNDS)
+    if (controller->late_bursts >= HOPELESS_BURSTS && controller->late_streak >= HOPELESS_ITERATIONS)
         return (struct cb_order){.stop = CB_STOP_LATE};
 
     if (cb_controller_cycle_ended(controller)) {
         controller->cycle++;
         controller->visit = -1;
         order.new_cycle = true;
-        order.stop = verdict(controller, situation);
-        if (situation->avoid_count && !situation->invalid && may_run_another_cycle(controller))
-            order.stop = CB_GOING_ON;
+        order.stop = reason_to_stop(controller, situation);
         if (order.stop)
             return order;
     }
     if (controller->visit_left == 0)
-        controller->visit_left = visit_rounds(controller, ++controller->visit);
+        controller->visit_left = visit_iterations(controller, ++controller->visit);
     order.root = root_of_visit(controller, controller->visit);
-    order.untimed = order.root == controller->last_root ? 0 : controller->quota.settling;
-    order.rounds = burst_rounds(controller, situation, controller->visit_left);
-    order.rounds_a_look = (int)cb_clamp(LOOK_EVERY_NS / cb_max(controller->round_ns, 1), 1, CB_BURST_ROUNDS);
+    order.untimed = order.root == controller->last_root ? 0 : controller->length.settling;
+    order.iterations = burst_iterations(controller, situation, controller->visit_left);
+    order.check_every = (int)cb_clamp(CHECK_EVERY_NS / cb_max(controller->iteration_ns, 1), 1, CB_MAX_BURST);
     controller->last_root = order.root;
     return order;
 }
@@ -187,15 +149,16 @@ struct cb_order cb_controller_next(struct cb_controller *controller, const struc
 void cb_controller_note(struct cb_controller *controller, const struct cb_order *order, int late,
                         int64_t now_ns)
 {
-    controller->round_ns = cb_max((now_ns - controller->ordered_ns) / (order->untimed + order->rounds), 1);
+    controller->iteration_ns =
+        cb_max((now_ns - controller->ordered_ns) / (order->untimed + order->iterations), 1);
     if (!controller->measuring) {
         controller->warmed += order->untimed;
         return;
     }
-    controller->done += order->rounds - late;
-    controller->visit_left -= order->rounds - late;
+    controller->done += order->iterations - late;
+    controller->visit_left -= order->iterations - late;
     controller->late += late;
-    bool mostly_late = 2 * late > order->rounds;
+    bool mostly_late = 2 * late > order->iterations;
     controller->late_bursts = mostly_late ? controller->late_bursts + 1 : 0;
     controller->late_streak = mostly_late ? controller->late_streak + late : 0;
 }

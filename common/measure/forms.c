@@ -1,6 +1,5 @@
 #include "common/measure/forms.h"
 
-#include "common/base/simulator.h"
 #include "common/gpu/driver.h"
 #include "common/memory/memory.h"
 
@@ -29,23 +28,26 @@ void cb_overlap_use_gpu(struct cb_overlap *overlap, bool alone)
     cb_gpu_must(overlap->gpu_array ? 0 : CB_GPU_OUT_OF_MEMORY, "allocate an array to work on");
 }
 
-/* Works, with no MPI call, from `now` for a time. Returns when it really stopped. */
-static int64_t compute(const struct cb_overlap *overlap, int64_t now, int64_t ns)
+/* Works on only a few elements, so that the timer is read often enough to keep to a short time. */
+static void compute_a_little(void *context, int64_t left_ns)
 {
-    if (!CB_CAN_SPIN) {
-        cb_sleep(ns);
-        return cb_timer_ns(overlap->timer);
+    struct cb_overlap *overlap = context;
+    if (left_ns <= 0)
+        return;
+    if (overlap->gpu)
+        overlap->gpu->fill(overlap->gpu_array, 0, overlap->array_length * (int64_t)sizeof(float));
+    for (int i = 0; i < 8 && !overlap->gpu_only; i++) {
+        overlap->array[overlap->next] = overlap->array[overlap->next] * 0.5F + 1;
+        overlap->next = overlap->next + 1 < overlap->array_length ? overlap->next + 1 : 0;
     }
-    /* A few elements between looks at the clock, so that a short time is kept too. */
-    for (int64_t end = now + ns, at = 0; now < end; now = cb_timer_ns(overlap->timer)) {
-        if (overlap->gpu)
-            overlap->gpu->fill(overlap->gpu_array, 0, overlap->array_length * (int64_t)sizeof(float));
-        for (int i = 0; i < 8 && !overlap->gpu_only; i++, at = at + 1 < overlap->array_length ? at + 1 : 0)
-            overlap->array[at] = overlap->array[at] * 0.5F + 1;
-        if (overlap->gpu)
-            overlap->gpu->wait();
-    }
-    return now;
+    if (overlap->gpu)
+        overlap->gpu->wait();
+}
+
+/* Computes, with no MPI call, from `now` for a time. Returns when it really stopped. */
+static int64_t compute(struct cb_overlap *overlap, int64_t now, int64_t ns)
+{
+    return cb_timer_spin_until(overlap->timer, now + ns, compute_a_little, overlap);
 }
 
 /* The one timed region with clock reads inside: its parts are columns of the table. */
@@ -71,7 +73,7 @@ static void begin_work_and_wait(const struct cb_call *call)
     overlap->parts_ns[CB_PART_TEST] = now - posted - computed;
 }
 
-void cb_overlap_work(const struct cb_call *call)
+void cb_compute(const struct cb_call *call)
 {
     struct cb_overlap *overlap = call->overlap;
     if (overlap->compute_ns < 0)
@@ -82,14 +84,14 @@ void cb_overlap_work(const struct cb_call *call)
 
 cb_timed *cb_form_beginning(const struct cb_benchmark *benchmark)
 {
-    return cb_has(benchmark, CB_PERSISTENT) ? start : benchmark->operation->begin;
+    return benchmark->form == CB_PERSISTENT ? start : benchmark->operation->begin;
 }
 
 cb_timed *cb_form_of(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap)
 {
-    if (cb_has(benchmark, CB_PERSISTENT) && overlap->compute_ns < 0)
+    if (benchmark->form == CB_PERSISTENT && overlap->compute_ns < 0)
         return start_and_wait;
-    if (cb_has(benchmark, CB_NONBLOCKING | CB_OVERLAPS))
+    if (benchmark->form != CB_BLOCKING)
         return overlap->compute_ns < 0 ? begin_and_wait : begin_work_and_wait;
     return benchmark->operation->call;
 }
@@ -98,13 +100,13 @@ void cb_form_open(const struct cb_benchmark *benchmark, struct cb_call *call)
 {
     if (benchmark->operation->open)
         benchmark->operation->open(call);
-    if (cb_has(benchmark, CB_PERSISTENT))
+    if (benchmark->form == CB_PERSISTENT)
         benchmark->operation->bind(call);
 }
 
 void cb_form_close(const struct cb_benchmark *benchmark, struct cb_call *call)
 {
-    if (cb_has(benchmark, CB_PERSISTENT))
+    if (benchmark->form == CB_PERSISTENT)
         MPI_Request_free(call->requests);
     if (benchmark->operation->close)
         benchmark->operation->close(call);

@@ -2,9 +2,9 @@
 
 #include "common/base/numbers.h"
 
-enum cb_fate cb_interruption_fate(struct cb_round_evidence evidence, int64_t fastest_ns)
+enum cb_iteration_status cb_interruption_status(struct cb_iteration_evidence evidence, int64_t fastest_ns)
 {
-    int64_t lost_ns = evidence.most_lost_ns, excess_ns = evidence.slowest_ns - fastest_ns;
+    int64_t lost_ns = evidence.max_lost_ns, excess_ns = evidence.slowest_ns - fastest_ns;
     if (lost_ns <= 0 || 10 * lost_ns < evidence.slowest_ns)
         return CB_CLEAN;
 

@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 /* What becomes of an iteration. Where ranks differ, the later value holds. */
-enum cb_fate {
+enum cb_iteration_status {
     CB_CLEAN,
     CB_CORRECTED, /* counts without the CPU time that the worst rank lost */
     CB_EXCLUDED,  /* counts only in the results whose names begin with all_ */
@@ -23,12 +23,12 @@ enum cb_fate {
 };
 
 /* What the ranks found in and around one iteration. */
-struct cb_round_evidence {
-    int64_t slowest_ns;            /* the longest that a rank spent in the call */
-    int64_t most_lost_ns, lost_ns; /* CPU time lost: by the worst rank, and by all ranks together */
+struct cb_iteration_evidence {
+    int64_t slowest_ns;           /* the longest that a rank spent in the call */
+    int64_t max_lost_ns, lost_ns; /* CPU time lost: by the worst rank, and by all ranks together */
 };
 
 /* `fastest_ns` is the smallest slowest_ns of any iteration of this message size so far. */
-enum cb_fate cb_interruption_fate(struct cb_round_evidence evidence, int64_t fastest_ns);
+enum cb_iteration_status cb_interruption_status(struct cb_iteration_evidence evidence, int64_t fastest_ns);
 
 #endif

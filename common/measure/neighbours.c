@@ -13,11 +13,11 @@ int cb_grid_sides(const struct cb_topology_settings *settings, int ranks, int si
     return (int)settings->dimensions;
 }
 
-static void make_room(struct cb_neighbours *neighbours, int most)
+static void make_room(struct cb_neighbours *neighbours, int maximum)
 {
-    *neighbours = (struct cb_neighbours){.sources = cb_alloc(most, sizeof(int)),
-                                         .destinations = cb_alloc(most, sizeof(int)),
-                                         .places = cb_alloc(most, sizeof(int))};
+    *neighbours = (struct cb_neighbours){.sources = cb_alloc(maximum, sizeof(int)),
+                                         .destinations = cb_alloc(maximum, sizeof(int)),
+                                         .places = cb_alloc(maximum, sizeof(int))};
 }
 
 /* Every rank within the radius in each dimension is a neighbour. */

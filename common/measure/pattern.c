@@ -16,7 +16,7 @@ enum { CONTRIBUTORS = 4, LARGEST_TERM = INT8_MAX / CONTRIBUTORS };
 static void write_bytes(const struct cb_pattern *pattern, int rank, int64_t offset, int64_t bytes, char *out)
 {
     uint64_t word = cb_mix((uint64_t)rank << 32 | (uint64_t)pattern->message) +
-                    (uint64_t)offset / 8 * WORD_STEP + (uint64_t)pattern->round * EVERY_BYTE;
+                    (uint64_t)offset / 8 * WORD_STEP + (uint64_t)pattern->iteration * EVERY_BYTE;
     int64_t at = cb_min((8 - offset % 8) % 8, bytes);
     if (at > 0) {
         memcpy(out, (char *)&word + offset % 8, (size_t)at);
@@ -66,11 +66,12 @@ static void write_reduced(const struct cb_pattern *pattern, struct cb_origin ori
     int bytes = cb_type_bytes(pattern->type);
     for (int64_t at = origin.offset; at < origin.offset + origin.count; at++, out += bytes) {
         int result = neutral(pattern->reduction);
-        int64_t turn = (at + pattern->round) % spacing;
+        int64_t turn = (at + pattern->iteration) % spacing;
         for (int64_t rank = origin.first + (turn - origin.first % spacing + spacing) % spacing;
              rank <= origin.last; rank += spacing)
-            result = combine(pattern->reduction, result,
-                             cb_mix((uint64_t)(at * pattern->ranks + rank)) / 2 + (uint64_t)pattern->round);
+            result =
+                combine(pattern->reduction, result,
+                        cb_mix((uint64_t)(at * pattern->ranks + rank)) / 2 + (uint64_t)pattern->iteration);
         cb_type_store(pattern->type, out, result);
     }
 }
@@ -86,16 +87,16 @@ void cb_pattern_write(const struct cb_pattern *pattern, struct cb_origin origin,
 
 uint64_t cb_pattern_stamp(const struct cb_pattern *pattern, int rank)
 {
-    uint64_t stamp = (uint64_t)pattern->round * EVERY_BYTE;
+    uint64_t stamp = (uint64_t)pattern->iteration * EVERY_BYTE;
     if (pattern->reduction) {
         bool narrow = cb_type_bytes(pattern->type) == 1;
-        int value = 1 + (int)(pattern->round % (narrow ? LARGEST_TERM : 1021));
-        /* Each round takes away what the one before added. */
+        int value = 1 + (int)(pattern->iteration % (narrow ? LARGEST_TERM : 1021));
+        /* Each iteration takes away what the one before added. */
         if (pattern->accumulated)
-            value = (pattern->round % 2 ? -1 : 1) * (1 + (int)(pattern->round / 2 % LARGEST_TERM));
+            value = (pattern->iteration % 2 ? -1 : 1) * (1 + (int)(pattern->iteration / 2 % LARGEST_TERM));
         /* A product of many ranks must not overflow. */
         if (pattern->reduction == CB_PROD)
-            value = pattern->round % 2 ? -1 : 1;
+            value = pattern->iteration % 2 ? -1 : 1;
         stamp = 0;
         cb_type_store(pattern->type, &stamp, narrow && rank >= CONTRIBUTORS ? 0 : value);
     }

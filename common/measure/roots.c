@@ -24,10 +24,9 @@ struct cb_roots cb_roots_spread(const int *group, int size, const int *node_of)
     return roots;
 }
 
-struct cb_roots cb_roots_choose(const struct cb_table *table, const struct cb_settings *settings,
-                                const int *group, const int *node_of)
+struct cb_roots cb_roots_choose(const struct cb_table *table, const int *group, const int *node_of)
 {
     if (table->method.rooting == CB_ROOT_PER_BURST)
         return cb_roots_spread(group, table->membership.group_size, node_of);
-    return (struct cb_roots){1, {table->method.rooting == CB_ONE_ROOT ? (int)settings->method.root_rank : 0}};
+    return (struct cb_roots){1, {table->method.rooting == CB_ONE_ROOT ? table->method.fixed_root : 0}};
 }

@@ -16,7 +16,6 @@ struct cb_roots {
 struct cb_roots cb_roots_spread(const int *group, int size, const int *node_of);
 
 /* The roots that the table's method asks for. Without rotation by block, there is one. */
-struct cb_roots cb_roots_choose(const struct cb_table *table, const struct cb_settings *settings,
-                                const int *group, const int *node_of);
+struct cb_roots cb_roots_choose(const struct cb_table *table, const int *group, const int *node_of);
 
 #endif

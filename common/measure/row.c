@@ -20,15 +20,15 @@ struct attempt {
     const struct cb_row_request *request;
     const struct cb_settings *settings;
     struct cb_team *team;
-    struct cb_rounds *rounds;
+    struct cb_loop *loop;
     struct cb_row row;
     struct cb_controller controller;
     struct cb_totals all, group;
     struct cb_burst burst;
     int64_t defects, interrupted, clock_error_ns;
-    bool preliminary;       /* the pass that finds the pure time of an overlapped call */
-    struct cb_figures pure; /* what that pass found */
-    bool only_validates;    /* its times are discarded */
+    bool preliminary;        /* the pass that finds the pure time of an overlapped call */
+    struct cb_measured pure; /* what that pass found */
+    bool only_validates;     /* its times are discarded */
 };
 
 int cb_row_count(const struct cb_table *table, const struct cb_settings *settings)
@@ -53,14 +53,14 @@ static struct cb_row describe(const struct cb_row_request *request)
     enum cb_rooting rooting = table->method.rooting;
     int run_time = request->team->job->settings->method.run_time;
     const struct cb_gpu_settings *gpu = &request->team->job->settings->gpu;
-    const struct cb_arrival_settings *arrival = &request->team->job->settings->arrival;
+    const struct cb_arrival_settings *arrival = &table->method.arrival;
     return (struct cb_row){
         .accelerator = gpu->in_use ? cb_vendor_titles[gpu->vendor] : NULL,
         .memory = gpu->in_use ? cb_places_text(gpu) : NULL,
         .benchmark = table->benchmark->name,
         .datatype = cb_type_label(table->type),
         .suite = cb_suite_name(table->benchmark->family->dialect),
-        .reduction = table->reduction && !cb_has(table->benchmark, CB_SWAPS)
+        .reduction = table->reduction && !table->benchmark->operation->data.swaps
                          ? cb_reduction_names[table->reduction]
                          : NULL,
         .run_time = run_time ? cb_run_time_names[run_time] : NULL,
@@ -68,14 +68,12 @@ static struct cb_row describe(const struct cb_row_request *request)
         .component = table->component.name[0] ? table->component.name : NULL,
         .algorithm = table->component.algorithm[0] ? table->component.algorithm : NULL,
         .bytes = request->point.bytes,
-        .carried_bytes = table->layout
-                             ? cb_table_carried_bytes(table, request->team->job->settings, request->point)
-                             : CB_UNSET,
+        .carried_bytes = table->layout ? cb_table_carried_bytes(table, request->point) : CB_UNSET,
         .ranks = membership->group_size,
         .groups = membership->groups,
         .group = CB_UNSET,
         .pairs = membership->paired ? membership->group_size / 2 : CB_UNSET,
-        .window = cb_has(table->benchmark, CB_WINDOWED) ? request->point.window : CB_UNSET,
+        .window = table->benchmark->operation->timing.windowed ? request->point.window : CB_UNSET,
         .start = cb_start_names[request->team->start.kind],
         .start_abandoned = request->team->start.kind != table->method.start,
         .roots = rooting == CB_NO_ROOT         ? CB_UNSET
@@ -97,9 +95,8 @@ static struct cb_order next_order(struct attempt *attempt)
             .longest_burst_ns = cb_min(LONGEST_BURST_NS, cb_clock_patience_ns(&team->clock)),
             .precision = cb_totals_precision(&attempt->all),
             .invalid = attempt->defects > 0,
-            .avoid_count =
-                cb_table_count_looks_like_size(attempt->request->table, attempt->settings,
-                                               attempt->controller.done * cb_max(attempt->row.aggregate, 1)),
+            .avoid_count = cb_table_count_looks_like_size(
+                attempt->request->table, attempt->controller.done * cb_max(attempt->row.aggregate, 1)),
         };
         order = cb_controller_next(&attempt->controller, &situation);
         order.resynchronise = !order.stop && cb_clock_is_stale(&team->clock);
@@ -133,15 +130,15 @@ static void collect_samples(struct attempt *attempt)
         team->membership.members + (team->position - team->position % team->membership.group_size);
     int count = 0;
     for (int i = 0; i < burst->count; i++) {
-        if (burst->fate[i] == CB_LATE)
+        if (burst->status[i] == CB_LATE)
             continue;
         own[count] = (struct cb_sample){
-            .round = attempt->all.every.rounds + count,
+            .iteration = attempt->all.every.iterations + count,
             .root = attempt->row.roots == CB_UNSET ? CB_UNSET : group[burst->root[i]],
             .rank = team->all.rank,
             .entry_ns = cb_clock_map_apply(&team->clock.map, burst->entry_ns[i]),
             .exit_ns = cb_clock_map_apply(&team->clock.map, burst->exit_ns[i]),
-            .interrupted = burst->fate[i] != CB_CLEAN,
+            .interrupted = burst->status[i] != CB_CLEAN,
         };
         count++;
     }
@@ -163,19 +160,19 @@ static enum cb_stop run_bursts(struct attempt *attempt)
         if (order.resynchronise)
             cb_clock_resynchronise(&team->clock);
         paused_ns = cb_timer_ns(&team->job->timer) - paused_ns;
-        if (order.rounds > 0)
+        if (order.iterations > 0)
             attempt->clock_error_ns = cb_max(attempt->clock_error_ns, team->clock.error_ns);
 
-        cb_rounds_run(attempt->rounds, &order, &attempt->burst);
-        attempt->defects = attempt->rounds->defects;
+        cb_loop_run(attempt->loop, &order, &attempt->burst);
+        attempt->defects = attempt->loop->defects;
         /* A late start spoils an iteration's time, but not its data. */
         if (attempt->only_validates)
-            memset(attempt->burst.fate, CB_CLEAN, sizeof attempt->burst.fate);
+            memset(attempt->burst.status, CB_CLEAN, sizeof attempt->burst.status);
         int late = cb_burst_agree(&attempt->burst, &team->all, &attempt->defects);
         for (int i = 0; i < attempt->burst.count; i++)
             attempt->interrupted +=
-                attempt->burst.fate[i] == CB_CORRECTED || attempt->burst.fate[i] == CB_EXCLUDED;
-        if (order.rounds > late) {
+                attempt->burst.status[i] == CB_CORRECTED || attempt->burst.status[i] == CB_EXCLUDED;
+        if (order.iterations > late) {
             if (attempt->settings->output.samples[0] && !attempt->preliminary && !attempt->only_validates)
                 collect_samples(attempt);
             cb_totals_add(&attempt->all, &attempt->burst);
@@ -194,10 +191,10 @@ struct filling {
     int ranks_a_row, arrived;
 };
 
-static void take_figures(const void *item, void *context)
+static void take_measured(const void *item, void *context)
 {
     struct filling *filling = context;
-    filling->rows[filling->arrived++].figures = *(const struct cb_figures *)item;
+    filling->rows[filling->arrived++].measured = *(const struct cb_measured *)item;
 }
 
 static void take_rank_time(const void *item, void *context)
@@ -231,8 +228,9 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     row->warmup = controller->warmed;
     row->late_rounds = controller->late;
     row->interrupted_rounds = attempt->settings->method.classic ? CB_UNSET : attempt->interrupted;
-    row->rounds_set_aside = attempt->all.every.rounds - cb_totals_tally(&attempt->all)->rounds;
-    row->adjusted_rounds = cb_totals_tally(&attempt->all) == &attempt->all.clean ? attempt->interrupted : 0;
+    row->rounds_set_aside = attempt->all.every.iterations - cb_totals_tally(&attempt->all)->iterations;
+    row->adjusted_iterations =
+        cb_totals_tally(&attempt->all) == &attempt->all.clean ? attempt->interrupted : 0;
     row->mostly_interrupted = !table->method.keeps_all && 2 * attempt->interrupted > row->iterations;
     for (int i = 0; i < attempt->settings->output.tail_count && !attempt->settings->method.classic; i++)
         row->tails_unsupported |= !cb_percentile_is_supported(row->iterations - row->rounds_set_aside,
@@ -244,18 +242,18 @@ static void make_records(struct attempt *attempt, enum cb_stop stop, struct cb_r
     row->atomic_validation = attempt->defects ? "failed" : "passed";
     row->defects = attempt->settings->method.validate ? (double)attempt->defects : NAN;
 
-    struct cb_figures figures = cb_totals_figures(row_totals(attempt), attempt->request->point);
-    if (cb_has(table->benchmark, CB_OVERLAPS | CB_WORKS))
-        cb_totals_overlap(row_totals(attempt), &attempt->pure, &figures);
+    struct cb_measured measured = cb_totals_results(row_totals(attempt), attempt->request->point);
+    if (table->benchmark->overlap != CB_NO_OVERLAP)
+        cb_totals_overlap(row_totals(attempt), &attempt->pure, &measured);
     int count = cb_row_count(table, attempt->settings);
-    row->figures = figures;
+    row->measured = measured;
     for (int group = 0; group < count && team->position == 0; group++) {
         rows[group] = *row;
         rows[group].group = attempt->settings->ranks.multi == 1 ? group : CB_UNSET;
     }
     if (count > 1)
-        cb_channel_gather(&team->all, cb_channel_is_root(&team->group) ? &figures : NULL, sizeof figures,
-                          take_figures, &(struct filling){.rows = rows});
+        cb_channel_gather(&team->all, cb_channel_is_root(&team->group) ? &measured : NULL, sizeof measured,
+                          take_measured, &(struct filling){.rows = rows});
     struct cb_rank_time own = {team->all.rank, cb_totals_own_us(&attempt->all)};
     if (attempt->settings->output.per_rank)
         cb_channel_gather(&team->all, &own, sizeof own, take_rank_time,
@@ -274,13 +272,13 @@ static enum cb_stop run_pass(struct attempt *attempt)
     cb_totals_free(&attempt->all);
     cb_totals_free(&attempt->group);
     attempt->all = (struct cb_totals){table, team, &team->all, cb_membership_size(&team->membership),
-                                      .call = &attempt->rounds->call};
+                                      .call = &attempt->loop->call};
     attempt->group = (struct cb_totals){table, team, &team->group, team->membership.group_size,
-                                        .call = &attempt->rounds->call};
+                                        .call = &attempt->loop->call};
     attempt->burst.fastest_ns = INT64_MAX;
     attempt->interrupted = 0;
     cb_controller_init(&attempt->controller,
-                       attempt->only_validates ? request->validation_quota : request->quota,
+                       attempt->only_validates ? request->validation_length : request->length,
                        request->buffers->roots.count, table->method.whole_loop);
     cb_start_forget(&team->start);
     return run_bursts(attempt);
@@ -290,31 +288,31 @@ static enum cb_stop run_pass(struct attempt *attempt)
 static enum cb_stop find_pure_time(struct attempt *attempt)
 {
     attempt->preliminary = true;
-    attempt->rounds->overlap.compute_ns = -1;
+    attempt->loop->overlap.compute_ns = -1;
     enum cb_stop stop = run_pass(attempt);
     attempt->preliminary = false;
     if (stop != CB_STOP_LATE) {
-        attempt->pure = cb_totals_figures(row_totals(attempt), attempt->request->point);
-        attempt->rounds->overlap.compute_ns = llround(cb_totals_own_us(&attempt->all) * CB_US);
+        attempt->pure = cb_totals_results(row_totals(attempt), attempt->request->point);
+        attempt->loop->overlap.compute_ns = llround(cb_totals_own_us(&attempt->all) * CB_US);
     }
     return stop;
 }
 
 /* False if the start failed, so that the row is void. */
-static bool try_row(const struct cb_row_request *request, struct cb_rounds *rounds, bool only_validates,
+static bool try_row(const struct cb_row_request *request, struct cb_loop *loop, bool only_validates,
                     struct cb_row *rows)
 {
     struct attempt *attempt = cb_alloc(1, sizeof *attempt);
     attempt->request = request;
     attempt->settings = request->team->job->settings;
     attempt->team = request->team;
-    attempt->rounds = rounds;
+    attempt->loop = loop;
     attempt->only_validates = only_validates;
     attempt->row = describe(request);
-    attempt->row.aggregate = request->table->benchmark->mode == CB_AGGREGATE ? rounds->call.window : CB_UNSET;
+    attempt->row.aggregate = request->table->benchmark->mode == CB_AGGREGATE ? loop->call.window : CB_UNSET;
 
     enum cb_stop stop =
-        cb_has(request->table->benchmark, CB_OVERLAPS | CB_WORKS) ? find_pure_time(attempt) : CB_GOING_ON;
+        request->table->benchmark->overlap != CB_NO_OVERLAP ? find_pure_time(attempt) : CB_GOING_ON;
     if (stop != CB_STOP_LATE)
         stop = run_pass(attempt);
     if (stop != CB_STOP_LATE && !only_validates)
@@ -326,23 +324,23 @@ static bool try_row(const struct cb_row_request *request, struct cb_rounds *roun
 }
 
 /* Wrong data spreads, so the rank to name is the first that received any. */
-static void agree_on_validation(const struct cb_rounds *rounds, struct cb_error *error)
+static void agree_on_validation(const struct cb_loop *loop, struct cb_error *error)
 {
-    int64_t own = rounds->defects ? -rounds->invalid_at : INT64_MIN;
-    if (cb_channel_max(&rounds->team->all, own) == own)
-        *error = rounds->invalid;
-    cb_channel_agree(&rounds->team->all, error);
+    int64_t own = loop->defects ? -loop->invalid_at : INT64_MIN;
+    if (cb_channel_max(&loop->team->all, own) == own)
+        *error = loop->invalid;
+    cb_channel_agree(&loop->team->all, error);
 }
 
-static bool begin_rounds(const struct cb_row_request *request, struct cb_rounds *rounds, bool checked,
-                         struct cb_error *error)
+static bool begin_loop(const struct cb_row_request *request, struct cb_loop *loop, bool checked,
+                       struct cb_error *error)
 {
     struct cb_team *team = request->team;
     request->buffers->checked = checked;
-    if (!cb_rounds_begin(rounds, request->table, team, request->buffers, request->point, team->comm, error))
+    if (!cb_loop_begin(loop, request->table, team, request->buffers, request->point, team->comm, error))
         return false;
-    if (request->quota.aggregate_ns)
-        cb_rounds_fit_aggregate(rounds, request->quota.aggregate_ns);
+    if (request->length.aggregate_ns)
+        cb_loop_fit_aggregate(loop, request->length.aggregate_ns);
     return true;
 }
 
@@ -357,26 +355,26 @@ bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, s
     /* Validation needs a buffer for each message, and evicts the caches, which can halve a bandwidth. So it
      * has iterations of its own, and the timed ones are the same as without -c. --classic validates the timed
      * iterations, as OSU does. */
-    struct cb_rounds validated = {0}, rounds;
+    struct cb_loop validated = {0}, loop;
     if (settings->validate && !settings->classic) {
-        if (!begin_rounds(request, &validated, true, error))
+        if (!begin_loop(request, &validated, true, error))
             return false;
         try_row(request, &validated, true, NULL);
-        cb_rounds_end(&validated);
+        cb_loop_end(&validated);
     }
-    if (!begin_rounds(request, &rounds, settings->validate && settings->classic, error))
+    if (!begin_loop(request, &loop, settings->validate && settings->classic, error))
         return false;
-    rounds.defects = validated.defects;
-    rounds.invalid = validated.invalid;
-    rounds.invalid_at = validated.invalid_at;
+    loop.defects = validated.defects;
+    loop.invalid = validated.invalid;
+    loop.invalid_at = validated.invalid_at;
 
     bool measured = true;
     /* A row is measured by one method: after a fall-back it starts again. */
-    while (measured && !try_row(request, &rounds, false, rows))
+    while (measured && !try_row(request, &loop, false, rows))
         measured = cb_team_fall_back(team, &table->method, error);
-    cb_rounds_end(&rounds);
+    cb_loop_end(&loop);
 
     if (measured && settings->validate)
-        agree_on_validation(&rounds, error);
+        agree_on_validation(&loop, error);
     return measured;
 }

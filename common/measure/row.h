@@ -1,8 +1,8 @@
-/* Measures one row: bursts of rounds until the policy says stop, and then the record. */
+/* Measures one row: bursts of iterations until the policy says stop, and then the record. */
 #ifndef CB_MEASURE_ROW_H
 #define CB_MEASURE_ROW_H
 
-#include "common/measure/rounds.h"
+#include "common/measure/loop.h"
 #include "common/record.h"
 
 struct cb_row_request {
@@ -10,9 +10,9 @@ struct cb_row_request {
     struct cb_team *team;
     struct cb_buffers *buffers;
     struct cb_point point;
-    struct cb_quota quota, validation_quota;
+    struct cb_run_length length, validation_length;
 
-    /* With --samples, called on rank 0 for each rank's part in each timed round. */
+    /* With --samples, called on rank 0 for each rank's part in each timed iteration. */
     void (*take_sample)(void *context, const struct cb_sample *sample);
     void *context;
 };

@@ -4,13 +4,14 @@
 
 #include "common/fabric/evidence.h"
 #include "common/fabric/open_mpi.h"
+#include "common/measure/forms.h"
 #include "common/measure/method.h"
 
 /* What one row is measured at. */
 struct cb_point {
     int64_t bytes;
     int window;
-    int64_t rounds; /* as -i would give them; 0 leaves that to the settings */
+    int64_t iterations; /* as -i would give them; 0 leaves that to the settings */
 };
 
 enum { CB_SWEPT_WINDOWS = 8 };
@@ -21,7 +22,10 @@ struct cb_table {
     enum cb_type type;
     enum cb_reduction reduction; /* CB_OP_DEFAULT if it has none */
     enum cb_layout_kind layout;
-    int ranks_per_node;
+    const struct cb_layout_settings *layout_settings; /* unless the layout is plain */
+    const struct cb_memory *memory;
+    struct cb_call_options options;
+    struct cb_compute_options compute;
     struct cb_neighbours neighbours; /* this rank's */
     struct cb_membership membership; /* without members: they are chosen when needed, to keep memory flat */
     struct cb_method method;
@@ -40,16 +44,13 @@ struct cb_table {
 };
 
 /* The part of a call that follows from the point and from a rank's position in its group. */
-struct cb_call cb_table_call(const struct cb_table *table, const struct cb_settings *settings,
-                             struct cb_point point, int position);
+struct cb_call cb_table_call(const struct cb_table *table, struct cb_point point, int position);
 
 /* The bytes of one message at the point, without gaps. */
-int64_t cb_table_carried_bytes(const struct cb_table *table, const struct cb_settings *settings,
-                               struct cb_point point);
+int64_t cb_table_carried_bytes(const struct cb_table *table, struct cb_point point);
 
 /* Some harnesses find a row by searching the output for its size, such as " 64 ". Under --like, cb therefore
  * avoids repetition counts for which this is true. */
-bool cb_table_count_looks_like_size(const struct cb_table *table, const struct cb_settings *settings,
-                                    int64_t count);
+bool cb_table_count_looks_like_size(const struct cb_table *table, int64_t count);
 
 #endif

@@ -95,8 +95,7 @@ void cb_team_free(struct cb_team *team)
 
 void cb_team_buffers(const struct cb_team *team, const struct cb_table *table, struct cb_buffers *buffers)
 {
-    cb_buffers_init(buffers, table, team->job->settings, &team->membership, team->position,
-                    team->job->placement.node_of);
+    cb_buffers_init(buffers, table, &team->membership, team->position, team->job->placement.node_of);
 }
 
 static void use_start(struct cb_team *team, enum cb_start_kind kind)

@@ -3,19 +3,20 @@
 #ifndef CB_MEASURE_TOTALS_H
 #define CB_MEASURE_TOTALS_H
 
-#include "common/measure/rounds.h"
-#include "common/measure/stats.h"
+#include "common/measure/loop.h"
 #include "common/record.h"
+#include "common/stats/histogram.h"
+#include "common/stats/mean.h"
 
 struct cb_tally {
-    int64_t rounds, own_ns; /* on every rank: the rounds, and its time in them */
+    int64_t iterations, own_ns; /* on every rank: the iterations, and its time in them */
     int64_t own_parts_ns[CB_PARTS];
     int64_t own_delay_ns; /* from the synchronised start to its entry */
     struct cb_trace trace;
     double mean_ns, fastest_ns, slowest_ns, arrival_error_ns;
-    struct cb_batches figure, completion, after_last_entry;
+    struct cb_batches result, completion, after_last_entry;
     struct cb_spread spread;
-    struct cb_histogram figures, completions, skews;
+    struct cb_histogram results, completions, skews;
 };
 
 /* Fill in the first five fields; the rest start at zero. */
@@ -27,7 +28,7 @@ struct cb_totals {
     const struct cb_call *call;
 
     struct cb_tally every,
-        clean; /* of all rounds but the late ones, and of those that were not interrupted */
+        clean; /* of all iterations but the late ones, and of those that were not interrupted */
 };
 
 /* The one that the row's figures come from. */
@@ -43,12 +44,12 @@ void cb_totals_add(struct cb_totals *totals, const struct cb_burst *burst);
 void cb_totals_end_cycle(struct cb_totals *totals);
 
 /* Called by all members of the channel. The result is the root's. */
-struct cb_figures cb_totals_figures(const struct cb_totals *totals, struct cb_point point);
+struct cb_measured cb_totals_results(const struct cb_totals *totals, struct cb_point point);
 
 /* Called likewise, after a pass with work beside the call: completes its figures with those of the pure pass.
  */
-void cb_totals_overlap(const struct cb_totals *totals, const struct cb_figures *pure,
-                       struct cb_figures *figures);
+void cb_totals_overlap(const struct cb_totals *totals, const struct cb_measured *pure,
+                       struct cb_measured *measured);
 
 /* This rank's mean time. */
 double cb_totals_own_us(const struct cb_totals *totals);

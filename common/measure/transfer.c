@@ -4,14 +4,12 @@
 
 #include <stdio.h>
 
-struct cb_transfer *cb_transfer_new(const struct cb_job *job, MPI_Comm comm)
+struct cb_transfer *cb_transfer_new(const struct cb_job *job, MPI_Comm comm,
+                                    const struct cb_gpu_settings *gpu)
 {
     struct cb_transfer *transfer = cb_alloc(1, sizeof *transfer);
-    cb_settings_init(&transfer->settings);
-    transfer->settings.gpu = job->settings->gpu;
-    transfer->settings.gpu.compute = CB_COMPUTE_CPU;
-    transfer->job = *job;
-    transfer->job.settings = &transfer->settings;
+    transfer->job = job;
+    transfer->gpu = *gpu;
     transfer->comm = comm;
     return transfer;
 }
@@ -27,37 +25,38 @@ void cb_transfer_begin(struct cb_transfer *transfer, const struct cb_operation *
                        bool leads, struct cb_point point, bool checkable)
 {
     struct cb_team *team = &transfer->team;
-    int own = transfer->job.world.rank;
-    cb_team_form_pair(team, &transfer->job, leads ? own : peer, leads ? peer : own, transfer->comm);
-    transfer->settings.method.validate = checkable;
-    transfer->benchmark = (struct cb_benchmark){"transfer", "", &cb_osu_latency, .operation = operation};
+    int own = transfer->job->world.rank;
+    cb_team_form_pair(team, transfer->job, leads ? own : peer, leads ? peer : own, transfer->comm);
+    transfer->benchmark = (struct cb_benchmark){.name = "transfer", .operation = operation};
     transfer->point = point;
-    transfer->table = (struct cb_table){.benchmark = &transfer->benchmark,
-                                        .type = CB_BYTE,
-                                        .membership = team->membership,
-                                        .method = {.start = CB_START_NONE, .touch = CB_TOUCH_NONE},
-                                        .points = &transfer->point,
-                                        .point_count = 1};
+    transfer->table =
+        (struct cb_table){.benchmark = &transfer->benchmark,
+                          .type = CB_BYTE,
+                          .membership = team->membership,
+                          .method = {.start = CB_START_NONE, .touch = CB_TOUCH_NONE, .validate = checkable},
+                          .memory = cb_memory_of(&transfer->gpu),
+                          .points = &transfer->point,
+                          .point_count = 1};
     struct cb_buffers *buffers = &transfer->buffers, earlier = *buffers;
     cb_team_buffers(team, &transfer->table, buffers);
     cb_buffers_inherit(buffers, &earlier);
-    buffers->pattern.round = transfer->seed;
+    buffers->pattern.iteration = transfer->seed;
     /* No other rank could be told, and these buffers are small: as when cb_alloc fails. */
-    if (!cb_rounds_begin(&transfer->rounds, &transfer->table, team, buffers, point, transfer->comm,
-                         &transfer->error)) {
+    if (!cb_loop_begin(&transfer->loop, &transfer->table, team, buffers, point, transfer->comm,
+                       &transfer->error)) {
         fprintf(stderr, "cb: %s\n", transfer->error.text);
         exit(CB_FAILED);
     }
 }
 
-int64_t cb_transfer_run(struct cb_transfer *transfer, int64_t rounds, bool validate)
+int64_t cb_transfer_run(struct cb_transfer *transfer, int64_t iterations, bool validate)
 {
     const struct cb_burst *burst = &transfer->burst;
     int64_t ns = 0;
-    transfer->rounds.validates = validate;
-    for (; rounds > 0; rounds -= burst->count) {
-        struct cb_order order = {.rounds = (int)cb_min(rounds, CB_BURST_ROUNDS)};
-        cb_rounds_run(&transfer->rounds, &order, &transfer->burst);
+    transfer->loop.validates = validate;
+    for (; iterations > 0; iterations -= burst->count) {
+        struct cb_order order = {.iterations = (int)cb_min(iterations, CB_MAX_BURST)};
+        cb_loop_run(&transfer->loop, &order, &transfer->burst);
         for (int i = 0; i < burst->count; i++)
             ns += burst->exit_ns[i] - burst->entry_ns[i];
     }
@@ -66,6 +65,6 @@ int64_t cb_transfer_run(struct cb_transfer *transfer, int64_t rounds, bool valid
 
 int64_t cb_transfer_end(struct cb_transfer *transfer)
 {
-    cb_rounds_end(&transfer->rounds);
-    return transfer->rounds.wrong_bytes;
+    cb_loop_end(&transfer->loop);
+    return transfer->loop.wrong_bytes;
 }

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_LOGGED = 1000 };
+enum { MAX_LOGGED = 1000 };
 
 /* A run of bytes in a receive buffer, and on the host what it should hold. */
 struct chunk {
@@ -142,7 +142,7 @@ static void compare(const struct cb_buffers *buffers, const struct chunk *chunk,
     if (memcmp(actual, chunk->expected, (size_t)chunk->bytes) == 0)
         return;
     for (int64_t i = 0; i < chunk->bytes; i++) {
-        if (actual[i] == chunk->expected[i] || ++findings->wrong > MOST_LOGGED)
+        if (actual[i] == chunk->expected[i] || ++findings->wrong > MAX_LOGGED)
             continue;
         char line[sizeof findings->first];
         snprintf(line, sizeof line, "offset %" PRId64 " of message %d holds 0x%02x, not 0x%02x",
@@ -157,7 +157,7 @@ static void compare(const struct cb_buffers *buffers, const struct chunk *chunk,
 static void write_log(const struct cb_buffers *buffers, const struct cb_call *call, int rank,
                       struct cb_error *error)
 {
-    const char *folder = buffers->settings->output.validation_log;
+    const char *folder = buffers->table->method.validation_log;
     char path[CB_MAX_PATH + 100];
     snprintf(path, sizeof path, "%s/%s-rank%d.log", folder, buffers->table->benchmark->name, rank);
     mkdir(folder, 0777);
@@ -184,7 +184,7 @@ int64_t cb_validate_check(const struct cb_buffers *buffers, const struct cb_call
     cb_fail(error, "validation failed on rank %d at size %" PRId64 ": %s (%" PRId64 " wrong byte%s)", rank,
             (int64_t)call->count * cb_type_bytes(buffers->table->type), findings.first, findings.wrong,
             findings.wrong == 1 ? "" : "s");
-    if (buffers->settings->output.validation_log[0])
+    if (buffers->table->method.validation_log)
         write_log(buffers, call, rank, error);
     return findings.wrong;
 }

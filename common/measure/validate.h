@@ -4,7 +4,8 @@
 
 #include "common/measure/buffers.h"
 
-/* Fills the inputs with this round's data, and the receive buffers with the opposite of what should arrive.
+/* Fills the inputs with this iteration's data, and the receive buffers with the opposite of what should
+ * arrive.
  */
 void cb_validate_prepare(struct cb_buffers *buffers, const struct cb_call *call);
 

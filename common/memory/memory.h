@@ -37,7 +37,7 @@ extern const struct cb_memory cb_host_memory;
 const struct cb_memory *cb_gpu_memory(enum cb_place place);
 
 /* The kind that this rank has settled on. */
-const struct cb_memory *cb_memory_of(const struct cb_settings *settings);
+const struct cb_memory *cb_memory_of(const struct cb_gpu_settings *gpu);
 
 /* Called by all ranks, each with the bytes that it will allocate. Fails on those that will not get them. */
 bool cb_memory_check_room(const struct cb_settings *settings, const struct cb_placement *placement,

@@ -1,11 +1,11 @@
-/* Decides the method's defaults, by the family's conventions and --classic. Makes no MPI call. */
+/* Turns the user's settings into decisions, by filling in the defaults of the benchmark and of the method. */
 #ifndef CB_PLAN_CHOOSE_H
 #define CB_PLAN_CHOOSE_H
 
-#include "common/measure/method.h"
+#include "common/measure/table.h"
 
-struct cb_method cb_method_choose(const struct cb_benchmark *benchmark,
-                                  const struct cb_membership *membership, const struct cb_settings *settings);
+/* Completes a table that has its benchmark and membership. The measuring loop then needs no settings. */
+void cb_table_apply_settings(struct cb_table *table, const struct cb_settings *settings, int ranks_per_node);
 
 enum cb_timer_kind cb_method_timer(const struct cb_settings *settings);
 

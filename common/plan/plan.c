@@ -57,28 +57,28 @@ static int next_group_size(const struct cb_benchmark *benchmark, const struct cb
         int all = settings->ranks.pair_count == CB_UNSET ? ranks : 2 * (int)settings->ranks.pair_count;
         return size ? 0 : rule == CB_ONE_PAIR ? 2 : all;
     }
-    int step = cb_has(benchmark, CB_PAIRED) ? 2 : 1, most = ranks - ranks % step;
-    if (size == most)
+    int step = cb_is_paired(benchmark) ? 2 : 1, maximum = ranks - ranks % step;
+    if (size == maximum)
         return 0;
     int64_t first =
         cb_max(cb_round_up(settings->ranks.min_ranks, step), cb_ranks_needed(benchmark, 1) ? 2 : 1);
-    return (int)cb_min(size ? 2 * (int64_t)size : first, most);
+    return (int)cb_min(size ? 2 * (int64_t)size : first, maximum);
 }
 
 static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
                             int index)
 {
-    bool imb = benchmark->family->dialect == CB_IMB, reduces = cb_has(benchmark, CB_REDUCES);
+    bool imb = benchmark->family->dialect == CB_IMB, reduces = benchmark->operation->data.reduces;
     if (imb && reduces)
-        return cb_has(benchmark, CB_SWAPS) ? CB_INT : settings->data.reduced_type;
+        return benchmark->operation->data.swaps ? CB_INT : settings->data.reduced_type;
     if (settings->data.type_count > 0)
         return settings->data.types[index];
     enum cb_like like = settings->output.like;
-    if (reduces && cb_has(benchmark, CB_COLLECTIVE))
+    if (reduces && cb_is_collective(benchmark))
         return like == CB_LIKE_OSU_5 ? CB_FLOAT : like == CB_LIKE_OSU_7_4 ? CB_CHAR : CB_INT;
-    return imb                                                          ? CB_BYTE
-           : like == CB_LIKE_OSU_5 && cb_has(benchmark, CB_ONE_ELEMENT) ? CB_LONG_LONG
-                                                                        : CB_CHAR;
+    return imb                                                                           ? CB_BYTE
+           : like == CB_LIKE_OSU_5 && benchmark->operation->data.sizes == CB_ONE_ELEMENT ? CB_LONG_LONG
+                                                                                         : CB_CHAR;
 }
 
 static bool refuse_reduction(const struct cb_benchmark *benchmark, enum cb_reduction reduction,
@@ -96,12 +96,12 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
 {
     const struct cb_settings *settings = job->settings;
     enum cb_reduction reduction =
-        settings->data.reduction && !cb_has(benchmark, CB_SWAPS) ? settings->data.reduction : CB_SUM;
-    if (!cb_has(benchmark, CB_REDUCES))
+        settings->data.reduction && !benchmark->operation->data.swaps ? settings->data.reduction : CB_SUM;
+    if (!benchmark->operation->data.reduces)
         reduction = CB_OP_DEFAULT;
     else if (!cb_reduction_suits(reduction, type))
         return refuse_reduction(benchmark, reduction, type, error);
-    if (cb_has(benchmark, CB_ROOTED) && settings->method.root_rank >= group_size)
+    if (benchmark->operation->ranks.rooted && settings->method.root_rank >= group_size)
         return cb_fail(error, "-k (--root-rank) fixed:%" PRId64 ": the ranks are 0 to %d",
                        settings->method.root_rank, group_size - 1);
 
@@ -111,25 +111,23 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
         .benchmark = benchmark,
         .type = type,
         .reduction = reduction,
-        .layout = cb_has(benchmark, CB_REDUCES | CB_SIZELESS) ? CB_LAYOUT_PLAIN : settings->layout.kind,
-        .ranks_per_node = job->placement.ranks / job->placement.nodes,
-        .membership = {.paired = cb_has(benchmark, CB_PAIRED),
+        .membership = {.paired = cb_is_paired(benchmark),
                        .by_node = benchmark->family->ranks == CB_EQUAL_NODES,
                        .group_size = group_size,
                        .groups = settings->ranks.multi == CB_UNSET ? 1 : job->placement.ranks / group_size},
     };
-    table->method = cb_method_choose(benchmark, &table->membership, settings);
+    cb_table_apply_settings(table, settings, job->placement.ranks / job->placement.nodes);
     if (!cb_arrival_suits(&settings->arrival, table, error))
         return false;
-    if (cb_has(benchmark, CB_SYMMETRIC) && cb_has(benchmark, CB_ONE_SIDED) && settings->call.epoch &&
+    if (benchmark->operation->ranks.symmetric && cb_is_one_sided(benchmark) && settings->call.epoch &&
         settings->call.epoch < CB_PSCW)
         return cb_fail(error, "-s %s: both ranks must take part here, so use pscw or fence",
                        cb_epoch_names[settings->call.epoch]);
-    if (cb_has(benchmark, CB_TOUCHES) && settings->gpu.in_use &&
+    if (benchmark->operation->timing.touches && settings->gpu.in_use &&
         (settings->call.writes || settings->call.reads))
         return cb_fail(error,
                        "the processor cannot write or read a GPU's buffers: add -msgwr off -msgrd off");
-    if (cb_has(benchmark, CB_NEIGHBOURLY) &&
+    if (benchmark->operation->ranks.neighbourhood &&
         !cb_neighbours_find(&table->neighbours, &settings->topology, job->placement.rank, group_size, error))
         return false;
     return cb_table_choose_points(table, settings, error);
@@ -168,7 +166,7 @@ static bool try_placing(struct cb_plan *plan, const struct cb_job *job, const st
                             membership.paired ? &plan->pairs : &plan->groups);
     if (position >= 0) {
         struct cb_buffers buffers;
-        cb_buffers_init(&buffers, table, job->settings, &membership, position, job->placement.node_of);
+        cb_buffers_init(&buffers, table, &membership, position, job->placement.node_of);
         *need_bytes = cb_max(*need_bytes, cb_buffers_need(&buffers));
     }
     cb_membership_free(&membership);

@@ -29,40 +29,43 @@ static bool begins_at_zero(const struct cb_benchmark *benchmark, const struct cb
     if (benchmark->family->dialect == CB_IMB)
         return settings->sizes.with_zero || settings->sizes.min_bytes == 0;
     return settings->output.like == CB_LIKE_OSU_5 && settings->sizes.min_bytes <= 0 &&
-           cb_is_two_sided_latency(benchmark) && !cb_has(benchmark, CB_PARTITIONED);
+           cb_is_two_sided_latency(benchmark) && !benchmark->operation->data.partitioned;
 }
 
 static int range_sizes(const struct cb_settings *settings, const struct cb_benchmark *benchmark,
                        int64_t *sizes)
 {
     const struct cb_family *family = benchmark->family;
-    int64_t most = settings->sizes.max_bytes == CB_UNSET ? family->max_bytes : settings->sizes.max_bytes;
+    int64_t maximum = settings->sizes.max_bytes == CB_UNSET ? family->max_bytes : settings->sizes.max_bytes;
     int count = 0;
-    if (most == 0 || begins_at_zero(benchmark, settings))
+    if (maximum == 0 || begins_at_zero(benchmark, settings))
         sizes[count++] = 0;
-    for (int64_t bytes = cb_max(settings->sizes.min_bytes, 1); bytes <= most; bytes *= settings->sizes.factor)
+    for (int64_t bytes = cb_max(settings->sizes.min_bytes, 1); bytes <= maximum;
+         bytes *= settings->sizes.factor)
         sizes[count++] = bytes;
     return count;
 }
 
-/* IMB rounds a size up to whole elements. OSU keeps it, but has no row for one without a whole element. */
+/* IMB iterations a size up to whole elements. OSU keeps it, but has no row for one without a whole element.
+ */
 static bool fit_to_type(const struct cb_table *table, const struct cb_settings *settings, int64_t *sizes,
                         int *count, struct cb_error *error)
 {
     int element = cb_type_bytes(table->type), kept = 0;
     bool listed = settings->sizes.count > 0;
     const char *option = listed ? settings->sizes.list_option : "-m";
-    int64_t least = element * (cb_has(table->benchmark, CB_PARTITIONED) ? settings->call.partitions : 1);
+    int64_t minimum =
+        element * (table->benchmark->operation->data.partitioned ? settings->call.partitions : 1);
     int64_t last = sizes[*count - 1];
     for (int i = 0; i < *count; i++) {
         const struct cb_family *family = table->benchmark->family;
         int64_t bytes =
             family->dialect == CB_IMB ? cb_round_up(sizes[i], cb_max(element, family->size_unit)) : sizes[i];
-        bool empty = bytes > 0 && bytes < least;
+        bool empty = bytes > 0 && bytes < minimum;
         if (empty && (listed || i == *count - 1))
             return cb_fail(error, "%s: %" PRId64 " byte(s) hold no whole %s%s; ask for sizes from %" PRId64,
                            option, bytes, cb_type_label(table->type),
-                           least > element ? " for each partition" : "", least);
+                           minimum > element ? " for each partition" : "", minimum);
         /* Rounding up does not extend a range, unless nothing would be left of it. */
         if (!listed && kept > 0 && bytes > last)
             break;
@@ -78,9 +81,8 @@ static int64_t need_beyond_limit(const struct cb_table *table, const struct cb_s
                                  int64_t bytes)
 {
     /* Shapes grow in proportion to the count, so one element shows the factor without overflowing. */
-    struct cb_call call =
-        cb_table_call(table, settings, (struct cb_point){cb_type_bytes(table->type), .window = 1}, 0);
-    call.in_place = false;
+    struct cb_call call = cb_table_call(table, (struct cb_point){cb_type_bytes(table->type), .window = 1}, 0);
+    call.options.in_place = false;
     /* Neighbours differ from rank to rank, and all must come to the same sizes: OSU allows for every rank. */
     struct cb_shape shape =
         call.neighbours ? (struct cb_shape){.recv = call.ranks} : table->benchmark->operation->shape(&call);
@@ -90,7 +92,7 @@ static int64_t need_beyond_limit(const struct cb_table *table, const struct cb_s
     both = fmin(both, 0x1p62);
     if (table->benchmark->family->dialect == CB_IMB)
         return both > settings->sizes.imb_limit_gib * CB_GIB ? (int64_t)both : 0;
-    return cb_has(table->benchmark, CB_COLLECTIVE) && larger > (double)settings->sizes.osu_limit_bytes
+    return cb_is_collective(table->benchmark) && larger > (double)settings->sizes.osu_limit_bytes
                ? (int64_t)larger
                : 0;
 }
@@ -126,7 +128,7 @@ static bool apply_limit(struct cb_table *table, const struct cb_settings *settin
     if (table->layout != CB_LAYOUT_PLAIN && largest / cb_type_bytes(table->type) > INT_MAX / 2)
         return cb_fail(error, "size %" PRId64 " is beyond the limit of %d elements in a derived datatype",
                        largest, INT_MAX / 2);
-    if (!CB_LARGE_COUNTS && cb_table_call(table, settings, (struct cb_point){largest, .window = 1}, 0).large)
+    if (!CB_LARGE_COUNTS && cb_table_call(table, (struct cb_point){largest, .window = 1}, 0).large)
         return cb_fail(error,
                        "size %" PRId64 " needs a count or displacement beyond MPI-3's limit of %d: ask for "
                        "less or for a wider datatype, or use an MPI-4 library",
@@ -138,7 +140,7 @@ static bool make_points(struct cb_table *table, const struct cb_settings *settin
                         int count, struct cb_error *error)
 {
     int windows = settings->call.vary_window ? CB_SWEPT_WINDOWS : 1, window = 1;
-    if (cb_has(table->benchmark, CB_WINDOWED))
+    if (table->benchmark->operation->timing.windowed)
         window =
             settings->call.window == CB_UNSET ? table->benchmark->family->window : (int)settings->call.window;
     table->point_count = count * windows;
@@ -160,10 +162,10 @@ bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *se
                             struct cb_error *error)
 {
     const struct cb_family *family = table->benchmark->family;
-    if (cb_has(table->benchmark, CB_SIZELESS | CB_ONE_ELEMENT))
+    if (cb_is_sizeless(table->benchmark) || table->benchmark->operation->data.sizes == CB_ONE_ELEMENT)
         return make_points(table, settings,
-                           &(int64_t){cb_has(table->benchmark, CB_SIZELESS) ? 0 : cb_type_bytes(table->type)},
-                           1, error);
+                           &(int64_t){cb_is_sizeless(table->benchmark) ? 0 : cb_type_bytes(table->type)}, 1,
+                           error);
     bool listed = settings->sizes.count > 0;
     int64_t *sizes = cb_alloc(CB_MAX_SIZES, sizeof *sizes);
     int count = listed ? list_sizes(settings, family->dialect == CB_IMB, sizes)

@@ -9,7 +9,7 @@ enum { COPY_BYTES = 1 << 20, LARGEST_BYTES = 4 << 20 };
 bool cb_gpu_copies_show(const struct cb_job *job)
 {
     static int known = -1;
-    const struct cb_memory *memory = cb_memory_of(job->settings);
+    const struct cb_memory *memory = cb_memory_of(&job->settings->gpu);
     void *payload =
         known < 0 && job->settings->gpu.own_place == CB_ON_DEVICE ? memory->allocate(COPY_BYTES) : NULL;
     if (!payload)
@@ -56,19 +56,19 @@ struct cb_gpu_evidence cb_gpu_observe(const struct cb_table *table, struct cb_te
     struct cb_buffers buffers;
     cb_team_buffers(team, &one, &buffers);
     buffers.checked = false;
-    struct cb_rounds rounds;
-    if (cb_rounds_begin(&rounds, &one, team, &buffers, point, team->comm, &(struct cb_error){0})) {
+    struct cb_loop loop;
+    if (cb_loop_begin(&loop, &one, team, &buffers, point, team->comm, &(struct cb_error){0})) {
         /* The first calls may be staged while the ranks exchange handles. */
-        for (int round = 0; round < 3; round++) {
+        for (int iteration = 0; iteration < 3; iteration++) {
             cb_channel_barrier(&team->all);
             cb_gpu_copies_begin();
             cb_channel_barrier(&team->all);
-            cb_rounds_untimed(&rounds);
+            cb_loop_untimed(&loop);
             cb_channel_barrier(&team->all);
             gpu.copies = cb_gpu_copies_end();
         }
         gpu.bytes = team->position % table->membership.group_size == 0 ? point.bytes * point.window : 0;
-        cb_rounds_end(&rounds);
+        cb_loop_end(&loop);
     }
     cb_buffers_free(&buffers);
     cb_gpu_pool(&gpu, &team->all);

@@ -26,16 +26,16 @@ struct pair {
 };
 
 /* Each rank sends the other a window of messages, some times over. Returns the bytes that each received. */
-static int64_t carry(const struct pair *pair, int64_t bytes, int window, int rounds)
+static int64_t carry(const struct pair *pair, int64_t bytes, int window, int iterations)
 {
-    bool lower = pair->transfer->job.world.rank < pair->peer;
+    bool lower = pair->transfer->job->world.rank < pair->peer;
     for (int turn = 0; turn < 2; turn++) {
         cb_transfer_begin(pair->transfer, &cb_stream, pair->peer, lower == (turn == 0),
                           (struct cb_point){bytes, .window = window}, false);
-        cb_transfer_run(pair->transfer, rounds, false);
+        cb_transfer_run(pair->transfer, iterations, false);
         cb_transfer_end(pair->transfer);
     }
-    return bytes * window * rounds;
+    return bytes * window * iterations;
 }
 
 static void watch_sockets(const struct pair *pair, struct cb_evidence *evidence)
@@ -58,8 +58,8 @@ static void watch_sockets(const struct pair *pair, struct cb_evidence *evidence)
 /* Managed memory moves by page faults, which are not seen. */
 static void watch_copies(const struct pair *pair, struct cb_evidence *evidence)
 {
-    const struct cb_job *job = &pair->transfer->job;
-    const struct cb_gpu_settings *gpu = &job->settings->gpu;
+    const struct cb_job *job = pair->transfer->job;
+    const struct cb_gpu_settings *gpu = &pair->transfer->gpu;
     if (gpu->places[0] != CB_ON_DEVICE && gpu->places[1] != CB_ON_DEVICE)
         return;
     evidence->gpu.copies_show = gpu->own_place != CB_ON_DEVICE || cb_gpu_copies_show(job);
@@ -175,7 +175,7 @@ static void watch_ports(const struct pair *pair, struct cb_evidence *evidence)
 
 struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struct cb_channel *node)
 {
-    const struct cb_placement *placement = &transfer->job.placement;
+    const struct cb_placement *placement = &transfer->job->placement;
     struct cb_evidence *evidence = CB_OWN_PROCESS ? list_ports(node) : cb_alloc(1, sizeof *evidence);
     evidence->rank = placement->rank;
     evidence->peer = peer;

@@ -215,8 +215,9 @@ void cb_survey_ranks(struct cb_survey *survey, const struct cb_job *job,
                      const struct cb_membership *membership)
 {
     const struct cb_placement *placement = &job->placement;
-    struct surveyor surveyor = {survey,    job,           cb_transfer_new(job, job->world.comm),
-                                placement, job->settings, cb_alloc(placement->ranks, sizeof(int))};
+    struct surveyor surveyor = {
+        survey,    job,           cb_transfer_new(job, job->world.comm, &job->settings->gpu),
+        placement, job->settings, cb_alloc(placement->ranks, sizeof(int))};
     for (int rank = 0; rank < placement->ranks; rank++)
         surveyor.peer_of[rank] = -1;
     if (membership->paired)
@@ -259,15 +260,15 @@ bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement
     if (!worst)
         return true;
 
-    enum { MOST_NAMED = 4 };
+    enum { MAX_NAMED = 4 };
     char nodes[300] = "", seen[700], cause[200] = "";
     int count = 0;
     for (int node = 0; node < placement->nodes; node++)
         if (fault_score(&survey->suspects[node], settings) == fault_score(worst, settings) &&
-            ++count <= MOST_NAMED)
+            ++count <= MAX_NAMED)
             cb_text_append(nodes, sizeof nodes, "%s%.60s", count > 1 ? ", " : "", placement->hosts[node]);
-    if (count > MOST_NAMED)
-        cb_text_append(nodes, sizeof nodes, " and %d more", count - MOST_NAMED);
+    if (count > MAX_NAMED)
+        cb_text_append(nodes, sizeof nodes, " and %d more", count - MAX_NAMED);
 
     const struct cb_evidence *evidence = worst->evidence;
     if (strcmp(worst->word, "gpu-direct") == 0) {

@@ -240,9 +240,9 @@ void cb_channel_gather(const struct cb_channel *channel, const void *item, size_
 void cb_channel_gather_uneven(const struct cb_channel *channel, const void *item, size_t bytes,
                               cb_item_visitor *visit, void *context)
 {
-    size_t most = (size_t)cb_round_up(cb_channel_max(channel, item ? (int64_t)bytes : 1), sizeof(int64_t));
-    void *padded = item ? memcpy(cb_alloc(1, most), item, bytes) : NULL;
-    cb_channel_gather(channel, padded, most, visit, context);
+    size_t maximum = (size_t)cb_round_up(cb_channel_max(channel, item ? (int64_t)bytes : 1), sizeof(int64_t));
+    void *padded = item ? memcpy(cb_alloc(1, maximum), item, bytes) : NULL;
+    cb_channel_gather(channel, padded, maximum, visit, context);
     free(padded);
 }
 

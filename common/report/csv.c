@@ -113,7 +113,7 @@ static void print_warnings(FILE *out, const struct cb_launch *launch, const stru
 {
     struct cb_notes notes = launch->warnings;
     if (row)
-        cb_row_warnings(row, &notes);
+        cb_row_notes(row, &notes);
     char text[CB_MAX_NOTES * (CB_MAX_NOTE + 3)];
     text[0] = '\0';
     for (int i = 0; i < notes.count; i++)
@@ -169,7 +169,7 @@ void cb_csv_sample(struct cb_result_file *file, const struct cb_launch *launch,
             row->bytes, row->ranks);
     if (row->window != CB_UNSET)
         fprintf(out, "%" PRId64, row->window);
-    fprintf(out, ",%s,%" PRId64 ",", row->start, sample->round);
+    fprintf(out, ",%s,%" PRId64 ",", row->start, sample->iteration);
     if (sample->root != CB_UNSET)
         fprintf(out, "%" PRId64, sample->root);
     fprintf(out, ",%" PRId64 ",", sample->rank);

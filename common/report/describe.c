@@ -66,29 +66,29 @@ static void describe_method(struct cb_launch *launch)
     launch->policy.kind = method.policy;
 
     const struct cb_table *table = &launch->tables[0];
-    struct cb_call call = cb_table_call(table, settings, (struct cb_point){.window = 1}, 0);
-    launch->call.senders = call.senders;
-    if (cb_has(table->benchmark, CB_ONE_SIDED) && table->benchmark->family->dialect == CB_OSU) {
-        launch->call.win_kind = call.win_kind;
-        launch->call.epoch = call.epoch;
+    struct cb_call call = cb_table_call(table, (struct cb_point){.window = 1}, 0);
+    launch->call.senders = call.options.senders;
+    if (cb_is_one_sided(table->benchmark) && table->benchmark->family->dialect == CB_OSU) {
+        launch->call.win_kind = call.options.win_kind;
+        launch->call.epoch = call.options.epoch;
     }
 }
 
-static void warn_of_contest(struct cb_launch *launch)
+static void warn_of_contention(struct cb_launch *launch)
 {
-    const struct cb_contest *contest = &launch->contest;
-    if (contest->busy.count)
+    const struct cb_contention *contention = &launch->contention;
+    if (contention->busy.count)
         cb_notes_add(&launch->warnings,
                      "a core is contested: other work took %d%% of the time of rank (%d) on (%s). Ranks "
                      "affected: %d",
-                     contest->busy.lost_pct, contest->busy.rank,
-                     cb_host_of(launch->placement, contest->busy.rank), contest->busy.count);
-    if (contest->quota.count)
+                     contention->busy.lost_pct, contention->busy.rank,
+                     cb_host_of(launch->placement, contention->busy.rank), contention->busy.count);
+    if (contention->quota.count)
         cb_notes_add(&launch->warnings,
                      "a CPU quota throttles rank (%d) on (%s): its control group has (%.3g) cores for (%d) "
                      "ranks. Ranks affected: %d",
-                     contest->quota.rank, cb_host_of(launch->placement, contest->quota.rank),
-                     contest->quota.cores, contest->quota.sharers, contest->quota.count);
+                     contention->quota.rank, cb_host_of(launch->placement, contention->quota.rank),
+                     contention->quota.cores, contention->quota.sharers, contention->quota.count);
 }
 
 static void add_warnings(struct cb_launch *launch)
@@ -114,7 +114,7 @@ static void add_warnings(struct cb_launch *launch)
                      "ranks share a core: (%d,%d) on (%s), for one. Times may include waiting for it",
                      placement->core_sharers[0], placement->core_sharers[1],
                      cb_host_of(placement, placement->core_sharers[0]));
-    warn_of_contest(launch);
+    warn_of_contention(launch);
 }
 
 void cb_launch_describe(struct cb_launch *launch)

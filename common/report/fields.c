@@ -9,30 +9,30 @@
 
 /* clang-format off */
 #define FIELD(name, kind) {#name, kind, offsetof(struct cb_row, name)}
-#define FIGURE(name) {#name, CB_REAL, offsetof(struct cb_row, figures.name)}
+#define REAL(name) {#name, CB_REAL, offsetof(struct cb_row, measured.name)}
 
 /* Users' scripts read these names, and CSV files are appended to: add at the end, and never rename. */
 const struct cb_field cb_fields_of_row[] = {
     FIELD(benchmark, CB_TEXT), FIELD(datatype, CB_TEXT), FIELD(bytes, CB_WHOLE), FIELD(ranks, CB_WHOLE),
     FIELD(groups, CB_WHOLE), FIELD(group, CB_WHOLE), FIELD(pairs, CB_WHOLE), FIELD(window, CB_WHOLE),
     FIELD(iterations, CB_WHOLE),
-    FIGURE(avg_us), FIGURE(min_us), FIGURE(max_us), FIGURE(mb_per_s), FIGURE(messages_per_s),
-    FIGURE(time_us), FIGURE(ci95_pct), FIGURE(p50_us), FIGURE(p90_us), FIGURE(p99_us),
-    FIGURE(completion_us), FIGURE(completion_ci95_pct), FIGURE(completion_p50_us), FIGURE(completion_p99_us),
-    FIGURE(skew_us), FIGURE(skew_p99_us), FIELD(clock_error_us, CB_REAL), FIELD(late_rounds, CB_WHOLE),
+    REAL(avg_us), REAL(min_us), REAL(max_us), REAL(mb_per_s), REAL(messages_per_s),
+    REAL(time_us), REAL(ci95_pct), REAL(p50_us), REAL(p90_us), REAL(p99_us),
+    REAL(completion_us), REAL(completion_ci95_pct), REAL(completion_p50_us), REAL(completion_p99_us),
+    REAL(skew_us), REAL(skew_p99_us), FIELD(clock_error_us, CB_REAL), FIELD(late_rounds, CB_WHOLE),
     FIELD(start, CB_TEXT), FIELD(stop, CB_TEXT), FIELD(warmup, CB_WHOLE), FIELD(roots, CB_WHOLE),
     FIELD(seconds, CB_REAL), FIELD(validation, CB_TEXT), FIELD(defects, CB_REAL),
     FIELD(component, CB_TEXT), FIELD(algorithm, CB_TEXT), FIELD(carried_bytes, CB_WHOLE),
-    FIGURE(pure_us), FIGURE(pure_min_us), FIGURE(pure_max_us), FIGURE(init_us), FIGURE(compute_us), FIGURE(test_us),
-    FIGURE(wait_us), FIGURE(overlap_pct),
+    REAL(pure_us), REAL(pure_min_us), REAL(pure_max_us), REAL(init_us), REAL(compute_us), REAL(test_us),
+    REAL(wait_us), REAL(overlap_pct),
     FIELD(suite, CB_TEXT), FIELD(reduction, CB_TEXT), FIELD(run_time, CB_TEXT),
-    FIGURE(median_us), FIGURE(round_min_us), FIGURE(round_max_us), FIGURE(variance_us2), FIGURE(deviation_us),
+    REAL(median_us), REAL(round_min_us), REAL(round_max_us), REAL(variance_us2), REAL(deviation_us),
     FIELD(interrupted_rounds, CB_WHOLE), FIELD(rounds_set_aside, CB_WHOLE),
-    FIGURE(all_time_us), FIGURE(all_mb_per_s), FIGURE(all_p99_us), FIGURE(all_round_max_us),
-    FIGURE(algorithm_mb_per_s), FIGURE(bus_mb_per_s), FIELD(accelerator, CB_TEXT), FIELD(memory, CB_TEXT),
+    REAL(all_time_us), REAL(all_mb_per_s), REAL(all_p99_us), REAL(all_round_max_us),
+    REAL(algorithm_mb_per_s), REAL(bus_mb_per_s), FIELD(accelerator, CB_TEXT), FIELD(memory, CB_TEXT),
     FIELD(aggregate, CB_WHOLE),
-    FIELD(arrival, CB_TEXT), FIGURE(after_last_entry_us), FIGURE(after_last_entry_ci95_pct), FIGURE(arrival_error_us),
-    FIGURE(bus_time_us),
+    FIELD(arrival, CB_TEXT), REAL(after_last_entry_us), REAL(after_last_entry_ci95_pct), REAL(arrival_error_us),
+    REAL(bus_time_us),
 };
 /* clang-format on */
 
@@ -50,7 +50,7 @@ struct cb_field cb_field_named(const char *name)
 struct cb_field cb_field_of_tail(int index)
 {
     return (struct cb_field){"tail", CB_REAL,
-                             offsetof(struct cb_row, figures.tails) + (size_t)index * sizeof(double)};
+                             offsetof(struct cb_row, measured.tails) + (size_t)index * sizeof(double)};
 }
 
 bool cb_field_format(struct cb_field field, const struct cb_row *row, int decimals, char cell[CB_MAX_CELL])
@@ -70,47 +70,48 @@ bool cb_field_format(struct cb_field field, const struct cb_row *row, int decima
 bool cb_row_excludes_many(const struct cb_row *row)
 {
     /* A busy loop on a rank's core costs short iterations about 3%, and their result still holds. */
-    return 100 * row->adjusted_rounds > 5 * row->iterations;
+    return 100 * row->adjusted_iterations > 5 * row->iterations;
 }
 
-void cb_row_warnings(const struct cb_row *row, struct cb_notes *notes)
+void cb_row_notes(const struct cb_row *row, struct cb_notes *notes)
 {
-    const struct cb_figures *figures = &row->figures;
+    const struct cb_measured *measured = &row->measured;
     if (row->start_abandoned)
         cb_notes_add(notes, "the ranks could not keep to the clock start, so a barrier started these rounds");
     if (row->mostly_interrupted)
         cb_notes_add(notes, "a rank was preempted in most iterations (%" PRId64 " of %" PRId64 "), so %s",
                      row->interrupted_rounds, row->iterations,
-                     row->adjusted_rounds ? "the result rests on few undisturbed ones"
-                                          : "the result includes the lost time");
-    if (cb_row_excludes_many(row) || (row->adjusted_rounds && figures->all_time_us > 1.1 * figures->time_us))
+                     row->adjusted_iterations ? "the result rests on few undisturbed ones"
+                                              : "the result includes the lost time");
+    if (cb_row_excludes_many(row) ||
+        (row->adjusted_iterations && measured->all_time_us > 1.1 * measured->time_us))
         cb_notes_add(
             notes,
             "%" PRId64
             " iteration(s) in which a rank was preempted were excluded or corrected; as measured, the time "
             "is %.1f times as long",
-            row->adjusted_rounds, figures->all_time_us / figures->time_us);
+            row->adjusted_iterations, measured->all_time_us / measured->time_us);
     if (row->tails_unsupported)
         cb_notes_add(notes, "too few rounds for a percentile of -z, so it shows the extreme round");
-    if (figures->ci95_pct > 10)
-        cb_notes_add(notes, "noisy: the figure is known only to within %.0f%%", figures->ci95_pct);
-    if (figures->time_us > 1.5 * figures->p50_us)
+    if (measured->ci95_pct > 10)
+        cb_notes_add(notes, "noisy: the figure is known only to within %.0f%%", measured->ci95_pct);
+    if (measured->time_us > 1.5 * measured->p50_us)
         cb_notes_add(notes, "slow rounds lift the mean to %.1f times the median",
-                     figures->time_us / figures->p50_us);
+                     measured->time_us / measured->p50_us);
     if (row->precision_missed)
         cb_notes_add(notes, "time ran out before the precision was reached");
     if (row->late_rounds * 10 > row->iterations)
         cb_notes_add(notes, "%" PRId64 " round(s) began late and were repeated", row->late_rounds);
     /* A tenth of a microsecond is as well as ranks can do. */
-    double tolerable_us = fmax(0.1, 0.1 * figures->completion_p50_us);
-    if (figures->arrival_error_us > tolerable_us)
+    double tolerable_us = fmax(0.1, 0.1 * measured->completion_p50_us);
+    if (measured->arrival_error_us > tolerable_us)
         cb_notes_add(notes,
                      "ranks missed their planned entries by %.2f us, so the arrival pattern is blurred",
-                     figures->arrival_error_us);
-    if (!row->arrival && figures->skew_us > tolerable_us)
+                     measured->arrival_error_us);
+    if (!row->arrival && measured->skew_us > tolerable_us)
         cb_notes_add(notes, "ranks entered %.2f us apart, so the figure includes waiting for each other",
-                     figures->skew_us);
-    if (row->clock_error_us > tolerable_us && isfinite(figures->skew_us))
+                     measured->skew_us);
+    if (row->clock_error_us > tolerable_us && isfinite(measured->skew_us))
         cb_notes_add(notes, "clocks were off by up to %.2f us, which blurs completion time and skew",
                      row->clock_error_us);
 }

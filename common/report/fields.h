@@ -32,7 +32,7 @@ enum { CB_MAX_CELL = 64 };
 bool cb_field_format(struct cb_field field, const struct cb_row *row, int decimals, char cell[CB_MAX_CELL]);
 
 /* The warnings that arose while the row was measured. */
-void cb_row_warnings(const struct cb_row *row, struct cb_notes *notes);
+void cb_row_notes(const struct cb_row *row, struct cb_notes *notes);
 
 /* A line of a text table. A negative width aligns to the left. */
 struct cb_columns {

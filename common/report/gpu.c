@@ -25,8 +25,8 @@ static const char *staged_cause(const struct cb_launch *launch, const struct cb_
     for (int i = 0; i < launch->survey.route_count; i++)
         if (cb_gpu_path_of(launch->survey.routes[i].example) == CB_GPU_STAGED)
             return launch->survey.routes[i].example->gpu.cause;
-    return cb_has(table->benchmark, CB_REDUCES) ? "the library computes reductions on the host"
-                                                : "the library's way with this operation";
+    return table->benchmark->operation->data.reduces ? "the library computes reductions on the host"
+                                                     : "the library's way with this operation";
 }
 
 static void describe_paths(struct cb_launch *launch)

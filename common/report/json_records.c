@@ -166,7 +166,7 @@ void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row 
     if (row->delay_count > 0)
         cb_json_reals(&json, "arrival_delays_us", row->delays_us, row->delay_count);
     struct cb_notes warnings = {0};
-    cb_row_warnings(row, &warnings);
+    cb_row_notes(row, &warnings);
     add_notes(&json, &warnings);
     cb_json_finish(&json);
 }

@@ -4,7 +4,7 @@
 
 #include "common/measure/table.h"
 #include "common/probe/survey.h"
-#include "common/ranks/contest.h"
+#include "common/ranks/contention.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -28,7 +28,7 @@ struct cb_launch {
     int table_count;
     struct cb_reach pairs; /* over all tables of paired benchmarks */
     struct cb_survey survey;
-    struct cb_contest contest;
+    struct cb_contention contention;
 
     /* From cb_launch_describe */
     char run_id[17];

@@ -155,7 +155,7 @@ bool cb_report_point(struct cb_report *report, int point, struct cb_error *error
 {
     const struct cb_row *rows = cb_report_rows(report, point);
     for (int i = 0; i < report->sheet.rows_per_point; i++)
-        cb_doubts_add(&report->doubts, &rows[i], report->launch);
+        cb_row_warnings_add(&report->warnings, &rows[i], report->launch);
     bool stored = cb_report_store(report, rows, report->sheet.rows_per_point, error);
     print_points(report, false);
     return cb_report_flush(error) && stored;
@@ -195,12 +195,12 @@ void cb_report_close(struct cb_report *report, struct cb_error *error)
     cb_report_flush(error);
     cb_result_file_close(&report->csv, error);
     cb_result_file_close(&report->samples, error);
-    cb_doubts_judge(&report->doubts, report->launch, error);
+    cb_row_warnings_check_limit(&report->warnings, report->launch, error);
     if (report->json.text) {
         cb_json_end(report->json.text, report->launch, error);
         cb_result_file_commit(&report->json, error);
     }
     close_files(report, error);
     if (error->status == CB_OK && report->launch && !report->launch->settings->output.like)
-        cb_doubts_print(stderr, &report->doubts, report->launch);
+        cb_row_warnings_print(stderr, &report->warnings, report->launch);
 }

@@ -2,9 +2,9 @@
 #ifndef CB_REPORT_REPORT_H
 #define CB_REPORT_REPORT_H
 
-#include "common/report/doubts.h"
 #include "common/report/result_file.h"
 #include "common/report/view.h"
+#include "common/report/warnings.h"
 
 /* Starts zeroed. */
 struct cb_report {
@@ -15,7 +15,7 @@ struct cb_report {
     struct cb_sheet sheet;
     int printed_points;
     bool began;
-    struct cb_doubts doubts;
+    struct cb_row_warnings warnings;
 };
 
 /* Opens the files and writes the run record, so that an unusable path shows before anything is measured. */

@@ -73,10 +73,10 @@ static bool check_contents(struct cb_result_file *file, off_t size, const char *
     if (fd < 0)
         return complain(file, "read", error);
     size_t length = strlen(beginning);
-    size_t most = length + sizeof file->later_columns - 1;
-    char *head = cb_alloc((int64_t)most + 1, 1), last = '\n';
+    size_t maximum = length + sizeof file->later_columns - 1;
+    char *head = cb_alloc((int64_t)maximum + 1, 1), last = '\n';
     /* A file that was cut off within its first record is still ours. */
-    bool ours = pread(fd, head, most, 0) > 0 && head[0] &&
+    bool ours = pread(fd, head, maximum, 0) > 0 && head[0] &&
                 strncmp(head, beginning, strnlen(head, length)) == 0 && pread(fd, &last, 1, size - 1) == 1;
     if (ours && is_csv) {
         const char *later = head + length;

@@ -42,7 +42,7 @@ void cb_osu_extra_columns(struct cb_sheet *sheet);
 /* Prints the rows of a point in the sheet's columns, each with its ranks' times if there are any. */
 void cb_sheet_print_point(const struct cb_sheet *sheet, int index);
 
-/* Draws the rounds of each row. */
+/* Draws the iterations of each row. */
 void cb_sheet_draw(const struct cb_sheet *sheet);
 
 #endif

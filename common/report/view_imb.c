@@ -39,38 +39,38 @@ static void add(struct cb_sheet *sheet, const char *heading, const char *field)
 static void choose_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
-    enum cb_figure figure = sheet->table->benchmark->family->figure;
+    enum cb_metric metric = sheet->table->benchmark->family->metric;
     if (settings->ranks.multi == 1)
         add(sheet, "Group", "group");
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
-    bool over_ranks =
-        cb_has(benchmark, CB_PAIRED) ? settings->ranks.multi == 0 : !cb_has(benchmark, CB_ONE_ORIGIN);
-    if (!cb_has(benchmark, CB_SIZELESS))
+    bool over_ranks = cb_is_paired(benchmark) ? settings->ranks.multi == 0 : !benchmark->one_origin;
+    if (!cb_is_sizeless(benchmark))
         add(sheet, "#bytes", "bytes");
     cb_columns_add(&sheet->columns, "#repetitions",
                    (struct cb_field){"", CB_WHOLE, offsetof(struct cb_row, repetitions)}, WIDTH, 0);
-    if (cb_has(benchmark, CB_OVERLAPS)) {
+    if (benchmark->overlap == CB_COMPUTE_BEFORE_WAIT) {
         add(sheet, "t_ovrl[usec]", "avg_us");
         add(sheet, "t_pure[usec]", "pure_us");
         add(sheet, "t_CPU[usec]", "compute_us");
         add(sheet, "overlap[%]", "overlap_pct");
-    } else if (cb_has(benchmark, CB_WORKS)) {
+    } else if (benchmark->overlap == CB_COMPUTE_IN_CALL) {
         add(sheet, "t_pure[usec]", "pure_us");
         add(sheet, "t_ovrl[usec]", "avg_us");
     } else if (is_p2p(sheet->launch)) {
         add(sheet, "t[usec]", "avg_us");
-    } else if (figure == CB_LATENCY && over_ranks) {
+    } else if (metric == CB_LATENCY && over_ranks) {
         add(sheet, "t_min[usec]", "min_us");
         add(sheet, "t_max[usec]", "max_us");
         add(sheet, "t_avg[usec]", "avg_us");
-    } else if (figure == CB_LATENCY) {
+    } else if (metric == CB_LATENCY) {
         add(sheet, "t[usec]", "time_us");
     }
-    if ((cb_has(benchmark, CB_PAIRED) || benchmark->operation->messages) && !cb_has(benchmark, CB_WORKS))
+    if ((cb_is_paired(benchmark) || benchmark->operation->messages) &&
+        benchmark->overlap != CB_COMPUTE_IN_CALL)
         add(sheet, "Mbytes/sec", "mb_per_s");
-    if (figure == CB_RATE)
+    if (metric == CB_RATE)
         cb_sheet_add_column(sheet, "Msg/sec", "messages_per_s", WIDTH, 0);
-    if (settings->method.validate && !cb_has(benchmark, CB_SIZELESS))
+    if (settings->method.validate && !cb_is_sizeless(benchmark))
         add(sheet, "defects", "defects");
 }
 
@@ -119,7 +119,7 @@ static void title(const struct cb_sheet *sheet)
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
     fprintf(sheet->out, "# Benchmarking %s%s", sheet->membership->groups > 1 ? "Multi-" : "",
             benchmark->title);
-    int sides[CB_MOST_SIDES];
+    int sides[CB_MAX_SIDES];
     int dimensions =
         benchmark->operation->grid ? benchmark->operation->grid(sheet->membership->group_size, sides) : 0;
     for (int i = 0; i < dimensions; i++)

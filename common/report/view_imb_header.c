@@ -77,18 +77,18 @@ static enum cb_type message_type(const struct cb_settings *settings)
 static void size_range(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_size_settings *sizes = &launch->settings->sizes;
-    int64_t least = sizes->with_zero || sizes->min_bytes == 0 ? 0 : cb_max(sizes->min_bytes, 1);
-    int64_t most =
+    int64_t minimum = sizes->with_zero || sizes->min_bytes == 0 ? 0 : cb_max(sizes->min_bytes, 1);
+    int64_t maximum =
         sizes->max_bytes == CB_UNSET ? launch->tables[0].benchmark->family->max_bytes : sizes->max_bytes;
     for (int i = 0; i < sizes->count; i++) {
-        least = i ? cb_min(least, sizes->list[i]) : sizes->list[i];
-        most = i ? cb_max(most, sizes->list[i]) : sizes->list[i];
+        minimum = i ? cb_min(minimum, sizes->list[i]) : sizes->list[i];
+        maximum = i ? cb_max(maximum, sizes->list[i]) : sizes->list[i];
     }
     int64_t element = cb_type_bytes(message_type(launch->settings));
     fprintf(out,
             "# Minimum message length in bytes:   %" PRId64 "\n# Maximum message length in bytes:   %" PRId64
             "\n",
-            cb_round_up(least, element), cb_round_up(most, element));
+            cb_round_up(minimum, element), cb_round_up(maximum, element));
 }
 
 static void benchmarks(FILE *out, const struct cb_launch *launch)

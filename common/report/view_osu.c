@@ -36,14 +36,14 @@ void cb_osu_title(FILE *out, const struct cb_program *program, const struct cb_s
 static void preamble(FILE *out, const struct cb_launch *launch, const struct cb_call *call)
 {
     const struct cb_table *table = &launch->tables[0];
-    if (cb_has(table->benchmark, CB_THREADED))
-        fprintf(out, "# Number of Sender threads: %d \n# Number of Receiver threads: %d\n", call->senders,
-                call->receivers);
-    if (cb_has(table->benchmark, CB_FORKS))
+    if (table->benchmark->operation->ranks.workers == CB_THREADS)
+        fprintf(out, "# Number of Sender threads: %d \n# Number of Receiver threads: %d\n",
+                call->options.senders, call->options.receivers);
+    if (table->benchmark->operation->ranks.workers == CB_CHILD_PROCESSES)
         fprintf(out,
                 "# Number of forked processes in sender: %d\n# Number of forked processes in receiver: %d\n",
-                call->senders, call->receivers);
-    if (!cb_has(table->benchmark, CB_NEIGHBOURLY))
+                call->options.senders, call->options.receivers);
+    if (!table->benchmark->operation->ranks.neighbourhood)
         return;
     int sides[CB_MAX_DIMENSIONS], dimensions = cb_grid_sides(&launch->settings->topology, call->ranks, sides);
     for (int i = 0; i < dimensions; i++)
@@ -59,21 +59,21 @@ static void title_block(FILE *out, const struct cb_launch *launch)
         "",     "flush", "flush_local", "lock/unlock", "lock_all/unlock_all", "post/start/complete/wait",
         "fence"};
     const struct cb_table *table = &launch->tables[0];
-    struct cb_call call = cb_table_call(table, launch->settings, table->points[0], 0);
+    struct cb_call call = cb_table_call(table, table->points[0], 0);
     preamble(out, launch, &call);
-    if (like_5(launch) ? cb_has(table->benchmark, CB_COLLECTIVE)
-                       : !cb_has(table->benchmark, CB_PAIR_SWEEP | CB_ONE_SIDED))
+    if (like_5(launch) ? cb_is_collective(table->benchmark)
+                       : !table->benchmark->family->pair_sweep && !cb_is_one_sided(table->benchmark))
         fputc('\n', out);
     cb_osu_title(out, launch->program, launch->settings);
-    if (cb_has(table->benchmark, CB_ONE_SIDED))
-        fprintf(out, "# Window creation: MPI_Win_%s\n# Synchronization: MPI_Win_%s\n", windows[call.win_kind],
-                epochs[call.epoch]);
+    if (cb_is_one_sided(table->benchmark))
+        fprintf(out, "# Window creation: MPI_Win_%s\n# Synchronization: MPI_Win_%s\n",
+                windows[call.options.win_kind], epochs[call.options.epoch]);
 }
 
 static void header(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_table *table = &launch->tables[0];
-    bool sweeps = cb_has(table->benchmark, CB_PAIR_SWEEP);
+    bool sweeps = table->benchmark->family->pair_sweep;
     title_block(out, launch);
     if (sweeps && like_5(launch))
         fputc('\n', out);
@@ -82,10 +82,10 @@ static void header(FILE *out, const struct cb_launch *launch)
     else if (sweeps)
         fprintf(out, "# [ pairs: %d ] [ window size: %d ]\n", table->membership.group_size / 2,
                 table->points[0].window);
-    if (cb_has(table->benchmark, CB_PARTITIONED) && launch->settings->output.like)
+    if (table->benchmark->operation->data.partitioned && launch->settings->output.like)
         fprintf(out, "# Partitions: %" PRId64 "\t\n", launch->settings->call.partitions);
     cb_launch_print(out, launch);
-    if (cb_has(table->benchmark, CB_OVERLAPS))
+    if (table->benchmark->overlap == CB_COMPUTE_BEFORE_WAIT)
         fputs("# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n", out);
 }
 
@@ -97,7 +97,7 @@ static void add(struct cb_sheet *sheet, const char *heading, const char *field)
 void cb_osu_extra_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
-    if (settings->method.validate && cb_has(sheet->table->benchmark, CB_ONE_SIDED))
+    if (settings->method.validate && cb_is_one_sided(sheet->table->benchmark))
         cb_columns_add(&sheet->columns, "Validation",
                        (struct cb_field){"", CB_TEXT, offsetof(struct cb_row, atomic_validation)}, WIDTH, 0);
     else if (settings->method.validate)
@@ -105,7 +105,7 @@ void cb_osu_extra_columns(struct cb_sheet *sheet)
     for (int i = 0; i < settings->output.tail_count; i++) {
         char heading[32];
         snprintf(heading, sizeof heading, "P%d Tail %s", settings->output.tails[i],
-                 sheet->table->benchmark->family->figure == CB_LATENCY ? "Lat(us)" : "BW(MB/s)");
+                 sheet->table->benchmark->family->metric == CB_LATENCY ? "Lat(us)" : "BW(MB/s)");
         cb_columns_add(&sheet->columns, heading, cb_field_of_tail(i), WIDTH, 2);
     }
     if (sheet->table->layout)
@@ -115,12 +115,12 @@ void cb_osu_extra_columns(struct cb_sheet *sheet)
 /* Without a size, the first figure takes its place, as wide as its heading. */
 static void add_first(struct cb_sheet *sheet, const char *heading, const char *field)
 {
-    if (!cb_has(sheet->table->benchmark, CB_SIZELESS)) {
+    if (!cb_is_sizeless(sheet->table->benchmark)) {
         cb_sheet_add_column(sheet, "# Size", "bytes", -10, 0);
         add(sheet, heading, field);
         return;
     }
-    if (like_5(sheet->launch) && cb_has(sheet->table->benchmark, CB_OVERLAPS)) {
+    if (like_5(sheet->launch) && sheet->table->benchmark->overlap == CB_COMPUTE_BEFORE_WAIT) {
         add(sheet, heading, field);
         return;
     }
@@ -149,14 +149,14 @@ static void choose_overlap_columns(struct cb_sheet *sheet)
 static void choose_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
-    enum cb_figure figure = sheet->table->benchmark->family->figure;
-    bool plain = like_5(sheet->launch) ? !cb_has(sheet->table->benchmark, CB_COLLECTIVE)
-                                       : cb_has(sheet->table->benchmark, CB_ONE_SIDED);
-    if (figure == CB_LATENCY)
+    enum cb_metric metric = sheet->table->benchmark->family->metric;
+    bool plain = like_5(sheet->launch) ? !cb_is_collective(sheet->table->benchmark)
+                                       : cb_is_one_sided(sheet->table->benchmark);
+    if (metric == CB_LATENCY)
         add_first(sheet, plain ? "Latency (us)" : "Avg Latency(us)", "avg_us");
     else
-        add_first(sheet, figure == CB_BANDWIDTH ? "Bandwidth (MB/s)" : "MB/s", "mb_per_s");
-    if (figure == CB_RATE && settings->output.print_rate)
+        add_first(sheet, metric == CB_BANDWIDTH ? "Bandwidth (MB/s)" : "MB/s", "mb_per_s");
+    if (metric == CB_RATE && settings->output.print_rate)
         add(sheet, "Messages/s", "messages_per_s");
     if (settings->output.full) {
         add(sheet, "Min Latency(us)", "min_us");
@@ -194,11 +194,11 @@ static void name_memory(const struct cb_sheet *sheet)
     static const char *const ends[] = {"HOST (H)", "DEVICE (D)", "MANAGED (MD)", "MANAGED (MH)"};
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
     const struct cb_gpu_settings *gpu = &sheet->launch->settings->gpu;
-    if (cb_has(benchmark, CB_ONE_SIDED) && (gpu->in_use || gpu->accelerator))
+    if (cb_is_one_sided(benchmark) && (gpu->in_use || gpu->accelerator))
         fprintf(sheet->out, "# Rank 0 Memory on %s and Rank 1 Memory on %s\n", places[gpu->places[0]],
                 places[gpu->places[1]]);
-    else if (like_5(sheet->launch) && (gpu->in_use || gpu->accelerator) && cb_has(benchmark, CB_PAIRED) &&
-             !cb_has(benchmark, CB_PAIR_SWEEP))
+    else if (like_5(sheet->launch) && (gpu->in_use || gpu->accelerator) && cb_is_paired(benchmark) &&
+             !benchmark->family->pair_sweep)
         fprintf(sheet->out, "# Send Buffer on %s and Receive Buffer on %s\n", ends[gpu->places[0]],
                 ends[gpu->places[1]]);
 }
@@ -209,14 +209,14 @@ static void begin_table(struct cb_sheet *sheet)
     if (matrix)
         fputs("\n# Uni-directional Bandwidth (MB/sec)\n", sheet->out);
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
-    if (cb_has(benchmark, CB_ONE_SIDED) && sheet->table != sheet->launch->tables)
+    if (cb_is_one_sided(benchmark) && sheet->table != sheet->launch->tables)
         title_block(sheet->out, sheet->launch);
     /* OSU names no datatype for its MPI_Get_accumulate, which has no -T. */
-    if ((!cb_has(benchmark, CB_SIZELESS | CB_UNTYPED) && !like_5(sheet->launch)) ||
+    if ((!cb_is_sizeless(benchmark) && !benchmark->untyped && !like_5(sheet->launch)) ||
         sheet->launch->settings->data.type_count > 0)
         fprintf(sheet->out, "# Datatype: %s.\n", cb_type_label(sheet->table->type));
     name_memory(sheet);
-    (cb_has(benchmark, CB_OVERLAPS | CB_WORKS) ? choose_overlap_columns : choose_columns)(sheet);
+    (benchmark->overlap != CB_NO_OVERLAP ? choose_overlap_columns : choose_columns)(sheet);
     cb_osu_extra_columns(sheet);
     if (matrix)
         matrix_heading(sheet);

@@ -1,7 +1,6 @@
 /* --stats: a table for people. */
 #include "common/report/view.h"
 
-#include "common/measure/bus.h"
 #include "common/measure/datatype.h"
 
 #include <inttypes.h>
@@ -31,13 +30,13 @@ static void choose_columns(struct cb_sheet *sheet)
         cb_sheet_add_column(sheet, "Group", "group", 6, 0);
     if (settings->call.vary_window)
         cb_sheet_add_column(sheet, "Window", "window", 7, 0);
-    if (table->benchmark->family->figure == CB_LATENCY) {
+    if (table->benchmark->family->metric == CB_LATENCY) {
         cb_sheet_add_column(sheet, table->method.basis == CB_MEAN_TIME ? "Avg" : "Time", "time_us", 10, 2);
     } else {
         cb_sheet_add_column(sheet, "MB/s", "mb_per_s", 11, 2);
     }
     cb_sheet_add_column(sheet, "+-%", "ci95_pct", 6, 1);
-    if (cb_has(table->benchmark, CB_WINDOWED))
+    if (table->benchmark->operation->timing.windowed)
         cb_sheet_add_column(sheet, "Messages/s", "messages_per_s", 12, 0);
     cb_sheet_add_column(sheet, "Min", "min_us", 10, 2);
     cb_sheet_add_column(sheet, "Max", "max_us", 10, 2);
@@ -57,14 +56,14 @@ static void choose_columns(struct cb_sheet *sheet)
         cb_sheet_add_column(sheet, "+-%", "after_last_entry_ci95_pct", 6, 1);
         cb_sheet_add_column(sheet, "ArrivalErr", "arrival_error_us", 11, 2);
     }
-    if (cb_has(table->benchmark, CB_OVERLAPS)) {
+    if (table->benchmark->overlap == CB_COMPUTE_BEFORE_WAIT) {
         cb_sheet_add_column(sheet, "Pure", "pure_us", 10, 2);
         cb_sheet_add_column(sheet, "Compute", "compute_us", 10, 2);
         cb_sheet_add_column(sheet, "Overlap%", "overlap_pct", 9, 0);
     }
     cb_sheet_add_column(sheet, "Rounds", "iterations", 8, 0);
     cb_osu_extra_columns(sheet);
-    if (!isnan(cb_bus_factors_of(table->benchmark, 1).bus)) {
+    if (table->benchmark->operation->bus) {
         cb_sheet_add_column(sheet, "AlgMB/s", "algorithm_mb_per_s", 11, 2);
         cb_sheet_add_column(sheet, "BusMB/s", "bus_mb_per_s", 11, 2);
     }
@@ -88,7 +87,7 @@ static void end_table(const struct cb_sheet *sheet)
     for (int i = 0; i < sheet->point_count * sheet->rows_per_point; i++) {
         struct cb_notes warnings = {0};
         if (sheet->rows[i].benchmark)
-            cb_row_warnings(&sheet->rows[i], &warnings);
+            cb_row_notes(&sheet->rows[i], &warnings);
         for (int j = 0; j < warnings.count; j++)
             fprintf(sheet->out, "# warning: size %" PRId64 ": %s\n", sheet->rows[i].bytes, warnings.text[j]);
     }

@@ -77,7 +77,7 @@ void cb_driver_count_step(struct cb_driver *driver)
 }
 
 bool cb_driver_row(struct cb_driver *driver, struct cb_entry entry, struct cb_buffers *buffers,
-                   int64_t smaller_rounds, struct cb_row *rows, struct cb_error *error)
+                   int64_t smaller_iterations, struct cb_row *rows, struct cb_error *error)
 {
     /* With this one point, so that buffers of its own are no larger than it needs. */
     struct cb_table table = *entry.table;
@@ -91,18 +91,18 @@ bool cb_driver_row(struct cb_driver *driver, struct cb_entry entry, struct cb_bu
         .team = &driver->team,
         .buffers = buffers ? buffers : &own,
         .point = entry.point,
-        .quota = cb_policy_quota(entry.table, driver->job->settings, entry.point, smaller_rounds),
+        .length = cb_policy_run_length(entry.table, driver->job->settings, entry.point, smaller_iterations),
         .take_sample = cb_report_sample,
         .context = &driver->report};
-    request.validation_quota = cb_policy_validation_quota(request.quota);
+    request.validation_length = cb_policy_validation_length(request.length);
     bool measured = cb_row_measure(&request, rows, error);
     if (!buffers)
         cb_buffers_free(&own);
     return measured;
 }
 
-/* Under IMB's dynamic rule a size gets no more rounds than a smaller one of its table had. */
-static int64_t fewest_rounds_below(struct cb_report *report, int64_t bytes)
+/* Under IMB's dynamic rule a size gets no more iterations than a smaller one of its table had. */
+static int64_t min_iterations_below(struct cb_report *report, int64_t bytes)
 {
     int64_t fewest = INT64_MAX;
     for (int point = 0; report->sheet.table && point < report->sheet.point_count; point++) {
@@ -132,9 +132,9 @@ static void measure_entry(struct cb_driver *driver, struct cb_entry entry, int i
     const struct cb_timer *timer = &driver->job->timer;
     int64_t began_ns = cb_timer_ns(timer);
     cb_watchdog_doing("measuring %s at %" PRId64 " bytes", entry.table->benchmark->name, entry.point.bytes);
-    int64_t smaller_rounds = report ? fewest_rounds_below(report, entry.point.bytes) : INT64_MAX;
-    if (cb_driver_row(driver, entry, buffers, smaller_rounds, report ? cb_report_rows(report, index) : NULL,
-                      error) &&
+    int64_t smaller_iterations = report ? min_iterations_below(report, entry.point.bytes) : INT64_MAX;
+    if (cb_driver_row(driver, entry, buffers, smaller_iterations,
+                      report ? cb_report_rows(report, index) : NULL, error) &&
         report) {
         cb_report_point(report, index, error);
         cb_driver_count_step(driver);

@@ -44,7 +44,7 @@ void cb_driver_close(struct cb_driver *driver, struct cb_error *error);
 /* Called by the members of the driver's team: one row, which is not reported; see cb_row_measure. Without
  * `buffers` it gets its own. For `smaller_rounds`, see cb_policy_quota. */
 bool cb_driver_row(struct cb_driver *driver, struct cb_entry entry, struct cb_buffers *buffers,
-                   int64_t smaller_rounds, struct cb_row *rows, struct cb_error *error);
+                   int64_t smaller_iterations, struct cb_row *rows, struct cb_error *error);
 
 /* For --progress: the steps that lie ahead, and on rank 0 that one is done. */
 void cb_driver_expect_steps(struct cb_driver *driver, int total);

@@ -3,7 +3,7 @@
 #include "common/base/watchdog.h"
 #include "common/fabric/expect.h"
 #include "common/fabric/hooks.h"
-#include "common/measure/rounds.h"
+#include "common/measure/loop.h"
 #include "common/probe/gpu_probe.h"
 #include "common/report/describe.h"
 #include "common/report/gpu.h"
@@ -28,17 +28,16 @@ static void rehearse(struct cb_table *table, struct cb_team *team, const struct 
     cb_team_form(team, job, table);
     if (team->position < 0)
         return;
-    /* On a twin of the communicator, so that the benchmark's own sees no call but those of its rounds. */
+    /* On a twin of the communicator, so that the benchmark's own sees no call but those of its iterations. */
     MPI_Comm twin;
     cb_watchdog_doing("trying %s", table->benchmark->name);
     MPI_Comm_dup(team->comm, &twin);
     cb_channel_claim(twin);
-    table->attach_ns = cb_rounds_rehearse(table, team, twin);
+    table->attach_ns = cb_loop_rehearse(table, team, twin);
     char name[48];
-    bool persistent = cb_has(table->benchmark, CB_PERSISTENT);
-    snprintf(name, sizeof name, "%s%s%s",
-             !persistent && cb_has(table->benchmark, CB_NONBLOCKING | CB_OVERLAPS) ? "i" : "",
-             table->benchmark->operation->collective, persistent ? "_init" : "");
+    enum cb_form form = table->benchmark->form;
+    snprintf(name, sizeof name, "%s%s%s", form == CB_NONBLOCKING ? "i" : "",
+             table->benchmark->operation->collective, form == CB_PERSISTENT ? "_init" : "");
     table->component = cb_open_mpi_component(twin, name);
     MPI_Comm_free(&twin);
 }
@@ -57,7 +56,7 @@ static void rehearse_membership(struct cb_plan *plan, const struct cb_membership
 {
     for (struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
         if (cb_memberships_alike(&table->membership, membership) && table->benchmark->operation->collective &&
-            (cb_is_open_mpi() || cb_has(table->benchmark, CB_NEIGHBOURLY)))
+            (cb_is_open_mpi() || table->benchmark->operation->ranks.neighbourhood))
             rehearse(table, team, job);
 }
 
@@ -66,7 +65,8 @@ static void watch_operations(struct cb_plan *plan, struct cb_team *team, const s
     const struct cb_gpu_settings *gpu = &job->settings->gpu;
     for (struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++) {
         if (gpu->places[0] != CB_ON_DEVICE || gpu->places[1] != CB_ON_DEVICE || table->point_count == 0 ||
-            !cb_has(table->benchmark, CB_COLLECTIVE | CB_ONE_SIDED) || cb_has(table->benchmark, CB_SIZELESS))
+            (!cb_is_collective(table->benchmark) && !cb_is_one_sided(table->benchmark)) ||
+            cb_is_sizeless(table->benchmark))
             continue;
         cb_team_form(team, job, table);
         if (team->position >= 0)
@@ -92,7 +92,7 @@ void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *
     watch_operations(plan, team, job);
     cb_hooks_stop();
     cb_watchdog_doing("looking for other work on the cores");
-    launch->contest = cb_contest_find(&job->placement, &job->world);
+    launch->contention = cb_contention_find(&job->placement, &job->world);
 }
 
 static bool verdict(const struct cb_launch *launch, const struct cb_plan *plan, struct cb_error *error)

@@ -15,7 +15,7 @@ static const int thread_levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_
 
 static int wanted_level(const struct cb_program *program, const struct cb_settings *settings)
 {
-    return !program->tool && cb_has(&program->benchmarks[0], CB_THREADED)
+    return !program->tool && program->benchmarks[0].operation->ranks.workers == CB_THREADS
                ? MPI_THREAD_MULTIPLE
                : thread_levels[settings->mpi.thread_level];
 }
@@ -94,24 +94,6 @@ static void share_settings(const struct cb_channel *world, const struct cb_progr
     settings->own = share_memory(world, own, program->tool ? program->tool->own_bytes : 0);
 }
 
-/* Older builds send no identity, and begin with a bare error. A longer message ends such a rank, and a
- * shorter one shows that the sender is one. */
-static void share_error(const struct cb_channel *world, const struct cb_identities *identities,
-                        struct cb_error *error)
-{
-    struct {
-        struct cb_error error;
-        int64_t is_whole;
-    } message = {*error, cb_channel_is_root(world)};
-    cb_channel_broadcast(world, &message, sizeof message);
-    *error = message.error;
-    if (!message.is_whole) {
-        *error = (struct cb_error){0};
-        cb_fail(error, "rank %d runs another version: all ranks must run the same program", world->parent);
-        cb_abort_job(identities, error);
-    }
-}
-
 bool cb_join(const struct cb_program *program, struct cb_settings *settings, struct cb_job *job,
              struct cb_error *error)
 {
@@ -135,7 +117,7 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
     MPI_Comm_dup(job->comm, &comm);
     cb_channel_claim(comm);
     cb_channel_init(&job->world, comm, NULL, ranks, NULL);
-    share_error(&job->world, &identities, error);
+    cb_channel_broadcast(&job->world, error, sizeof *error);
     struct cb_error mixed = {0};
     cb_identities_finish(&identities, &mixed);
     if (!cb_channel_agree(&job->world, &mixed)) {

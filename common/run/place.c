@@ -16,8 +16,8 @@ struct wish {
 /* As in OSU, only its point-to-point and one-sided programs place each side by a word. */
 static bool takes_words(const struct cb_program *program)
 {
-    return !program->tool && cb_dialect_of(program) == CB_OSU &&
-           !cb_has(program->benchmarks, CB_COLLECTIVE | CB_THREADED | CB_FORKS);
+    return !program->tool && cb_dialect_of(program) == CB_OSU && !cb_is_collective(program->benchmarks) &&
+           program->benchmarks->operation->ranks.workers == CB_NO_WORKERS;
 }
 
 static struct wish wish_of(const struct cb_program *program, const struct cb_settings *settings)
@@ -118,14 +118,14 @@ static void find_sharing(struct cb_gpu_settings *settings, const struct cb_job *
     settings->sharers[1] = (int)(pair >> 32);
 }
 
-/* OSU touches managed buffers in every round, and has one for each message. */
+/* OSU touches managed buffers in every iteration, and has one for each message. */
 static void adapt(const struct cb_program *program, struct cb_settings *settings)
 {
     for (int half = 0; half < 2; half++) {
         if (settings->gpu.places[half] != CB_MANAGED_ON_DEVICE &&
             settings->gpu.places[half] != CB_MANAGED_ON_HOST)
             continue;
-        settings->data.multiple_buffers |= takes_words(program) && !cb_has(program->benchmarks, CB_ONE_SIDED);
+        settings->data.multiple_buffers |= takes_words(program) && !cb_is_one_sided(program->benchmarks);
         settings->method.touch = settings->method.touch ? settings->method.touch : CB_TOUCH_WRITE;
     }
     cb_watchdog_explain_crashes(

@@ -7,7 +7,7 @@
 #include "common/benchmark.h"
 #include "common/cli/cli.h"
 #include "common/plan/choose.h"
-#include "common/ranks/off_core.h"
+#include "common/ranks/preemption.h"
 #include "common/report/describe.h"
 #include "common/run/driver.h"
 #include "common/run/join.h"
@@ -72,7 +72,7 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
                           struct cb_error *error)
 {
     struct cb_job job = {.settings = settings};
-    cb_off_core_prepare();
+    cb_preemption_prepare();
     if (error->status == CB_OK && !only_asks(settings))
         cb_place_prepare(program, settings);
     bool speaks = cb_join(program, settings, &job, error);

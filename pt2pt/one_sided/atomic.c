@@ -50,33 +50,35 @@ static void compare_and_swap(const struct cb_call *call, const void *send, void 
                          cb_win(call));
 }
 
-#define ATOMIC(access, layout, traits)                                                                       \
+#define ATOMIC(access, ...)                                                                                  \
     static void access##_window(const struct cb_call *call)                                                  \
     {                                                                                                        \
         for (int i = 0; i < call->window; i++)                                                               \
             access(call, call->sends[i], call->recvs[i]);                                                    \
     }                                                                                                        \
-    static void access##_round(const struct cb_call *call)                                                   \
+    static void access##_iteration(const struct cb_call *call)                                               \
     {                                                                                                        \
         cb_access_in_turns(call, access##_window);                                                           \
     }                                                                                                        \
-    const struct cb_operation cb_##access = {CB_PAIRED | CB_EXPOSES_RECV | CB_REDUCES | CB_ACCUMULATES |     \
-                                                 (traits),                                                   \
-                                             .shape = (layout),                                              \
+    const struct cb_operation cb_##access = {.ranks.grouping = CB_PAIRED,                                    \
+                                             .data.exposure = CB_EXPOSES_RECV,                               \
+                                             .data.reduces = true,                                           \
+                                             .data.accumulates = true,                                       \
+                                             __VA_ARGS__,                                                    \
                                              .origin = origin,                                               \
-                                             .call = access##_round,                                         \
+                                             .call = access##_iteration,                                     \
                                              .legs = cb_turns,                                               \
                                              CB_WIN_HOOKS(cb_win_attach)}
 
-ATOMIC(accumulate, without_result, 0);
-ATOMIC(get_accumulate, with_result, 0);
-ATOMIC(fetch_and_op, with_result, CB_ONE_ELEMENT);
-ATOMIC(compare_and_swap, with_result, CB_ONE_ELEMENT | CB_SWAPS);
+ATOMIC(accumulate, .shape = without_result);
+ATOMIC(get_accumulate, .shape = with_result);
+ATOMIC(fetch_and_op, .shape = with_result, .data.sizes = CB_ONE_ELEMENT);
+ATOMIC(compare_and_swap, .shape = with_result, .data.sizes = CB_ONE_ELEMENT, .data.swaps = true);
 
 CB_PROGRAM(acc_latency, "The time of an MPI_Accumulate with its synchronisation.", "MPI_Accumulate latency",
            &cb_osu_latency, &cb_accumulate);
 CB_PROGRAM(get_acc_latency, "The time of an MPI_Get_accumulate with its synchronisation.",
-           "MPI_Get_accumulate latency", &cb_osu_latency, &cb_get_accumulate, CB_UNTYPED,
+           "MPI_Get_accumulate latency", &cb_osu_latency, &cb_get_accumulate, .untyped = true,
            .win_kind = CB_WIN_CREATE, .epoch = CB_LOCK);
 CB_PROGRAM(fop_latency, "The time of an MPI_Fetch_and_op with its synchronisation.",
            "MPI_Fetch_and_op latency", &cb_osu_latency, &cb_fetch_and_op);

@@ -16,14 +16,14 @@ static void attach(struct cb_call *call)
 
 /* Defines an operation in which the ranks for which `accesses` holds make `access`. */
 #define PAIR(name, access, accesses, ...)                                                                    \
-    static void name##_round(const struct cb_call *call)                                                     \
+    static void name##_iteration(const struct cb_call *call)                                                 \
     {                                                                                                        \
         if (accesses)                                                                                        \
             access(call);                                                                                    \
         fence(call);                                                                                         \
     }                                                                                                        \
-    const struct cb_operation cb_fenced_##name = {CB_PAIRED | CB_SYMMETRIC | __VA_ARGS__,                    \
-                                                  .call = name##_round, FENCED}
+    const struct cb_operation cb_fenced_##name = {                                                           \
+        .ranks.grouping = CB_PAIRED, .ranks.symmetric = true, __VA_ARGS__, .call = name##_iteration, FENCED}
 
 /* One way, the data goes from the leader to the follower. */
 static struct cb_origin from_leader(const struct cb_call *call, int part)
@@ -31,10 +31,12 @@ static struct cb_origin from_leader(const struct cb_call *call, int part)
     return call->leads ? cb_unused(call->count) : cb_from_peer(call, part);
 }
 
-PAIR(put, cb_puts, call->leads, CB_EXPOSES_RECV, .shape = cb_both_ways, .origin = from_leader);
-PAIR(get, cb_gets, !call->leads, CB_EXPOSES_SEND, .shape = cb_both_ways, .origin = from_leader);
-PAIR(puts, cb_puts, true, CB_EXPOSES_RECV, .shape = cb_both_ways, .origin = cb_from_peer);
-PAIR(gets, cb_gets, true, CB_EXPOSES_SEND, .shape = cb_both_ways, .origin = cb_from_peer);
+PAIR(put, cb_puts, call->leads, .data.exposure = CB_EXPOSES_RECV, .shape = cb_both_ways,
+     .origin = from_leader);
+PAIR(get, cb_gets, !call->leads, .data.exposure = CB_EXPOSES_SEND, .shape = cb_both_ways,
+     .origin = from_leader);
+PAIR(puts, cb_puts, true, .data.exposure = CB_EXPOSES_RECV, .shape = cb_both_ways, .origin = cb_from_peer);
+PAIR(gets, cb_gets, true, .data.exposure = CB_EXPOSES_SEND, .shape = cb_both_ways, .origin = cb_from_peer);
 
 static void accumulate_at_root(const struct cb_call *call)
 {
@@ -52,9 +54,14 @@ static struct cb_origin sum_at_root(const struct cb_call *call, int part)
                                     : cb_unused(call->count);
 }
 
-const struct cb_operation cb_fenced_accumulate = {CB_EXPOSES_RECV | CB_ROOTED | CB_REDUCES | CB_ACCUMULATES,
-                                                  .shape = cb_both_ways, .origin = sum_at_root,
-                                                  .call = accumulate_at_root, FENCED};
+const struct cb_operation cb_fenced_accumulate = {.data.exposure = CB_EXPOSES_RECV,
+                                                  .ranks.rooted = true,
+                                                  .data.reduces = true,
+                                                  .data.accumulates = true,
+                                                  .shape = cb_both_ways,
+                                                  .origin = sum_at_root,
+                                                  .call = accumulate_at_root,
+                                                  FENCED};
 
 /* A window is made, used and freed. Using it is a put of one element to the rank itself. */
 

@@ -5,12 +5,12 @@
  * lie apart. */
 static int64_t places(const struct cb_call *call)
 {
-    return call->checked ? call->ranks : 1;
+    return call->exposed.validated ? call->ranks : 1;
 }
 
 static void flush_all(const struct cb_call *call)
 {
-    if (call->epoch == CB_FLUSH_LOCAL)
+    if (call->options.epoch == CB_FLUSH_LOCAL)
         MPI_Win_flush_local_all(cb_win(call));
     else
         MPI_Win_flush_all(cb_win(call));
@@ -21,7 +21,7 @@ static void put_to_all(const struct cb_call *call)
     for (int i = 0; i < call->window; i++)
         for (int step = 1; step < call->ranks; step++)
             cb_put_to(call, call->sends[i], (call->rank + step) % call->ranks,
-                      cb_nth(call, call->recvs[i], call->checked ? call->rank : 0));
+                      cb_nth(call, call->recvs[i], call->exposed.validated ? call->rank : 0));
     flush_all(call);
 }
 
@@ -30,7 +30,7 @@ static void get_from_all(const struct cb_call *call)
     for (int i = 0; i < call->window; i++) {
         for (int step = 1; step < call->ranks; step++) {
             int target = (call->rank + step) % call->ranks;
-            cb_get_from(call, cb_nth(call, call->recvs[i], call->checked ? target : 0), target,
+            cb_get_from(call, cb_nth(call, call->recvs[i], call->exposed.validated ? target : 0), target,
                         call->sends[i]);
         }
     }
@@ -54,8 +54,8 @@ static struct cb_origin from_others(const struct cb_call *call, int part)
 }
 
 #define ALL .shape = from_each, .origin = from_others, CB_WIN_HOOKS(hold_all)
-const struct cb_operation cb_all_put_all = {CB_EXPOSES_RECV, ALL, .call = put_to_all};
-const struct cb_operation cb_all_get_all = {CB_EXPOSES_SEND, ALL, .call = get_from_all};
+const struct cb_operation cb_all_put_all = {.data.exposure = CB_EXPOSES_RECV, ALL, .call = put_to_all};
+const struct cb_operation cb_all_get_all = {.data.exposure = CB_EXPOSES_SEND, ALL, .call = get_from_all};
 
 /* The same from the first rank alone. Bandwidth is that to one target. */
 
@@ -87,9 +87,11 @@ static void first_gets(const struct cb_call *call)
         get_from_all(call);
 }
 
-#define FIRST CB_ONE_ORIGIN, .origin = from_others, .messages = cb_one, CB_WIN_HOOKS(first_holds_all)
-const struct cb_operation cb_one_put_all = {CB_EXPOSES_RECV | FIRST, .shape = from_first, .call = first_puts};
-const struct cb_operation cb_one_get_all = {CB_EXPOSES_SEND | FIRST, .shape = to_first, .call = first_gets};
+#define FIRST .origin = from_others, .messages = cb_one, CB_WIN_HOOKS(first_holds_all)
+const struct cb_operation cb_one_put_all = {
+    .data.exposure = CB_EXPOSES_RECV, FIRST, .shape = from_first, .call = first_puts};
+const struct cb_operation cb_one_get_all = {
+    .data.exposure = CB_EXPOSES_SEND, FIRST, .shape = to_first, .call = first_gets};
 
 /* Each rank with its neighbours in a ring: first messages travel to the left, and second ones to the right.
  */
@@ -128,5 +130,5 @@ static void exchange_get(const struct cb_call *call)
 }
 
 #define RING .shape = cb_two_each_way, .origin = from_neighbours, CB_WIN_HOOKS(hold_neighbours)
-const struct cb_operation cb_exchange_put = {CB_EXPOSES_RECV, RING, .call = exchange_put};
-const struct cb_operation cb_exchange_get = {CB_EXPOSES_SEND, RING, .call = exchange_get};
+const struct cb_operation cb_exchange_put = {.data.exposure = CB_EXPOSES_RECV, RING, .call = exchange_put};
+const struct cb_operation cb_exchange_get = {.data.exposure = CB_EXPOSES_SEND, RING, .call = exchange_get};

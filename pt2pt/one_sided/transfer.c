@@ -18,10 +18,10 @@ static struct cb_shape from_origin(const struct cb_call *call)
     return (struct cb_shape){.send = cb_origin_count(call), .recv = call->count};
 }
 
-/* Defines an operation whose round is `way` around `access`; data arrives on the ranks for which `arrives`
- * holds. */
+/* Defines an operation whose iteration is `way` around `access`; data arrives on the ranks for which
+ * `arrives` holds. */
 #define TRANSFER(name, way, access, arrives, ...)                                                            \
-    static void name##_round(const struct cb_call *call)                                                     \
+    static void name##_iteration(const struct cb_call *call)                                                 \
     {                                                                                                        \
         way(call, access);                                                                                   \
     }                                                                                                        \
@@ -29,32 +29,32 @@ static struct cb_shape from_origin(const struct cb_call *call)
     {                                                                                                        \
         return (arrives) ? cb_from_peer(call, part) : cb_unused(call->count);                                \
     }                                                                                                        \
-    const struct cb_operation cb_##name = {CB_PAIRED | __VA_ARGS__, .origin = name##_origin,                 \
-                                           .call = name##_round}
+    const struct cb_operation cb_##name = {                                                                  \
+        .ranks.grouping = CB_PAIRED, __VA_ARGS__, .origin = name##_origin, .call = name##_iteration}
 
-#define PUTS CB_EXPOSES_RECV, .shape = from_origin, CB_WIN_HOOKS(cb_win_attach)
-#define GETS CB_EXPOSES_SEND, .shape = cb_both_ways, CB_WIN_HOOKS(cb_win_attach)
-#define AT_ONCE CB_SYMMETRIC, .shape = cb_both_ways, CB_WIN_HOOKS(cb_win_attach_both_ways)
+#define PUTS .data.exposure = CB_EXPOSES_RECV, .shape = from_origin, CB_WIN_HOOKS(cb_win_attach)
+#define GETS .data.exposure = CB_EXPOSES_SEND, .shape = cb_both_ways, CB_WIN_HOOKS(cb_win_attach)
+#define AT_ONCE .ranks.symmetric = true, .shape = cb_both_ways, CB_WIN_HOOKS(cb_win_attach_both_ways)
 
 TRANSFER(put, cb_access_in_turns, cb_puts, !call->leads || cb_is_active(call), PUTS, .legs = cb_turns);
 TRANSFER(get, cb_access_in_turns, cb_gets, call->leads || cb_is_active(call), GETS, .legs = cb_turns);
-TRANSFER(put_stream, cb_access_one_way, cb_puts, !call->leads, CB_WINDOWED | PUTS);
-TRANSFER(get_stream, cb_access_one_way, cb_gets, call->leads, CB_WINDOWED | GETS);
-TRANSFER(put_streams, cb_access_both_ways, cb_puts, true, CB_WINDOWED | CB_EXPOSES_RECV | AT_ONCE,
-         .messages = cb_one_a_rank);
-TRANSFER(put_both_ways, cb_access_both_ways, cb_puts, true, CB_EXPOSES_RECV | AT_ONCE);
-TRANSFER(get_both_ways, cb_access_both_ways, cb_gets, true, CB_EXPOSES_SEND | AT_ONCE);
+TRANSFER(put_stream, cb_access_one_way, cb_puts, !call->leads, .timing.windowed = true, PUTS);
+TRANSFER(get_stream, cb_access_one_way, cb_gets, call->leads, .timing.windowed = true, GETS);
+TRANSFER(put_streams, cb_access_both_ways, cb_puts, true, .timing.windowed = true,
+         .data.exposure = CB_EXPOSES_RECV, AT_ONCE, .messages = cb_one_a_rank);
+TRANSFER(put_both_ways, cb_access_both_ways, cb_puts, true, .data.exposure = CB_EXPOSES_RECV, AT_ONCE);
+TRANSFER(get_both_ways, cb_access_both_ways, cb_gets, true, .data.exposure = CB_EXPOSES_SEND, AT_ONCE);
 
 /* The barrier is where the target calls MPI, if the library needs that to finish the put. */
 static void then_meet(const struct cb_call *call, cb_access *access)
 {
     cb_access_one_way(call, access);
     if (!call->leads)
-        call->work(call);
+        cb_compute(call);
     MPI_Barrier(call->comm);
 }
 
-TRANSFER(put_and_meet, then_meet, cb_puts, !call->leads, CB_SYMMETRIC | CB_WORKS | PUTS);
+TRANSFER(put_and_meet, then_meet, cb_puts, !call->leads, .ranks.symmetric = true, PUTS);
 
 CB_PROGRAM(put_latency, "The time of an MPI_Put with its synchronisation.", "MPI_Put Latency",
            &cb_osu_latency, &cb_put);

@@ -5,10 +5,10 @@
 
 static int make_window(struct cb_call *call, MPI_Win *win)
 {
-    if (call->win_kind == CB_WIN_ALLOCATE)
-        return MPI_Win_allocate(call->exposed_bytes, 1, MPI_INFO_NULL, call->comm, &call->exposed, win);
-    if (call->win_kind == CB_WIN_CREATE)
-        return MPI_Win_create(call->exposed, call->exposed_bytes, 1, MPI_INFO_NULL, call->comm, win);
+    if (call->options.win_kind == CB_WIN_ALLOCATE)
+        return MPI_Win_allocate(call->exposed.bytes, 1, MPI_INFO_NULL, call->comm, &call->exposed.base, win);
+    if (call->options.win_kind == CB_WIN_CREATE)
+        return MPI_Win_create(call->exposed.base, call->exposed.bytes, 1, MPI_INFO_NULL, call->comm, win);
     return MPI_Win_create_dynamic(MPI_INFO_NULL, call->comm, win);
 }
 
@@ -51,10 +51,10 @@ static void attach_pair(struct cb_call *call, bool origin)
     if (!cb_win_make(call))
         return;
     struct cb_win_state *window = call->state;
-    if (call->win_kind == CB_WIN_DYNAMIC) {
+    if (call->options.win_kind == CB_WIN_DYNAMIC) {
         MPI_Aint own, both[2];
-        MPI_Win_attach(window->win, call->exposed, call->exposed_bytes);
-        MPI_Get_address(call->exposed, &own);
+        MPI_Win_attach(window->win, call->exposed.base, call->exposed.bytes);
+        MPI_Get_address(call->exposed.base, &own);
         MPI_Allgather(&own, 1, MPI_AINT, both, 1, MPI_AINT, call->comm);
         window->peers_base = both[call->peer];
     }
@@ -63,7 +63,7 @@ static void attach_pair(struct cb_call *call, bool origin)
     MPI_Comm_group(call->comm, &group);
     MPI_Group_incl(group, 1, &call->peer, &window->peer);
     MPI_Group_free(&group);
-    if (origin && (call->epoch == CB_FLUSH || call->epoch == CB_FLUSH_LOCAL))
+    if (origin && (call->options.epoch == CB_FLUSH || call->options.epoch == CB_FLUSH_LOCAL))
         cb_win_hold(call, call->peer);
 }
 
@@ -96,7 +96,7 @@ void cb_win_detach(struct cb_call *call)
 void cb_win_complete(const struct cb_call *call)
 {
     const struct cb_win_state *window = call->state;
-    if (call->epoch != CB_FLUSH_LOCAL || window->held_count == 0)
+    if (call->options.epoch != CB_FLUSH_LOCAL || window->held_count == 0)
         return;
     if (window->held[0] == CB_ALL_TARGETS)
         MPI_Win_flush_all(window->win);
@@ -121,16 +121,16 @@ void cb_win_sync(const struct cb_call *call)
 static void passive_epoch(const struct cb_call *call, cb_access *access)
 {
     MPI_Win win = cb_win(call);
-    if (call->epoch == CB_LOCK)
+    if (call->options.epoch == CB_LOCK)
         MPI_Win_lock(MPI_LOCK_SHARED, call->peer, 0, win);
-    else if (call->epoch == CB_LOCK_ALL)
+    else if (call->options.epoch == CB_LOCK_ALL)
         MPI_Win_lock_all(0, win);
     access(call);
-    if (call->epoch == CB_FLUSH)
+    if (call->options.epoch == CB_FLUSH)
         MPI_Win_flush(call->peer, win);
-    else if (call->epoch == CB_FLUSH_LOCAL)
+    else if (call->options.epoch == CB_FLUSH_LOCAL)
         MPI_Win_flush_local(call->peer, win);
-    else if (call->epoch == CB_LOCK)
+    else if (call->options.epoch == CB_LOCK)
         MPI_Win_unlock(call->peer, win);
     else
         MPI_Win_unlock_all(win);
@@ -140,7 +140,7 @@ static void passive_epoch(const struct cb_call *call, cb_access *access)
 static void active_epoch(const struct cb_call *call, cb_access *access, bool origin, bool target)
 {
     const struct cb_win_state *window = call->state;
-    bool pscw = call->epoch == CB_PSCW;
+    bool pscw = call->options.epoch == CB_PSCW;
     if (pscw && target)
         MPI_Win_post(window->peer, 0, window->win);
     if (pscw && origin)
@@ -157,7 +157,7 @@ static void active_epoch(const struct cb_call *call, cb_access *access, bool ori
 
 static void open_fence(const struct cb_call *call)
 {
-    if (call->epoch == CB_FENCE)
+    if (call->options.epoch == CB_FENCE)
         MPI_Win_fence(0, cb_win(call));
 }
 

@@ -32,7 +32,7 @@ static inline MPI_Win cb_win(const struct cb_call *call)
 /* All ranks lay their windows out alike, so a peer's counterpart of `own` lies as far into its window. */
 static inline MPI_Aint cb_remote(const struct cb_call *call, const void *own)
 {
-    return ((const struct cb_win_state *)call->state)->peers_base + ((const char *)own - call->exposed);
+    return ((const struct cb_win_state *)call->state)->peers_base + ((const char *)own - call->exposed.base);
 }
 
 /* One message. The last argument is this rank's counterpart of the place at the target. */
@@ -51,7 +51,7 @@ static inline void cb_get_from(const struct cb_call *call, void *recv, int targe
 /* Whether the target takes part in synchronising. */
 static inline bool cb_is_active(const struct cb_call *call)
 {
-    return call->epoch == CB_PSCW || call->epoch == CB_FENCE;
+    return call->options.epoch == CB_PSCW || call->options.epoch == CB_FENCE;
 }
 
 /* What a rank that puts or accumulates sends. */
@@ -65,8 +65,8 @@ typedef void cb_access(const struct cb_call *call);
 /* Each is a window of accesses to the peer. */
 cb_access cb_puts, cb_gets;
 
-/* Rounds: the leader makes its accesses in one epoch; or both do at once; or, under active synchronisation,
- * they take turns, which makes two legs. */
+/* Iterations: the leader makes its accesses in one epoch; or both do at once; or, under active
+ * synchronisation, they take turns, which makes two legs. */
 void cb_access_one_way(const struct cb_call *call, cb_access *access);
 void cb_access_both_ways(const struct cb_call *call, cb_access *access);
 void cb_access_in_turns(const struct cb_call *call, cb_access *access);

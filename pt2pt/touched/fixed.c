@@ -15,10 +15,15 @@ static void crossing(const struct cb_call *call)
     cb_cross(call, call->send, call->peer, call->recv, call->peer);
 }
 
-const struct cb_operation cb_touched_ping_pong = {CB_TOUCHES | CB_THERE_AND_BACK, .call = round_trip};
-const struct cb_operation cb_touched_ping_ping = {CB_TOUCHES | CB_PAIRED | CB_SYMMETRIC,
-                                                  .shape = cb_both_ways, .origin = cb_from_peer,
-                                                  .call = crossing, .messages = cb_one_a_rank};
+const struct cb_operation cb_touched_ping_pong = {
+    .timing.touches = true, CB_THERE_AND_BACK, .call = round_trip};
+const struct cb_operation cb_touched_ping_ping = {.timing.touches = true,
+                                                  .ranks.grouping = CB_PAIRED,
+                                                  .ranks.symmetric = true,
+                                                  .shape = cb_both_ways,
+                                                  .origin = cb_from_peer,
+                                                  .call = crossing,
+                                                  .messages = cb_one_a_rank};
 
 static struct cb_shape in_place(const struct cb_call *call)
 {
@@ -38,5 +43,8 @@ static void replace(const struct cb_call *call)
     cb_read(call, call->recv);
 }
 
-const struct cb_operation cb_sendrecv_replace = {CB_TOUCHES, .shape = in_place, .origin = from_left,
-                                                 .call = replace, .messages = cb_one_a_rank};
+const struct cb_operation cb_sendrecv_replace = {.timing.touches = true,
+                                                 .shape = in_place,
+                                                 .origin = from_left,
+                                                 .call = replace,
+                                                 .messages = cb_one_a_rank};

@@ -1,11 +1,11 @@
-/* Random partners. Each round has a new ring through all ranks, which every rank draws for itself. So all
+/* Random partners. Each iteration has a new ring through all ranks, which every rank draws for itself. So all
  * send and receive equally often, and every message can be checked. */
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
 #include "pt2pt/touched/touched.h"
 
 struct ring {
-    uint64_t round;
+    uint64_t iteration;
     int previous, next;
     /* The ring's links are used in one random order on all ranks, so that blocking calls cannot wait in a
      * circle. */
@@ -26,7 +26,7 @@ static void detach(struct cb_call *call)
 static void draw(const struct cb_call *call)
 {
     struct ring *ring = call->state;
-    uint64_t seed = cb_mix(++ring->round);
+    uint64_t seed = cb_mix(++ring->iteration);
     cb_shuffle(ring->order, call->ranks, seed);
     int place = 0;
     while (ring->order[place] != call->rank)
@@ -71,7 +71,8 @@ static void at_once(const struct cb_call *call)
 }
 
 #define RANDOM                                                                                               \
-    CB_TOUCHES, .origin = origin, .messages = cb_one_a_rank, .attach = attach, .detach = detach, .next = draw
+    .timing.touches = true, .origin = origin, .messages = cb_one_a_rank, .attach = attach, .detach = detach, \
+    .next = draw
 
 const struct cb_operation cb_random_one_way = {RANDOM, .shape = cb_both_ways, .call = one_way};
 const struct cb_operation cb_random_both_ways = {RANDOM, .shape = cb_two_each_way, .call = both_ways,

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static int plane(int ranks, int sides[CB_MOST_SIDES])
+static int plane(int ranks, int sides[CB_MAX_SIDES])
 {
     sides[0] = (int)ceil(sqrt(ranks));
     while (ranks % sides[0] != 0)
@@ -16,22 +16,22 @@ static int plane(int ranks, int sides[CB_MOST_SIDES])
     return sides[0] > 1 && sides[1] > 1 ? 2 : 0;
 }
 
-static int space(int ranks, int sides[CB_MOST_SIDES])
+static int space(int ranks, int sides[CB_MAX_SIDES])
 {
-    int least = INT_MAX;
-    for (int first = 2, rest[CB_MOST_SIDES]; (int64_t)first * first * first <= ranks; first++) {
-        if (ranks % first == 0 && plane(ranks / first, rest) && first + rest[0] + rest[1] < least) {
-            least = first + rest[0] + rest[1];
-            memcpy(sides, (int[]){first, rest[0], rest[1]}, CB_MOST_SIDES * sizeof *sides);
+    int minimum = INT_MAX;
+    for (int first = 2, rest[CB_MAX_SIDES]; (int64_t)first * first * first <= ranks; first++) {
+        if (ranks % first == 0 && plane(ranks / first, rest) && first + rest[0] + rest[1] < minimum) {
+            minimum = first + rest[0] + rest[1];
+            memcpy(sides, (int[]){first, rest[0], rest[1]}, CB_MAX_SIDES * sizeof *sides);
         }
     }
-    return least < INT_MAX ? 3 : 0;
+    return minimum < INT_MAX ? 3 : 0;
 }
 
 /* Along each side, the neighbour below and the one above. */
 struct stencil {
-    int count, neighbours[2 * CB_MOST_SIDES];
-    MPI_Request requests[4 * CB_MOST_SIDES];
+    int count, neighbours[2 * CB_MAX_SIDES];
+    MPI_Request requests[4 * CB_MAX_SIDES];
 };
 
 static void attach(struct cb_call *call, int dimensions, const int *sides)
@@ -85,14 +85,14 @@ static int legs(const struct cb_call *call)
 #define STENCIL(name, find_sides, neighbours)                                                                \
     static void name##_attach(struct cb_call *call)                                                          \
     {                                                                                                        \
-        int sides[CB_MOST_SIDES];                                                                            \
+        int sides[CB_MAX_SIDES];                                                                             \
         attach(call, find_sides(call->ranks, sides), sides);                                                 \
     }                                                                                                        \
     static struct cb_shape name##_shape(const struct cb_call *call)                                          \
     {                                                                                                        \
         return (struct cb_shape){.send = (neighbours)*call->count, .recv = (neighbours)*call->count};        \
     }                                                                                                        \
-    const struct cb_operation name = {CB_TOUCHES,                                                            \
+    const struct cb_operation name = {.timing.touches = true,                                                \
                                       .shape = name##_shape,                                                 \
                                       .origin = origin,                                                      \
                                       .call = exchange,                                                      \

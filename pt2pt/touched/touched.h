@@ -1,4 +1,4 @@
-/* Messages that a program has just written, and reads when they arrive. Both are part of the round. */
+/* Messages that a program has just written, and reads when they arrive. Both are part of the iteration. */
 #ifndef CB_PT2PT_TOUCHED_TOUCHED_H
 #define CB_PT2PT_TOUCHED_TOUCHED_H
 
@@ -8,14 +8,14 @@
 /* Returns the message. */
 static inline void *cb_written(const struct cb_call *call, void *message)
 {
-    if (call->writes)
+    if (call->options.writes)
         call->memory->visit(message, call->count * call->element_bytes, true);
     return message;
 }
 
 static inline void cb_read(const struct cb_call *call, void *message)
 {
-    if (call->reads)
+    if (call->options.reads)
         call->memory->visit(message, call->count * call->element_bytes, false);
 }
 

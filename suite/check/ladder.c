@@ -15,7 +15,7 @@ static void list_ranks(const struct cb_placement *placement, int node, int most,
 
 double cb_ladder_measure(struct cb_transfer *transfer, struct cb_pair pair, enum cb_rung rung, int ranks)
 {
-    const struct cb_placement *placement = &transfer->job.placement;
+    const struct cb_placement *placement = &transfer->job->placement;
     int *members = cb_alloc(2 * ranks, sizeof *members), position = 0;
     list_ranks(placement, pair.a, ranks, members);
     list_ranks(placement, pair.b, ranks, members + ranks);
@@ -25,7 +25,7 @@ double cb_ladder_measure(struct cb_transfer *transfer, struct cb_pair pair, enum
     double mb_per_s = NAN;
     if (position < 2 * ranks) {
         struct cb_channel channel;
-        cb_channel_init(&channel, transfer->job.world.comm, members, 2 * ranks, placement->node_of);
+        cb_channel_init(&channel, transfer->job->world.comm, members, 2 * ranks, placement->node_of);
         struct cb_traffic traffic = {transfer, .peer = members[(position + ranks) % (2 * ranks)]};
         bool leads = position < ranks;
         /* Together the ranks keep the link full, and a whole window each would take gigabytes. */

@@ -2,7 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
-#include "common/ranks/off_core.h"
+#include "common/ranks/preemption.h"
 
 #include <math.h>
 
@@ -72,17 +72,17 @@ static void exchange(struct load *load, int peer, int64_t totals[TOTALS])
 {
     struct cb_transfer *transfer = load->transfer;
     bool leads = load->placement->rank < peer;
-    struct cb_off_core off_core = {0};
-    cb_off_core_begin(&off_core);
+    struct cb_preemption preemption = {0};
+    cb_preemption_begin(&preemption);
     struct step {
         int64_t window, rounds; /* no rounds: the end */
     } step = {1, 1};
-    int64_t bytes = 0, ns = 0, began_ns = cb_timer_ns(&transfer->job.timer);
+    int64_t bytes = 0, ns = 0, began_ns = cb_timer_ns(&transfer->job->timer);
     for (int steps = 0; step.rounds > 0; steps++) {
         bool checks = steps == 0 && !CB_SIMULATED;
         cb_transfer_begin(transfer, &cb_streams, peer, leads,
                           (struct cb_point){MESSAGE_BYTES, .window = (int)step.window}, checks);
-        int64_t step_ns = cb_timer_ns(&transfer->job.timer), messages = step.window * step.rounds;
+        int64_t step_ns = cb_timer_ns(&transfer->job->timer), messages = step.window * step.rounds;
         cb_transfer_run(transfer, step.rounds, checks);
         totals[WRONG_BYTES] += cb_transfer_end(transfer);
         step_ns = ping(load, peer, leads) - step_ns;
@@ -91,13 +91,13 @@ static void exchange(struct load *load, int peer, int64_t totals[TOTALS])
 
         messages = cb_clamp(messages * STEP_NS / cb_max(step_ns, 1), 2, 8 * messages);
         step.window = cb_min(messages, load->window);
-        step.rounds = steps > 0 && cb_timer_ns(&transfer->job.timer) - began_ns >= load->pairing_ns
+        step.rounds = steps > 0 && cb_timer_ns(&transfer->job->timer) - began_ns >= load->pairing_ns
                           ? 0
                           : messages / step.window;
         cb_channel_broadcast(&transfer->team.all, &step, sizeof step);
     }
-    int64_t spent_ns = cb_max(cb_timer_ns(&transfer->job.timer) - began_ns, 1);
-    totals[0] = cb_channel_max(&transfer->team.all, 100 * cb_off_core_lost_ns(&off_core) / spent_ns);
+    int64_t spent_ns = cb_max(cb_timer_ns(&transfer->job->timer) - began_ns, 1);
+    totals[0] = cb_channel_max(&transfer->team.all, 100 * cb_preemption_lost_ns(&preemption) / spent_ns);
     totals[KB_PER_S] = cb_max(llround(1e6 * (double)bytes / (double)cb_max(ns, 1)), 1);
     cb_channel_broadcast(&transfer->team.all, &totals[KB_PER_S], sizeof *totals);
 }
@@ -123,15 +123,15 @@ static void run_pairing(struct load *load, int64_t pairing, struct moment moment
     cb_channel_reduce(&load->node, totals, 1, TOTALS - 1);
     struct cb_load_report report = {load->placement->node_of[load->placement->rank], load->node.count,
                                     (double)totals[KB_PER_S] / 1e3, (int)totals[0], totals[WRONG_BYTES]};
-    cb_channel_gather(&load->transfer->job.world, cb_channel_is_root(&load->node) ? &report : NULL,
+    cb_channel_gather(&load->transfer->job->world, cb_channel_is_root(&load->node) ? &report : NULL,
                       sizeof report, take_report, &moment);
 }
 
 void cb_load_run(struct cb_transfer *transfer, const struct cb_by_node *by_node, double seconds,
                  struct cb_load_tally *tally, cb_item_visitor *visit, void *context)
 {
-    const struct cb_channel *world = &transfer->job.world;
-    struct load load = {transfer, &transfer->job.placement, .by_node = by_node,
+    const struct cb_channel *world = &transfer->job->world;
+    struct load load = {transfer, &transfer->job->placement, .by_node = by_node,
                         .pairing_ns = llround(fmin(PAIRING_S, seconds / FEWEST_PAIRINGS) * CB_SECOND)};
     struct cb_node_growths own = {.node = load.placement->node_of[world->rank]};
     cb_channel_init(&load.node, world->comm, by_node->ranks + by_node->first[own.node],
@@ -142,9 +142,9 @@ void cb_load_run(struct cb_transfer *transfer, const struct cb_by_node *by_node,
         cb_watch_choose_all(&watch);
     cb_watch_begin(&watch);
 
-    int64_t began_ns = cb_timer_ns(&transfer->job.timer);
+    int64_t began_ns = cb_timer_ns(&transfer->job->timer);
     for (int64_t pairing = 0;; pairing++) {
-        double at_s = (double)(cb_timer_ns(&transfer->job.timer) - began_ns) / CB_SECOND;
+        double at_s = (double)(cb_timer_ns(&transfer->job->timer) - began_ns) / CB_SECOND;
         cb_channel_broadcast(world, &at_s, sizeof at_s);
         if (at_s >= seconds)
             break;

@@ -3,7 +3,7 @@
 #include "common/base/text.h"
 #include "common/fabric/expect.h"
 #include "common/probe/probe.h"
-#include "common/ranks/off_core.h"
+#include "common/ranks/preemption.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,10 +62,10 @@ void cb_pair_probe(struct cb_traffic *traffic, const struct cb_settings *setting
 {
     struct cb_transfer *transfer = traffic->transfer;
     struct cb_channel alone;
-    cb_channel_init(&alone, transfer->job.world.comm, &transfer->job.world.rank, 1, NULL);
+    cb_channel_init(&alone, transfer->job->world.comm, &transfer->job->world.rank, 1, NULL);
     /* As cb's own traffic, which a profiler does not count as the test's. */
     MPI_Comm tests = transfer->comm;
-    transfer->comm = transfer->job.world.comm;
+    transfer->comm = transfer->job->world.comm;
     struct cb_evidence *evidence = cb_probe(transfer, traffic->peer, &alone);
     transfer->comm = tests;
 
@@ -82,15 +82,16 @@ void cb_pair_probe(struct cb_traffic *traffic, const struct cb_settings *setting
 
 void cb_pair_measure(struct cb_traffic *traffic, bool leads, struct cb_watch *watch, struct cb_end *end)
 {
-    const struct cb_timer *timer = &traffic->transfer->job.timer;
+    const struct cb_timer *timer = &traffic->transfer->job->timer;
     cb_watch_begin(watch);
     cb_traffic_verify(traffic, leads);
-    struct cb_off_core off_core = {0};
-    cb_off_core_begin(&off_core);
+    struct cb_preemption preemption = {0};
+    cb_preemption_begin(&preemption);
     int64_t began_ns = cb_timer_ns(timer);
     end->latency_us = cb_traffic_latency_us(traffic, leads);
     double there = cb_traffic_mb_per_s(traffic, leads), back = cb_traffic_mb_per_s(traffic, !leads);
-    end->lost_pct = (int)(100 * cb_off_core_lost_ns(&off_core) / cb_max(cb_timer_ns(timer) - began_ns, 1));
+    end->lost_pct =
+        (int)(100 * cb_preemption_lost_ns(&preemption) / cb_max(cb_timer_ns(timer) - began_ns, 1));
     end->mb_per_s = leads ? there : back;
     end->wrong_bytes = traffic->wrong_bytes;
     end->errors = cb_watch_end(watch, &end->growths);

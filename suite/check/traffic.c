@@ -38,7 +38,7 @@ double cb_traffic_latency_us(struct cb_traffic *traffic, bool leads)
 {
     struct cb_transfer *transfer = traffic->transfer;
     begin(traffic, &cb_ping_pong, leads, PING_BYTES, 1);
-    int64_t least_ns = INT64_MAX, end_ns = cb_timer_ns(&transfer->job.timer) + TRIAL_NS;
+    int64_t least_ns = INT64_MAX, end_ns = cb_timer_ns(&transfer->job->timer) + TRIAL_NS;
     bool more = true;
     for (int bursts = 1; more; bursts++) {
         cb_transfer_run(transfer, PINGS, false);
@@ -47,7 +47,7 @@ double cb_traffic_latency_us(struct cb_traffic *traffic, bool leads)
             ns[i] = transfer->burst.exit_ns[i] - transfer->burst.entry_ns[i];
         cb_sort(ns, PINGS);
         least_ns = cb_min(least_ns, ns[PINGS / 2]);
-        more = bursts < BURSTS && cb_timer_ns(&transfer->job.timer) < end_ns;
+        more = bursts < BURSTS && cb_timer_ns(&transfer->job->timer) < end_ns;
         cb_channel_broadcast(&transfer->team.all, &more, sizeof more);
     }
     end(traffic);
@@ -64,11 +64,11 @@ static int64_t time_trial(struct cb_transfer *transfer, const struct cb_channel 
         return first_ns + cb_transfer_run(transfer, rounds - validate, false);
     }
     cb_channel_barrier(pairs);
-    int64_t start_ns = cb_timer_ns(&transfer->job.timer), nothing = 0;
+    int64_t start_ns = cb_timer_ns(&transfer->job->timer), nothing = 0;
     cb_channel_broadcast(pairs, &nothing, sizeof nothing);
     cb_transfer_run(transfer, rounds, false);
     cb_channel_reduce(pairs, &nothing, 1, 0);
-    return cb_timer_ns(&transfer->job.timer) - start_ns;
+    return cb_timer_ns(&transfer->job->timer) - start_ns;
 }
 
 static double best_mb_per_s(struct cb_traffic *traffic, const struct cb_channel *pairs,
@@ -91,7 +91,7 @@ static double best_mb_per_s(struct cb_traffic *traffic, const struct cb_channel 
 
 double cb_traffic_mb_per_s(struct cb_traffic *traffic, bool leads)
 {
-    const struct cb_job *job = &traffic->transfer->job;
+    const struct cb_job *job = traffic->transfer->job;
     int own = job->world.rank, members[] = {leads ? own : traffic->peer, leads ? traffic->peer : own};
     struct cb_channel pair;
     cb_channel_init(&pair, job->world.comm, members, 2, NULL);

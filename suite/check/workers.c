@@ -137,9 +137,9 @@ void cb_workers_start(struct cb_workers *workers, const struct cb_job *job)
     cb_watchdog_doing("making a communicator for the tests");
     MPI_Comm comm;
     MPI_Comm_dup(job->comm, &comm);
-    workers->transfer = cb_transfer_new(job, comm);
-    workers->transfer->settings.gpu = (struct cb_gpu_settings){0};
-    workers->gpu_transfer = job->settings->gpu.in_use ? cb_transfer_new(job, comm) : NULL;
+    workers->transfer = cb_transfer_new(job, comm, &(struct cb_gpu_settings){0});
+    workers->gpu_transfer =
+        job->settings->gpu.in_use ? cb_transfer_new(job, comm, &job->settings->gpu) : NULL;
     workers->orders = job->world;
     workers->orders.tag = CB_FIRST_FREE_TAG;
     cb_group(job->placement.node_of, job->placement.ranks, job->placement.nodes, &workers->by_node.first,

@@ -2,13 +2,14 @@
 
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
-#include "suite/guidelines/significance.h"
+#include "common/stats/median.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* A turn is short, so that the turns of a block meet the same machine. */
-enum { TURN_US = 1000, FEWEST_ROUNDS = 3, MOST_ROUNDS = 21 };
+enum { TURN_US = 1000, MIN_ITERATIONS = 3, MAX_ITERATIONS = 21 };
 
 /* The set's table, with a call that changes from turn to turn. Holds pointers into itself. */
 struct measurement {
@@ -80,7 +81,7 @@ static bool measure_variant(struct measurement *measurement, struct cb_variant *
 {
     struct cb_team *team = &measurement->experiment->driver->team;
     struct cb_entry entry = {&measurement->table, measurement->table.points[variant->point]};
-    entry.point.rounds = variant->rounds;
+    entry.point.iterations = variant->iterations;
     measurement->operation.call = variant->way.call;
     cb_watchdog_doing("measuring %s by %s at %" PRId64 " bytes", measurement->benchmark.name,
                       variant->way.name, entry.point.bytes);
@@ -96,7 +97,7 @@ static bool measure_variant(struct measurement *measurement, struct cb_variant *
         name_the_variant(measurement, variant, error);
         return false;
     }
-    variant->block_us[block] = row.figures.median_us;
+    variant->block_us[block] = row.measured.median_us;
     measurement->spoiled = team->start.kind != measurement->table.method.start;
     return !measurement->spoiled;
 }
@@ -117,15 +118,16 @@ static bool run_block(struct measurement *measurement, int block, struct cb_erro
     return ok;
 }
 
-/* From the trial block. All variants of a size get as many rounds, so that their medians scatter alike. */
-static int64_t choose_rounds(const struct measurement *measurement, int point)
+/* From the trial block. All variants of a size get as many iterations, so that their medians scatter alike.
+ */
+static int64_t choose_iterations(const struct measurement *measurement, int point)
 {
     const struct cb_variant_set *set = measurement->set;
     const struct cb_team *team = &measurement->experiment->driver->team;
-    int64_t rounds =
-        cb_count_for(&team->job->settings->policy.rounds, measurement->table.points[point].bytes);
-    if (rounds != CB_UNSET)
-        return rounds;
+    int64_t iterations =
+        cb_count_for(&team->job->settings->policy.iterations, measurement->table.points[point].bytes);
+    if (iterations != CB_UNSET)
+        return iterations;
     double total_us = 0, count = 0;
     for (int i = 0; i < set->variant_count; i++) {
         if (set->variants[i].point == point && !set->variants[i].skipped) {
@@ -133,17 +135,17 @@ static int64_t choose_rounds(const struct measurement *measurement, int point)
             count++;
         }
     }
-    /* Odd, so that the median is a round's own time. */
-    rounds = (int64_t)fmax(FEWEST_ROUNDS, fmin(TURN_US * count / total_us, MOST_ROUNDS)) | 1;
-    cb_channel_broadcast(&team->all, &rounds, sizeof rounds);
-    return rounds;
+    /* Odd, so that the median is an iteration's own time. */
+    iterations = (int64_t)fmax(MIN_ITERATIONS, fmin(TURN_US * count / total_us, MAX_ITERATIONS)) | 1;
+    cb_channel_broadcast(&team->all, &iterations, sizeof iterations);
+    return iterations;
 }
 
-static void set_rounds(struct cb_variant_set *set, int point, int64_t rounds)
+static void set_iterations(struct cb_variant_set *set, int point, int64_t iterations)
 {
     for (int i = 0; i < set->variant_count; i++)
         if (set->variants[i].point == point)
-            set->variants[i].rounds = rounds;
+            set->variants[i].iterations = iterations;
 }
 
 static bool run_blocks(struct measurement *measurement, struct cb_error *error)
@@ -151,11 +153,11 @@ static bool run_blocks(struct measurement *measurement, struct cb_error *error)
     struct cb_experiment *experiment = measurement->experiment;
     /* The trial block does not count: the library opens connections and builds its trees in it. */
     for (int point = 0; point < measurement->table.point_count; point++)
-        set_rounds(measurement->set, point, 1);
+        set_iterations(measurement->set, point, 1);
     if (!run_block(measurement, 0, error))
         return false;
     for (int point = 0; point < measurement->table.point_count; point++)
-        set_rounds(measurement->set, point, choose_rounds(measurement, point));
+        set_iterations(measurement->set, point, choose_iterations(measurement, point));
     for (int block = 0; block < experiment->blocks; block++) {
         if (!run_block(measurement, block, error))
             return false;
@@ -179,7 +181,12 @@ bool cb_blocks_measure(struct cb_experiment *experiment, struct cb_variant_set *
         experiment->start_abandoned |= measurement.spoiled;
     } while (measurement.spoiled);
     set->start = measurement.table.method.start;
-    for (int i = 0; i < set->variant_count; i++)
-        set->variants[i].median_us = cb_median(set->variants[i].block_us, experiment->blocks);
+    /* The median of a copy, since the observations are stored in the order of their blocks. */
+    double *copy = cb_alloc(experiment->blocks, sizeof *copy);
+    for (int i = 0; i < set->variant_count; i++) {
+        memcpy(copy, set->variants[i].block_us, (size_t)experiment->blocks * sizeof *copy);
+        set->variants[i].median_us = cb_median(copy, experiment->blocks);
+    }
+    free(copy);
     return error->status == CB_OK;
 }

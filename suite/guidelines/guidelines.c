@@ -73,8 +73,7 @@ static bool complete_settings(struct cb_settings *settings, struct cb_error *err
     return true;
 }
 
-static bool check_sizes(const struct cb_table *table, const struct cb_settings *settings,
-                        struct cb_error *error)
+static bool check_sizes(const struct cb_table *table, struct cb_error *error)
 {
     if (table->point_count == 0)
         return cb_table_refuse_limit(table, error);
@@ -82,7 +81,7 @@ static bool check_sizes(const struct cb_table *table, const struct cb_settings *
         return cb_fail(error, "size 0 moves no data, so there is nothing to compare; ask for sizes from %d",
                        cb_type_bytes(table->type));
     struct cb_point largest = table->points[table->point_count - 1];
-    struct cb_call call = cb_table_call(table, settings, largest, 0);
+    struct cb_call call = cb_table_call(table, largest, 0);
     struct cb_shape shape = table->benchmark->operation->shape(&call);
     /* Padding adds less than an element a rank. */
     return cb_max(shape.send, shape.recv) <= INT_MAX - call.ranks ||
@@ -97,11 +96,11 @@ static bool make_plan(struct run *state, struct cb_error *error)
 {
     for (int i = 0; i < OPERATIONS; i++)
         state->benchmarks[i] = (struct cb_benchmark){operands[i], "", &cb_osu_collective,
-                                                     emulated[i]->library, .traits = CB_SIZED_BY_SHARE};
+                                                     emulated[i]->library, .size_is_share = true};
     const struct cb_program program = {.benchmarks = state->benchmarks, .benchmark_count = OPERATIONS};
     bool ok = cb_plan_make(&state->driver->plan, &program, state->job, error);
     for (int i = 0; ok && i < state->driver->plan.table_count; i++)
-        ok = check_sizes(&state->driver->plan.tables[i], state->job->settings, error);
+        ok = check_sizes(&state->driver->plan.tables[i], error);
     return ok;
 }
 
@@ -150,7 +149,7 @@ static bool measure(struct run *state, struct cb_error *error)
     cb_channel_broadcast(&state->driver->team.all, &experiment.seed, sizeof experiment.seed);
     for (struct cb_variant_set *set = state->sets; set < state->sets + count; set++) {
         if (cb_blocks_measure(&experiment, set, error) && state->driver->team.position == 0) {
-            state->driver->report.doubts.abandoned +=
+            state->driver->report.warnings.abandoned +=
                 experiment.start_abandoned ? set->table->point_count : 0;
             cb_guidelines_store_variants(&state->driver->report, set, blocks, error);
         }

@@ -54,7 +54,7 @@ static void store_times(struct cb_report *report, const struct cb_variant_set *s
     cb_json_text(&json, "component",
                  variant->role == CB_LIBRARY && component->name[0] ? component->name : NULL);
     cb_json_text(&json, "start", cb_start_names[set->start]);
-    cb_json_count(&json, "iterations", variant->rounds);
+    cb_json_count(&json, "iterations", variant->iterations);
     bool after_last_entry = set->table->method.basis == CB_TIME_AFTER_LAST_ENTRY;
     cb_json_reals(&json, after_last_entry ? "after_last_entry_us" : "completion_us", variant->block_us,
                   blocks);

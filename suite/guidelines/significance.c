@@ -1,7 +1,7 @@
 #include "suite/guidelines/significance.h"
 
 #include "common/base/alloc.h"
-#include "common/measure/stats.h"
+#include "common/stats/mean.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -28,18 +28,10 @@ static struct item *sorted(const double *a, const double *b, int n)
     return items;
 }
 
-double cb_median(const double *values, int n)
-{
-    struct item *items = sorted(values, NULL, n);
-    double median = (items[(n - 1) / 2].value + items[n / 2].value) / 2;
-    free(items);
-    return median;
-}
-
 /* The arrangements with each value of U are the coefficients of a Gaussian binomial coefficient. */
 static double exact_tail(int n, int u)
 {
-    int64_t ways[CB_MOST_EXACT * CB_MOST_EXACT + 1] = {1}, tail = 0, all = 0;
+    int64_t ways[CB_MAX_EXACT * CB_MAX_EXACT + 1] = {1}, tail = 0, all = 0;
     for (int i = 1; i <= n; i++) {
         for (int k = n * n; k >= n + i; k--)
             ways[k] -= ways[k - n - i];
@@ -73,13 +65,13 @@ double cb_mann_whitney(const double *a, const double *b, int n)
         ties += equal * equal * equal - equal;
     }
     free(items);
-    return ties == 0 && n <= CB_MOST_EXACT ? exact_tail(n, (int)u) : normal_tail(n, u, ties);
+    return ties == 0 && n <= CB_MAX_EXACT ? exact_tail(n, (int)u) : normal_tail(n, u, ties);
 }
 
 double cb_mann_whitney_reach(int n)
 {
     /* A single tie is enough to take the normal distribution, which is the less bold far out. */
-    return fmax(n <= CB_MOST_EXACT ? exact_tail(n, n * n) : 0, normal_tail(n, (double)n * n, 0));
+    return fmax(n <= CB_MAX_EXACT ? exact_tail(n, n * n) : 0, normal_tail(n, (double)n * n, 0));
 }
 
 /* The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22). y is 1 - x. */
@@ -128,10 +120,10 @@ double cb_welch(const double *a, const double *b, int n)
 void cb_holm(const double *p, double *adjusted, int count)
 {
     struct item *items = sorted(p, NULL, count);
-    double least = 0;
+    double minimum = 0;
     for (int i = 0; i < count; i++) {
-        least = fmax(least, fmin(items[i].value * (count - i), 1));
-        adjusted[items[i].index] = least;
+        minimum = fmax(minimum, fmin(items[i].value * (count - i), 1));
+        adjusted[items[i].index] = minimum;
     }
     free(items);
 }

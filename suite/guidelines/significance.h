@@ -2,7 +2,7 @@
 #ifndef CB_GUIDELINES_SIGNIFICANCE_H
 #define CB_GUIDELINES_SIGNIFICANCE_H
 
-enum { CB_MOST_EXACT = 30 };
+enum { CB_MAX_EXACT = 30 };
 
 /* One-sided p-values for "a is larger than b", for two samples of n >= 2 values each. */
 
@@ -18,7 +18,5 @@ double cb_mann_whitney_reach(int n);
 
 /* Holm's correction: the chance that any true null hypothesis gets adjusted[i] <= alpha is at most alpha. */
 void cb_holm(const double *p, double *adjusted, int count);
-
-double cb_median(const double *values, int n);
 
 #endif

@@ -33,8 +33,7 @@ int64_t cb_variant_scratch_bytes(const struct cb_variant_set *set, const struct 
                                  const struct cb_team *team, int root)
 {
     const struct cb_table *table = set->table;
-    struct cb_call call =
-        cb_table_call(table, team->job->settings, table->points[variant->point], team->position);
+    struct cb_call call = cb_table_call(table, table->points[variant->point], team->position);
     struct cb_workspace workspace = *(const struct cb_workspace *)table->state;
     workspace.library = table->benchmark->operation;
     call.state = &workspace;

@@ -14,7 +14,7 @@ struct cb_variant {
     struct cb_emulation way;
     int point;           /* of the table */
     const char *skipped; /* why it is not measured, or NULL */
-    int64_t rounds;      /* timed, in each block */
+    int64_t iterations;  /* timed, in each block */
     double *block_us;    /* on rank 0: each block's median time */
     double median_us;    /* of those */
     double *
@@ -26,7 +26,7 @@ struct cb_variant_set {
     struct cb_variant *variants; /* size by size, the library first */
     int variant_count;
     const char *limit_reason; /* why sizes from the table's skipped_bytes on are left out */
-    enum cb_start_kind start; /* of its rounds, once they are measured */
+    enum cb_start_kind start; /* of its iterations, once they are measured */
 };
 
 /* Called by all ranks, which come to the same variants. What does not suit the placement or does not fit into

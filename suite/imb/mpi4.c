@@ -2,25 +2,28 @@
 #include "collective/collective.h"
 #include "common/base/numbers.h"
 
+enum { DEFAULT = false, ON_REQUEST = true };
+
 /* clang-format off */
-#define PERSIST(name, Name, more) \
-    {#name "_persist", Name "_persist", &cb_imb_collective, &cb_##name, .traits = CB_PERSISTENT | CB_OVERLAPS | (more)}, \
-    {#name "_persist_pure", Name "_persist_pure", &cb_imb_collective, &cb_##name, .traits = CB_PERSISTENT | CB_ON_REQUEST}
+#define PERSIST(name, Name, optional) \
+    {#name "_persist", Name "_persist", &cb_imb_collective, &cb_##name, .form = CB_PERSISTENT, \
+     .overlap = CB_COMPUTE_BEFORE_WAIT, .on_request = (optional)}, \
+    {#name "_persist_pure", Name "_persist_pure", &cb_imb_collective, &cb_##name, .form = CB_PERSISTENT, .on_request = true}
 
 static const struct cb_benchmark benchmarks[] = {
-    PERSIST(bcast, "Bcast", 0),
-    PERSIST(allgather, "Allgather", CB_ON_REQUEST),
-    PERSIST(allgatherv, "Allgatherv", 0),
-    PERSIST(gather, "Gather", 0),
-    PERSIST(gatherv, "Gatherv", 0),
-    PERSIST(scatter, "Scatter", 0),
-    PERSIST(scatterv, "Scatterv", 0),
-    PERSIST(alltoall, "Alltoall", 0),
-    PERSIST(alltoallv, "Alltoallv", 0),
-    PERSIST(reduce, "Reduce", 0),
-    PERSIST(reduce_scatter, "Reduce_scatter", 0),
-    PERSIST(allreduce, "Allreduce", 0),
-    PERSIST(barrier, "Barrier", 0),
+    PERSIST(bcast, "Bcast", DEFAULT),
+    PERSIST(allgather, "Allgather", ON_REQUEST),
+    PERSIST(allgatherv, "Allgatherv", DEFAULT),
+    PERSIST(gather, "Gather", DEFAULT),
+    PERSIST(gatherv, "Gatherv", DEFAULT),
+    PERSIST(scatter, "Scatter", DEFAULT),
+    PERSIST(scatterv, "Scatterv", DEFAULT),
+    PERSIST(alltoall, "Alltoall", DEFAULT),
+    PERSIST(alltoallv, "Alltoallv", DEFAULT),
+    PERSIST(reduce, "Reduce", DEFAULT),
+    PERSIST(reduce_scatter, "Reduce_scatter", DEFAULT),
+    PERSIST(allreduce, "Allreduce", DEFAULT),
+    PERSIST(barrier, "Barrier", DEFAULT),
 };
 /* clang-format on */
 

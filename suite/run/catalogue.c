@@ -8,7 +8,7 @@
 /* As cb_latency's, but for two ranks of any number. */
 static const struct cb_family one_pair = {
     .dialect = CB_OSU,
-    .figure = CB_LATENCY,
+    .metric = CB_LATENCY,
     .ranks = CB_ONE_PAIR,
     .max_bytes = CB_MIB,
     .small = {10000, 100},
@@ -17,15 +17,15 @@ static const struct cb_family one_pair = {
 
 /* clang-format off */
 #define COLLECTIVE(ROW, name) \
-    ROW(#name, #name, cb_osu_collective, name, 0) \
-    ROW("i" #name "_pure", "i" #name "_pure", cb_osu_collective, name, CB_NONBLOCKING)
+    ROW(#name, #name, cb_osu_collective, name, .form = CB_BLOCKING) \
+    ROW("i" #name "_pure", "i" #name "_pure", cb_osu_collective, name, .form = CB_NONBLOCKING)
 
 /* ReproMPI's files name these two with MPI_, and mean a rank's share by the size. */
 #define BY_SHARE(ROW, name, Name) \
-    ROW(#name "_share", #name "_share", cb_osu_collective, name, CB_SIZED_BY_SHARE) \
-    ROW("MPI_" Name, #name "_share", cb_osu_collective, name, CB_SIZED_BY_SHARE)
+    ROW(#name "_share", #name "_share", cb_osu_collective, name, .size_is_share = true) \
+    ROW("MPI_" Name, #name "_share", cb_osu_collective, name, .size_is_share = true)
 
-/* A row is the word, the name in results, the family, the operation and more traits. */
+/* A row is the word, the name in results, the family, the operation and other fields of the benchmark. */
 #define CATALOGUE(ROW) \
     COLLECTIVE(ROW, allgather) COLLECTIVE(ROW, allgatherv) COLLECTIVE(ROW, allreduce) COLLECTIVE(ROW, alltoall) \
     COLLECTIVE(ROW, alltoallv) COLLECTIVE(ROW, alltoallw) COLLECTIVE(ROW, barrier) COLLECTIVE(ROW, bcast) \
@@ -33,17 +33,17 @@ static const struct cb_family one_pair = {
     COLLECTIVE(ROW, reduce_scatter) COLLECTIVE(ROW, reduce_scatter_block) COLLECTIVE(ROW, scan) \
     COLLECTIVE(ROW, scatter) COLLECTIVE(ROW, scatterv) \
     BY_SHARE(ROW, reduce_scatter, "Reduce_scatter") BY_SHARE(ROW, reduce_scatter_block, "Reduce_scatter_block") \
-    ROW("reduce_local", "reduce_local", cb_osu_collective, reduce_local, 0) \
-    ROW("latency", "latency", one_pair, ping_pong, 0) \
-    ROW("send_recv", "latency", one_pair, ping_pong, 0) \
-    ROW("sendrecv", "sendrecv", one_pair, ping_ping_in_one_call, 0) \
-    ROW("isend_recv", "isend_recv", one_pair, ping_ping, 0) \
-    ROW("isend_irecv", "isend_irecv", one_pair, ping_ping_nonblocking, 0) \
-    ROW("send_irecv", "send_irecv", one_pair, ping_ping_posted, 0) \
-    ROW("empty", "empty", cb_osu_collective, empty, CB_SIZELESS)
+    ROW("reduce_local", "reduce_local", cb_osu_collective, reduce_local, .form = CB_BLOCKING) \
+    ROW("latency", "latency", one_pair, ping_pong, .form = CB_BLOCKING) \
+    ROW("send_recv", "latency", one_pair, ping_pong, .form = CB_BLOCKING) \
+    ROW("sendrecv", "sendrecv", one_pair, ping_ping_in_one_call, .form = CB_BLOCKING) \
+    ROW("isend_recv", "isend_recv", one_pair, ping_ping, .form = CB_BLOCKING) \
+    ROW("isend_irecv", "isend_irecv", one_pair, ping_ping_nonblocking, .form = CB_BLOCKING) \
+    ROW("send_irecv", "send_irecv", one_pair, ping_ping_posted, .form = CB_BLOCKING) \
+    ROW("empty", "empty", cb_osu_collective, sizeless_empty, .form = CB_BLOCKING)
 
-#define WORD(word, name, family, operation, more) word,
-#define BENCHMARK(word, name, family, operation, more) {name, name, &(family), &cb_##operation, .traits = (more)},
+#define WORD(word, name, family, operation, ...) word,
+#define BENCHMARK(word, name, family, operation, ...) {name, name, &(family), &cb_##operation, __VA_ARGS__},
 /* clang-format on */
 
 const char *const cb_catalogue_names[] = {CATALOGUE(WORD) NULL};

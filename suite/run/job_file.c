@@ -54,8 +54,8 @@ static bool read_number(struct reading *reading, const char *word, struct cb_err
     if (reading->numbers++ == 0)
         return cb_scan_bytes(word, &job->bytes) ||
                cb_fail(error, "'%s' is not a size: write whole bytes, such as 512, 64K or 4M", word);
-    return cb_scan_count(word, 1, CB_MAX_ROUNDS, &job->rounds) ||
-           cb_fail(error, "'%s' is not a number of rounds from 1 to %" PRId64, word, CB_MAX_ROUNDS);
+    return cb_scan_count(word, 1, CB_MAX_ITERATIONS, &job->iterations) ||
+           cb_fail(error, "'%s' is not a number of rounds from 1 to %" PRId64, word, CB_MAX_ITERATIONS);
 }
 
 static char *unquoted(char *word)

@@ -1,4 +1,5 @@
-/* Job files: an operation, a size and, if wanted, a number of rounds, over and over. Makes no MPI call. */
+/* Job files: an operation, a size and, if wanted, a number of iterations, over and over. Makes no MPI call.
+ */
 #ifndef CB_RUN_JOB_FILE_H
 #define CB_RUN_JOB_FILE_H
 
@@ -12,8 +13,8 @@ enum { CB_MAX_JOBS = 65536 };
 struct cb_job_list {
     int count;
     struct cb_listed_job {
-        int operation;         /* an index into the names */
-        int64_t bytes, rounds; /* no rounds: as the policy says */
+        int operation;             /* an index into the names */
+        int64_t bytes, iterations; /* no iterations: as the policy says */
     } * jobs;
 };
 

@@ -4,7 +4,7 @@
 
 #include "common/cli/option.h"
 
-enum cb_summary { CB_MEAN, CB_MEDIAN, CB_LEAST, CB_MOST, CB_VARIANCE, CB_DEVIATION, CB_SUMMARIES };
+enum cb_summary { CB_MEAN, CB_MEDIAN, CB_MINIMUM, CB_MAXIMUM, CB_VARIANCE, CB_DEVIATION, CB_SUMMARIES };
 
 struct cb_run_settings {
     char job_file[CB_MAX_PATH];

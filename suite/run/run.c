@@ -6,7 +6,7 @@
 #include "suite/run/schedule.h"
 #include "suite/run/view.h"
 
-/* Rare slow rounds make most of the scatter, so a pilot must last long enough to meet some. */
+/* Rare slow iterations make most of the scatter, so a pilot must last long enough to meet some. */
 #define PILOT_SECONDS 0.25
 
 static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
@@ -16,7 +16,7 @@ static bool complete_settings(struct cb_settings *settings, struct cb_error *err
     for (int i = 0; i < settings->data.type_count; i++)
         if (settings->data.types[i] == CB_BYTE && !settings->data.reduction)
             settings->data.reduction = CB_BOR;
-    if (cb_run_own(settings)->pilot_pct > 0 && !settings->policy.kind && !settings->policy.rounds.given) {
+    if (cb_run_own(settings)->pilot_pct > 0 && !settings->policy.kind && !settings->policy.iterations.given) {
         settings->policy.kind = CB_POLICY_TIME;
         settings->policy.value = PILOT_SECONDS;
     }
@@ -31,8 +31,8 @@ static void settle_counts(struct cb_schedule *schedule, struct cb_plan *plan,
     bool all_counted = true;
     for (struct cb_entry *entry = schedule->entries; entry < schedule->entries + schedule->count; entry++) {
         if (cb_run_own(settings)->pilot_pct > 0)
-            entry->point.rounds = 0;
-        all_counted &= entry->point.rounds > 0;
+            entry->point.iterations = 0;
+        all_counted &= entry->point.iterations > 0;
     }
     for (int i = 0; i < plan->table_count && all_counted && !settings->policy.kind; i++)
         plan->tables[i].method.policy = CB_POLICY_FIXED;

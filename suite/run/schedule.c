@@ -47,7 +47,7 @@ static bool list_sizes(struct cb_settings *settings, const struct cb_job_list *l
  */
 static void choose_type(struct cb_settings *settings, const struct cb_benchmark *benchmark)
 {
-    if (cb_has(benchmark, CB_SIZELESS))
+    if (cb_is_sizeless(benchmark))
         settings->data.type_count = 0;
     for (int i = 0; i < settings->sizes.count && settings->data.type_count == 0; i++)
         if (settings->sizes.list[i] % cb_type_bytes(CB_INT) != 0)
@@ -59,7 +59,7 @@ static bool check_table(const struct cb_table *table, const struct cb_settings *
 {
     const struct cb_benchmark *benchmark = table->benchmark;
     if (settings->method.run_time == CB_RUN_TIME_GLOBAL && !table->method.aligned &&
-        !cb_has(benchmark, CB_ROUND_TRIP))
+        !benchmark->operation->timing.round_trip)
         return cb_fail(error, "--run-time=global needs rounds that begin together: choose another --start, "
                               "or --run-time=local");
     for (int i = 0; i < table->point_count; i++)
@@ -101,9 +101,9 @@ static bool add_entries(struct cb_schedule *schedule, const struct cb_plan *plan
             continue;
         for (int i = 0; i < (listed ? 1 : table->point_count); i++) {
             struct cb_point point = table->points[i];
-            if (listed && !cb_has(table->benchmark, CB_SIZELESS))
+            if (listed && !cb_is_sizeless(table->benchmark))
                 point.bytes = listed->bytes;
-            point.rounds = listed ? listed->rounds : 0;
+            point.iterations = listed ? listed->iterations : 0;
             if (schedule->count == CB_MAX_JOBS)
                 return cb_fail(error, "operations, sizes and types make more than %d jobs", CB_MAX_JOBS);
             schedule->entries[schedule->count++] = (struct cb_entry){table, point};

@@ -16,8 +16,8 @@ static void choose_columns(struct cb_sheet *sheet)
         const char *heading, *field;
     } summaries[] = {[CB_MEAN] = {"Mean", "time_us"},
                      [CB_MEDIAN] = {"Median", "median_us"},
-                     [CB_LEAST] = {"Min", "round_min_us"},
-                     [CB_MOST] = {"Max", "round_max_us"},
+                     [CB_MINIMUM] = {"Min", "round_min_us"},
+                     [CB_MAXIMUM] = {"Max", "round_max_us"},
                      [CB_VARIANCE] = {"Variance", "variance_us2"},
                      [CB_DEVIATION] = {"Deviation", "deviation_us"}};
     const struct cb_settings *settings = sheet->launch->settings;
@@ -27,7 +27,8 @@ static void choose_columns(struct cb_sheet *sheet)
     cb_sheet_add_column(sheet, "Op", "reduction", 5, 0);
     cb_sheet_add_column(sheet, "Rounds", "iterations", 9, 0);
     for (int i = 0;
-         i < (cb_run_own(settings)->summary_count ? cb_run_own(settings)->summary_count : CB_MOST + 1); i++) {
+         i < (cb_run_own(settings)->summary_count ? cb_run_own(settings)->summary_count : CB_MAXIMUM + 1);
+         i++) {
         int summary = cb_run_own(settings)->summary_count ? cb_run_own(settings)->summaries[i] : i;
         cb_sheet_add_column(sheet, summaries[summary].heading, summaries[summary].field,
                             summary == CB_VARIANCE ? 14 : 12, summary == CB_VARIANCE ? 6 : 3);
@@ -74,27 +75,27 @@ static void begin_table(struct cb_sheet *sheet)
     cb_columns_print_headings(sheet->out, &sheet->columns);
 }
 
-static double rounds_needed(const struct cb_row *row, double precision_pct)
+static double iterations_needed(const struct cb_row *row, double precision_pct)
 {
     /* An interval narrows with the root of the count. The row's allows for correlated and skewed times. */
-    double pct = row->arrival ? row->figures.after_last_entry_ci95_pct : row->figures.ci95_pct;
+    double pct = row->arrival ? row->measured.after_last_entry_ci95_pct : row->measured.ci95_pct;
     double excess = pct / precision_pct, roots = (double)cb_max(row->roots, 1);
     double cycles = ceil((double)row->iterations * excess * excess / roots);
-    return isnan(cycles) ? NAN : fmax(cycles, CB_FEWEST_ROUNDS) * roots;
+    return isnan(cycles) ? NAN : fmax(cycles, CB_MIN_ITERATIONS) * roots;
 }
 
 static void print_need(FILE *out, const struct cb_row *row, double precision_pct)
 {
-    double rounds = rounds_needed(row, precision_pct);
+    double iterations = iterations_needed(row, precision_pct);
     fprintf(out, "%-*s %9" PRId64, NAME_WIDTH, row->benchmark, row->bytes);
-    if (isnan(rounds))
+    if (isnan(iterations))
         fputs("            # too few rounds to tell: raise -i\n", out);
-    else if (rounds > CB_MAX_ROUNDS)
-        fprintf(out, "            # out of reach: about %.1e rounds\n", rounds);
+    else if (iterations > CB_MAX_ITERATIONS)
+        fprintf(out, "            # out of reach: about %.1e rounds\n", iterations);
     else
-        fprintf(out, " %10.0f # takes %.2g s; %" PRId64 " rounds gave %.3f us +-%.1f%%\n", rounds,
-                row->seconds * rounds / (double)row->iterations, row->iterations, row->figures.time_us,
-                row->figures.ci95_pct);
+        fprintf(out, " %10.0f # takes %.2g s; %" PRId64 " rounds gave %.3f us +-%.1f%%\n", iterations,
+                row->seconds * iterations / (double)row->iterations, row->iterations, row->measured.time_us,
+                row->measured.ci95_pct);
 }
 
 static void store_need(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
@@ -106,7 +107,7 @@ static void store_need(FILE *out, const struct cb_launch *launch, const struct c
     cb_json_text(&json, "benchmark", row->benchmark);
     cb_json_count(&json, "bytes", row->bytes);
     cb_json_real(&json, "precision_pct", pilot_pct);
-    cb_json_real(&json, "rounds", rounds_needed(row, pilot_pct));
+    cb_json_real(&json, "rounds", iterations_needed(row, pilot_pct));
     cb_json_finish(&json);
 }
 
@@ -124,7 +125,7 @@ static void print_warnings(const struct cb_sheet *sheet)
     for (const struct cb_row *row = sheet->rows; row < sheet->rows + sheet->point_count; row++) {
         struct cb_notes warnings = {0};
         if (row->benchmark)
-            cb_row_warnings(row, &warnings);
+            cb_row_notes(row, &warnings);
         for (int i = 0; i < warnings.count; i++)
             fprintf(sheet->out, "# warning: %s, size %" PRId64 ": %s\n", row->benchmark, row->bytes,
                     warnings.text[i]);

@@ -4,6 +4,6 @@
 #include "common/benchmark.h"
 
 /* Does nothing, so its time is what measuring costs. */
-extern const struct cb_operation cb_empty;
+extern const struct cb_operation cb_empty, cb_sizeless_empty;
 
 #endif

@@ -1,4 +1,4 @@
-/* cb_sync: how far apart ranks leave each way of starting a round, and what that does to a collective's
+/* cb_sync: how far apart ranks leave each way of starting an iteration, and what that does to a collective's
  * figure. */
 #include "collective/collective.h"
 #include "common/base/alloc.h"
@@ -77,16 +77,16 @@ static void print_row(const struct run *state, int start)
     if (rows[BCAST].start_abandoned)
         printf("%10s%10s", "-", "-");
     else
-        printf("%10.2f%10.2f", rows[BCAST].figures.skew_us, rows[BCAST].figures.skew_p99_us);
+        printf("%10.2f%10.2f", rows[BCAST].measured.skew_us, rows[BCAST].measured.skew_p99_us);
     for (int i = BCAST; i < BENCHMARKS; i++) {
         if (rows[i].start_abandoned)
             printf("%12s", "-");
         else
-            printf("%12.2f", rows[i].figures.p50_us);
+            printf("%12.2f", rows[i].measured.p50_us);
         if (start == 0 || clocked[i].start_abandoned)
             printf("%9s", "-");
         else
-            printf("%+8.0f%%", 100 * (rows[i].figures.p50_us / clocked[i].figures.p50_us - 1));
+            printf("%+8.0f%%", 100 * (rows[i].measured.p50_us / clocked[i].measured.p50_us - 1));
     }
     putchar('\n');
 }
@@ -115,7 +115,8 @@ static void print_results(struct run *state, const struct cb_launch *launch, str
     printf("# Clock: set up in %.1f ms. Found off by up to %.2f us on resynchronising. Paths that are slower "
            "one\n"
            "# way can hide up to %.2f us more. A read takes %.0f ns, and an empty timed round %.0f ns.\n",
-           state->setup_ms, error_us, bound_us, state->read_ns, state->rows[0][EMPTY].figures.p50_us * CB_US);
+           state->setup_ms, error_us, bound_us, state->read_ns,
+           state->rows[0][EMPTY].measured.p50_us * CB_US);
 
     if (state->driver->report.json.text) {
         struct cb_json json = cb_json_record(state->driver->report.json.text, "clock", launch);
@@ -149,7 +150,7 @@ static void compare_starts(struct run *state, struct cb_launch *launch, struct c
 static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
 {
     (void)error;
-    /* Root and data as in the originals, so that the start is the only difference. */
+    /* Root and data as in OSU and IMB, so that the start is the only difference. */
     settings->sizes.min_bytes = settings->sizes.max_bytes = BYTES;
     settings->method.root = CB_ROOT_FIXED;
     settings->method.touch = CB_TOUCH_NONE;

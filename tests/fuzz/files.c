@@ -72,9 +72,9 @@ static uint64_t read_jobs(void)
     uint64_t sum = accepted;
     for (const struct cb_listed_job *job = list.jobs; accepted && job < list.jobs + list.count; job++) {
         REQUIRE(job->operation >= 0 && cb_catalogue_names[job->operation]);
-        REQUIRE(0 <= job->bytes && job->bytes <= CB_MAX_BYTES && 0 <= job->rounds &&
-                job->rounds <= CB_MAX_ROUNDS);
-        sum = cb_mix(cb_mix(cb_mix(sum + job->operation) + job->bytes) + job->rounds);
+        REQUIRE(0 <= job->bytes && job->bytes <= CB_MAX_BYTES && 0 <= job->iterations &&
+                job->iterations <= CB_MAX_ITERATIONS);
+        sum = cb_mix(cb_mix(cb_mix(sum + job->operation) + job->bytes) + job->iterations);
     }
     free(list.jobs);
     return sum;

@@ -11,9 +11,9 @@
 #include <limits.h>
 #include <string.h>
 
-#define WITHIN(value, least, most) REQUIRE((least) <= (value) && (value) <= (most))
-#define UNSET_OR_WITHIN(value, least, most)                                                                  \
-    REQUIRE((value) == CB_UNSET || ((least) <= (value) && (value) <= (most)))
+#define WITHIN(value, minimum, maximum) REQUIRE((minimum) <= (value) && (value) <= (maximum))
+#define UNSET_OR_WITHIN(value, minimum, maximum)                                                             \
+    REQUIRE((value) == CB_UNSET || ((minimum) <= (value) && (value) <= (maximum)))
 #define ENDED(text) REQUIRE(memchr(text, '\0', sizeof(text)))
 
 static int length_of(const char *const *names)
@@ -70,15 +70,15 @@ static void check_shapes(const struct cb_settings *settings)
         REQUIRE(settings->topology.edges.pairs[i][0] >= 0 && settings->topology.edges.pairs[i][1] >= 0);
 }
 
-static void check_counts(const struct cb_counts *counts, int least)
+static void check_counts(const struct cb_counts *counts, int minimum)
 {
     WITHIN(counts->rule_count, 0, CB_MAX_COUNT_RULES);
-    UNSET_OR_WITHIN(counts->otherwise, least, CB_MAX_ROUNDS);
+    UNSET_OR_WITHIN(counts->otherwise, minimum, CB_MAX_ITERATIONS);
     REQUIRE(counts->given == (counts->rule_count > 0 || counts->otherwise != CB_UNSET));
     for (const struct cb_count_rule *rule = counts->rules; rule < counts->rules + counts->rule_count;
          rule++) {
         WITHIN(rule->from_bytes, 0, rule->to_bytes);
-        WITHIN(rule->count, least, CB_MAX_ROUNDS);
+        WITHIN(rule->count, minimum, CB_MAX_ITERATIONS);
         /* No count that the user gave is dropped. */
         REQUIRE(cb_count_for(counts, rule->to_bytes) == rule->count);
     }
@@ -102,9 +102,9 @@ static void check_how(const struct cb_settings *settings)
     NAMED(settings->policy.kind, cb_policy_names);
     if (settings->policy.kind >= CB_POLICY_TIME && settings->policy.kind <= CB_POLICY_VOLUME)
         WITHIN(settings->policy.value, 1e-6, 1e7);
-    check_counts(&settings->policy.rounds, 1);
+    check_counts(&settings->policy.iterations, 1);
     check_counts(&settings->policy.warmup, 0);
-    UNSET_OR_WITHIN(settings->policy.imb_rounds, 1, CB_MAX_ROUNDS);
+    UNSET_OR_WITHIN(settings->policy.imb_iterations, 1, CB_MAX_ITERATIONS);
     WITHIN(settings->expect.count, 0, CB_MAX_EXPECTATIONS);
     for (int i = 0; i < settings->expect.count; i++) {
         const struct cb_expectation *expectation = &settings->expect.list[i];
@@ -140,20 +140,18 @@ static void check_table(const struct cb_benchmark *benchmark, const struct cb_se
     struct cb_table table = {
         .benchmark = benchmark,
         .type = settings->data.type_count ? settings->data.types[0] : CB_CHAR,
-        .layout = cb_has(benchmark, CB_REDUCES | CB_SIZELESS) ? CB_LAYOUT_PLAIN : settings->layout.kind,
-        .ranks_per_node = 1,
-        .membership = {.paired = cb_has(benchmark, CB_PAIRED), .group_size = ranks, .groups = 1}};
-    table.method = cb_method_choose(benchmark, &table.membership, settings);
+        .membership = {.paired = cb_is_paired(benchmark), .group_size = ranks, .groups = 1}};
+    cb_table_apply_settings(&table, settings, 1);
     struct cb_error error = {0};
     bool accepted = cb_table_choose_points(&table, settings, &error);
     check_verdict(accepted, &error);
     REQUIRE(!accepted || table.point_count > 0 || table.nothing_fits);
     for (int i = 0; i < table.point_count; i++) {
-        struct cb_call call = cb_table_call(&table, settings, table.points[i], 0);
+        struct cb_call call = cb_table_call(&table, table.points[i], 0);
         WITHIN(table.points[i].bytes, 0, CB_MAX_BYTES);
         WITHIN(call.window, 1, CB_MAX_WINDOW);
         WITHIN(call.count, table.points[i].bytes > 0, CB_LARGE_COUNTS ? CB_MAX_BYTES : INT_MAX);
-        REQUIRE(cb_table_carried_bytes(&table, settings, table.points[i]) >= 0);
+        REQUIRE(cb_table_carried_bytes(&table, table.points[i]) >= 0);
     }
     free(table.points);
 }

@@ -94,9 +94,9 @@ static void copy(void *to, const void *from, int64_t bytes)
 
 static struct cb_memory opaque;
 
-const struct cb_memory *cb_memory_of(const struct cb_settings *settings)
+const struct cb_memory *cb_memory_of(const struct cb_gpu_settings *gpu)
 {
-    (void)settings;
+    (void)gpu;
     return &opaque;
 }
 

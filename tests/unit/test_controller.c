@@ -1,58 +1,60 @@
 #include "common/measure/controller.h"
 #include "common/measure/roots.h"
-#include "common/measure/stats.h"
+#include "common/stats/mean.h"
 #include "tests/unit/check.h"
 
 struct outcome {
     enum cb_stop stop;
-    int64_t rounds, by_root[CB_MAX_ROOTS], unsettled, now_ns;
+    int64_t iterations, by_root[CB_MAX_ROOTS], unsettled, now_ns;
 };
 
-/* Runs a row whose rounds take round_ns each and are late with the given chance. */
-static struct outcome direct(struct cb_quota quota, int roots, int64_t round_ns, double lateness,
+/* Runs a row whose iterations take round_ns each and are late with the given chance. */
+static struct outcome direct(struct cb_run_length length, int roots, int64_t iteration_ns, double lateness,
                              double precision)
 {
     struct cb_controller controller;
-    cb_controller_init(&controller, quota, roots, false);
+    cb_controller_init(&controller, length, roots, false);
     struct outcome outcome = {0};
     for (int last_root = 0;;) {
         struct cb_situation situation = {outcome.now_ns, 50 * CB_MS,
-                                         .precision = outcome.rounds >= CB_FEWEST_BATCHES ? precision : NAN};
+                                         .precision = outcome.iterations >= CB_MIN_BATCHES ? precision : NAN};
         struct cb_order order = cb_controller_next(&controller, &situation);
         outcome.stop = order.stop;
         if (order.stop)
             return outcome;
         int late = 0;
-        for (int i = 0; i < order.rounds; i++)
+        for (int i = 0; i < order.iterations; i++)
             late += random_unit() < lateness;
-        outcome.unsettled += order.root != last_root && order.untimed < quota.settling;
+        outcome.unsettled += order.root != last_root && order.untimed < length.settling;
         last_root = order.root;
-        outcome.rounds += order.rounds - late;
-        outcome.by_root[order.root] += order.rounds - late;
-        outcome.now_ns += round_ns * (order.untimed + order.rounds);
+        outcome.iterations += order.iterations - late;
+        outcome.by_root[order.root] += order.iterations - late;
+        outcome.now_ns += iteration_ns * (order.untimed + order.iterations);
         cb_controller_note(&controller, &order, late, outcome.now_ns);
     }
 }
 
-static const struct cb_quota adaptive = {.rounds = 1000,
-                                         .budget_ns = 100 * CB_MS,
-                                         .precision = 0.01,
-                                         .tolerance = 0.05,
-                                         .widest = INFINITY,
-                                         .most_rounds = INT32_MAX,
-                                         .warmup = 2,
-                                         .settling = 2};
+static const struct cb_run_length adaptive = {.rule.iterations = 1000,
+                                              .rule.budget_ns = 100 * CB_MS,
+                                              .rule.precision = 0.01,
+                                              .rule.tolerance = 0.05,
+                                              .rule.widest = INFINITY,
+                                              .rule.max_iterations = INT32_MAX,
+                                              .warmup = 2,
+                                              .settling = 2};
 
 static void an_exact_count_is_exact_and_evenly_shared(void)
 {
     for (int trial = 0; trial < 2000; trial++) {
         int roots = 1 + (int)random_below(CB_MAX_ROOTS);
-        struct cb_quota quota = {
-            .exact = true, .rounds = 1 + random_below(trial % 2 ? 30 : 30000), .settling = 2};
-        struct outcome outcome = direct(quota, roots, 1 + random_below(CB_MS), 0.1, NAN);
-        CHECK(outcome.stop == CB_STOP_COUNT && outcome.rounds == quota.rounds && outcome.unsettled == 0);
+        struct cb_run_length length = {
+            .rule.exact = true, .rule.iterations = 1 + random_below(trial % 2 ? 30 : 30000), .settling = 2};
+        struct outcome outcome = direct(length, roots, 1 + random_below(CB_MS), 0.1, NAN);
+        CHECK(outcome.stop == CB_STOP_COUNT && outcome.iterations == length.rule.iterations &&
+              outcome.unsettled == 0);
         for (int root = 0; root < roots; root++)
-            CHECK(outcome.by_root[root] == quota.rounds / roots + (root < quota.rounds % roots));
+            CHECK(outcome.by_root[root] ==
+                  length.rule.iterations / roots + (root < length.rule.iterations % roots));
     }
 }
 
@@ -62,8 +64,8 @@ static void adaptive_rows_end_after_whole_cycles(void)
         int roots = 1 + (int)random_below(CB_MAX_ROOTS);
         struct outcome outcome =
             direct(adaptive, roots, (int64_t)exp(21 * random_unit()), 0.1, 0.02 * random_unit());
-        CHECK(outcome.rounds > 0 && outcome.rounds <= adaptive.rounds);
-        CHECK(outcome.by_root[0] * roots == outcome.rounds &&
+        CHECK(outcome.iterations > 0 && outcome.iterations <= adaptive.rule.iterations);
+        CHECK(outcome.by_root[0] * roots == outcome.iterations &&
               outcome.by_root[roots - 1] == outcome.by_root[0]);
     }
 }
@@ -71,31 +73,32 @@ static void adaptive_rows_end_after_whole_cycles(void)
 static void adaptive_rows_end_for_each_reason(void)
 {
     CHECK(direct(adaptive, 2, CB_US, 0, 0.005).stop == CB_STOP_PRECISION);
-    CHECK(direct(adaptive, 2, CB_US, 0, 0.05).rounds == adaptive.rounds);
+    CHECK(direct(adaptive, 2, CB_US, 0, 0.05).iterations == adaptive.rule.iterations);
     struct outcome slow = direct(adaptive, 1, CB_MS, 0, 0.05);
     CHECK(slow.stop == CB_STOP_TIME && slow.now_ns < 115 * CB_MS);
 }
 
 static void time_goes_where_it_buys_precision(void)
 {
-    CHECK(direct(adaptive, 1, CB_US, 0, 0.199).rounds == 4 * adaptive.rounds);
-    CHECK(direct(adaptive, 1, CB_US, 0, 5).rounds == 10 * adaptive.rounds);
+    CHECK(direct(adaptive, 1, CB_US, 0, 0.199).iterations == 4 * adaptive.rule.iterations);
+    CHECK(direct(adaptive, 1, CB_US, 0, 5).iterations == 10 * adaptive.rule.iterations);
     CHECK(direct(adaptive, 1, CB_MS, 0, 5).now_ns < 1100 * CB_MS);
     CHECK(direct(adaptive, 1, CB_MS, 0, 0.03).now_ns < 70 * CB_MS);
-    CHECK(direct(adaptive, 1, CB_SECOND, 0, 0.05).rounds == CB_FEWEST_BATCHES);
-    CHECK(direct(adaptive, 1, CB_SECOND, 0, 0.2).rounds == CB_FEWEST_ROUNDS);
+    CHECK(direct(adaptive, 1, CB_SECOND, 0, 0.05).iterations == CB_MIN_BATCHES);
+    CHECK(direct(adaptive, 1, CB_SECOND, 0, 0.2).iterations == CB_MIN_ITERATIONS);
 
-    struct cb_quota limited = adaptive;
-    limited.widest = 0.02;
-    CHECK(direct(limited, 1, CB_US, 0, 0.03).rounds == 10 * adaptive.rounds);
-    limited.most_rounds = limited.rounds;
-    CHECK(direct(limited, 1, CB_US, 0, 0.03).rounds == adaptive.rounds);
+    struct cb_run_length limited = adaptive;
+    limited.rule.widest = 0.02;
+    CHECK(direct(limited, 1, CB_US, 0, 0.03).iterations == 10 * adaptive.rule.iterations);
+    limited.rule.max_iterations = limited.rule.iterations;
+    CHECK(direct(limited, 1, CB_US, 0, 0.03).iterations == adaptive.rule.iterations);
 }
 
 static void lateness_is_not_repeated_without_end(void)
 {
     CHECK(direct(adaptive, 2, CB_US, 1, NAN).stop == CB_STOP_LATE);
-    CHECK(direct((struct cb_quota){.exact = true, .rounds = 1}, 1, CB_US, 1, NAN).stop == CB_STOP_LATE);
+    CHECK(direct((struct cb_run_length){.rule.exact = true, .rule.iterations = 1}, 1, CB_US, 1, NAN).stop ==
+          CB_STOP_LATE);
 }
 
 static void roots_spread_over_nodes_and_places(void)

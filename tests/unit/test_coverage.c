@@ -1,6 +1,7 @@
-/* Do 95% intervals cover the truth, with the default stopping rule on and rounds that are not independent? */
+/* Do 95% intervals cover the truth, with the default stopping rule on and iterations that are not
+ * independent? */
 #include "common/measure/controller.h"
-#include "common/measure/stats.h"
+#include "common/stats/mean.h"
 #include "tests/unit/check.h"
 
 enum { LAUNCHES = 2000 };
@@ -9,7 +10,7 @@ enum { LAUNCHES = 2000 };
  * tail. */
 struct noise {
     const char *name;
-    double sigma, memory; /* memory: the correlation of neighbouring rounds */
+    double sigma, memory; /* memory: the correlation of neighbouring iterations */
     double spike_share, spike_mean, spike_shape;
 };
 
@@ -23,16 +24,16 @@ static double next_time(const struct noise *noise, double *state)
     return time / (1 + noise->spike_share * noise->spike_mean);
 }
 
-static bool launch_covers(const struct noise *noise, int64_t most_rounds)
+static bool launch_covers(const struct noise *noise, int64_t max_iterations)
 {
     struct cb_controller controller;
     cb_controller_init(&controller,
-                       (struct cb_quota){.rounds = most_rounds,
-                                         .budget_ns = CB_SECOND,
-                                         .precision = CB_ADAPTIVE_PRECISION,
-                                         .tolerance = CB_ADAPTIVE_TOLERANCE,
-                                         .widest = INFINITY,
-                                         .most_rounds = INT32_MAX},
+                       (struct cb_run_length){.rule.iterations = max_iterations,
+                                              .rule.budget_ns = CB_SECOND,
+                                              .rule.precision = CB_ADAPTIVE_PRECISION,
+                                              .rule.tolerance = CB_ADAPTIVE_TOLERANCE,
+                                              .rule.widest = INFINITY,
+                                              .rule.max_iterations = INT32_MAX},
                        1, false);
     struct cb_batches batches = {0};
     double state = random_normal();
@@ -44,9 +45,9 @@ static bool launch_covers(const struct noise *noise, int64_t most_rounds)
             &controller, &(struct cb_situation){now_ns, CB_SECOND, .precision = precision});
         if (order.stop)
             return fabs(mean - 1) <= precision * mean;
-        for (int i = 0; i < order.rounds; i++)
+        for (int i = 0; i < order.iterations; i++)
             cb_batches_add(&batches, next_time(noise, &state));
-        now_ns += order.rounds * CB_US;
+        now_ns += order.iterations * CB_US;
         cb_controller_note(&controller, &order, 0, now_ns);
     }
 }

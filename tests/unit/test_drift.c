@@ -14,7 +14,7 @@ static int64_t true_offset(int64_t ns, double rate)
     return 1000 * CB_SECOND + llround(rate * (double)ns);
 }
 
-static struct cb_drift_news observe(struct cb_drift *drift, int64_t ns, int64_t offset_ns)
+static struct cb_drift_surprise observe(struct cb_drift *drift, int64_t ns, int64_t offset_ns)
 {
     return cb_drift_update(drift, ns, offset_ns + llround(200 * random_normal()), TCP_DELAY_NS);
 }

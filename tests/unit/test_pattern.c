@@ -18,7 +18,7 @@ static void reductions_are_exact_in_a_char_at_any_scale(void)
 {
     for (int trial = 0; trial < 200; trial++) {
         struct cb_pattern pattern = {CB_CHAR, CB_SUM + trial / 2 % CB_LOR,
-                                     1 + (int)random_below(trial % 2 ? 9 : 1100), .round = trial};
+                                     1 + (int)random_below(trial % 2 ? 9 : 1100), .iteration = trial};
         signed char input[COUNT], expected[COUNT];
         int64_t results[COUNT] = {0};
         for (int rank = 0; rank < pattern.ranks; rank++) {
@@ -42,7 +42,7 @@ static void data_depends_on_rank_round_and_position(void)
     CHECK(memcmp(whole + 13, other, 50) == 0 && memcmp(whole, other, 50) != 0);
     cb_pattern_write(&pattern, cb_from(1, 0, COUNT), other);
     CHECK(memcmp(whole, other, 8) != 0);
-    pattern.round++;
+    pattern.iteration++;
     cb_pattern_write(&pattern, cb_from(0, 0, COUNT), other);
     for (int i = 0; i < COUNT; i++)
         CHECK(whole[i] != other[i]);
@@ -53,9 +53,9 @@ static void touching_changes_every_line_and_no_more(void)
     for (int bytes = 1; bytes < COUNT; bytes++) {
         char before[COUNT] = {0}, after[COUNT] = {0};
         cb_host_memory.stamp(
-            before, cb_pattern_stamp(&(struct cb_pattern){.type = CB_CHAR, .round = bytes}, 0), bytes);
+            before, cb_pattern_stamp(&(struct cb_pattern){.type = CB_CHAR, .iteration = bytes}, 0), bytes);
         cb_host_memory.stamp(
-            after, cb_pattern_stamp(&(struct cb_pattern){.type = CB_CHAR, .round = bytes + 1}, 0), bytes);
+            after, cb_pattern_stamp(&(struct cb_pattern){.type = CB_CHAR, .iteration = bytes + 1}, 0), bytes);
         for (int at = 0; at < bytes; at += 64)
             CHECK(before[at] != after[at]);
         CHECK(after[bytes] == 0);

@@ -72,14 +72,14 @@ static struct sizes random_list(char *text, size_t capacity)
 static void an_osu_range_has_each_step_that_holds_an_element(void)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
-        int64_t least = 1 + random_size(), most = least + random_size(), factor = 2 + random_below(9);
+        int64_t minimum = 1 + random_size(), maximum = minimum + random_size(), factor = 2 + random_below(9);
         enum cb_type type = random_type();
         struct sizes expected = {0};
-        for (int64_t bytes = least; bytes <= most; bytes *= factor)
+        for (int64_t bytes = minimum; bytes <= maximum; bytes *= factor)
             if (bytes >= cb_type_bytes(type))
                 add(&expected, bytes);
         char range[80];
-        snprintf(range, sizeof range, "%" PRId64 ":%" PRId64 ":%" PRId64, least, most, factor);
+        snprintf(range, sizeof range, "%" PRId64 ":%" PRId64 ":%" PRId64, minimum, maximum, factor);
         CHECK(same(SIZES(latency, type, 2, "-m", range), expected));
     }
 }

@@ -1,4 +1,6 @@
-#include "common/measure/stats.h"
+#include "common/stats/histogram.h"
+#include "common/stats/mean.h"
+#include "common/stats/median.h"
 #include "tests/unit/check.h"
 
 static void order_statistics_keep_their_error_bound(void)
@@ -80,17 +82,17 @@ static void the_spread_is_that_of_two_passes(void)
         int count = 10 + (int)random_below(CB_LENGTH(values) - 9);
         struct cb_spread spread = {0};
         long double sum = 0, squares = 0;
-        double least = INFINITY, most = -INFINITY;
+        double minimum = INFINITY, maximum = -INFINITY;
         for (int i = 0; i < count; i++) {
             CHECK(isnan(cb_spread_variance(&spread)) == (i < 2));
             cb_spread_add(&spread, values[i] = centre + random_normal());
             sum += values[i];
-            least = fmin(least, values[i]);
-            most = fmax(most, values[i]);
+            minimum = fmin(minimum, values[i]);
+            maximum = fmax(maximum, values[i]);
         }
         for (int i = 0; i < count; i++)
             squares += (values[i] - sum / count) * (values[i] - sum / count);
-        CHECK(spread.count == count && spread.least == least && spread.most == most);
+        CHECK(spread.count == count && spread.min == minimum && spread.max == maximum);
         CHECK(fabsl(spread.mean - sum / count) < 1e-13 * (fabs(centre) + 10));
         CHECK(fabsl(cb_spread_variance(&spread) / (squares / (count - 1)) - 1) < 1e-5);
     }
@@ -126,6 +128,32 @@ static void batches_lose_no_value_and_know_no_unit(void)
     }
 }
 
+static void the_median_agrees_with_sorting(void)
+{
+    CHECK(isnan(cb_median(NULL, 0)));
+    for (int trial = 0; trial < 2000; trial++) {
+        int count = 1 + (int)random_below(60);
+        int64_t sorted[60];
+        double values[60];
+        for (int i = 0; i < count; i++)
+            values[i] = (double)(sorted[i] = random_below(trial % 2 ? 4 : 1000));
+        cb_sort(sorted, count);
+        int k = (int)random_below(count), lower = (count - 1) / 2, upper = count / 2;
+        CHECK(cb_select(values, count, k) == (double)sorted[k]);
+        CHECK(cb_median(values, count) == (double)(sorted[lower] + sorted[upper]) / 2);
+    }
+}
+
+static void a_coarse_histogram_keeps_its_unit_and_error_bound(void)
+{
+    struct cb_histogram histogram = {.unit = 0.001, .bins = 16};
+    for (int i = 1; i <= 1000; i++)
+        cb_histogram_add(&histogram, 0.37 * i);
+    for (int k = 1; k <= 1000; k++)
+        CHECK(fabs(cb_histogram_kth(&histogram, k) / (0.37 * k) - 1) <= 1.0 / 32);
+    cb_histogram_free(&histogram);
+}
+
 int main(void)
 {
     RUN(order_statistics_keep_their_error_bound);
@@ -136,5 +164,7 @@ int main(void)
     RUN(the_spread_is_that_of_two_passes);
     RUN(equal_values_have_no_spread);
     RUN(batches_lose_no_value_and_know_no_unit);
+    RUN(the_median_agrees_with_sorting);
+    RUN(a_coarse_histogram_keeps_its_unit_and_error_bound);
     return failures > 0;
 }

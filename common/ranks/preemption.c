@@ -1,4 +1,4 @@
-#include "common/ranks/off_core.h"
+#include "common/ranks/preemption.h"
 
 #include "common/base/numbers.h"
 #include "common/base/simulator.h"
@@ -18,7 +18,7 @@ static sigset_t resume_signal(void)
     return set;
 }
 
-void cb_off_core_prepare(void)
+void cb_preemption_prepare(void)
 {
     /* Blocked, it still resumes the process. A handler might run on another thread, and too late. */
     sigset_t set = resume_signal();
@@ -43,7 +43,7 @@ struct switches {
     bool preempted, slept;
 };
 
-static struct switches count_switches(struct cb_off_core *watch)
+static struct switches count_switches(struct cb_preemption *watch)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_THREAD, &usage);
@@ -54,7 +54,7 @@ static struct switches count_switches(struct cb_off_core *watch)
 }
 
 /* The wall time less the CPU time since the last reading. */
-static int64_t idle_ns(struct cb_off_core *watch)
+static int64_t idle_ns(struct cb_preemption *watch)
 {
     /* In this order: reading the CPU time can end the time slice, and that wait belongs to the next reading.
      */
@@ -65,14 +65,14 @@ static int64_t idle_ns(struct cb_off_core *watch)
     return cb_max(idle, 0);
 }
 
-void cb_off_core_begin(struct cb_off_core *watch)
+void cb_preemption_begin(struct cb_preemption *watch)
 {
-    if (CB_OWN_PROCESS && cb_off_core_lost_ns(watch) == 0 &&
+    if (CB_OWN_PROCESS && cb_preemption_lost_ns(watch) == 0 &&
         read_ns(CLOCK_MONOTONIC) - watch->wall_ns > OLDEST_READING_NS)
         idle_ns(watch);
 }
 
-int64_t cb_off_core_lost_ns(struct cb_off_core *watch)
+int64_t cb_preemption_lost_ns(struct cb_preemption *watch)
 {
     struct switches switches = CB_OWN_PROCESS ? count_switches(watch) : (struct switches){0};
     if (!switches.preempted && !switches.slept)

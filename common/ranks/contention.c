@@ -1,11 +1,11 @@
-#include "common/ranks/contest.h"
+#include "common/ranks/contention.h"
 
 #include "common/base/alloc.h"
 #include "common/base/cgroup.h"
 #include "common/base/numbers.h"
 #include "common/base/simulator.h"
 #include "common/base/watchdog.h"
-#include "common/ranks/off_core.h"
+#include "common/ranks/preemption.h"
 
 #include <sched.h>
 #include <string.h>
@@ -15,19 +15,19 @@
  * watch is long enough for a daemon's short task to end. */
 #define GLANCE_S 0.004
 #define WATCH_S 0.1
-enum { LEAST_LOST_PCT = 15, MOST_QUOTAS = 4 };
+enum { MIN_LOST_PCT = 15, MAX_QUOTAS = 4 };
 
 /* With `offers`, anything that waits for the core gets it at once. That is quick, but overstates the loss. */
 static int lost_pct_while_spinning(double seconds, bool offers)
 {
-    struct cb_off_core watch = {0};
-    cb_off_core_begin(&watch);
+    struct cb_preemption watch = {0};
+    cb_preemption_begin(&watch);
     int64_t lost_ns = 0;
     double began = MPI_Wtime(), spent = 0;
     while (spent < seconds) {
         if (offers)
             sched_yield();
-        lost_ns += cb_off_core_lost_ns(&watch);
+        lost_ns += cb_preemption_lost_ns(&watch);
         spent = MPI_Wtime() - began;
         cb_watchdog_feed();
     }
@@ -37,9 +37,9 @@ static int lost_pct_while_spinning(double seconds, bool offers)
 static int lost_pct(void)
 {
     int pct = lost_pct_while_spinning(GLANCE_S, true);
-    if (pct >= LEAST_LOST_PCT)
+    if (pct >= MIN_LOST_PCT)
         pct = lost_pct_while_spinning(WATCH_S, false);
-    return pct >= LEAST_LOST_PCT ? pct : 0;
+    return pct >= MIN_LOST_PCT ? pct : 0;
 }
 
 struct quotas {
@@ -47,7 +47,7 @@ struct quotas {
     struct quota {
         ino_t group; /* the same in every container that sees it, whatever its path */
         double cores;
-    } list[MOST_QUOTAS];
+    } list[MAX_QUOTAS];
 };
 
 static void add_quota(const char *folder, void *context)
@@ -63,11 +63,11 @@ static void add_quota(const char *folder, void *context)
     /* No limit is "max" or -1. */
     double cores = strtod(quota, NULL) / strtod(period, NULL);
     struct stat status;
-    if (cores > 0 && quotas->count < MOST_QUOTAS && stat(folder, &status) == 0)
+    if (cores > 0 && quotas->count < MAX_QUOTAS && stat(folder, &status) == 0)
         quotas->list[quotas->count++] = (struct quota){status.st_ino, cores};
 }
 
-static void find_quota(struct cb_contest *own, const struct cb_placement *placement)
+static void find_quota(struct cb_contention *own, const struct cb_placement *placement)
 {
     struct quotas quotas = {0};
     cb_cgroups_visit("cpu", add_quota, &quotas);
@@ -91,8 +91,8 @@ static void find_quota(struct cb_contest *own, const struct cb_placement *placem
 
 static void merge(const void *item, void *context)
 {
-    const struct cb_contest *theirs = item;
-    struct cb_contest *all = context;
+    const struct cb_contention *theirs = item;
+    struct cb_contention *all = context;
     int busy = all->busy.count + theirs->busy.count, quota = all->quota.count + theirs->quota.count;
     if (theirs->busy.lost_pct > all->busy.lost_pct)
         all->busy = theirs->busy;
@@ -103,9 +103,9 @@ static void merge(const void *item, void *context)
     all->quota.count = quota;
 }
 
-struct cb_contest cb_contest_find(const struct cb_placement *placement, const struct cb_channel *world)
+struct cb_contention cb_contention_find(const struct cb_placement *placement, const struct cb_channel *world)
 {
-    struct cb_contest own = {.busy.rank = world->rank, .quota.rank = world->rank}, all = {0};
+    struct cb_contention own = {.busy.rank = world->rank, .quota.rank = world->rank}, all = {0};
     if (!CB_OWN_PROCESS)
         return all;
     find_quota(&own, placement);

@@ -1,0 +1,64 @@
+/* Decides when a measurement has run enough iterations.
+ *
+ * OSU and IMB run a fixed count. That takes minutes for large messages, whose time is known after a few
+ * iterations, and it may be too few on a noisy fabric. Running until the mean is precise has the opposite
+ * fault: one noisy message size could hold up the job for ever.
+ *
+ * So the default rule, which we call adaptive, asks for less precision the longer a size has run. Precision
+ * is the half-width of the 95% confidence interval: 10.0 +- 0.5 us is a precision of 5%. A size has a budget
+ * of 25 ms, or of the iterations that OSU or IMB would run, whichever is spent first. The target is 10% times
+ * the number of budgets spent. For example, a size that is at 15% after one budget goes on. If it is at 14%
+ * after one and a half, it stops, because the target is then 15%. After ten budgets it stops in any case.
+ *
+ * common/plan/policy.c turns the user's options into a rule. */
+#ifndef CB_STATS_STOPPING_RULE_H
+#define CB_STATS_STOPPING_RULE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Unless its count is exact, a measurement gets at least this many iterations. The adaptive rule accepts
+ * fewer if they have used up the time budget and are precise to 10%. */
+enum { CB_MIN_ITERATIONS = 10 };
+
+/* Of the adaptive rule. Launches differ by more than 1%, so more precision than that would tell nothing. The
+ * tolerance is a compromise between the time of a run and the width of its confidence intervals. */
+#define CB_ADAPTIVE_PRECISION 0.01
+#define CB_ADAPTIVE_TOLERANCE 0.10
+
+/* A rule is exact, or adaptive (it has a tolerance), or else stops at the first of its three limits. */
+struct cb_stopping_rule {
+    bool exact;         /* run exactly `iterations` */
+    int64_t iterations; /* the first limit */
+    int64_t budget_ns;  /* the second limit. An exact rule may have one too; see cb_stopping_rule_fit() */
+    double precision;   /* the third limit, as a fraction; 0 for none */
+
+    double tolerance; /* the target precision after one budget. The first two limits are then the budget */
+    double widest;    /* the target never grows beyond this */
+    int64_t max_iterations; /* never exceeded, however imprecise the mean is */
+};
+
+/* A measurement runs in cycles of equally many iterations, and can stop only between cycles. */
+struct cb_progress {
+    int64_t iterations, cycles, elapsed_ns; /* so far */
+    int64_t next_iterations;                /* in the next cycle */
+    double precision;                       /* reached so far, or NaN */
+};
+
+enum cb_stop {
+    CB_GOING_ON,
+    CB_STOP_COUNT,
+    CB_STOP_TIME,
+    CB_STOP_PRECISION,
+    /* These two are the caller's reasons, not the rule's. */
+    CB_STOP_INVALID, /* validation failed */
+    CB_STOP_LATE,    /* too many iterations missed their start time, so the measurement is discarded */
+};
+
+/* How many of the rule's iterations fit its time budget, if each takes `iteration_ns`. At least one. */
+int64_t cb_stopping_rule_fit(const struct cb_stopping_rule *rule, int64_t iteration_ns);
+
+/* Returns CB_GOING_ON, or the reason to stop. */
+enum cb_stop cb_stopping_rule_check(const struct cb_stopping_rule *rule, struct cb_progress progress);
+
+#endif
