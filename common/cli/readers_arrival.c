@@ -71,7 +71,8 @@ static bool is_delay_line(const char *first, const char *second, void *context)
 }
 
 static const struct cb_table_format delay_format = {
-    .columns = {{"rank", "rank ranks process", .optional = true}, {"delay", "delay delays arrival offset"}},
+    .columns = {{"rank", "rank ranks process", .optional = true},
+                {"delay", "delay delays arrival offset", .optional = false}},
     .qualifiers = "mpi id time in us \u00b5s \u03bcs usec microseconds",
     .wrong_units = "unit units s sec seconds ms msec milliseconds ns nsec nanoseconds ticks cycles",
     .advice = "the columns are the rank, if wanted, and its delay in microseconds",

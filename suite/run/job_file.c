@@ -101,8 +101,8 @@ static bool is_job(const char *first, const char *second, void *context)
 }
 
 static const struct cb_table_format job_format = {
-    .columns = {{"operation", "operation operations op collective benchmark"},
-                {"size", "size sizes msize msgsize length byte bytes"},
+    .columns = {{"operation", "operation operations op collective benchmark", .optional = false},
+                {"size", "size sizes msize msgsize length byte bytes", .optional = false},
                 {"iteration", "rounds iterations iters repetitions reps nrep nreps count", .optional = true}},
     .qualifiers = "mpi name message msg in b number no n of optional",
     .wrong_units = "unit units k kb kib kbytes kilobytes m mb mib mbytes megabytes g gb gib bits elements",

@@ -15,7 +15,8 @@ REPROMPI_CLOCKS = {"offset only": "--clock-sync=HCA3O --params=alg:HCA3O@skampi_
 # The column of each table's figure.
 PROGRAMS = {"latency": 1, "bw": 1, "mbw_mr": 1, "bcast": 1, "allreduce": 1, "pingpong": 2, "uniband": 3}
 BANDWIDTH_BENCHMARKS = [["bw"], ["bibw"], ["mbw_mr"], ["bw_persistent"], ["bibw_persistent"], ["put_bw"], ["get_bw"],
-                        ["put_bibw"], ["uniband"], ["imb", "Biband"], ["imb", "PingPong", "PingPing", "Sendrecv", "Exchange"],
+                        ["put_bibw"], ["uniband"], ["imb", "Biband"],
+                        ["imb", "PingPong", "PingPing", "Sendrecv", "Exchange"],
                         ["imb_rma", "Unidir_put", "Unidir_get"], ["imb_ext", "Unidir_Put", "Unidir_Get"]]
 
 
