@@ -23,7 +23,7 @@ load helpers/variant
     refuses '-u' cb_bw -c -u 11
     refuses '-T' cb_bw -T mpi_quad
     refuses '1024' cb_latency 1024
-    refuses '75' cb_latency -z 75
+    refuses '101' cb_latency -z 101
 }
 
 @test "a malformed value of cb's own options is refused" {
@@ -43,13 +43,13 @@ load helpers/variant
     drop_in cb_bcast --sizes=8
 }
 
-@test "a job file whose heading has the rounds before the size is refused" {
-    printf 'operation,rounds,size\nbcast,10,8\n' >listed
-    launch 2 cb_run --jobs=listed
-    refused "line 1: the second column is 'rounds'"
-    printf 'Operation  Size  Rounds\nbcast 8 10\n' >listed
-    launch 2 cb_run --jobs=listed --json=results.json
-    exited 0
+@test "a job file whose heading has the count before the size is read by that heading" {
+    for text in 'operation,rounds,size\nbcast,10,8\n' 'Operation  Size  Rounds\nbcast 8 10\n'; do
+        printf '%b' "$text" >listed
+        launch 2 cb_run --jobs=listed --json=results.json
+        exited 0
+    done
+    equal "$(records row length)" 2
     holds "$(records row)" '.bytes == 8 and .iterations == 10'
 }
 

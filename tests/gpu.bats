@@ -149,7 +149,7 @@ needs_no_driver() {
     for case in allreduce=1,1.5 bcast=1,1 allgather=4,3 alltoall=4,3 reduce_scatter=1,0.75; do
         launch 4 "cb_${case%=*}" --sizes=4096 -i 3 --start=barrier --stats --json="${case%=*}.json"
         contains out 'AlgMB/s +BusMB/s'
-        equal "$(jq -r 'select(.type == "row") | [(.algorithm_mb_per_s, .bus_mb_per_s) * .time_us / 4096 * 100 | round / 100]
+        equal "$(jq -r 'select(.type == "row") | [(.algorithm_mb_per_s, .bus_mb_per_s) * .bus_time_us / 4096 * 100 | round / 100]
             | join(",")' "${case%=*}.json")" "${case#*=}"
     done
     needs_analysis

@@ -23,7 +23,7 @@ make_repository() {
         [ -s "$prefix/$file" ] || fail "$file is missing"
     done
     contains "$prefix/share/man/man1/cb_bw.1" '"/opt/cb/share/doc/cb"'
-    equal "$(grep -rlF "a root" "$prefix")" ""
+    equal "$(grep -rlF "$PWD/a root" "$prefix")" ""
     cp "$prefix/bin/cb_bcast" copy
     stage uninstall
     exited 0

@@ -10,7 +10,7 @@ load helpers/variant
     for case in flush=flush flush_local=flush_local lock=unlock lock_all=unlock_all pscw=complete fence=fence; do
         for window in "${windows[@]}"; do
             program=cb_${programs[turn++ % 5]}
-            launch 2 "$program" -m 100:200 -i 4 -c -w "$window" -s "${case%=*}"
+            launch 2 "$program" -m 100:200 -i 4 -x 2 -c -w "$window" -s "${case%=*}"
             drop_in "$program" --sizes=100,200 --validation --win="$window" --sync="${case%=*}"
             between 8 "$(calls "map(select(.call == \"MPI_Win_${case#*=}\")) | length")" 1000
         done

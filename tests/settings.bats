@@ -75,13 +75,18 @@ names() {
     equal "$(sizes)" "8 64 100 128 384"
 }
 
-@test "a job file whose heading has a unit or another column is refused" {
-    for heading in 'operation,size (KiB),rounds' 'operation;size_mb' 'operation,size,ranks' 'operation size KiB' \
-        'operation,size,rounds,ranks'; do
+@test "a job file whose heading has a unit is refused, and another column is not taken for the count" {
+    for heading in 'operation,size (KiB),rounds' 'operation;size_mb' 'operation size KiB'; do
         printf '%s\nbcast,64,4\n' "$heading" >jobs.csv
         launch 2 cb_run --jobs=jobs.csv
-        refused 'line 1: the [a-z]+ column is'
+        refused 'line 1: the heading .* is about another unit'
     done
+    for text in 'operation,size,ranks\nbcast,64,4\n' 'operation,size,rounds,ranks\nbcast,64,3,4\n'; do
+        printf '%b' "$text" >jobs.csv
+        launch 2 cb_run --jobs=jobs.csv -i 5 --json=results.json
+        succeeded
+    done
+    equal "$(records row 'map(.iterations) | words')" "5 3"
     printf 'Operation,Message size (bytes),Iterations\nbcast,64,4\n' >jobs.csv
     launch 2 cb_run --jobs=jobs.csv
     succeeded
