@@ -1,5 +1,6 @@
 #include "common/base/cgroup.h"
 
+#include "common/base/host.h"
 #include "common/base/text.h"
 
 #include <stdio.h>
@@ -8,7 +9,7 @@
 void cb_cgroups_visit(const char *controller, void (*visit)(const char *folder, void *context), void *context)
 {
     char groups[4096], *rest = NULL;
-    if (!cb_text_read(groups, sizeof groups, "/proc/self/cgroup"))
+    if (!cb_host_read(groups, sizeof groups, "/proc/self/cgroup"))
         return;
     /* Lines such as "3:cpu,cpuacct:/job", and under v2 "0::/job". */
     for (char *line = strtok_r(groups, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {

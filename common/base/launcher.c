@@ -1,5 +1,6 @@
 #include "common/base/launcher.h"
 
+#include "common/base/host.h"
 #include "common/base/numbers.h"
 #include "common/base/simulator.h"
 
@@ -15,7 +16,7 @@ enum { WAKE_PATIENCE_MS = 2000 };
 
 static int number_in(const char *variable)
 {
-    const char *text = CB_OWN_PROCESS ? getenv(variable) : NULL;
+    const char *text = cb_host_variable(variable);
     if (!text || !*text)
         return -1;
     char *end;
@@ -38,6 +39,12 @@ int cb_launcher_rank(void)
                                             "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "ALPS_APP_PE",
                                             "FLUX_TASK_RANK",       "SLURM_PROCID"};
     return first_number_in(variables, CB_LENGTH(variables));
+}
+
+bool cb_launcher_is_present(void)
+{
+    /* smpirun is a launcher too, but the ranks that it starts have no environment of their own. */
+    return CB_SIMULATED || cb_launcher_rank() >= 0;
 }
 
 int cb_launcher_local_rank(void)
@@ -84,7 +91,7 @@ void cb_launcher_wake_tasks(void)
     /* Not every task, which would flood the controller; but any one, or its node, may be the one that is
      * stopped. */
     int task = number_in("SLURM_PROCID"), tasks = number_in("SLURM_STEP_NUM_TASKS");
-    const char *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
+    const char *job = cb_host_variable("SLURM_JOB_ID"), *step = cb_host_variable("SLURM_STEP_ID");
     char name[64] = "";
     if (tasks < 2 || task != cb_launcher_rank() || (task > 1 && task < tasks - 1) ||
         number_in("SLURM_JOB_ID") < 0 || number_in("SLURM_STEP_ID") < 0 || !job || !step ||

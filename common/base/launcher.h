@@ -5,6 +5,9 @@
 
 #include "common/base/error.h"
 
+/* Whether a known launcher started this process, and not a user at a shell's prompt. */
+bool cb_launcher_is_present(void);
+
 /* The rank that the launcher gave this process, or -1 if no known launcher started it. */
 int cb_launcher_rank(void);
 

@@ -1,7 +1,15 @@
-/* All that differs when cb is built with SimGrid's smpicc.
+/* Whether cb is built with smpicc, to run in SimGrid's simulator.
  *
- * There every rank is a coroutine of one process and time passes only in MPI calls and sleeps. So nothing may
- * spin, and signals, CPU affinity, memory limits and /proc say nothing about a rank. */
+ * In the simulator every rank is a coroutine of one process, and time passes only in MPI calls and sleeps. So
+ * a rank must not busy-wait, and what the operating system says about the process is not about a rank.
+ *
+ * Simulated tests are worth something only if they run the algorithms that users run. So only these files may
+ * test the macro:
+ *
+ *   base/host.c       finds nothing on the host, and sets no signal handler
+ *   base/launcher.c   knows that smpirun started the rank
+ *   clock/timer.c     sleeps where a real rank spins, and has only the simulated clock
+ *   ranks/channel.c   blocks where a real rank polls */
 #ifndef CB_BASE_SIMULATOR_H
 #define CB_BASE_SIMULATOR_H
 
@@ -14,10 +22,6 @@
 #define CB_SIMULATED false
 #endif
 
-/* Whether a rank may busy-wait. If not, it sleeps, which is exact in the simulator. */
-#define CB_CAN_SPIN (!CB_SIMULATED)
-
-/* Whether the operating system's view of this process is a view of one rank. */
 #define CB_OWN_PROCESS (!CB_SIMULATED)
 
 #endif

@@ -3,7 +3,6 @@
 #include "common/base/numbers.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -96,23 +95,4 @@ bool cb_text_resembles(const char *typed, const char *meant)
         }
     }
     return edits[rows][columns] <= (columns >= 8 ? 2 : 1);
-}
-
-bool cb_text_read(char *text, size_t capacity, const char *path_format, ...)
-{
-    char path[PATH_MAX];
-    va_list arguments;
-    va_start(arguments, path_format);
-    vsnprintf(path, sizeof path, path_format, arguments);
-    va_end(arguments);
-
-    text[0] = '\0';
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return false;
-    text[fread(text, 1, capacity - 1, file)] = '\0';
-    fclose(file);
-    const char *trimmed = cb_text_trim(text);
-    memmove(text, trimmed, strlen(trimmed) + 1);
-    return text[0] != '\0';
 }

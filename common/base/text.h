@@ -31,7 +31,4 @@ bool cb_text_begins_with_any(const char *text, const char *list);
 /* Whether `typed` is `meant`, or a slip of the fingers away from it. Case does not count. */
 bool cb_text_resembles(const char *typed, const char *meant);
 
-/* Reads the start of a small file such as those in /sys, trimmed. False if there is nothing to read. */
-bool cb_text_read(char *text, size_t capacity, const char *path_format, ...) CB_PRINTF(3, 4);
-
 #endif

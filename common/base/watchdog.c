@@ -1,8 +1,8 @@
 #include "common/base/watchdog.h"
 
+#include "common/base/host.h"
 #include "common/base/launcher.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 
 #include <poll.h>
 #include <stdarg.h>
@@ -102,20 +102,18 @@ static void catch_end(int signal_number)
 {
     struct sigaction before;
     if (sigaction(signal_number, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-        sigaction(signal_number, &(struct sigaction){.sa_handler = on_end}, NULL);
+        cb_host_handle_signal(signal_number, on_end, 0);
 }
 
 void cb_watchdog_arm(const char *program, double seconds, bool speaks)
 {
-    if (!CB_OWN_PROCESS)
-        return;
     dog.program = program;
     dog.speaker = speaks ? getpid() : 0;
     dog.idle_ticks = 0;
     snprintf(dog.limit, sizeof dog.limit, "%g", seconds);
 
-    struct sigaction action = {.sa_handler = on_tick, .sa_flags = SA_RESTART};
-    sigaction(SIGALRM, &action, NULL);
+    if (!cb_host_handle_signal(SIGALRM, on_tick, SA_RESTART))
+        return;
     int64_t tick_us = (int64_t)(seconds * 1e6 / TICKS);
     struct timeval tick = {.tv_sec = tick_us / 1000000, .tv_usec = tick_us % 1000000};
     setitimer(ITIMER_REAL, &(struct itimerval){.it_interval = tick, .it_value = tick}, NULL);
@@ -123,8 +121,6 @@ void cb_watchdog_arm(const char *program, double seconds, bool speaks)
 
 void cb_watchdog_announce_signals(bool on)
 {
-    if (!CB_OWN_PROCESS)
-        return;
     dog.announces = on;
     if (on) {
         catch_end(SIGTERM);
@@ -143,9 +139,8 @@ void cb_watchdog_explain_crashes(const char *advice)
 {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGABRT};
     dog.crash_advice = advice;
-    for (int i = 0; i < CB_LENGTH(signals) && CB_OWN_PROCESS; i++)
-        sigaction(signals[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = (int)SA_RESETHAND},
-                  NULL);
+    for (int i = 0; i < CB_LENGTH(signals); i++)
+        cb_host_handle_signal(signals[i], on_crash, (int)SA_RESETHAND);
 }
 
 void cb_watchdog_doing(const char *format, ...)
@@ -164,8 +159,7 @@ void cb_watchdog_doing(const char *format, ...)
 
 void cb_watchdog_writing(bool on)
 {
-    if (CB_OWN_PROCESS)
-        dog.writing = on;
+    dog.writing = on;
 }
 
 void cb_watchdog_last_words(int fd, const char *record)

@@ -1,7 +1,5 @@
 #include "common/clock/clock.h"
 
-#include "common/base/simulator.h"
-
 #include <stdlib.h>
 
 enum { EXCHANGES = 16, FIRST_OFFSETS = 8 };
@@ -113,6 +111,12 @@ void cb_clock_resynchronise(struct cb_clock *clock)
     clock->bound_ns = worst[3];
 }
 
+static void keep_mpi_progressing(void *clock, int64_t left_ns)
+{
+    (void)left_ns;
+    cb_channel_progress(((const struct cb_clock *)clock)->channel);
+}
+
 void cb_clock_synchronise(struct cb_clock *clock)
 {
     if (clock->synchronised)
@@ -125,10 +129,8 @@ void cb_clock_synchronise(struct cb_clock *clock)
     for (int taken = 1; drifts && taken < FIRST_OFFSETS; taken++) {
         /* Awake if it can be: a core that has slept answers more slowly, and that would tilt the offset. */
         int64_t until_ns = cb_timer_ns(clock->timer) + SHORTEST_INTERVAL_NS;
-        if (!CB_CAN_SPIN && cb_channel_is_root(clock->channel))
-            cb_sleep(SHORTEST_INTERVAL_NS);
-        while (CB_CAN_SPIN && cb_channel_is_root(clock->channel) && cb_timer_ns(clock->timer) < until_ns)
-            cb_channel_progress(clock->channel);
+        if (cb_channel_is_root(clock->channel))
+            cb_timer_spin_until(clock->timer, until_ns, keep_mpi_progressing, clock);
         cb_clock_resynchronise(clock);
     }
 }

@@ -47,7 +47,7 @@ static int64_t cost_of_reads(clockid_t id)
 static clockid_t choose_monotonic(void)
 {
 #ifdef CLOCK_MONOTONIC_RAW
-    if (CB_OWN_PROCESS && cost_of_reads(CLOCK_MONOTONIC_RAW) <= cost_of_reads(CLOCK_MONOTONIC) * 3 / 2)
+    if (!CB_SIMULATED && cost_of_reads(CLOCK_MONOTONIC_RAW) <= cost_of_reads(CLOCK_MONOTONIC) * 3 / 2)
         return CLOCK_MONOTONIC_RAW;
 #endif
     return CLOCK_MONOTONIC;
@@ -99,7 +99,7 @@ static void calibrate(struct cb_timer *timer, enum cb_timer_kind kind)
 bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct cb_channel *world,
                    struct cb_error *error)
 {
-    if (kind == CB_TIMER_TSC && !(CB_OWN_PROCESS && counter_is_invariant()))
+    if (kind == CB_TIMER_TSC && (CB_SIMULATED || !counter_is_invariant()))
         cb_fail(error, "--timer=tsc: rank %d has no invariant time-stamp counter; use --timer=monotonic",
                 world->rank);
     if (!cb_channel_agree(world, error))

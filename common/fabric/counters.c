@@ -1,6 +1,6 @@
 #include "common/fabric/counters.h"
 
-#include "common/base/simulator.h"
+#include "common/base/host.h"
 #include "common/base/text.h"
 #include "common/fabric/sysfs.h"
 
@@ -15,11 +15,6 @@
 #ifdef __linux__
 #include <linux/tcp.h>
 #endif
-
-static DIR *open_descriptors(void)
-{
-    return CB_OWN_PROCESS ? opendir("/proc/self/fd") : NULL;
-}
 
 /* 0 if the descriptor is no TCP socket; -1 if the kernel is too old to count. */
 static int64_t socket_received_bytes(int fd)
@@ -38,7 +33,7 @@ static int64_t socket_received_bytes(int fd)
 
 int64_t cb_tcp_received_bytes(void)
 {
-    DIR *descriptors = open_descriptors();
+    DIR *descriptors = cb_host_open_descriptors();
     if (!descriptors)
         return -1;
     int64_t total = 0;
@@ -54,7 +49,7 @@ int64_t cb_tcp_received_bytes(void)
 int64_t cb_interfaces_received_bytes(bool with_loopback)
 {
     /* Unlike /sys, this shows the process's own network namespace. */
-    FILE *file = CB_OWN_PROCESS ? fopen("/proc/self/net/dev", "r") : NULL;
+    FILE *file = cb_host_open("/proc/self/net/dev");
     if (!file)
         return -1;
     int64_t total = 0;
@@ -83,13 +78,13 @@ static int64_t ip4_received_bytes(FILE *file)
 
 int64_t cb_ip_received_bytes(void)
 {
-    FILE *file = CB_OWN_PROCESS ? fopen("/proc/self/net/netstat", "r") : NULL;
+    FILE *file = cb_host_open("/proc/self/net/netstat");
     if (!file)
         return -1;
     int64_t bytes = ip4_received_bytes(file);
     fclose(file);
     char ip6[4096];
-    cb_text_read(ip6, sizeof ip6, "/proc/self/net/snmp6");
+    cb_host_read(ip6, sizeof ip6, "/proc/self/net/snmp6");
     const char *line = strstr(ip6, "Ip6InOctets");
     return bytes >= 0 && line ? bytes + strtoll(line + strlen("Ip6InOctets"), NULL, 10) : bytes;
 }
@@ -110,7 +105,7 @@ static void mark_ports_of_file(struct cb_port *ports, int count, const char *pat
 
 void cb_mark_open_ports(struct cb_port *ports, int count)
 {
-    DIR *descriptors = count > 0 ? open_descriptors() : NULL;
+    DIR *descriptors = count > 0 ? cb_host_open_descriptors() : NULL;
     if (!descriptors)
         return;
     char root[PATH_MAX];

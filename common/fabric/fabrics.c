@@ -1,5 +1,6 @@
 #include "common/fabric/fabrics.h"
 
+#include "common/base/host.h"
 #include "common/base/text.h"
 #include "common/fabric/sysfs.h"
 
@@ -31,7 +32,7 @@ static struct cb_link read_slingshot_link(const char *folder)
 
 static void advise_on_psm2(char *text, size_t capacity)
 {
-    const char *devices = getenv("PSM2_DEVICES");
+    const char *devices = cb_host_variable("PSM2_DEVICES");
     if (devices && *devices && !strstr(devices, "hfi"))
         snprintf(text, capacity, "PSM2_DEVICES=%.60s leaves out hfi: unset it", devices);
 }

@@ -1,5 +1,6 @@
 #include "common/fabric/gpu_path.h"
 
+#include "common/base/host.h"
 #include "common/base/text.h"
 #include "common/fabric/sysfs.h"
 
@@ -55,7 +56,7 @@ static bool has_module(const char *name)
 
 static bool ucx_is_denied_ipc(void)
 {
-    const char *transports = getenv("UCX_TLS");
+    const char *transports = cb_host_variable("UCX_TLS");
     char words[300] = "";
     cb_text_append(words, sizeof words, "%s", transports ? transports + (*transports == '^') : "all");
     for (char *comma = words; (comma = strchr(comma, ','));)
@@ -67,7 +68,7 @@ static bool ucx_is_denied_ipc(void)
 
 void cb_gpu_hint(struct cb_evidence *evidence)
 {
-    const char *ipc = getenv("OMPI_MCA_btl_smcuda_use_cuda_ipc"), *cause = "";
+    const char *ipc = cb_host_variable("OMPI_MCA_btl_smcuda_use_cuda_ipc"), *cause = "";
     bool ob1 = strcmp(evidence->stack.pml, "ob1") == 0;
     if (cb_path_crosses_kernel(cb_path_judge(evidence).kind))
         cause = "the kernel's network stack cannot reach GPU memory";

@@ -1,12 +1,12 @@
 #include "common/fabric/hints.h"
 
+#include "common/base/host.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define HINT(...) (snprintf(evidence->hint, sizeof evidence->hint, __VA_ARGS__) > 0)
@@ -14,7 +14,7 @@
 /* A variable's value, unless it is a list of exclusions. */
 static const char *request(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = cb_host_variable(name);
     return value && *value && *value != '^' ? value : NULL;
 }
 
@@ -86,12 +86,12 @@ static bool hint_at_provider(struct cb_evidence *evidence)
 
 static bool hint_at_rdma(struct cb_evidence *evidence)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur < (rlim_t)CB_GIB)
+    rlim_t limit;
+    if (cb_host_limit(RLIMIT_MEMLOCK, &limit) && limit < (rlim_t)CB_GIB)
         return HINT(
             "locked memory is limited to %llu KiB: set ulimit -l unlimited, also in the shell that submits "
             "the job, since Slurm copies its limits",
-            (unsigned long long)limit.rlim_cur / 1024);
+            (unsigned long long)limit / 1024);
     const char *pml = "cm";
     for (const struct cb_fabric *fabric = cb_fabrics; fabric->name; fabric++) {
         if (!cb_evidence_of_kind(evidence, cb_path_kind_of(fabric)).present)

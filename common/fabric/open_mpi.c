@@ -1,7 +1,7 @@
 #include "common/fabric/open_mpi.h"
 
+#include "common/base/host.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 #include "common/base/text.h"
 
 #include <dlfcn.h>
@@ -10,11 +10,6 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-static void *symbol(const char *name)
-{
-    return CB_OWN_PROCESS ? dlsym(RTLD_DEFAULT, name) : NULL;
-}
 
 /* Copies memory that may not exist: the kernel refuses a bad address where the process would crash. By the
  * bare system call, since a sanitizer would stop the looking. */
@@ -38,7 +33,7 @@ static const void *pointer_at(const void *address)
 
 bool cb_is_open_mpi(void)
 {
-    return symbol("mca_pml_base_selected_component");
+    return cb_host_symbol("mca_pml_base_selected_component");
 }
 
 /* Every MCA component starts with its framework's name at byte 40 and its own at byte 84. */
@@ -51,13 +46,13 @@ static void component_name(const void *component, const char *framework, char na
 
 bool cb_open_mpi_layers(char pml[32], char mtl[32])
 {
-    component_name(symbol("mca_pml_base_selected_component"), "pml", pml);
+    component_name(cb_host_symbol("mca_pml_base_selected_component"), "pml", pml);
     /* These only wrap the real one. */
     if (cb_text_lists("monitoring v", pml))
         pml[0] = '\0';
     /* The MTL's name stays behind when cm loses. */
     if (strcmp(pml, "cm") == 0)
-        component_name(pointer_at(symbol("ompi_mtl_base_selected_component")), "mtl", mtl);
+        component_name(pointer_at(cb_host_symbol("ompi_mtl_base_selected_component")), "mtl", mtl);
     return cb_is_open_mpi();
 }
 
@@ -149,7 +144,7 @@ static bool setting(const char *name, char *value, size_t capacity)
 {
     enum { DUMP_SIMPLE = 2 };
     int (*find)(const char *, int *), (*dump)(int, char ***, int), index;
-    void *found[] = {symbol("mca_base_var_find_by_name"), symbol("mca_base_var_dump")};
+    void *found[] = {cb_host_symbol("mca_base_var_find_by_name"), cb_host_symbol("mca_base_var_dump")};
     memcpy(&find, &found[0], sizeof find);
     memcpy(&dump, &found[1], sizeof dump);
     char **lines = NULL;
@@ -170,7 +165,7 @@ static bool setting(const char *name, char *value, size_t capacity)
 static const char *text_setting(const char *name)
 {
     int (*find)(const char *, int *), (*get)(int, const void *, void *, void *), index;
-    void *found[] = {symbol("mca_base_var_find_by_name"), symbol("mca_base_var_get_value")};
+    void *found[] = {cb_host_symbol("mca_base_var_find_by_name"), cb_host_symbol("mca_base_var_get_value")};
     memcpy(&find, &found[0], sizeof find);
     memcpy(&get, &found[1], sizeof get);
     const void *storage = NULL;

@@ -1,7 +1,7 @@
 #include "common/fabric/stack.h"
 
+#include "common/base/host.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 #include "common/base/text.h"
 #include "common/fabric/hooks.h"
 #include "common/fabric/open_mpi.h"
@@ -30,13 +30,12 @@ static void deduce_intel_provider(struct cb_stack *stack)
     char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
     int length;
     MPI_Get_library_version(version, &length);
-    void *libfabric = CB_OWN_PROCESS && strstr(version, "Intel(R) MPI")
-                          ? dlopen("libfabric.so.1", RTLD_LAZY | RTLD_NOLOAD)
-                          : NULL;
+    void *libfabric =
+        strstr(version, "Intel(R) MPI") ? cb_host_library("libfabric.so.1", RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!libfabric)
         return;
     dlclose(libfabric);
-    const char *name = getenv("FI_PROVIDER");
+    const char *name = cb_host_variable("FI_PROVIDER");
     stack->provider_is_hidden = !name || !*name || strpbrk(name, "^,") || strncasecmp(name, "ofi_", 4) == 0;
     if (!stack->provider_is_hidden)
         snprintf(stack->provider, sizeof stack->provider, "%.63s", name);

@@ -1,10 +1,9 @@
 #include "common/fabric/sysfs.h"
 
-#include "common/base/simulator.h"
+#include "common/base/host.h"
 #include "common/base/text.h"
 
 #include <ctype.h>
-#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,7 +29,7 @@ bool cb_sysfs_text(char *text, size_t capacity, const char *folder, const char *
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    bool found = cb_text_read(text, capacity, "%s%s", cb_sysroot(), path);
+    bool found = cb_host_read(text, capacity, "%s%s", cb_sysroot(), path);
     if (found && listener)
         listener(path, text, false, listener_context);
     return found;
@@ -56,16 +55,22 @@ int64_t cb_sysfs_count(const char *folder, const char *name)
     return readable ? (int64_t)(strtoull(text, NULL, 10) & INT64_MAX >> 4) : -1;
 }
 
+struct visitor {
+    void (*visit)(const char *path, void *context);
+    void *context;
+};
+
+static void visit_without_root(const char *path, void *context)
+{
+    const struct visitor *visitor = context;
+    visitor->visit(path + strlen(cb_sysroot()), visitor->context);
+}
+
 void cb_sysfs_each(const char *pattern, void (*visit)(const char *path, void *context), void *context)
 {
     char rooted[PATH_MAX] = "";
     for (const char *c = cb_sysroot(); *c; c++)
         cb_text_append(rooted, sizeof rooted, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);
     cb_text_append(rooted, sizeof rooted, "%s", pattern);
-    glob_t found;
-    if (!CB_OWN_PROCESS || glob(rooted, 0, NULL, &found) != 0)
-        return;
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        visit(found.gl_pathv[i] + strlen(cb_sysroot()), context);
-    globfree(&found);
+    cb_host_glob(rooted, visit_without_root, &(struct visitor){visit, context});
 }

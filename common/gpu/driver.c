@@ -1,9 +1,9 @@
 #include "common/gpu/driver.h"
 
 #include "common/base/error.h"
+#include "common/base/host.h"
 #include "common/base/launcher.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -48,8 +48,8 @@ static void *load(enum cb_vendor vendor)
                             ? "libcuda.so.1"
                             : "libamdhip64.so libamdhip64.so.7 libamdhip64.so.6 libamdhip64.so.5";
     void *library = NULL;
-    for (char name[32]; CB_OWN_PROCESS && !library && cb_text_next_word(&names, name, sizeof name);)
-        library = dlopen(name, RTLD_NOW);
+    for (char name[32]; !library && cb_text_next_word(&names, name, sizeof name);)
+        library = cb_host_library(name, RTLD_NOW);
     return library;
 }
 
@@ -136,8 +136,8 @@ bool cb_gpu_is_supported(enum cb_vendor vendor)
 {
     int (*ask_one)(void), (*ask_any)(int, int *), answer = 0;
     void *found[] = {
-        dlsym(RTLD_DEFAULT, vendor == CB_CUDA ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support"),
-        dlsym(RTLD_DEFAULT, "MPIX_GPU_query_support")};
+        cb_host_symbol(vendor == CB_CUDA ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support"),
+        cb_host_symbol("MPIX_GPU_query_support")};
     memcpy(&ask_one, &found[0], sizeof ask_one);
     memcpy(&ask_any, &found[1], sizeof ask_any);
     if (ask_any)

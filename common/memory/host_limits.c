@@ -1,15 +1,14 @@
 #include "common/memory/host_limits.h"
 
 #include "common/base/cgroup.h"
+#include "common/base/host.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 #include "common/base/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 struct room {
     int64_t bytes;
@@ -35,8 +34,8 @@ static const char *value_of(const char *text, const char *key)
 static void narrow_to_cgroup(const char *folder, void *room)
 {
     char limit[32];
-    if (cb_text_read(limit, sizeof limit, "%s/memory.max", folder) ||
-        cb_text_read(limit, sizeof limit, "%s/memory.limit_in_bytes", folder))
+    if (cb_host_read(limit, sizeof limit, "%s/memory.max", folder) ||
+        cb_host_read(limit, sizeof limit, "%s/memory.limit_in_bytes", folder))
         narrow(room, limit, 1, "the job's memory limit");
 }
 
@@ -44,28 +43,26 @@ static struct room node_room(void)
 {
     struct room room = {INT64_MAX, ""};
     char text[4096];
-    if (cb_text_read(text, sizeof text, "/proc/meminfo"))
+    if (cb_host_read(text, sizeof text, "/proc/meminfo"))
         narrow(&room, value_of(text, "MemAvailable:"), CB_KIB, "the memory available there");
     cb_cgroups_visit("memory", narrow_to_cgroup, &room);
-    narrow(&room, getenv("SLURM_MEM_PER_NODE"), CB_MIB, "the job's --mem");
+    narrow(&room, cb_host_variable("SLURM_MEM_PER_NODE"), CB_MIB, "the job's --mem");
     return room;
 }
 
 static int64_t room_under(int resource, const char *key)
 {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur > INT64_MAX)
+    rlim_t limit;
+    if (!cb_host_limit(resource, &limit) || limit > INT64_MAX)
         return INT64_MAX;
     char status[4096];
     const char *used =
-        cb_text_read(status, sizeof status, "/proc/self/status") ? value_of(status, key) : NULL;
-    return cb_max(0, (int64_t)limit.rlim_cur - (used ? strtoll(used, NULL, 10) * CB_KIB : 0));
+        cb_host_read(status, sizeof status, "/proc/self/status") ? value_of(status, key) : NULL;
+    return cb_max(0, (int64_t)limit - (used ? strtoll(used, NULL, 10) * CB_KIB : 0));
 }
 
 bool cb_host_memory_check(const struct cb_placement *placement, int64_t need_bytes, struct cb_error *error)
 {
-    if (!CB_OWN_PROCESS)
-        return true;
     double own_need = (double)need_bytes, node_need = 0;
     MPI_Reduce(&own_need, &node_need, 1, MPI_DOUBLE, MPI_SUM, 0, placement->node_comm);
     struct room room = node_need > 0 ? node_room() : (struct room){0, ""};
@@ -87,7 +84,7 @@ int64_t cb_host_cache_bytes(void)
 {
     int64_t largest = 0;
     char size[32];
-    for (int i = 0; cb_text_read(size, sizeof size, "/sys/devices/system/cpu/cpu0/cache/index%d/size", i);
+    for (int i = 0; cb_host_read(size, sizeof size, "/sys/devices/system/cpu/cpu0/cache/index%d/size", i);
          i++)
         largest = cb_max(largest, strtoll(size, NULL, 10) * (strchr(size, 'M') ? CB_MIB : CB_KIB));
     /* Where the kernel does not say, err on the large side. */

@@ -2,7 +2,6 @@
 
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 #include "common/fabric/counters.h"
 #include "common/fabric/gpu_path.h"
 #include "common/fabric/hints.h"
@@ -38,8 +37,19 @@ static int64_t carry(const struct pair *pair, int64_t bytes, int window, int ite
     return bytes * window * iterations;
 }
 
+/* Called by both ranks. Whether either of them can read the counters of its sockets or interfaces. */
+static bool sockets_can_be_watched(const struct pair *pair)
+{
+    bool readable = cb_tcp_received_bytes() >= 0 || cb_interfaces_received_bytes(true) >= 0;
+    return cb_channel_max(&pair->transfer->team.all, readable);
+}
+
 static void watch_sockets(const struct pair *pair, struct cb_evidence *evidence)
 {
+    if (!sockets_can_be_watched(pair)) {
+        evidence->small_tcp_bytes = evidence->large_tcp_bytes = evidence->interface_bytes = -1;
+        return;
+    }
     int64_t first = cb_tcp_received_bytes();
     evidence->small_bytes = carry(pair, SMALL_BYTES, SMALL_COUNT, 1);
     int64_t second = cb_tcp_received_bytes(), interfaces = cb_interfaces_received_bytes(evidence->same_node);
@@ -176,15 +186,11 @@ static void watch_ports(const struct pair *pair, struct cb_evidence *evidence)
 struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struct cb_channel *node)
 {
     const struct cb_placement *placement = &transfer->job->placement;
-    struct cb_evidence *evidence = CB_OWN_PROCESS ? list_ports(node) : cb_alloc(1, sizeof *evidence);
+    struct cb_evidence *evidence = list_ports(node);
     evidence->rank = placement->rank;
     evidence->peer = peer;
     evidence->same_node = placement->node_of[peer] == placement->node_of[placement->rank];
     evidence->probing_ranks = node->count;
-    if (!CB_OWN_PROCESS) {
-        evidence->small_tcp_bytes = evidence->large_tcp_bytes = evidence->interface_bytes = -1;
-        return evidence;
-    }
     MPI_Comm_size(placement->node_comm, &evidence->node_ranks);
 
     struct pair pair = {transfer, peer, node};

@@ -93,12 +93,15 @@ static void poll_politely(MPI_Request *request, bool asleep)
 
 void cb_channel_wait(MPI_Request *request)
 {
-    poll_politely(request, false);
+    if (CB_SIMULATED)
+        MPI_Wait(request, MPI_STATUS_IGNORE);
+    else
+        poll_politely(request, false);
 }
 
 void cb_channel_send(const struct cb_channel *channel, int to, const void *data, size_t bytes)
 {
-    if (!CB_CAN_SPIN || !channel->yields) {
+    if (CB_SIMULATED || !channel->yields) {
         MPI_Send(data, (int)bytes, MPI_UINT8_T, to, channel->tag, channel->comm);
         return;
     }
@@ -110,7 +113,7 @@ void cb_channel_send(const struct cb_channel *channel, int to, const void *data,
 
 static void receive(const struct cb_channel *channel, int from, void *data, size_t bytes, bool asleep)
 {
-    if (!CB_CAN_SPIN || !(channel->yields || asleep)) {
+    if (CB_SIMULATED || !(channel->yields || asleep)) {
         MPI_Recv(data, (int)bytes, MPI_UINT8_T, from, channel->tag, channel->comm, MPI_STATUS_IGNORE);
         return;
     }

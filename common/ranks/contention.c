@@ -2,8 +2,8 @@
 
 #include "common/base/alloc.h"
 #include "common/base/cgroup.h"
+#include "common/base/host.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 #include "common/base/watchdog.h"
 #include "common/ranks/preemption.h"
 
@@ -21,7 +21,8 @@ enum { MIN_LOST_PCT = 15, MAX_QUOTAS = 4 };
 static int lost_pct_while_spinning(double seconds, bool offers)
 {
     struct cb_preemption watch = {0};
-    cb_preemption_begin(&watch);
+    if (!cb_preemption_begin(&watch))
+        return 0;
     int64_t lost_ns = 0;
     double began = MPI_Wtime(), spent = 0;
     while (spent < seconds) {
@@ -55,10 +56,10 @@ static void add_quota(const char *folder, void *context)
     struct quotas *quotas = context;
     char quota[64], v1_period[32];
     const char *period = v1_period;
-    if (cb_text_read(quota, sizeof quota, "%s/cpu.max", folder))
+    if (cb_host_read(quota, sizeof quota, "%s/cpu.max", folder))
         period = quota + strcspn(quota, " ");
-    else if (!cb_text_read(quota, sizeof quota, "%s/cpu.cfs_quota_us", folder) ||
-             !cb_text_read(v1_period, sizeof v1_period, "%s/cpu.cfs_period_us", folder))
+    else if (!cb_host_read(quota, sizeof quota, "%s/cpu.cfs_quota_us", folder) ||
+             !cb_host_read(v1_period, sizeof v1_period, "%s/cpu.cfs_period_us", folder))
         return;
     /* No limit is "max" or -1. */
     double cores = strtod(quota, NULL) / strtod(period, NULL);
@@ -106,8 +107,6 @@ static void merge(const void *item, void *context)
 struct cb_contention cb_contention_find(const struct cb_placement *placement, const struct cb_channel *world)
 {
     struct cb_contention own = {.busy.rank = world->rank, .quota.rank = world->rank}, all = {0};
-    if (!CB_OWN_PROCESS)
-        return all;
     find_quota(&own, placement);
     /* Ranks that share a core would find each other, and that has its own warning. */
     if (!placement->core_shared && !own.quota.count)

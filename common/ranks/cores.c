@@ -1,7 +1,7 @@
 #include "common/ranks/cores.h"
 
+#include "common/base/host.h"
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 #include "common/base/text.h"
 
 #include <sched.h>
@@ -40,13 +40,11 @@ void cb_cpu_set_format(const struct cb_cpu_set *set, char *text, size_t capacity
 struct cb_cpu_set cb_own_cpus(void)
 {
     struct cb_cpu_set cpus = {0};
-#ifdef CPU_ISSET_S
     cpu_set_t mask[CB_MAX_CPUS / CPU_SETSIZE + 1];
-    if (CB_OWN_PROCESS && sched_getaffinity(0, sizeof mask, mask) == 0)
+    if (cb_host_affinity(mask, sizeof mask))
         for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++)
             if (CPU_ISSET_S(cpu, sizeof mask, mask))
                 cb_cpu_set_add(&cpus, cpu);
-#endif
     return cpus;
 }
 
@@ -58,7 +56,7 @@ static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *
         char text[32];
         if (!holds(cpus, cpu))
             continue;
-        if (cb_text_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", cpu, file))
+        if (cb_host_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", cpu, file))
             cb_cpu_set_add(&found, (int)strtol(text, NULL, 10));
         else if (own_if_unknown)
             cb_cpu_set_add(&found, cpu);

@@ -1,22 +1,33 @@
-/* The kernel's evidence that this rank was taken off its core, or suspended, and for how long. */
+/* Measures the time that this rank loses to preemption or suspension.
+ *
+ * A gap between wall time and CPU time alone proves nothing, since an MPI library may sleep on purpose. So a
+ * gap counts as lost only if the kernel also reports an involuntary context switch, or if the process was
+ * stopped and continued. */
 #ifndef CB_RANKS_PREEMPTION_H
 #define CB_RANKS_PREEMPTION_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
+/* Starts zeroed. */
 struct cb_preemption {
-    long preemptions, sleeps;
-    int64_t wall_ns, cpu_ns; /* at the last reading of the process's CPU time */
+    long preemptions; /* the thread's involuntary context switches, as last read */
+    long sleeps;      /* its voluntary context switches, as last read */
+    int64_t wall_ns;  /* the wall time when the CPU time was last read */
+    int64_t cpu_ns;   /* the CPU time of the whole process, as last read */
 };
 
-/* Before MPI starts its threads, which must inherit it: makes a suspension leave a trace. */
+/* Makes it possible to detect that the process was suspended. Call it before MPI starts its threads, which
+ * must inherit the signal mask that it sets. */
 void cb_preemption_prepare(void);
 
-/* Forgets the past. The structure starts zeroed. */
-void cb_preemption_begin(struct cb_preemption *watch);
+/* Starts to watch, and forgets any time that was lost before. Returns false if the host does not count
+ * context switches, in which case no loss will ever be found. */
+bool cb_preemption_begin(struct cb_preemption *watch);
 
-/* The time lost since the last call of either function; 0 without evidence. Time that the rank slept, or gave
- * to its own threads, is the library's doing and not lost. Usually costs one system call. */
+/* Returns the time lost since the last call of this function or of cb_preemption_begin(). Time that the rank
+ * slept, or gave to its own threads, is the library's doing and is not lost. If nothing has happened, this
+ * costs one system call. */
 int64_t cb_preemption_lost_ns(struct cb_preemption *watch);
 
 #endif

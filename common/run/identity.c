@@ -1,7 +1,6 @@
 #include "common/run/identity.h"
 
 #include "common/base/numbers.h"
-#include "common/base/simulator.h"
 #include "common/cli/option.h"
 
 #include <stdio.h>
@@ -33,9 +32,6 @@ void cb_identities_begin(struct cb_identities *identities, const struct cb_progr
     int ranks, length;
     MPI_Comm_size(comm, &ranks);
     cb_channel_init(&identities->tree, comm, NULL, ranks, NULL);
-    /* The simulator runs one program. */
-    if (!CB_OWN_PROCESS)
-        return;
     MPI_Comm_get_name(comm, identities->comm_name, &length);
     cb_channel_claim(comm);
     for (int i = cb_channel_is_root(tree) ? 0 : -1; i < tree->child_count; i++) {
@@ -67,8 +63,7 @@ bool cb_identities_finish(struct cb_identities *identities, struct cb_error *err
         same &= cb_identities_compare(identities, i, error);
         cb_channel_wait(&identities->neighbours[i].send);
     }
-    if (CB_OWN_PROCESS)
-        MPI_Comm_set_name(identities->tree.comm, identities->comm_name);
+    MPI_Comm_set_name(identities->tree.comm, identities->comm_name);
     return same;
 }
 

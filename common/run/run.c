@@ -1,8 +1,8 @@
 #include "common/run/run.h"
 
 #include "common/base/alloc.h"
+#include "common/base/host.h"
 #include "common/base/launcher.h"
-#include "common/base/simulator.h"
 #include "common/base/watchdog.h"
 #include "common/benchmark.h"
 #include "common/cli/cli.h"
@@ -96,8 +96,8 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
 static void guard_output(void)
 {
     /* A closed pipe or a limit on file size is an error to report, like a full disk. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    cb_host_handle_signal(SIGPIPE, SIG_IGN, 0);
+    cb_host_handle_signal(SIGXFSZ, SIG_IGN, 0);
     /* Otherwise the next file or socket would take a closed descriptor's place, and get the table. */
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
@@ -108,16 +108,14 @@ int cb_run(const struct cb_program *program, char **argv)
 {
     /* For this thread, so that a library's setlocale() changes no number that cb reads or prints. */
     uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-    if (CB_OWN_PROCESS)
-        guard_output();
+    guard_output();
 
     /* Every rank parses, to know the time-out before its first message. Only rank 0's result counts. */
     struct cb_error error = {0};
     struct cb_settings *settings = cb_alloc(1, sizeof *settings);
     bool parsed = cb_cli_parse(program, argv, environ, settings, &error);
 
-    bool at_a_prompt = CB_OWN_PROCESS && cb_launcher_rank() < 0;
-    if (at_a_prompt && (!parsed || only_asks(settings))) {
+    if (!cb_launcher_is_present() && (!parsed || only_asks(settings))) {
         /* No need for MPI, which may not start on a login node. */
         if (parsed)
             answer(program, settings, &error);
