@@ -1,4 +1,5 @@
-/* Which benchmarks an option applies to: the tests that rows of the option table name as `applies`. */
+/* Predicates that say which benchmarks an option applies to. Rows of the option table name them as
+ * `applies`. */
 #ifndef CB_CLI_APPLIES_H
 #define CB_CLI_APPLIES_H
 
@@ -56,7 +57,8 @@ static inline bool cb_has_no_workers(const struct cb_benchmark *benchmark)
 
 static inline bool cb_has_operator(const struct cb_benchmark *benchmark)
 {
-    return benchmark->operation->data.reduces && !benchmark->operation->data.swaps;
+    const struct cb_operation_data *data = &benchmark->operation->data;
+    return data->reduces && !data->swaps;
 }
 
 static inline bool cb_takes_several_buffers(const struct cb_benchmark *benchmark)

@@ -1,4 +1,5 @@
-/* OSU's grammar: GNU getopt's, with up to two words that say where the buffers are, or a tool's operands. */
+/* OSU's grammar, which is that of GNU getopt_long. Words that are not options say where the buffers are, as
+ * in "cb_bw D D". In a tool, they name operations instead, as in "cb_run bcast reduce". */
 #include "common/cli/parser.h"
 
 #include "common/base/text.h"
@@ -8,22 +9,24 @@
 #include <stdio.h>
 #include <string.h>
 
-/* "-classic" would otherwise be read as -c with the value "lassic". */
+/* Refuses one of cb's long options with a single dash. "-classic" would otherwise be read as -c with the
+ * value "lassic". */
 static bool check_dashes(const struct cb_parser *parser, const char *word)
 {
     for (int i = 0; i < parser->option_count; i++) {
         const char *rest = cb_text_after(word + 1, parser->options[i].row->name);
-        if (parser->options[i].row->owner == CB_OURS && rest && (*rest == '\0' || *rest == '='))
+        if (parser->options[i].row->owner == CB_NATIVE_OPTION && rest && (*rest == '\0' || *rest == '='))
             return cb_fail(parser->error, "%s needs two dashes: --%s", word, parser->options[i].row->name);
     }
     return true;
 }
 
-static bool short_options(struct cb_parser *parser, const char *word)
+/* Reads a word such as -f, -fl or -fi100. The first letter that takes a value takes the rest of the word. */
+static bool read_short_options(struct cb_parser *parser, const char *word)
 {
     for (const char *letter = word + 1; *letter; letter++) {
         const char spelling[] = {'-', *letter, '\0'};
-        const struct cb_option *option = cb_parser_letter(parser, *letter);
+        const struct cb_option *option = cb_parser_find_letter(parser, *letter);
         if (!option)
             return cb_fail(parser->error, "%s is not an option of %s; see --help", spelling,
                            parser->program->name);
@@ -35,7 +38,8 @@ static bool short_options(struct cb_parser *parser, const char *word)
     return true;
 }
 
-static bool buffer_place(struct cb_parser *parser, const char *word)
+/* H is host memory and D device memory. M or MH is managed memory on the host, and MD on the device. */
+static bool read_buffer_place(struct cb_parser *parser, const char *word)
 {
     struct cb_gpu_settings *gpu = &parser->settings->gpu;
     if (!cb_text_lists("H D M MH MD", word) || gpu->word_count == 2)
@@ -48,21 +52,22 @@ static bool buffer_place(struct cb_parser *parser, const char *word)
     return true;
 }
 
-static bool operands(struct cb_parser *parser, const char *word)
+static bool read_operands(struct cb_parser *parser, const char *word)
 {
-    struct cb_settings *settings = parser->settings;
+    struct cb_chosen *chosen = &parser->settings->chosen;
     for (struct cb_fields fields = cb_fields(word, ','); cb_fields_next(&fields);) {
-        if (settings->chosen.count == CB_MAX_CHOSEN)
+        if (chosen->count == CB_MAX_CHOSEN)
             return cb_fail(parser->error, "more than %d operations are named", CB_MAX_CHOSEN);
         if (!cb_operand_find(parser->program->tool->operands, fields.field[0] ? fields.field : word,
-                             &settings->chosen.list[settings->chosen.count++], parser->error))
+                             &chosen->list[chosen->count++], parser->error))
             return false;
     }
     return true;
 }
 
-/* Whether the word is an option that the program takes, or could be meant for one of cb's own. */
-static bool concerns_cb(const struct cb_parser *parser, const char *word)
+/* osu_init and osu_hello ignore all arguments, so their replacements ignore a word unless this returns true:
+ * the word is an option that the program takes, or it looks like one of cb's own. */
+static bool is_meant_for_cb(const struct cb_parser *parser, const char *word)
 {
     char name[CB_MAX_OPTION_NAME];
     const char *bare = word + strspn(word, "-");
@@ -71,9 +76,11 @@ static bool concerns_cb(const struct cb_parser *parser, const char *word)
         const struct cb_option *option = parser->options[i].row;
         bool named =
             strcmp(name, option->name) == 0 || (option->letter && word[1] == option->letter && !word[2]);
-        /* A short name resembles too many of a harness's words. */
-        bool meant = named || (strlen(option->name) >= 6 && cb_text_resembles(name, option->name));
-        if (option->owner == CB_OURS ? meant : named && cb_option_applies(option, parser->program))
+        /* A short name, such as "op", is one typing error away from too many unrelated words. */
+        enum { MIN_NAME_LENGTH = 6 };
+        bool meant =
+            named || (strlen(option->name) >= MIN_NAME_LENGTH && cb_text_resembles(name, option->name));
+        if (option->owner == CB_NATIVE_OPTION ? meant : named && cb_option_applies(option, parser->program))
             return true;
     }
     return false;
@@ -86,16 +93,16 @@ bool cb_parse_osu(struct cb_parser *parser)
     parser->settings->chosen.count = parser->program->benchmark_count;
     while (ok && *parser->words) {
         const char *word = *parser->words++;
-        if (tool && tool->ignores_others && !concerns_cb(parser, word))
+        if (tool && tool->ignores_others && !is_meant_for_cb(parser, word))
             continue;
         if (options_ended || word[0] != '-' || word[1] == '\0')
-            ok = tool && tool->operands ? operands(parser, word) : buffer_place(parser, word);
+            ok = tool && tool->operands ? read_operands(parser, word) : read_buffer_place(parser, word);
         else if (strcmp(word, "--") == 0)
             options_ended = true;
         else if (word[1] == '-')
             ok = cb_parser_long_option(parser, word);
         else
-            ok = check_dashes(parser, word) && short_options(parser, word);
+            ok = check_dashes(parser, word) && read_short_options(parser, word);
     }
     return ok;
 }

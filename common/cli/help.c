@@ -1,3 +1,4 @@
+/* Prints --help and -list. */
 #include "common/cli/cli.h"
 
 #include "common/base/text.h"
@@ -12,14 +13,14 @@ static void print_option(FILE *out, const struct cb_program *program, const stru
     const char *value =
         option->imb_value && cb_dialect_of(program) == CB_IMB ? option->imb_value : option->value;
     char usage[100] = "  ";
-    if (option->owner == CB_IMBS) {
+    if (option->owner == CB_IMB_OPTION) {
         cb_text_append(usage, sizeof usage, "-%s %s", option->name, value ? value : "");
     } else {
         if (option->letter)
             cb_text_append(usage, sizeof usage, "-%c, ", option->letter);
         cb_text_append(usage, sizeof usage, "--%s", option->name);
         if (value)
-            cb_text_append(usage, sizeof usage, option->optional ? "[=%s]" : "=%s", value);
+            cb_text_append(usage, sizeof usage, option->optional_prefixes ? "[=%s]" : "=%s", value);
     }
     int width = fprintf(out, "%s", usage);
     if (width >= HELP_COLUMN) {
@@ -33,11 +34,13 @@ static void print_option(FILE *out, const struct cb_program *program, const stru
     }
 }
 
-static void print_section(FILE *out, const struct cb_program *program, enum cb_owner owner, const char *title)
+/* Prints nothing, not even the title, if the program takes no option of this owner. */
+static void print_section(FILE *out, const struct cb_program *program, enum cb_option_owner owner,
+                          const char *title)
 {
     const struct cb_option *option;
     for (int i = 0; (option = cb_option_at(program, i)); i++) {
-        if (option->owner != owner || option->refusal || !cb_option_applies(option, program))
+        if (!cb_option_is_listed(option, program, owner))
             continue;
         if (title)
             fprintf(out, "\n%s\n", title);
@@ -64,9 +67,9 @@ void cb_cli_help(FILE *out, const struct cb_program *program)
             operands ? " [OPERATION...]" : "", program->summary);
     if (operands)
         print_operands(out, operands);
-    print_section(out, program, CB_IMBS, "Options as in IMB:");
-    print_section(out, program, CB_OSUS, program->tool ? "General options:" : "Options as in OSU:");
-    print_section(out, program, CB_OURS, "cb's own options:");
+    print_section(out, program, CB_IMB_OPTION, "Options as in IMB:");
+    print_section(out, program, CB_OSU_OPTION, program->tool ? "General options:" : "Options as in OSU:");
+    print_section(out, program, CB_NATIVE_OPTION, "cb's own options:");
     fputs(
         "\nSizes take K, M or G. Each option is also a variable, such as CB_EXPECT=efa or CB_TIMEOUT=60;\n"
         "the command line wins.\n"

@@ -14,11 +14,12 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Files are read before the watchdog is armed, so a pipe has time limits of its own. */
+/* A path may name a pipe or a device that never ends. Files are read before the watchdog is armed, so reading
+ * has limits of its own: on the size, on the wait for a pipe's writer, and on the complete time. */
 enum { MAX_FILE_MIB = 64, WRITER_WAIT_MS = 1000, MAX_READING_S = 60 };
 
 struct text {
-    char *bytes; /* with a zero after them */
+    char *bytes; /* followed by a zero byte */
     size_t length;
 };
 
@@ -48,6 +49,7 @@ static bool read_all(int file, struct text *text, struct cb_error *error)
 /* Windows' editors and shells write UTF-16 with a byte-order mark. */
 static bool from_utf16(struct text *text)
 {
+    /* Two bytes of UTF-16 become at most three of UTF-8. */
     size_t room = text->length / 2 * 3;
     char *converted = cb_alloc((int64_t)room + 1, 1), *in = text->bytes, *out = converted;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -62,16 +64,17 @@ static bool from_utf16(struct text *text)
 
 static bool load(const char *path, struct text *text, struct cb_error *error)
 {
-    /* Only rank 0's reading counts, and another rank would take lines away from it. */
-    struct stat about;
-    if (stat(path, &about) == 0 && S_ISFIFO(about.st_mode) && cb_launcher_rank() > 0)
+    /* Only rank 0's settings count. Another rank that read the same pipe would take lines away from rank
+     * 0. */
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode) && cb_launcher_rank() > 0)
         return cb_fail(error, "only the job's first task can read a pipe");
     int file = open(path, O_RDONLY | O_NONBLOCK);
     if (file < 0)
         return cb_fail(error, "cannot open the file: %s", strerror(errno));
-    bool whole = read_all(file, text, error);
+    bool complete = read_all(file, text, error);
     close(file);
-    if (!whole)
+    if (!complete)
         return false;
     bool utf16 = cb_text_after(text->bytes, "\xFF\xFE") || cb_text_after(text->bytes, "\xFE\xFF");
     if ((utf16 && !from_utf16(text)) || text->length != strlen(text->bytes))
@@ -81,6 +84,7 @@ static bool load(const char *path, struct text *text, struct cb_error *error)
 
 static bool read_lines(char *text, cb_item_reader *read, void *context, struct cb_error *error)
 {
+    /* Skip UTF-8's byte-order mark. */
     if (cb_text_after(text, "\xEF\xBB\xBF"))
         text += 3;
     bool found = false;
@@ -90,6 +94,8 @@ static bool read_lines(char *text, cb_item_reader *read, void *context, struct c
         text += length;
         text += cb_text_after(text, "\r\n") ? 2 : *text != '\0';
         line[length] = '\0';
+        /* A spreadsheet's error values begin with # too. Skipping one as a comment would silently drop an
+         * item. */
         char *comment = line + strcspn(line, "#");
         comment[strcspn(comment, ",; \t")] = '\0';
         if (*comment && cb_text_lists("#N/A #REF! #VALUE! #DIV/0! #NAME? #NUM! #NULL!", comment))
@@ -108,10 +114,7 @@ static bool read_lines(char *text, cb_item_reader *read, void *context, struct c
 
 bool cb_list_file_read(const char *path, cb_item_reader *read, void *context, struct cb_error *error)
 {
-    struct text text = {.bytes = cb_alloc(1, 1)};
-    bool ok = load(path, &text, error) && read_lines(text.bytes, read, context, error);
-    free(text.bytes);
-    return ok;
+    return cb_list_file_read_twice(path, NULL, read, context, error);
 }
 
 bool cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_reader *read, void *context,
@@ -119,10 +122,13 @@ bool cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_
 {
     struct text text = {.bytes = cb_alloc(1, 1)};
     bool ok = load(path, &text, error);
-    /* Reading cuts the text into lines. */
-    char *copy = ok ? cb_copy_of_text(text.bytes) : NULL;
-    ok = ok && read_lines(copy, preview, context, error) && read_lines(text.bytes, read, context, error);
-    free(copy);
+    if (ok && preview) {
+        /* read_lines() cuts up the text, so the first pass works on a copy. */
+        char *copy = cb_copy_of_text(text.bytes);
+        ok = read_lines(copy, preview, context, error);
+        free(copy);
+    }
+    ok = ok && read_lines(text.bytes, read, context, error);
     free(text.bytes);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Files that users type, with one item a line. */
+/* Reads the files that options name, such as the sizes of -msglen. They have one item on each line. */
 #ifndef CB_CLI_LIST_FILE_H
 #define CB_CLI_LIST_FILE_H
 
@@ -6,9 +6,9 @@
 
 typedef bool cb_item_reader(const char *item, void *context, struct cb_error *error);
 
-/* Hands each item to `read`, trimmed. UTF-16, a byte-order mark, any kind of line end, blank lines and #
- * comments make no difference. A file without items is an error. Errors name the line; the caller names the
- * file. */
+/* Passes each item to `read`, trimmed. The file may be UTF-8 or UTF-16, with any kind of line end. Blank
+ * lines and # comments are skipped. A file without items is an error. Errors name the line, and the caller
+ * adds the name of the file. */
 bool cb_list_file_read(const char *path, cb_item_reader *read, void *context, struct cb_error *error);
 
 /* The same, but every item is first shown to `preview`. The file is opened only once, so it may be a pipe. */

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Says which values the option takes, for an error message. */
 static void describe_values(const struct cb_option *option, char *text, size_t capacity)
 {
     if (option->takes)
@@ -18,17 +19,18 @@ static void describe_values(const struct cb_option *option, char *text, size_t c
         snprintf(text, capacity, "%s", option->value);
 }
 
-static bool exclusive(const struct cb_option *a, const struct cb_option *b)
+static bool exclude_each_other(const struct cb_option *a, const struct cb_option *b)
 {
     return cb_text_lists(a->excludes, b->name) || cb_text_lists(b->excludes, a->name);
 }
 
-bool cb_parser_overruled(const struct cb_parser *parser, const struct cb_option *option)
+bool cb_parser_is_overridden(const struct cb_parser *parser, const struct cb_option *option)
 {
     for (int i = 0; i < parser->option_count; i++) {
         const struct cb_option *other = parser->options[i].row;
         if (parser->options[i].source == CB_FROM_COMMAND &&
-            (other == option || exclusive(option, other) || cb_text_lists(option->yields_to, other->name)))
+            (other == option || exclude_each_other(option, other) ||
+             cb_text_lists(option->yields_to, other->name)))
             return true;
     }
     return false;
@@ -37,12 +39,12 @@ bool cb_parser_overruled(const struct cb_parser *parser, const struct cb_option 
 bool cb_parser_set(struct cb_parser *parser, const struct cb_option *option, const char *spelling,
                    const char *value, enum cb_source source)
 {
-    /* Labels add up instead: dropping one would lose data. */
-    bool adds_up = option->read == cb_read_label;
-    if (source == CB_FROM_VARIABLE && !adds_up && cb_parser_overruled(parser, option))
+    /* CB_LABEL adds to the labels on the command line. Ignoring it would lose data. */
+    bool accumulates = option->read == cb_read_label;
+    if (source == CB_FROM_VARIABLE && !accumulates && cb_parser_is_overridden(parser, option))
         return true;
     for (int i = 0; i < parser->option_count; i++)
-        if (parser->options[i].source == source && exclusive(option, parser->options[i].row))
+        if (parser->options[i].source == source && exclude_each_other(option, parser->options[i].row))
             return cb_fail(parser->error, "%s cannot be used together with %s: leave out one of them",
                            spelling, parser->options[i].spelling);
 
@@ -67,10 +69,10 @@ bool cb_parser_take(struct cb_parser *parser, const struct cb_option *option, co
 {
     if (option->refusal)
         return cb_fail(parser->error, "%s is not available: %s", spelling, option->refusal);
-    if (!attached && option->optional && *parser->words &&
-        cb_text_begins_with_any(*parser->words, option->optional))
+    if (!attached && option->optional_prefixes && *parser->words &&
+        cb_text_begins_with_any(*parser->words, option->optional_prefixes))
         attached = *parser->words++;
-    if (!attached && option->value && !option->optional) {
+    if (!attached && option->value && !option->optional_prefixes) {
         /* "--json --stats" is a forgotten value, not a file called --stats. */
         if (!*parser->words || cb_text_after(*parser->words, "--")) {
             char allowed[200];
@@ -82,7 +84,7 @@ bool cb_parser_take(struct cb_parser *parser, const struct cb_option *option, co
     return cb_parser_set(parser, option, spelling, attached, CB_FROM_COMMAND);
 }
 
-const struct cb_option *cb_parser_letter(const struct cb_parser *parser, char letter)
+const struct cb_option *cb_parser_find_letter(const struct cb_parser *parser, char letter)
 {
     for (int i = 0; i < parser->option_count; i++)
         if (parser->options[i].row->letter == letter &&
@@ -91,6 +93,7 @@ const struct cb_option *cb_parser_letter(const struct cb_parser *parser, char le
     return NULL;
 }
 
+/* Explains why no option has this name, and suggests a similar one if there is any. */
 static bool refuse_long_option(const struct cb_parser *parser, const char *name)
 {
     const struct cb_program *program = parser->program;
@@ -107,7 +110,7 @@ static bool refuse_long_option(const struct cb_parser *parser, const char *name)
     }
     if (similar)
         return cb_fail(parser->error, "unknown option --%s: did you mean %s%s?", name,
-                       similar->owner == CB_IMBS ? "-" : "--", similar->name);
+                       similar->owner == CB_IMB_OPTION ? "-" : "--", similar->name);
     return cb_fail(parser->error, "unknown option --%s; see --help", name);
 }
 
@@ -118,15 +121,17 @@ bool cb_parser_long_option(struct cb_parser *parser, const char *word)
     snprintf(spelling, sizeof spelling, "%.*s", length, word);
     const char *name = spelling + 2, *attached = word[length] ? word + length + 1 : NULL;
 
+    /* The first two options that the name abbreviates. */
     const struct cb_option *first = NULL, *second = NULL;
     for (int i = 0; i < parser->option_count; i++) {
         const struct cb_option *option = parser->options[i].row;
-        if (option->owner == CB_IMBS || !cb_option_applies(option, parser->program))
+        if (option->owner == CB_IMB_OPTION || !cb_option_applies(option, parser->program))
             continue;
         if (strcmp(option->name, name) == 0)
             return cb_parser_take(parser, option, spelling, attached);
-        /* Only OSU's options compete for an abbreviation, so that cb's never change what one means. */
-        if (option->owner == CB_OSUS && cb_dialect_of(parser->program) == CB_OSU && *name &&
+        /* Only OSU's options can be abbreviated. Otherwise a new option of cb's could make an abbreviation in
+         * an existing script ambiguous. */
+        if (option->owner == CB_OSU_OPTION && cb_dialect_of(parser->program) == CB_OSU && *name &&
             cb_text_after(option->name, name))
             *(first ? &second : &first) = option;
     }

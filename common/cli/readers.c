@@ -1,3 +1,5 @@
+/* The generic readers, and those of most options. The `takes` of an option's row says what its reader
+ * accepts. */
 #include "common/cli/readers.h"
 
 #include "common/base/numbers.h"
@@ -16,7 +18,7 @@ static bool copy_path(char path[CB_MAX_PATH], const char *value)
     return *value && snprintf(path, CB_MAX_PATH, "%s", value) < CB_MAX_PATH;
 }
 
-/* Splits "WORD" or "WORD:REST". */
+/* Splits "WORD" or "WORD:REST", and finds WORD among `names`. Without a colon, *rest is NULL. */
 static bool scan_word(const char *value, const char *const *names, int *index, const char **rest)
 {
     struct cb_fields fields = cb_fields(value, ':');
@@ -49,7 +51,7 @@ CB_READER(cb_read_real)
 
 CB_READER(cb_read_choice)
 {
-    return cb_scan_choice(value, option->names, cb_option_field(option, settings));
+    return cb_scan_choice(value, option->choices, cb_option_field(option, settings));
 }
 
 CB_READER(cb_read_path)
@@ -57,14 +59,15 @@ CB_READER(cb_read_path)
     return copy_path(cb_option_field(option, settings), value);
 }
 
-CB_READER(cb_read_output)
+CB_READER(cb_read_result_path)
 {
     if (strcmp(value, "-") == 0)
         return cb_fail(error, "standard output holds the table; name a file, or /dev/stdout to mix the two");
     return cb_read_path(option, value, settings, error);
 }
 
-/* For a list with commas, which a number such as 1,024 would pass for. */
+/* Refuses a number with thousands separators where a list is expected. --sizes=1,024 would otherwise measure
+ * the sizes 1 and 24. */
 static bool check_grouping(const char *value, struct cb_error *error)
 {
     return !cb_scan_looks_grouped(value) ||
@@ -73,33 +76,35 @@ static bool check_grouping(const char *value, struct cb_error *error)
                    "comma if it is a list");
 }
 
+/* MAX, MIN:, :MAX, MIN:MAX or MIN:MAX:FACTOR */
 CB_READER(cb_read_size_range)
 {
+    struct cb_size_settings *sizes = &settings->sizes;
     struct cb_fields fields = cb_fields(value, ':');
     cb_fields_next(&fields);
-    settings->sizes.min_bytes = settings->sizes.max_bytes = CB_UNSET;
-    settings->sizes.with_zero = false;
+    sizes->min_bytes = sizes->max_bytes = CB_UNSET;
+    sizes->with_zero = false;
     if (!fields.rest)
-        return cb_scan_bytes(fields.field, &settings->sizes.max_bytes);
-    if (value[0] != ':' && !cb_scan_bytes(fields.field, &settings->sizes.min_bytes))
+        return cb_scan_bytes(fields.field, &sizes->max_bytes);
+    if (value[0] != ':' && !cb_scan_bytes(fields.field, &sizes->min_bytes))
         return false;
-    bool has_minimum = settings->sizes.min_bytes != CB_UNSET;
+    bool has_minimum = sizes->min_bytes != CB_UNSET;
     cb_fields_next(&fields);
-    settings->sizes.factor = 2;
-    if (fields.rest && !cb_scan_count(fields.rest, 2, 1024, &settings->sizes.factor))
+    sizes->factor = 2;
+    if (fields.rest && !cb_scan_count(fields.rest, 2, 1024, &sizes->factor))
         return false;
+    /* A field that is too long also comes out empty, and must not pass for an omitted MAX. */
     if (fields.field[0] == '\0' && strlen(value) < sizeof fields.field)
         return has_minimum;
-    return cb_scan_bytes(fields.field, &settings->sizes.max_bytes) &&
-           settings->sizes.min_bytes <= settings->sizes.max_bytes;
+    return cb_scan_bytes(fields.field, &sizes->max_bytes) && sizes->min_bytes <= sizes->max_bytes;
 }
 
 static bool add_size(const char *text, void *context, struct cb_error *error)
 {
-    struct cb_settings *settings = context;
-    if (settings->sizes.count == CB_MAX_SIZES)
+    struct cb_size_settings *sizes = context;
+    if (sizes->count == CB_MAX_SIZES)
         return cb_fail(error, "there are more than %d sizes", CB_MAX_SIZES);
-    if (!cb_scan_bytes(text, &settings->sizes.list[settings->sizes.count++]))
+    if (!cb_scan_bytes(text, &sizes->list[sizes->count++]))
         return cb_fail(error, "'%s' is not a size: write whole bytes, such as 512, 64K or 4M", text);
     return true;
 }
@@ -108,23 +113,27 @@ CB_READER(cb_read_size_list)
 {
     if (!check_grouping(value, error))
         return false;
-    /* IMB-P2P's lists add up. */
+    struct cb_size_settings *sizes = &settings->sizes;
+    /* In IMB-P2P a repeated option adds to the list. Elsewhere it replaces the list. */
     if (settings->chosen.part != CB_IMB_P2P)
-        settings->sizes.count = 0;
+        sizes->count = 0;
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);)
-        if (!add_size(fields.field, settings, error))
+        if (!add_size(fields.field, sizes, error))
             return false;
     return true;
 }
 
 CB_READER(cb_read_size_file)
 {
-    settings->sizes.count = 0;
-    return cb_list_file_read(value, add_size, settings, error);
+    struct cb_size_settings *sizes = &settings->sizes;
+    sizes->count = 0;
+    return cb_list_file_read(value, add_size, sizes, error);
 }
 
+/* HI or LO:HI, which are exponents of 2 */
 CB_READER(cb_read_size_powers)
 {
+    struct cb_size_settings *sizes = &settings->sizes;
     int64_t low = 0, high;
     struct cb_fields fields = cb_fields(value, ':');
     cb_fields_next(&fields);
@@ -132,18 +141,18 @@ CB_READER(cb_read_size_powers)
         return false;
     if (!cb_scan_count(fields.rest ? fields.rest : fields.field, low, 30, &high))
         return false;
-    settings->sizes.from_power = fields.rest;
-    settings->sizes.min_bytes = INT64_C(1) << low;
-    settings->sizes.max_bytes = INT64_C(1) << high;
+    sizes->from_power = fields.rest;
+    sizes->min_bytes = INT64_C(1) << low;
+    sizes->max_bytes = INT64_C(1) << high;
     return true;
 }
 
-static void add_type(struct cb_settings *settings, enum cb_type type)
+static void add_type(struct cb_data_settings *data, enum cb_type type)
 {
-    for (int i = 0; i < settings->data.type_count; i++)
-        if (settings->data.types[i] == type)
+    for (int i = 0; i < data->type_count; i++)
+        if (data->types[i] == type)
             return;
-    settings->data.types[settings->data.type_count++] = type;
+    data->types[data->type_count++] = type;
 }
 
 CB_READER(cb_read_osu_type)
@@ -151,10 +160,11 @@ CB_READER(cb_read_osu_type)
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
         int type;
         if (strcasecmp(fields.field, "all") == 0) {
+            /* As in OSU, "all" means char, int and float. */
             for (type = CB_CHAR; type <= CB_FLOAT; type++)
-                add_type(settings, type);
+                add_type(&settings->data, type);
         } else if (cb_scan_mpi_name(fields.field, cb_type_names, &type)) {
-            add_type(settings, type);
+            add_type(&settings->data, type);
         } else {
             return false;
         }
@@ -168,7 +178,7 @@ CB_READER(cb_read_imb_type)
     if (!cb_scan_choice(value, cb_type_names, &type))
         return false;
     settings->data.type_count = 0;
-    add_type(settings, type);
+    add_type(&settings->data, type);
     return true;
 }
 
@@ -224,6 +234,7 @@ CB_READER(cb_read_root)
     return !rest;
 }
 
+/* cb_policy_names lists cb's policies first, and IMB's from CB_POLICY_DYNAMIC on. */
 CB_READER(cb_read_policy)
 {
     int policy;
@@ -259,6 +270,7 @@ CB_READER(cb_read_imb_iterations)
     return !fields.rest;
 }
 
+/* MIB[,LINE]. A size of -1 asks for IMB's default of 8 MiB. */
 CB_READER(cb_read_off_cache)
 {
     if (!check_grouping(value, error))
@@ -290,6 +302,7 @@ CB_READER(cb_read_validation)
     return !value || cb_scan_switch(value, &settings->method.validate);
 }
 
+/* 0 means no time-out. */
 CB_READER(cb_read_timeout)
 {
     return cb_scan_real(value, 0, 1e7, &settings->timeout_s) &&
@@ -304,6 +317,8 @@ CB_READER(cb_read_map)
            cb_scan_count(fields.rest, 1, INT_MAX, &settings->ranks.map_columns);
 }
 
+/* Each item is a fabric (efa), a word (tcp), or a word with an argument (rails:2). In enum cb_expected, the
+ * kinds before CB_EXPECT_UCX take no argument and the kinds after it need one. ucx itself may have one. */
 CB_READER(cb_read_expect)
 {
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
@@ -312,6 +327,7 @@ CB_READER(cb_read_expect)
         const struct cb_fabric *fabric = cb_fabric_named(fields.field);
         if (fabric)
             name = strcasecmp(fields.field, fabric->name) == 0 ? fabric->name : fabric->stack_word;
+        /* "device" alone asks for GPU buffers, and "device:NAME" for a network device. */
         else if (strncasecmp(fields.field, "device:", 7) == 0 && *(name = fields.field + 7))
             kind = CB_EXPECT_DEVICE;
         else if (!scan_word(fields.field, cb_expected_names, &kind, &name) ||
@@ -331,7 +347,7 @@ CB_READER(cb_read_expect)
     return true;
 }
 
-CB_READER(cb_read_tails)
+CB_READER(cb_read_percentiles)
 {
     settings->output.tail_count = 0;
     for (struct cb_fields fields = cb_fields(value ? value : "50,90,99", ','); cb_fields_next(&fields);) {
@@ -345,14 +361,15 @@ CB_READER(cb_read_tails)
 
 CB_READER(cb_read_label)
 {
+    struct cb_output_settings *output = &settings->output;
     size_t key_length = strcspn(value, "=");
     if (key_length == 0 || value[key_length] != '=' || strlen(value) >= CB_MAX_LABEL)
         return false;
-    for (int i = 0; i < settings->output.label_count; i++)
-        if (strncmp(settings->output.labels[i], value, key_length + 1) == 0)
+    for (int i = 0; i < output->label_count; i++)
+        if (strncmp(output->labels[i], value, key_length + 1) == 0)
             return cb_fail(error, "that key has a value already");
-    if (settings->output.label_count == CB_MAX_LABELS)
+    if (output->label_count == CB_MAX_LABELS)
         return cb_fail(error, "there are more than %d labels", CB_MAX_LABELS);
-    snprintf(settings->output.labels[settings->output.label_count++], CB_MAX_LABEL, "%s", value);
+    snprintf(output->labels[output->label_count++], CB_MAX_LABEL, "%s", value);
     return true;
 }

@@ -12,8 +12,10 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Ten seconds. Every iteration lasts at least as long as its longest delay. */
 #define MAX_DELAY_US 1e7
 
+/* Indexed by enum cb_arrival_kind. */
 static const char *const kind_names[] = {"none",       "first",  "last", "root", "ascending",
                                          "descending", "random", "file", NULL};
 
@@ -32,7 +34,7 @@ struct listed_delays {
     struct listed_delay {
         int64_t rank, delay_ns;
     } * lines;
-    bool have_ranks;
+    bool have_ranks; /* each line gives a rank before the delay */
 };
 
 /* A line is DELAY, or RANK and DELAY. */
@@ -79,7 +81,7 @@ static const struct cb_table_format delay_format = {
     .is_data = is_delay_line,
     .read = add_delay};
 
-/* Each rank from 0 on must have exactly one line. */
+/* Stores the delays by rank. Fails unless each rank from 0 on has exactly one line. */
 static bool sort_by_rank(const struct listed_delays *list, struct cb_arrival_settings *arrival,
                          struct cb_error *error)
 {

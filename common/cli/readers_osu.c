@@ -1,4 +1,4 @@
-/* Readers of the values that only some of OSU's programs take. */
+/* The readers of options that come from OSU and have values of a special form. */
 #include "common/cli/readers.h"
 
 #include "common/base/alloc.h"
@@ -11,7 +11,11 @@
 #include <string.h>
 #include <strings.h>
 
-/* N, CUT:SMALL:LARGE or SIZE:N,SIZE:N,... */
+/* Reads the iterations of -i or -x, in one of three forms:
+ *
+ *   100            100 at every size
+ *   8K:1000:100    1000 up to 8 KiB, and 100 beyond
+ *   8:500,64:200   500 at size 8, 200 at size 64, and the default at other sizes */
 CB_READER(cb_read_counts)
 {
     struct cb_counts *counts = cb_option_field(option, settings);
@@ -49,28 +53,27 @@ CB_READER(cb_read_workers)
                          &settings->call.receivers);
 }
 
-struct reading {
+/* A file with two numbers on each line, while it is being read. */
+struct pair_file {
     struct cb_pair_list *list;
-    int maximum, room;
+    int max_pairs;
 };
 
 static bool add_pair(const char *line, void *context, struct cb_error *error)
 {
-    struct reading *reading = context;
-    struct cb_pair_list *list = reading->list;
-    if (list->count == reading->maximum)
-        return cb_fail(error, "there are more than %d lines", reading->maximum);
-    if (list->count == reading->room) {
-        reading->room = reading->room ? 2 * reading->room : 64;
-        list->pairs = cb_resize(list->pairs, reading->room, sizeof *list->pairs);
-    }
-    /* Spreadsheets separate by semicolon or tab. */
+    const struct pair_file *file = context;
+    struct cb_pair_list *list = file->list;
+    if (list->count == file->max_pairs)
+        return cb_fail(error, "there are more than %d lines", file->max_pairs);
+    list->pairs = cb_room_for_one_more(list->pairs, list->count, sizeof *list->pairs);
+    /* OSU's files have a comma between the numbers. A semicolon, or a run of spaces or tabs, will do too. */
     struct cb_fields fields =
         cb_fields(line, strpbrk(line, ",;") ? *strpbrk(line, ",;") : line[strcspn(line, " \t")]);
     for (int i = 0; i < 2; i++) {
         int64_t number;
         while (i == 1 && fields.rest && strchr(" \t", fields.separator) && *fields.rest == fields.separator)
             fields.rest++;
+        /* The limit keeps the sum of the two numbers, an offset and a length, within an int. */
         if (!fields.separator || !cb_fields_next(&fields) ||
             !cb_scan_count(fields.field, 0, INT_MAX / 2, &number) || (i == 1 && fields.rest))
             return cb_fail(error, "'%.100s' is not two whole numbers with a comma between them", line);
@@ -80,13 +83,15 @@ static bool add_pair(const char *line, void *context, struct cb_error *error)
     return true;
 }
 
-static bool read_pairs(const char *path, struct cb_pair_list *list, int maximum, struct cb_error *error)
+static bool read_pairs(const char *path, struct cb_pair_list *list, int max_pairs, struct cb_error *error)
 {
     list->count = 0;
-    return cb_list_file_read(path, add_pair, &(struct reading){.list = list, .maximum = maximum}, error);
+    return cb_list_file_read(path, add_pair, &(struct pair_file){list, max_pairs}, error);
 }
 
-static bool two_counts(const char *text, int64_t maximum, int64_t *first, int64_t *second)
+/* Reads FIRST:SECOND. `maximum` limits FIRST. The limit on SECOND leaves room to compute 2 * SECOND + 1 in an
+ * int. */
+static bool scan_two_counts(const char *text, int64_t maximum, int64_t *first, int64_t *second)
 {
     struct cb_fields fields = cb_fields(text, ':');
     cb_fields_next(&fields);
@@ -96,24 +101,25 @@ static bool two_counts(const char *text, int64_t maximum, int64_t *first, int64_
 
 CB_READER(cb_read_layout)
 {
+    struct cb_layout_settings *layout = &settings->layout;
     const char *vector = cb_text_after(value, "vect:"), *path = cb_text_after(value, "indx:");
-    settings->layout.kind = vector ? CB_LAYOUT_STRIDED : path ? CB_LAYOUT_INDEXED : CB_LAYOUT_CONTIGUOUS;
+    layout->kind = vector ? CB_LAYOUT_STRIDED : path ? CB_LAYOUT_INDEXED : CB_LAYOUT_CONTIGUOUS;
     if (path)
-        return read_pairs(path, &settings->layout.blocks, CB_MAX_LISTED, error);
+        return read_pairs(path, &layout->blocks, CB_MAX_LISTED, error);
     if (vector)
-        return two_counts(vector, INT_MAX, &settings->layout.stride, &settings->layout.block_length) &&
-               settings->layout.block_length <= settings->layout.stride;
+        return scan_two_counts(vector, INT_MAX, &layout->stride, &layout->block_length) &&
+               layout->block_length <= layout->stride;
     return strcmp(value, "cont") == 0;
 }
 
 CB_READER(cb_read_topology)
 {
+    struct cb_topology_settings *topology = &settings->topology;
     const char *grid = cb_text_after(value, "cart:"), *path = cb_text_after(value, "graph:");
-    settings->topology.dimensions = 0;
+    topology->dimensions = 0;
     if (path)
-        return read_pairs(path, &settings->topology.edges, CB_MAX_EDGES, error);
-    return grid &&
-           two_counts(grid, CB_MAX_DIMENSIONS, &settings->topology.dimensions, &settings->topology.radius);
+        return read_pairs(path, &topology->edges, CB_MAX_EDGES, error);
+    return grid && scan_two_counts(grid, CB_MAX_DIMENSIONS, &topology->dimensions, &topology->radius);
 }
 
 CB_READER(cb_read_graph)

@@ -8,8 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
-/* Returns what follows the digits, or NULL if there are none or they exceed `most`. */
-static const char *digits(const char *text, int64_t maximum, int64_t *value)
+/* Reads the digits at the start of the text. Returns what follows them, or NULL if there are none or their
+ * value exceeds `maximum`. */
+static const char *scan_digits(const char *text, int64_t maximum, int64_t *value)
 {
     if (!isdigit((unsigned char)*text))
         return NULL;
@@ -24,7 +25,7 @@ static const char *digits(const char *text, int64_t maximum, int64_t *value)
 
 bool cb_scan_count(const char *text, int64_t minimum, int64_t maximum, int64_t *value)
 {
-    const char *end = digits(text, maximum, value);
+    const char *end = scan_digits(text, maximum, value);
     return end && *end == '\0' && *value >= minimum;
 }
 
@@ -36,7 +37,7 @@ bool cb_scan_bytes(const char *text, int64_t *value)
         *value = INT64_C(1) << *value;
         return true;
     }
-    const char *unit = digits(text, CB_MAX_BYTES, value);
+    const char *unit = scan_digits(text, CB_MAX_BYTES, value);
     if (!unit)
         return false;
     if (*unit == '\0' || strcasecmp(unit, "b") == 0)
@@ -58,14 +59,14 @@ static bool is_power_of_two(int64_t number)
     return number > 0 && !(number & (number - 1));
 }
 
-/* The same for a number that would begin at the start of text. */
+/* Whether the text begins with a number that has thousands separators; see cb_scan_looks_grouped(). */
 static bool begins_grouped(const char *text)
 {
     int64_t whole, group;
-    const char *end = digits(text, 999, &whole);
+    const char *end = scan_digits(text, 999, &whole);
     for (; end && *end == ',' && whole < CB_MAX_BYTES; whole = 1000 * whole + group) {
         text = end + 1;
-        end = digits(text, 999, &group);
+        end = scan_digits(text, 999, &group);
         if (end != text + 3)
             return false;
         if (*text == '0' || (!is_power_of_two(group) && is_power_of_two(1000 * whole + group)))

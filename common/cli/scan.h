@@ -1,36 +1,44 @@
-/* Strict readers of single values. Each consumes the whole text or returns false. */
+/* Strict parsers of single values. Each consumes the whole text or returns false, so "4M" is never read as
+ * 4. */
 #ifndef CB_CLI_SCAN_H
 #define CB_CLI_SCAN_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Decimal digits, from least to most. */
+/* A whole number from `minimum` to `maximum`, in decimal digits without a sign. */
 bool cb_scan_count(const char *text, int64_t minimum, int64_t maximum, int64_t *value);
 
 /* A count with an optional K, M or G (powers of 1024; any case; KB and KiB too), or a power such as 2^20. */
 bool cb_scan_bytes(const char *text, int64_t *value);
 
-/* Whether a list seems to hold a number with commas between its thousands: a group such as 024, or groups
- * that are no powers of two but make one, as in 65,536. */
+/* Whether a comma-separated list seems to hold a number with thousands separators. There are two signs of
+ * one: a group with a leading zero, as in 1,024, and a group that is no power of two but completes one, as in
+ * 65,536. So 128,256 is taken as a list. */
 bool cb_scan_looks_grouped(const char *list);
 
-/* A decimal number, with or without fraction and exponent, from least to most. */
+/* A decimal number from `minimum` to `maximum`. It may have a fraction and an exponent. */
 bool cb_scan_real(const char *text, double minimum, double maximum, double *value);
 
 /* on, yes, 1, enable, true and their opposites. */
 bool cb_scan_switch(const char *text, bool *value);
 
-/* The index of text, in any case, in a list that ends with NULL. Empty names never match. */
+/* Finds the text in a list of names that ends with NULL, ignoring case. Empty names never match. */
 bool cb_scan_choice(const char *text, const char *const *names, int *index);
 
-/* The same, with or without MPI_ before it. A name that has the prefix itself comes first. */
+/* The same, but the text may have the prefix MPI_. If the list has a name both with and without the prefix,
+ * the exact match wins. */
 bool cb_scan_mpi_name(const char *text, const char *const *names, int *index);
 
-/* Walks through the fields of a list: for (f = cb_fields(text, ','); cb_fields_next(&f);) use(f.field).
- * Fields are trimmed. One too long to be a valid value comes out empty, which no reader accepts. */
+/* Iterates over the fields of a list:
+ *
+ *   for (struct cb_fields f = cb_fields(text, ','); cb_fields_next(&f);)
+ *       use(f.field);
+ *
+ * Fields are trimmed. A field that is too long to be a valid value comes out empty, which no reader
+ * accepts. */
 struct cb_fields {
-    const char *rest;
+    const char *rest; /* the text after the current field and its separator; NULL at the last field */
     char separator;
     char field[128];
 };

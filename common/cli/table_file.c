@@ -1,3 +1,5 @@
+/* The file is read twice. The first pass looks for a heading above the data. The second skips the title and
+ * the heading, and passes on each line of data, reordered if the heading requires it. */
 #include "common/cli/table_file.h"
 
 #include "common/base/alloc.h"
@@ -46,10 +48,10 @@ static bool next_cell(struct cells *cells)
     return true;
 }
 
-static struct cells cell_at(const char *line, char separator, int place)
+static struct cells cell_at(const char *line, char separator, int position)
 {
     struct cells cells = {line, .separator = separator};
-    for (int i = 0; i <= place; i++)
+    for (int i = 0; i <= position; i++)
         if (!next_cell(&cells))
             return (struct cells){0};
     return cells;
@@ -57,7 +59,7 @@ static struct cells cell_at(const char *line, char separator, int place)
 
 /* What the words of one heading cell say. */
 struct meaning {
-    int column; /* that a word names, or ABSENT */
+    int column; /* the format's column that a word names, or ABSENT */
     bool has_unknown_word, has_wrong_unit;
 };
 
@@ -84,46 +86,47 @@ static struct meaning meaning_of(const struct cb_table_format *format, const cha
 
 struct heading {
     char separator;
-    int places[CB_MAX_TABLE_COLUMNS]; /* of the format's columns among the line's cells, or ABSENT */
+    int positions[CB_MAX_TABLE_COLUMNS]; /* of the format's columns among the line's cells, or ABSENT */
     bool names_a_column;
-    bool is_plain;         /* it has only the format's columns, in their order */
-    struct cb_error fault; /* why it cannot be used */
+    bool is_in_default_order; /* it has only the format's columns, in their order */
+    struct cb_error error;    /* why it cannot be used */
 };
 
+/* Interprets a line as a heading. If it is none, the result names no column. */
 static struct heading parse_heading(const struct cb_table_format *format, const char *line)
 {
-    struct heading heading = {separator_of(line), {ABSENT, ABSENT, ABSENT}, .is_plain = true};
+    struct heading heading = {separator_of(line), {ABSENT, ABSENT, ABSENT}, .is_in_default_order = true};
     bool mentioned[CB_MAX_TABLE_COLUMNS] = {false};
-    int place = 0, previous = ABSENT;
-    for (struct cells cells = {line, .separator = heading.separator}; next_cell(&cells); place++) {
+    int position = 0, previous = ABSENT;
+    for (struct cells cells = {line, .separator = heading.separator}; next_cell(&cells); position++) {
         struct meaning meaning = meaning_of(format, cells.text);
         bool understood = !meaning.has_unknown_word && !meaning.has_wrong_unit;
         int column = meaning.has_unknown_word ? ABSENT : meaning.column;
         /* Between spaces, one column's title may be several words, as in "size in bytes". */
         if (heading.separator == ' ' && understood && (column == ABSENT || column == previous)) {
-            place--;
+            position--;
             continue;
         }
         heading.names_a_column |= column != ABSENT;
         if (meaning.column != ABSENT)
             mentioned[meaning.column] = true;
         /* A vague title such as "N" will do where the format has its next column. */
-        if (understood && column == ABSENT && cells.text[0] && heading.is_plain && place > 0 &&
-            place < CB_MAX_TABLE_COLUMNS)
-            column = place;
+        if (understood && column == ABSENT && cells.text[0] && heading.is_in_default_order && position > 0 &&
+            position < CB_MAX_TABLE_COLUMNS)
+            column = position;
         if (meaning.has_wrong_unit && (meaning.column != ABSENT || !meaning.has_unknown_word))
-            cb_fail(&heading.fault, "the heading '%s' is about another unit: %s", cells.text, format->advice);
-        if (column != ABSENT && heading.places[column] != ABSENT)
-            cb_fail(&heading.fault, "'%s' is a second %s column: keep one", cells.text,
+            cb_fail(&heading.error, "the heading '%s' is about another unit: %s", cells.text, format->advice);
+        if (column != ABSENT && heading.positions[column] != ABSENT)
+            cb_fail(&heading.error, "'%s' is a second %s column: keep one", cells.text,
                     format->columns[column].title);
         if (column != ABSENT)
-            heading.places[column] = place;
-        heading.is_plain &= column == place;
+            heading.positions[column] = position;
+        heading.is_in_default_order &= column == position;
         previous = column;
     }
     for (int i = 0; i < CB_MAX_TABLE_COLUMNS && format->columns[i].title; i++)
-        if (heading.places[i] == ABSENT && (mentioned[i] || !format->columns[i].optional))
-            cb_fail(&heading.fault, "no heading clearly names the %s column: %s", format->columns[i].title,
+        if (heading.positions[i] == ABSENT && (mentioned[i] || !format->columns[i].optional))
+            cb_fail(&heading.error, "no heading clearly names the %s column: %s", format->columns[i].title,
                     format->advice);
     return heading;
 }
@@ -132,8 +135,8 @@ struct reading {
     const struct cb_table_format *format;
     void *context;
     int line;           /* counts the lines that are neither blank nor comments */
-    bool reached_data;  /* in the search for the heading */
-    int title_lines;    /* those still to be skipped, up to and including the heading */
+    bool reached_data;  /* the search for the heading is over */
+    int lines_to_skip;  /* the title and the heading */
     char *heading_text; /* on the heap; NULL if there is no heading */
     struct heading heading;
 };
@@ -157,26 +160,28 @@ static bool find_heading(const char *line, void *context, struct cb_error *error
     if (reading->reached_data)
         return true;
     struct heading heading = parse_heading(reading->format, line);
-    bool has_usable = reading->heading_text && reading->heading.fault.status == CB_OK;
-    reading->reached_data = has_usable && heading.fault.status != CB_OK;
+    /* Once a usable heading has been found, a line that is neither data nor a heading ends the search. It is
+     * probably data with a mistake, which the second pass must report and not skip. */
+    bool has_usable = reading->heading_text && reading->heading.error.status == CB_OK;
+    reading->reached_data = has_usable && heading.error.status != CB_OK;
     if (heading.names_a_column && !reading->reached_data) {
         free(reading->heading_text);
         reading->heading_text = cb_copy_of_text(line);
-        reading->title_lines = reading->line;
+        reading->lines_to_skip = reading->line;
         reading->heading = heading;
     }
     return true;
 }
 
-/* Hands on a line that is under a heading, with its cells in the format's order. */
+/* Passes on a line with its cells rearranged into the format's order, and separated by semicolons. */
 static bool read_by_heading(const struct reading *reading, const char *line, struct cb_error *error)
 {
     const struct cb_table_format *format = reading->format;
     char ordered[CB_MAX_TABLE_COLUMNS * (MAX_CELL + 1)] = "";
     for (int i = 0; i < CB_MAX_TABLE_COLUMNS; i++) {
-        if (reading->heading.places[i] == ABSENT)
+        if (reading->heading.positions[i] == ABSENT)
             continue;
-        struct cells cell = cell_at(line, reading->heading.separator, reading->heading.places[i]);
+        struct cells cell = cell_at(line, reading->heading.separator, reading->heading.positions[i]);
         if ((!cell.text[0] && !format->columns[i].optional) || strchr(cell.text, ';'))
             return cb_fail(error, "'%.100s' has no %s in the column that the heading gives it", line,
                            format->columns[i].title);
@@ -188,15 +193,15 @@ static bool read_by_heading(const struct reading *reading, const char *line, str
 static bool read_line(const char *line, void *context, struct cb_error *error)
 {
     struct reading *reading = context;
-    if (reading->title_lines > 0)
-        return --reading->title_lines > 0 || reading->heading.fault.status == CB_OK ||
-               cb_fail(error, "%s", reading->heading.fault.text);
+    if (reading->lines_to_skip > 0)
+        return --reading->lines_to_skip > 0 || reading->heading.error.status == CB_OK ||
+               cb_fail(error, "%s", reading->heading.error.text);
     /* The heading comes again where two files were joined. "sep=" tells Excel the separator. */
     bool is_heading = reading->heading_text && strcmp(line, reading->heading_text) == 0;
     bool is_empty_row = !line[strspn(line, ",; \t\"")];
     if (is_heading || is_empty_row || cb_text_after(line, "sep="))
         return true;
-    return reading->heading_text && !reading->heading.is_plain
+    return reading->heading_text && !reading->heading.is_in_default_order
                ? read_by_heading(reading, line, error)
                : reading->format->read(line, reading->context, error);
 }

@@ -12,13 +12,13 @@ enum { CB_MAX_TABLE_COLUMNS = 3 };
 
 /* All lists hold words in lower case, separated by spaces. */
 struct cb_table_format {
-    /* In the order that a file without a heading has them. A heading cell names a column if it holds one of
-     * its `names`, and otherwise only `qualifiers`: for example, "Message size (bytes)". */
+    /* In the order that a file without a heading has them. */
     struct cb_table_column {
-        const char *title, *names;
+        const char *title; /* for error messages */
+        const char *names; /* a cell of the heading names the column with one of these words */
         bool optional;
     } columns[CB_MAX_TABLE_COLUMNS];
-    const char *qualifiers;
+    const char *qualifiers;  /* further words that such a cell may have, as in "Message size (bytes)" */
     const char *wrong_units; /* words that must not appear in a heading, since values would be misread */
     const char *advice;      /* says what the columns are, at the end of an error message */
 

@@ -1,4 +1,4 @@
-/* Options as CB_* environment variables. */
+/* Reads options from CB_* environment variables, such as CB_TIMEOUT=60 for --timeout=60. */
 #include "common/cli/parser.h"
 
 #include "common/base/text.h"
@@ -8,47 +8,51 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool set(struct cb_parser *parser, const struct cb_option *option, const char *name, const char *value)
+static bool set_option(struct cb_parser *parser, const struct cb_option *option, const char *name,
+                       const char *value)
 {
-    /* As in CB_TAIL_LAT=1 or CB_SHUFFLE=0, a word for on or off is not the optional value. */
+    /* In CB_TAIL_LAT=1 or CB_SHUFFLE=0, the value turns the option on or off. It is not the optional
+     * percentile or seed. */
     bool on;
-    if (option->optional && cb_scan_switch(value, &on))
+    if (option->optional_prefixes && cb_scan_switch(value, &on))
         return !on || cb_parser_set(parser, option, name, NULL, CB_FROM_VARIABLE);
     return cb_parser_set(parser, option, name, value, CB_FROM_VARIABLE);
 }
 
-/* A slip of the fingers, or another form of the word, as VALIDATE is of VALIDATION. Both are without CB_. */
+/* Whether `typed` is `meant` with a typing error, or with another ending, as VALIDATE is for VALIDATION. Both
+ * are without CB_. The limits keep the variables of other software from matching by chance. */
 static bool is_near_miss(const char *typed, const char *meant)
 {
-    enum { SHORTEST_NAME = 4, SHORTEST_STEM = 6, LONGEST_ENDING = 4 };
+    enum { MIN_NAME = 4, MIN_STEM = 6, MAX_ENDING = 4 };
     size_t stem = 0;
     while (typed[stem] && toupper((unsigned char)typed[stem]) == meant[stem])
         stem++;
-    bool same_stem = stem >= SHORTEST_STEM && strlen(typed + stem) <= LONGEST_ENDING &&
-                     strlen(meant + stem) <= LONGEST_ENDING && !strchr(typed + stem, '_') &&
+    bool same_stem = stem >= MIN_STEM && strlen(typed + stem) <= MAX_ENDING &&
+                     strlen(meant + stem) <= MAX_ENDING && !strchr(typed + stem, '_') &&
                      !strchr(meant + stem, '_');
-    return same_stem || (strlen(meant) >= SHORTEST_NAME && cb_text_resembles(typed, meant));
+    return same_stem || (strlen(meant) >= MIN_NAME && cb_text_resembles(typed, meant));
 }
 
-static bool variable(struct cb_parser *parser, const char *name, const char *value)
+static bool read_variable(struct cb_parser *parser, const char *name, const char *value)
 {
     bool known = false;
     char meant[CB_MAX_OPTION_NAME] = "";
     for (int i = 0; i < parser->option_count; i++) {
         const struct cb_option *option = parser->options[i].row;
-        char own_name[CB_MAX_OPTION_NAME];
-        cb_option_variable(option, own_name);
+        char option_variable[CB_MAX_OPTION_NAME];
+        cb_option_variable(option, option_variable);
         if (option->no_variable || option->refusal)
             continue;
         bool applies = cb_option_applies(option, parser->program);
-        if (strcmp(name, own_name) == 0) {
+        if (strcmp(name, option_variable) == 0) {
             known = true;
             if (applies)
-                return set(parser, option, name, value);
-        } else if ((applies || option->owner == CB_OURS) && is_near_miss(name + 3, own_name + 3) &&
-                   /* A script may keep its own variable, and pass the value as the option. */
-                   !cb_parser_overruled(parser, option)) {
-            memcpy(meant, own_name, sizeof meant);
+                return set_option(parser, option, name, value);
+        } else if ((applies || option->owner == CB_NATIVE_OPTION) &&
+                   is_near_miss(name + 3, option_variable + 3) &&
+                   /* No mistake if a script passes its own variable on, as in --timeout=$CB_TIMEOUTS. */
+                   !cb_parser_is_overridden(parser, option)) {
+            memcpy(meant, option_variable, sizeof meant);
         }
     }
     /* Other software may use the prefix, so only a near miss is an error. */
@@ -63,7 +67,7 @@ bool cb_parse_variables(struct cb_parser *parser, char **environment)
             continue;
         char name[100];
         snprintf(name, sizeof name, "%.*s", (int)(equals - *environment), *environment);
-        if (!variable(parser, name, equals + 1))
+        if (!read_variable(parser, name, equals + 1))
             return false;
     }
     return true;

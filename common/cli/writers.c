@@ -46,7 +46,8 @@ WRITER(cb_write_root)
     cb_json_text(json, key, cb_root_word(&settings->method).text);
 }
 
-/* The seed differs from launch to launch by design. That there is one shapes the figures. */
+/* The seed differs between launches by design, so a second key says whether the sizes were shuffled at all.
+ * Only that can change the result. */
 WRITER(cb_write_shuffle)
 {
     cb_json_count(json, key, settings->method.shuffle ? settings->method.shuffle_seed : CB_UNSET);
@@ -69,7 +70,8 @@ WRITER(cb_write_cache)
     cb_json_count(json, "cache_line_bytes", settings->method.cache_line_bytes);
 }
 
-/* A file is known by its length and a checksum, since one name may hold another list tomorrow. */
+/* Names the contents of a file by their length and a checksum. The path would not do, since it may hold
+ * another list tomorrow. */
 static void name_list(char *text, size_t capacity, const char *kind, const struct cb_pair_list *list)
 {
     uint64_t sum = 0;
@@ -152,24 +154,25 @@ static void write_value(struct cb_json *json, const char *key, const struct cb_o
     } else if (option->read == cb_read_count || option->read == cb_read_bytes) {
         cb_json_count(json, key, *(const int64_t *)field);
     } else if (option->read == cb_read_real) {
+        /* A value below the minimum means that the option was not given, and is written as null. */
         cb_json_real(json, key, *(const double *)field < option->minimum ? NAN : *(const double *)field);
     } else if (option->read == cb_read_choice) {
-        cb_json_text(json, key, or_null(option->names[*(const int *)field]));
+        cb_json_text(json, key, or_null(option->choices[*(const int *)field]));
     } else {
         assert(option->read == cb_read_path);
         cb_json_text(json, key, or_null(field));
     }
 }
 
-/* False if the program does not store the option. */
-static bool find_key(const struct cb_option *option, const struct cb_program *program,
-                     char key[CB_MAX_OPTION_NAME])
+/* Writes the option's key in the run record. Returns false if the program does not record the option. */
+static bool stored_key(const struct cb_option *option, const struct cb_program *program,
+                       char key[CB_MAX_OPTION_NAME])
 {
     snprintf(key, CB_MAX_OPTION_NAME, "%s", option->key ? option->key : option->name);
     for (char *c = key; *c; c++)
         *c = (char)(*c == '-' ? '_' : *c);
     return option->effect != CB_UNSTORED && !option->refusal &&
-           (cb_option_applies(option, program) || (option->always && cb_has_one_method(program)));
+           (cb_option_applies(option, program) || (option->always_stored && cb_has_one_method(program)));
 }
 
 void cb_settings_write(struct cb_json *json, const struct cb_program *program,
@@ -181,14 +184,14 @@ void cb_settings_write(struct cb_json *json, const struct cb_program *program,
     if (cb_has_one_method(program))
         cb_json_text(json, "suite", cb_suite_name(cb_dialect_of(program)));
     for (int i = 0; (option = cb_option_at(program, i)); i++)
-        if (find_key(option, program, key))
+        if (stored_key(option, program, key))
             write_value(json, key, option, settings);
     cb_json_close(json, '}');
 
     cb_json_open(json, "effects", '{');
     cb_json_text(json, "suite", "none");
     for (int i = 0; (option = cb_option_at(program, i)); i++)
-        if (option->effect != CB_SHAPES && find_key(option, program, key))
+        if (option->effect != CB_CHANGES_RESULT && stored_key(option, program, key))
             cb_json_text(json, key, option->effect == CB_REFINES ? "precision" : "none");
     cb_json_close(json, '}');
 }

@@ -1,10 +1,11 @@
-/* From settings to the run record, as the option table says. */
+/* The writers, which add the settings to the run record of a --json file. */
 #ifndef CB_CLI_WRITERS_H
 #define CB_CLI_WRITERS_H
 
 #include "common/cli/option.h"
 
-/* Adds "settings", and "effects", which lists those that do not shape a figure. */
+/* Adds two objects to the record. "settings" has the value of each recorded option. "effects" lists the
+ * options that do not change the result, as "precision" (CB_REFINES) or "none" (CB_NOTED). */
 void cb_settings_write(struct cb_json *json, const struct cb_program *program,
                        const struct cb_settings *settings);
 

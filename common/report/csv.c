@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/cli/scan.h"
 #include "common/report/fields.h"
+#include "common/report/warnings.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,8 +32,8 @@ struct cb_csv_heading cb_csv_heading(const struct cb_program *program)
     for (char name[40]; cb_text_next_word(&later, name, sizeof name);)
         cb_text_append(heading.later, CB_MAX_HEADING, ",%s", name);
     for (int i = 0; i < cb_field_count && !tool; i++)
-        cb_text_append(i < CB_FIRST_FIELDS ? heading.first : heading.later, CB_MAX_HEADING, ",%s",
-                       cb_fields_of_row[i].name);
+        cb_text_append(i < CB_FIRST_RELEASE_FIELDS ? heading.first : heading.later, CB_MAX_HEADING, ",%s",
+                       cb_row_fields[i].name);
     return heading;
 }
 
@@ -49,7 +50,7 @@ bool cb_csv_can_record_arrival(const struct cb_result_file *file, const struct c
                    file->option, file->path);
 }
 
-/* The fields' own texts are cb's, and plain. */
+/* A field's text comes from cb and not from the user, so it needs no quoting. */
 static void print_field(FILE *out, struct cb_field field, const struct cb_row *row)
 {
     char cell[CB_MAX_CELL];
@@ -57,7 +58,7 @@ static void print_field(FILE *out, struct cb_field field, const struct cb_row *r
     fprintf(out, ",%s", cell);
 }
 
-/* The inside of a JSON string. */
+/* Appends text as it is written inside a JSON string. */
 static void append_escaped(char *cell, size_t capacity, const char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++)
@@ -67,15 +68,16 @@ static void append_escaped(char *cell, size_t capacity, const char *text, size_t
             cb_text_append(cell, capacity, "%s%c", strchr("\"\\", text[i]) ? "\\" : "", text[i]);
 }
 
-/* KEY=VALUE;... has no escape that older files could not hold as plain text. So if a label contains the
- * separator, the cell is a JSON object. */
-static void join_labels(const struct cb_settings *settings, char *cell, size_t capacity)
+/* Labels are written as KEY=VALUE;KEY=VALUE. An escape character would change the meaning of existing files,
+ * which may hold any character as plain text. So if a label contains a semicolon, the cell is a JSON object
+ * instead. */
+static void join_labels(const struct cb_output_settings *output, char *cell, size_t capacity)
 {
     bool plain = true;
-    for (int i = 0; i < settings->output.label_count; i++)
-        plain = plain && !strchr(settings->output.labels[i], ';');
-    for (int i = 0; i < settings->output.label_count; i++) {
-        const char *label = settings->output.labels[i], *value = strchr(label, '=') + 1;
+    for (int i = 0; i < output->label_count; i++)
+        plain = plain && !strchr(output->labels[i], ';');
+    for (int i = 0; i < output->label_count; i++) {
+        const char *label = output->labels[i], *value = strchr(label, '=') + 1;
         if (plain) {
             cb_text_append(cell, capacity, "%s%s", i ? ";" : "", label);
             continue;
@@ -84,16 +86,16 @@ static void join_labels(const struct cb_settings *settings, char *cell, size_t c
         append_escaped(cell, capacity, label, (size_t)(value - 1 - label));
         cb_text_append(cell, capacity, "\":\"");
         append_escaped(cell, capacity, value, strlen(value));
-        cb_text_append(cell, capacity, "\"%s", i == settings->output.label_count - 1 ? "}" : "");
+        cb_text_append(cell, capacity, "\"%s", i == output->label_count - 1 ? "}" : "");
     }
 }
 
 void cb_csv_begin_line(FILE *out, const struct cb_launch *launch)
 {
-    enum { LONGEST_ESCAPE = 6 };
-    char labels[LONGEST_ESCAPE * CB_MAX_LABELS * CB_MAX_LABEL];
+    enum { MAX_ESCAPE_BYTES = sizeof "\\u0000" - 1 };
+    char labels[MAX_ESCAPE_BYTES * CB_MAX_LABELS * CB_MAX_LABEL];
     labels[0] = '\0';
-    join_labels(launch->settings, labels, sizeof labels);
+    join_labels(&launch->settings->output, labels, sizeof labels);
     fprintf(out, "%s,%d,", launch->run_id, launch->placement->nodes);
     cb_csv_text(out, launch->mpi);
     fputc(',', out);
@@ -111,22 +113,23 @@ static void print_hosts(FILE *out, const struct cb_placement *placement)
 
 static void print_warnings(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
 {
-    struct cb_notes notes = launch->warnings;
+    struct cb_warnings warnings = launch->warnings;
     if (row)
-        cb_row_notes(row, &notes);
-    char text[CB_MAX_NOTES * (CB_MAX_NOTE + 3)];
+        cb_warn_of_row(row, &warnings);
+    char text[CB_MAX_WARNINGS * (CB_MAX_WARNING + 3)];
     text[0] = '\0';
-    for (int i = 0; i < notes.count; i++)
-        cb_text_append(text, sizeof text, "%s%s", i ? " | " : "", notes.text[i]);
+    for (int i = 0; i < warnings.count; i++)
+        cb_text_append(text, sizeof text, "%s%s", i ? " | " : "", warnings.text[i]);
     cb_csv_text(out, text);
 }
 
-/* A column that only a later release knows stays empty. */
-static void print_later(FILE *out, const char *name, const struct cb_launch *launch, const struct cb_row *row)
+/* Prints the cell of one of the later columns. If a newer release added the column, the cell stays empty. */
+static void print_later_cell(FILE *out, const char *name, const struct cb_launch *launch,
+                             const struct cb_row *row)
 {
-    for (int i = CB_FIRST_FIELDS; row && i < cb_field_count; i++) {
-        if (strcmp(cb_fields_of_row[i].name, name) == 0) {
-            print_field(out, cb_fields_of_row[i], row);
+    for (int i = CB_FIRST_RELEASE_FIELDS; row && i < cb_field_count; i++) {
+        if (strcmp(cb_row_fields[i].name, name) == 0) {
+            print_field(out, cb_row_fields[i], row);
             return;
         }
     }
@@ -141,11 +144,16 @@ static void print_later(FILE *out, const char *name, const struct cb_launch *lau
         print_warnings(out, launch, row);
 }
 
+/* For iterating over the names of the file's later columns. */
+static struct cb_fields later_columns_of(const struct cb_result_file *file)
+{
+    return cb_fields(file->later_columns[0] ? file->later_columns + 1 : NULL, ',');
+}
+
 void cb_csv_end_line(struct cb_result_file *file, const struct cb_launch *launch, const struct cb_row *row)
 {
-    if (file->later_columns[0])
-        for (struct cb_fields names = cb_fields(file->later_columns + 1, ','); cb_fields_next(&names);)
-            print_later(file->text, names.field, launch, row);
+    for (struct cb_fields names = later_columns_of(file); cb_fields_next(&names);)
+        print_later_cell(file->text, names.field, launch, row);
     fputc('\n', file->text);
 }
 
@@ -154,9 +162,9 @@ void cb_csv_row(struct cb_result_file *file, const struct cb_launch *launch, con
     FILE *out = file->text;
     cb_csv_begin_line(out, launch);
     fputc(',', out);
-    cb_csv_text(out, launch->facts[0].value);
-    for (int i = 0; i < CB_FIRST_FIELDS; i++)
-        print_field(out, cb_fields_of_row[i], row);
+    cb_csv_text(out, launch->facts[0].value); /* the path */
+    for (int i = 0; i < CB_FIRST_RELEASE_FIELDS; i++)
+        print_field(out, cb_row_fields[i], row);
     cb_csv_end_line(file, launch, row);
 }
 
@@ -175,12 +183,12 @@ void cb_csv_sample(struct cb_result_file *file, const struct cb_launch *launch,
     fprintf(out, ",%" PRId64 ",", sample->rank);
     cb_csv_text(out, cb_host_of(launch->placement, (int)sample->rank));
     fprintf(out, ",%" PRId64 ",%" PRId64, sample->entry_ns, sample->exit_ns);
-    if (file->later_columns[0])
-        for (struct cb_fields names = cb_fields(file->later_columns + 1, ','); cb_fields_next(&names);) {
-            if (strcmp(names.field, "interrupted") == 0)
-                fputs(sample->interrupted ? ",1" : ",0", out);
-            else
-                print_later(out, names.field, launch, NULL);
-        }
+
+    for (struct cb_fields names = later_columns_of(file); cb_fields_next(&names);) {
+        if (strcmp(names.field, "interrupted") == 0)
+            fputs(sample->interrupted ? ",1" : ",0", out);
+        else
+            print_later_cell(out, names.field, launch, NULL);
+    }
     fputc('\n', out);
 }

@@ -10,11 +10,14 @@
     "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
 #define CB_SAMPLES_LATER_COLUMNS ",interrupted,arrival"
 
-/* A --csv file's heading has two parts. The first is what the first release wrote, and never changes. Later
- * columns are filled by name, so that a file from any release can be appended to and stays one table. */
 enum { CB_MAX_HEADING = 1024 };
+
+/* A --csv file's heading has two parts. The first is what the first release wrote, and never changes. The
+ * later columns are filled by name, as the file's own heading has them. So any release can append to a file
+ * from any other, and the file stays one table. */
 struct cb_csv_heading {
-    char first[CB_MAX_HEADING], later[CB_MAX_HEADING]; /* each later one has a comma before it */
+    char first[CB_MAX_HEADING];
+    char later[CB_MAX_HEADING]; /* with a comma before each name, as in ",date,hosts" */
 };
 struct cb_csv_heading cb_csv_heading(const struct cb_program *program);
 
@@ -23,10 +26,11 @@ struct cb_csv_heading cb_csv_heading(const struct cb_program *program);
 bool cb_csv_can_record_arrival(const struct cb_result_file *file, const struct cb_launch *launch,
                                struct cb_error *error);
 
-/* A cell that stays text: quoted where needed, and never taken for a formula by a spreadsheet. */
+/* Prints a cell of text. It is quoted where necessary, and gets a leading apostrophe if a spreadsheet would
+ * take it for a formula. */
 void cb_csv_text(FILE *out, const char *text);
 
-/* The cells that every line starts with: run_id, nodes, mpi and labels. */
+/* Prints the cells that every line starts with: run_id, nodes, mpi and labels. */
 void cb_csv_begin_line(FILE *out, const struct cb_launch *launch);
 
 /* Ends a line with those of the later columns that the file has. `row` may be NULL. */

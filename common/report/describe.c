@@ -43,8 +43,9 @@ static void describe_library(struct cb_launch *launch)
     shorten_library(launch->mpi_version, launch->mpi, sizeof launch->mpi);
 }
 
-/* Tables differ only in what does not apply to some: a lone pair has no common start, a reduction to all no
- * root. */
+/* Finds the one method to state for all tables. Their methods differ only where a part does not apply: a
+ * single pair has no common start, and an allreduce has no root. So each part is taken from the first table
+ * that has it. */
 static void describe_method(struct cb_launch *launch)
 {
     const struct cb_settings *settings = launch->settings;
@@ -78,48 +79,47 @@ static void warn_of_contention(struct cb_launch *launch)
 {
     const struct cb_contention *contention = &launch->contention;
     if (contention->busy.count)
-        cb_notes_add(&launch->warnings,
-                     "a core is contested: other work took %d%% of the time of rank (%d) on (%s). Ranks "
-                     "affected: %d",
-                     contention->busy.lost_pct, contention->busy.rank,
-                     cb_host_of(launch->placement, contention->busy.rank), contention->busy.count);
+        cb_warn(&launch->warnings,
+                "a core is contested: other work took %d%% of the time of rank (%d) on (%s). Ranks "
+                "affected: %d",
+                contention->busy.lost_pct, contention->busy.rank,
+                cb_host_of(launch->placement, contention->busy.rank), contention->busy.count);
     if (contention->quota.count)
-        cb_notes_add(&launch->warnings,
-                     "a CPU quota throttles rank (%d) on (%s): its control group has (%.3g) cores for (%d) "
-                     "ranks. Ranks affected: %d",
-                     contention->quota.rank, cb_host_of(launch->placement, contention->quota.rank),
-                     contention->quota.cores, contention->quota.sharers, contention->quota.count);
+        cb_warn(&launch->warnings,
+                "a CPU quota throttles rank (%d) on (%s): its control group has (%.3g) cores for (%d) "
+                "ranks. Ranks affected: %d",
+                contention->quota.rank, cb_host_of(launch->placement, contention->quota.rank),
+                contention->quota.cores, contention->quota.sharers, contention->quota.count);
 }
 
 static void add_warnings(struct cb_launch *launch)
 {
     const struct cb_placement *placement = launch->placement;
     const struct cb_reach *pairs = &launch->pairs;
-    struct cb_notes *warnings = &launch->warnings;
+    struct cb_warnings *warnings = &launch->warnings;
     if (placement->nodes > 1 && pairs->within > 0 && launch->settings->ranks.pairs != CB_PAIRS_INTRA_NODE)
-        cb_notes_add(warnings,
-                     "NOT THE NETWORK: the pair of ranks (%d,%d) shares a node (%s), so it most likely "
-                     "measures shared memory. "
-                     "Add --pairs=inter-node to cross nodes",
-                     pairs->within_example[0], pairs->within_example[1],
-                     cb_host_of(placement, pairs->within_example[0]));
+        cb_warn(warnings,
+                "NOT THE NETWORK: the pair of ranks (%d,%d) shares a node (%s), so it most likely "
+                "measures shared memory. "
+                "Add --pairs=inter-node to cross nodes",
+                pairs->within_example[0], pairs->within_example[1],
+                cb_host_of(placement, pairs->within_example[0]));
     if (placement->nodes == 1 && cb_launcher_nodes() > 1)
-        cb_notes_add(warnings,
-                     "NOT THE NETWORK: the job has several nodes, but all ranks share a node (%s), so they "
-                     "most likely measure "
-                     "shared memory. Start one task per node to cross nodes",
-                     placement->hosts[0]);
+        cb_warn(warnings,
+                "NOT THE NETWORK: the job has several nodes, but all ranks share a node (%s), so they "
+                "most likely measure "
+                "shared memory. Start one task per node to cross nodes",
+                placement->hosts[0]);
     if (placement->core_shared)
-        cb_notes_add(warnings,
-                     "ranks share a core: (%d,%d) on (%s), for one. Times may include waiting for it",
-                     placement->core_sharers[0], placement->core_sharers[1],
-                     cb_host_of(placement, placement->core_sharers[0]));
+        cb_warn(warnings, "ranks share a core: (%d,%d) on (%s), for one. Times may include waiting for it",
+                placement->core_sharers[0], placement->core_sharers[1],
+                cb_host_of(placement, placement->core_sharers[0]));
     warn_of_contention(launch);
 }
 
-void cb_launch_describe(struct cb_launch *launch)
+/* The run ID mixes time, process and host, so that jobs which append to one file get different IDs. */
+static void set_date_and_run_id(struct cb_launch *launch)
 {
-    launch->warnings.count = launch->fact_count = 0;
     struct timespec now;
     timespec_get(&now, TIME_UTC);
     launch->date = now.tv_sec;
@@ -129,6 +129,12 @@ void cb_launch_describe(struct cb_launch *launch)
     for (const char *c = launch->placement->hosts[0]; *c; c++)
         id = cb_mix(id + (unsigned char)*c);
     snprintf(launch->run_id, sizeof launch->run_id, "%016" PRIx64, id);
+}
+
+void cb_launch_describe(struct cb_launch *launch)
+{
+    launch->warnings.count = launch->fact_count = 0;
+    set_date_and_run_id(launch);
 
     if (launch->pairs.within || launch->pairs.across)
         launch->pair_kind = !launch->pairs.within  ? "inter-node"

@@ -1,55 +1,37 @@
-/* The fields of a row record: the one list behind JSON, CSV and the columns of every table. */
+/* The fields of a row (struct cb_row), by name. JSON records, CSV lines and the columns of tables are all
+ * printed through this one list, so they cannot disagree. */
 #ifndef CB_REPORT_FIELDS_H
 #define CB_REPORT_FIELDS_H
 
 #include "common/record.h"
-#include "common/report/launch.h"
 
 #include <stddef.h>
 
-enum cb_field_kind { CB_TEXT, CB_WHOLE, CB_REAL };
+/* The field's type is const char *, int64_t or double. */
+enum cb_field_kind { CB_TEXT, CB_INTEGER, CB_REAL };
 
 struct cb_field {
-    const char *name;
+    const char *name; /* in result files */
     enum cb_field_kind kind;
-    size_t offset;
+    size_t offset; /* in struct cb_row */
 };
 
-extern const struct cb_field cb_fields_of_row[];
+extern const struct cb_field cb_row_fields[];
 extern const int cb_field_count;
-enum { CB_FIRST_FIELDS = 53 }; /* those of the first release; see csv.h */
+
+/* The first release had this many fields, which are a fixed part of the CSV heading; see csv.h. */
+enum { CB_FIRST_RELEASE_FIELDS = 53 };
 
 /* The field must exist. */
 struct cb_field cb_field_named(const char *name);
 
 /* The field for percentile number `index` of -z. */
-struct cb_field cb_field_of_tail(int index);
+struct cb_field cb_field_of_percentile(int index);
 
 enum { CB_MAX_CELL = 64 };
 
-/* Writes the value, a real number with that many decimals or, if negative, with all that matter.
- * False, and empty, if it was not measured. */
+/* Writes the field's value into `cell`. A real number gets `decimals` decimals, or nine significant digits if
+ * that is negative. If the value was not measured, the cell is empty and the result is false. */
 bool cb_field_format(struct cb_field field, const struct cb_row *row, int decimals, char cell[CB_MAX_CELL]);
-
-/* The warnings that arose while the row was measured. */
-void cb_row_notes(const struct cb_row *row, struct cb_notes *notes);
-
-/* A line of a text table. A negative width aligns to the left. */
-struct cb_columns {
-    int count;
-    struct cb_column {
-        char heading[32];
-        struct cb_field field;
-        int width, decimals;
-    } column[32];
-};
-
-void cb_columns_add(struct cb_columns *columns, const char *heading, struct cb_field field, int width,
-                    int decimals);
-void cb_columns_print_headings(FILE *out, const struct cb_columns *columns);
-void cb_columns_print_row(FILE *out, const struct cb_columns *columns, const struct cb_row *row);
-
-/* Whether so many iterations were excluded or corrected that the user should be told. */
-bool cb_row_excludes_many(const struct cb_row *row);
 
 #endif

@@ -4,20 +4,21 @@
 #include "common/fabric/gpu_path.h"
 #include "common/gpu/driver.h"
 
-/* A collective or one-sided operation may stage what messages do not. Where it copies nothing to the host,
- * the ports' word for messages stands for it too. */
+/* A library may stage the data of a collective or one-sided operation even if it sends messages directly, so
+ * each table has a count of its own copies. If that shows no copy to the host, the table is taken to use the
+ * path that the probe found for messages. */
 static enum cb_gpu_path path_of_table(const struct cb_launch *launch, const struct cb_table *table)
 {
-    bool by_ports = false, all_by_ports = true;
+    bool crosses_nodes = false, all_rdma = true;
     for (int i = 0; i < launch->survey.route_count; i++) {
         const struct cb_evidence *evidence = launch->survey.routes[i].example;
-        by_ports |= !evidence->same_node;
-        all_by_ports &= evidence->same_node || cb_gpu_path_of(evidence) == CB_GPU_RDMA;
+        crosses_nodes |= !evidence->same_node;
+        all_rdma &= evidence->same_node || cb_gpu_path_of(evidence) == CB_GPU_RDMA;
     }
-    /* Other components may copy in ways that are not seen. */
-    bool plain = !table->benchmark->operation->collective ||
-                 cb_text_lists("tuned basic han libnbc adapt", table->component.name);
-    return cb_gpu_path_judge(&table->gpu, !by_ports, all_by_ports && plain);
+    /* Open MPI's other components may copy in ways that cb cannot count. */
+    bool copies_are_visible = !table->benchmark->operation->collective ||
+                              cb_text_lists("tuned basic han libnbc adapt", table->component.name);
+    return cb_gpu_path_judge(&table->gpu, !crosses_nodes, all_rdma && copies_are_visible);
 }
 
 static const char *staged_cause(const struct cb_launch *launch, const struct cb_table *table)
@@ -29,31 +30,43 @@ static const char *staged_cause(const struct cb_launch *launch, const struct cb_
                                                      : "the library's way with this operation";
 }
 
+/* States the path of each table. If a table's copies were not counted, the probe's paths are stated too. Only
+ * the first staged path gets a warning. */
 static void describe_paths(struct cb_launch *launch)
 {
-    bool warned = false, all_watched = true;
+    bool warned = false, all_observed = true;
     for (const struct cb_table *table = launch->tables; table < launch->tables + launch->table_count;
          table++) {
         enum cb_gpu_path path = path_of_table(launch, table);
-        all_watched &= path != CB_NO_GPU;
+        all_observed &= path != CB_NO_GPU;
         if (path != CB_NO_GPU)
             cb_launch_add_fact(launch, "gpu_path", cb_gpu_path_name(path), "");
         if (path == CB_GPU_STAGED && !warned)
-            cb_notes_add(&launch->warnings, "%s stages GPU data through host memory. Likely cause: %s",
-                         table->benchmark->name, staged_cause(launch, table));
+            cb_warn(&launch->warnings, "%s stages GPU data through host memory. Likely cause: %s",
+                    table->benchmark->name, staged_cause(launch, table));
         warned |= path == CB_GPU_STAGED;
     }
-    for (int i = 0; i < launch->survey.route_count && !all_watched; i++) {
+    for (int i = 0; i < launch->survey.route_count && !all_observed; i++) {
         const struct cb_evidence *evidence = launch->survey.routes[i].example;
         enum cb_gpu_path path = cb_gpu_path_of(evidence);
         cb_launch_add_fact(launch, "gpu_path", cb_gpu_path_name(path ? path : CB_GPU_UNKNOWN), "");
         char text[300];
         cb_gpu_path_explain(evidence, text, sizeof text);
         if (path == CB_GPU_STAGED && !warned)
-            cb_notes_add(&launch->warnings, "on (%s), %s", cb_host_of(launch->placement, evidence->rank),
-                         text);
+            cb_warn(&launch->warnings, "on (%s), %s", cb_host_of(launch->placement, evidence->rank), text);
         warned |= path == CB_GPU_STAGED;
     }
+}
+
+/* Adds a fact whose value may contain spaces, which are replaced. */
+static void add_name(struct cb_launch *launch, const char *key, const char *name, char replacement)
+{
+    char word[64];
+    snprintf(word, sizeof word, "%s", name);
+    for (char *c = word; *c; c++)
+        *c = (char)(*c == ' ' ? replacement : *c);
+    if (word[0])
+        cb_launch_add_fact(launch, key, word, "");
 }
 
 void cb_gpu_describe(struct cb_launch *launch)
@@ -61,32 +74,27 @@ void cb_gpu_describe(struct cb_launch *launch)
     const struct cb_gpu_settings *gpu = &launch->settings->gpu;
     if (!gpu->in_use) {
         if (gpu->words[0] != CB_ON_HOST || gpu->words[1] != CB_ON_HOST)
-            cb_notes_add(&launch->warnings,
-                         "device buffers were asked for, but these figures are for host memory");
+            cb_warn(&launch->warnings,
+                    "device buffers were asked for, but these figures are for host memory");
         else if (gpu->accelerator)
-            cb_notes_add(&launch->warnings,
-                         "these figures are for host memory: -d places no buffer here without the words D D");
+            cb_warn(&launch->warnings,
+                    "these figures are for host memory: -d places no buffer here without the words D D");
         return;
     }
     char memory[64];
     snprintf(memory, sizeof memory, "%s:%s", cb_memory_names[CB_MEMORY_HOST + gpu->vendor],
              cb_places_text(gpu));
-    for (char *c = memory; *c; c++)
-        *c = (char)(*c == ' ' ? '-' : *c);
-    cb_launch_add_fact(launch, "memory", memory, "");
-    snprintf(memory, sizeof memory, "%s", cb_gpu()->name);
-    for (char *c = memory; *c; c++)
-        *c = (char)(*c == ' ' ? '_' : *c);
-    if (memory[0])
-        cb_launch_add_fact(launch, "gpu", memory, "");
+    add_name(launch, "memory", memory, '-');
+    add_name(launch, "gpu", cb_gpu()->name, '_');
     if (gpu->sharers[1])
-        cb_notes_add(&launch->warnings, "ranks share a GPU: (%d,%d) on (%s), for one", gpu->sharers[0],
-                     gpu->sharers[1], cb_host_of(launch->placement, gpu->sharers[0]));
+        cb_warn(&launch->warnings, "ranks share a GPU: (%d,%d) on (%s), for one", gpu->sharers[0],
+                gpu->sharers[1], cb_host_of(launch->placement, gpu->sharers[0]));
     describe_paths(launch);
 }
 
 bool cb_gpu_expect(const struct cb_launch *launch, struct cb_error *error)
 {
+    /* enum cb_gpu_path is ordered from best to worst. */
     const struct cb_table *worst = NULL;
     for (const struct cb_table *table = launch->tables; table < launch->tables + launch->table_count; table++)
         if (path_of_table(launch, table) > (worst ? path_of_table(launch, worst) : CB_GPU_RDMA))

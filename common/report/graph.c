@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { HEIGHT = 8 };
+enum { HEIGHT = 8 }; /* in lines */
 
 static void draw(FILE *out, const struct cb_row *row)
 {
@@ -18,12 +18,10 @@ static void draw(FILE *out, const struct cb_row *row)
             row->bytes, row->iterations, trace->iterations_each);
     for (int line = HEIGHT - 1; line >= 0; line--) {
         fprintf(out, "# %12.2fus |", minimum + (maximum - minimum) * line / (HEIGHT - 1));
-        for (int i = 0; i < trace->count; i++)
-            fputc((maximum > minimum ? lround((trace->us[i] - minimum) / (maximum - minimum) * (HEIGHT - 1))
-                                     : 0) == line
-                      ? '*'
-                      : ' ',
-                  out);
+        for (int i = 0; i < trace->count; i++) {
+            double share = maximum > minimum ? (trace->us[i] - minimum) / (maximum - minimum) : 0;
+            fputc(lround(share * (HEIGHT - 1)) == line ? '*' : ' ', out);
+        }
         fputs("|\n", out);
     }
 }

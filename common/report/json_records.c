@@ -5,9 +5,11 @@
 #include "common/cli/writers.h"
 #include "common/report/fields.h"
 #include "common/report/transport.h"
+#include "common/report/warnings.h"
 
 #include <string.h>
 
+/* The version of the records' format. Adding a field does not change it. */
 enum { SCHEMA = 1 };
 
 struct cb_json cb_json_record(FILE *out, const char *type, const struct cb_launch *launch)
@@ -25,14 +27,15 @@ void cb_json_finish(struct cb_json *json)
     fputc('\n', json->out);
 }
 
-static void add_notes(struct cb_json *json, const struct cb_notes *notes)
+static void add_warnings(struct cb_json *json, const struct cb_warnings *warnings)
 {
     cb_json_open(json, "warnings", '[');
-    for (int i = 0; i < notes->count; i++)
-        cb_json_text(json, NULL, notes->text[i]);
+    for (int i = 0; i < warnings->count; i++)
+        cb_json_text(json, NULL, warnings->text[i]);
     cb_json_close(json, ']');
 }
 
+/* The record shows the method that was really used, so the launch's three parts replace the user's. */
 static void add_settings(struct cb_json *json, const struct cb_launch *launch)
 {
     struct cb_settings *settings = cb_alloc(1, sizeof *settings);
@@ -44,12 +47,12 @@ static void add_settings(struct cb_json *json, const struct cb_launch *launch)
     free(settings);
 }
 
-static void add_labels(struct cb_json *json, const struct cb_settings *settings)
+static void add_labels(struct cb_json *json, const struct cb_output_settings *output)
 {
     cb_json_open(json, "labels", '{');
-    for (int i = 0; i < settings->output.label_count; i++) {
+    for (int i = 0; i < output->label_count; i++) {
         char key[CB_MAX_LABEL];
-        memcpy(key, settings->output.labels[i], sizeof key);
+        memcpy(key, output->labels[i], sizeof key);
         size_t length = strcspn(key, "=");
         key[length] = '\0';
         cb_json_text(json, key, key + length + 1);
@@ -57,7 +60,7 @@ static void add_labels(struct cb_json *json, const struct cb_settings *settings)
     cb_json_close(json, '}');
 }
 
-static void add_list(struct cb_json *json, const char *key, const char *list)
+static void add_cpu_list(struct cb_json *json, const char *key, const char *list)
 {
     cb_json_text(json, key, *list ? list : NULL);
 }
@@ -76,10 +79,10 @@ static void add_placement(struct cb_json *json, const struct cb_launch *launch)
     for (int rank = 0; rank < placement->ranks; rank++) {
         cb_json_open(json, NULL, '{');
         cb_json_count(json, "node", placement->node_of[rank]);
-        add_list(json, "cpus", placement->bindings[rank]);
-        add_list(json, "cores", placement->topologies[rank].cores);
-        add_list(json, "caches", placement->topologies[rank].caches);
-        add_list(json, "sockets", placement->topologies[rank].sockets);
+        add_cpu_list(json, "cpus", placement->bindings[rank]);
+        add_cpu_list(json, "cores", placement->topologies[rank].cores);
+        add_cpu_list(json, "caches", placement->topologies[rank].caches);
+        add_cpu_list(json, "sockets", placement->topologies[rank].sockets);
         cb_json_close(json, '}');
     }
     cb_json_close(json, ']');
@@ -113,24 +116,24 @@ void cb_json_run(FILE *out, const struct cb_launch *launch)
         cb_json_text(&json, NULL, *word);
     cb_json_close(&json, ']');
     add_settings(&json, launch);
-    add_labels(&json, launch->settings);
+    add_labels(&json, &launch->settings->output);
     cb_json_text(&json, "mpi", launch->mpi);
     cb_json_text(&json, "mpi_version", launch->mpi_version);
     add_placement(&json, launch);
     cb_transport_json(&json, launch);
     add_left_out(&json, launch);
-    add_notes(&json, &launch->warnings);
+    add_warnings(&json, &launch->warnings);
     cb_json_finish(&json);
 }
 
 static void add_field(struct cb_json *json, const char *key, struct cb_field field, const struct cb_row *row)
 {
     char cell[CB_MAX_CELL];
-    bool measured = cb_field_format(field, row, -1, cell);
-    if (measured && field.kind != CB_TEXT)
+    bool has_value = cb_field_format(field, row, -1, cell);
+    if (has_value && field.kind != CB_TEXT)
         cb_json_raw(json, key, cell);
     else
-        cb_json_text(json, key, measured ? cell : NULL);
+        cb_json_text(json, key, has_value ? cell : NULL);
 }
 
 static void add_rank_times(struct cb_json *json, const struct cb_launch *launch, const struct cb_row *row)
@@ -148,16 +151,16 @@ static void add_rank_times(struct cb_json *json, const struct cb_launch *launch,
 
 void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
 {
-    const struct cb_settings *settings = launch->settings;
+    const struct cb_output_settings *output = &launch->settings->output;
     struct cb_json json = cb_json_record(out, "row", launch);
     for (int i = 0; i < cb_field_count; i++)
-        add_field(&json, cb_fields_of_row[i].name, cb_fields_of_row[i], row);
-    if (settings->output.tail_count > 0) {
+        add_field(&json, cb_row_fields[i].name, cb_row_fields[i], row);
+    if (output->tail_count > 0) {
         cb_json_open(&json, "tails", '{');
-        for (int i = 0; i < settings->output.tail_count; i++) {
+        for (int i = 0; i < output->tail_count; i++) {
             char key[16];
-            snprintf(key, sizeof key, "p%d", settings->output.tails[i]);
-            add_field(&json, key, cb_field_of_tail(i), row);
+            snprintf(key, sizeof key, "p%d", output->tails[i]);
+            add_field(&json, key, cb_field_of_percentile(i), row);
         }
         cb_json_close(&json, '}');
     }
@@ -165,9 +168,9 @@ void cb_json_row(FILE *out, const struct cb_launch *launch, const struct cb_row 
         add_rank_times(&json, launch, row);
     if (row->delay_count > 0)
         cb_json_reals(&json, "arrival_delays_us", row->delays_us, row->delay_count);
-    struct cb_notes warnings = {0};
-    cb_row_notes(row, &warnings);
-    add_notes(&json, &warnings);
+    struct cb_warnings warnings = {0};
+    cb_warn_of_row(row, &warnings);
+    add_warnings(&json, &warnings);
     cb_json_finish(&json);
 }
 
@@ -182,6 +185,7 @@ void cb_json_end(FILE *out, const struct cb_launch *launch, const struct cb_erro
 
 void cb_json_end_if_cut_short(int fd, const struct cb_launch *launch)
 {
+    /* The watchdog completes this record with the status and the reason, so it must outlive the call. */
     static char record[100];
     snprintf(record, sizeof record, "{\"type\":\"end\",\"run_id\":\"%s\",", launch->run_id);
     cb_watchdog_last_words(fd, record);

@@ -1,4 +1,5 @@
-/* The records of a --json file, a line each. docs/output.md is their specification. */
+/* The records of a --json file, one on each line. A launch writes a run record, a row record for each result,
+ * and an end record. docs/output.md specifies them. */
 #ifndef CB_REPORT_JSON_RECORDS_H
 #define CB_REPORT_JSON_RECORDS_H
 
@@ -6,9 +7,10 @@
 #include "common/record.h"
 #include "common/report/launch.h"
 
-#define CB_JSON_BEGINNING "{"
+/* A file that cb appends to must begin with this. */
+#define CB_JSON_PREFIX "{"
 
-/* Begins a record with its type and run_id, and ends it. */
+/* The first begins a record with its type and run_id. The second ends the record and its line. */
 struct cb_json cb_json_record(FILE *out, const char *type, const struct cb_launch *launch);
 void cb_json_finish(struct cb_json *json);
 

@@ -7,15 +7,15 @@
 #include <stdarg.h>
 #include <string.h>
 
-void cb_notes_add(struct cb_notes *notes, const char *format, ...)
+void cb_warn(struct cb_warnings *warnings, const char *format, ...)
 {
-    if (notes->count == CB_MAX_NOTES)
+    if (warnings->count == CB_MAX_WARNINGS)
         return;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(notes->text[notes->count], CB_MAX_NOTE, format, arguments);
+    vsnprintf(warnings->text[warnings->count], CB_MAX_WARNING, format, arguments);
     va_end(arguments);
-    cb_text_one_line(notes->text[notes->count++]);
+    cb_text_one_line(warnings->text[warnings->count++]);
 }
 
 void cb_launch_add_fact(struct cb_launch *launch, const char *key, const char *value, const char *basis)
@@ -25,28 +25,31 @@ void cb_launch_add_fact(struct cb_launch *launch, const char *key, const char *v
         fact++;
     if (fact == end)
         launch->facts[launch->fact_count++] = (struct cb_fact){.key = key};
-    char whole[sizeof fact->value];
-    snprintf(whole, sizeof whole, "%s%s", value, basis);
-    for (char *c = whole; *c; c++)
+    char item[sizeof fact->value];
+    snprintf(item, sizeof item, "%s%s", value, basis);
+    /* In the header, a space or a semicolon would end the value. */
+    for (char *c = item; *c; c++)
         *c = (char)(*c == ' ' ? ',' : *c == ';' ? '/' : *c);
     for (const char *old = fact->value; *old; old += strspn(old, "+")) {
         size_t length = strcspn(old, "+");
-        if (length == strlen(whole) && strncmp(old, whole, length) == 0)
+        if (length == strlen(item) && strncmp(old, item, length) == 0)
             return;
         old += length;
     }
-    bool fits = strlen(fact->value) + strlen(whole) + sizeof "++..." <= sizeof fact->value;
+    /* Leave room to say with "+..." that further values were dropped. */
+    bool fits = strlen(fact->value) + strlen(item) + sizeof "++..." <= sizeof fact->value;
     if (fits || !fact->value[0])
-        cb_text_append(fact->value, sizeof fact->value, "%s%s", fact->value[0] ? "+" : "", whole);
+        cb_text_append(fact->value, sizeof fact->value, "%s%s", fact->value[0] ? "+" : "", item);
     else if (!strstr(fact->value, "+..."))
         cb_text_append(fact->value, sizeof fact->value, "+...");
 }
 
-/* Parsers take a number followed by a space for a row, even in a comment. */
+/* Prints " key=value;". Parsers of OSU's output take a number that is followed by a space for a row of the
+ * table, even in a comment, so such a space becomes an underscore. */
 static void print_fact(FILE *out, const char *key, const char *format, ...) CB_PRINTF(3, 4);
 static void print_fact(FILE *out, const char *key, const char *format, ...)
 {
-    char value[CB_MAX_NOTE];
+    char value[CB_MAX_WARNING];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(value, sizeof value, format, arguments);

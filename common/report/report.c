@@ -9,11 +9,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SAMPLE_BYTES_A_WRITE = 1 << 16 };
+/* --samples has a line for every iteration of every rank. Writing them in batches of this size saves system
+ * calls and still bounds the memory. */
+enum { SAMPLE_BUFFER_BYTES = 1 << 16 };
 
+/* An empty path means that the option was not given. `later_columns` is NULL unless the file is CSV. */
 static bool open_file(const struct cb_launch *launch, struct cb_result_file *file, const char *option,
-                      const char *path, const char *extension, const char *beginning,
-                      const char *later_columns, struct cb_error *error)
+                      const char *path, const char *extension, const char *prefix, const char *later_columns,
+                      struct cb_error *error)
 {
     if (!path[0])
         return true;
@@ -21,7 +24,7 @@ static bool open_file(const struct cb_launch *launch, struct cb_result_file *fil
     char date[32], name[120];
     strftime(date, sizeof date, "%Y%m%dT%H%M%S", gmtime_r(&launch->date, &utc));
     snprintf(name, sizeof name, "%s-%s-%s.%s", launch->program->name, date, launch->run_id, extension);
-    if (cb_result_file_open(file, option, path, name, beginning, later_columns, error) &&
+    if (cb_result_file_open(file, option, path, name, prefix, later_columns, error) &&
         (!later_columns || cb_csv_can_record_arrival(file, launch, error)))
         return true;
     cb_result_file_close(file, error);
@@ -30,7 +33,7 @@ static bool open_file(const struct cb_launch *launch, struct cb_result_file *fil
 
 bool cb_report_commit(struct cb_report *report, struct cb_error *error)
 {
-    /* One file's failure must not cost the others their record. */
+    /* If one file cannot be written, the others must still get their records. */
     bool ok = cb_result_file_commit(&report->json, error);
     ok &= cb_result_file_commit(&report->csv, error);
     if (report->samples_error.status != CB_OK)
@@ -62,15 +65,15 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
     report->view = choose_view(launch);
 
     struct cb_csv_heading heading = cb_csv_heading(launch->program);
-    bool ok = open_file(launch, &report->json, "--json", settings->output.json, "jsonl", CB_JSON_BEGINNING,
-                        NULL, error) &&
+    bool ok = open_file(launch, &report->json, "--json", settings->output.json, "jsonl", CB_JSON_PREFIX, NULL,
+                        error) &&
               open_file(launch, &report->csv, "--csv", settings->output.csv, "csv", heading.first,
                         heading.later, error) &&
               open_file(launch, &report->samples, "--samples", settings->output.samples, "samples.csv",
                         CB_SAMPLES_HEADING, CB_SAMPLES_LATER_COLUMNS, error);
-    if (cb_result_files_clash(&report->json, &report->csv) ||
-        cb_result_files_clash(&report->json, &report->samples) ||
-        cb_result_files_clash(&report->csv, &report->samples))
+    if (cb_result_files_are_same(&report->json, &report->csv) ||
+        cb_result_files_are_same(&report->json, &report->samples) ||
+        cb_result_files_are_same(&report->csv, &report->samples))
         ok = cb_fail(error, "--json, --csv and --samples each need a file of their own");
     if (!ok) {
         close_files(report, error);
@@ -83,15 +86,15 @@ bool cb_report_open(struct cb_report *report, const struct cb_launch *launch, st
     return cb_report_commit(report, error);
 }
 
-static bool stands_in_for_osu(const struct cb_launch *launch)
+static bool replaces_osu(const struct cb_launch *launch)
 {
     return !launch->program->tool && cb_dialect_of(launch->program) == CB_OSU;
 }
 
-static void warn_of_limit(const struct cb_launch *launch)
+static void warn_of_memory_limit(const struct cb_launch *launch)
 {
     const struct cb_table *table = &launch->tables[0];
-    if (table->skipped_bytes && stands_in_for_osu(launch))
+    if (table->skipped_bytes && replaces_osu(launch))
         fprintf(stderr,
                 "# Warning! Sizes from %" PRId64 "B on are left out: raise -M, --mem-limit to measure them\n",
                 table->skipped_bytes);
@@ -99,11 +102,11 @@ static void warn_of_limit(const struct cb_launch *launch)
 
 void cb_report_begin_table(struct cb_report *report, struct cb_sheet sheet)
 {
-    if (!report->began) {
-        warn_of_limit(report->launch);
+    if (!report->header_printed) {
+        warn_of_memory_limit(report->launch);
         report->view->header(stdout, report->launch);
     }
-    report->began = true;
+    report->header_printed = true;
     report->printed_points = 0;
     sheet.out = stdout;
     sheet.launch = report->launch;
@@ -118,14 +121,14 @@ struct cb_row *cb_report_rows(struct cb_report *report, int point)
     return report->sheet.rows + (ptrdiff_t)point * report->sheet.rows_per_point;
 }
 
-/* Prints the points that are next in order; at the end of a table that was cut short, those after a gap too.
- */
-static void print_points(struct cb_report *report, bool past_gaps)
+/* Prints the points that are next in order, up to the first that has not been measured. With `skip_missing`
+ * it goes on past those, for the end of a table that was cut short. */
+static void print_points(struct cb_report *report, bool skip_missing)
 {
     for (; report->printed_points < report->sheet.point_count; report->printed_points++) {
         if (cb_report_rows(report, report->printed_points)->benchmark)
             report->view->point(&report->sheet, report->printed_points);
-        else if (!past_gaps)
+        else if (!skip_missing)
             return;
     }
 }
@@ -155,7 +158,7 @@ bool cb_report_point(struct cb_report *report, int point, struct cb_error *error
 {
     const struct cb_row *rows = cb_report_rows(report, point);
     for (int i = 0; i < report->sheet.rows_per_point; i++)
-        cb_row_warnings_add(&report->warnings, &rows[i], report->launch);
+        cb_warning_summary_add(&report->warnings, &rows[i], report->launch);
     bool stored = cb_report_store(report, rows, report->sheet.rows_per_point, error);
     print_points(report, false);
     return cb_report_flush(error) && stored;
@@ -165,7 +168,7 @@ void cb_report_sample(void *context, const struct cb_sample *sample)
 {
     struct cb_report *report = context;
     cb_csv_sample(&report->samples, report->launch, sample);
-    if (ftell(report->samples.text) > SAMPLE_BYTES_A_WRITE)
+    if (ftell(report->samples.text) > SAMPLE_BUFFER_BYTES)
         cb_result_file_commit(&report->samples, &report->samples_error);
 }
 
@@ -184,23 +187,26 @@ void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
     }
     free(sheet->rows);
     /* Scripts written for OSU look for this line. */
-    if (invalid && stands_in_for_osu(report->launch))
+    if (invalid && replaces_osu(report->launch))
         printf("DATA VALIDATION ERROR: %s\n", error->text);
 }
 
 void cb_report_close(struct cb_report *report, struct cb_error *error)
 {
-    if (report->began && report->view->footer)
+    if (report->header_printed && report->view->footer)
         report->view->footer(stdout, report->launch);
     cb_report_flush(error);
     cb_result_file_close(&report->csv, error);
     cb_result_file_close(&report->samples, error);
-    cb_row_warnings_check_limit(&report->warnings, report->launch, error);
+    /* A report that was never opened has no launch. */
+    const struct cb_settings *settings = report->launch ? report->launch->settings : NULL;
+    if (settings)
+        cb_warning_summary_check_limit(&report->warnings, settings->policy.max_uncertainty_pct, error);
     if (report->json.text) {
         cb_json_end(report->json.text, report->launch, error);
         cb_result_file_commit(&report->json, error);
     }
     close_files(report, error);
-    if (error->status == CB_OK && report->launch && !report->launch->settings->output.like)
-        cb_row_warnings_print(stderr, &report->warnings, report->launch);
+    if (error->status == CB_OK && settings && !settings->output.like)
+        cb_warning_summary_print(stderr, &report->warnings, report->launch);
 }

@@ -10,7 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static void warn_of_route(struct cb_launch *launch, const struct cb_route *route)
+/* Warns if the data went through the kernel's network stack, unless the user expects TCP. */
+static void warn_of_slow_path(struct cb_launch *launch, const struct cb_route *route)
 {
     const struct cb_evidence *example = route->example;
     enum cb_path_kind kind = route->path.kind;
@@ -23,13 +24,14 @@ static void warn_of_route(struct cb_launch *launch, const struct cb_route *route
                                              : "TCP carried part of";
     const char *host = cb_host_of(launch->placement, example->rank);
     if (example->same_node)
-        cb_notes_add(&launch->warnings, "TCP, not shared memory, carried the data within a node (%s)", host);
+        cb_warn(&launch->warnings, "TCP, not shared memory, carried the data within a node (%s)", host);
     else
-        cb_notes_add(&launch->warnings, "%s the data between nodes (%s,%s), not an RDMA fabric%s%s", what,
-                     host, cb_host_of(launch->placement, example->peer), example->hint[0] ? ". " : "",
-                     example->hint);
+        cb_warn(&launch->warnings, "%s the data between nodes (%s,%s), not an RDMA fabric%s%s", what, host,
+                cb_host_of(launch->placement, example->peer), example->hint[0] ? ". " : "", example->hint);
 }
 
+/* Adds the ports that carried data, and those that are down. "rails=2/4" means that two of four active ports
+ * carried a fair share. */
 static void describe_ports(struct cb_launch *launch, const struct cb_evidence *evidence)
 {
     struct cb_rails rails = cb_rails_of(evidence);
@@ -50,7 +52,7 @@ static void describe_ports(struct cb_launch *launch, const struct cb_evidence *e
             cb_launch_add_fact(launch, "ports_down", port->device.name, "");
 }
 
-/* One warning of each kind, about the first node that has it. */
+/* Gives at most one warning for the concern, about the first node that has it. */
 static void warn_of_ports(struct cb_launch *launch, enum cb_concern concern)
 {
     char first[CB_MAX_CONCERN], other[CB_MAX_CONCERN];
@@ -66,49 +68,53 @@ static void warn_of_ports(struct cb_launch *launch, enum cb_concern concern)
         ends += route->ends;
     }
     if (example)
-        cb_notes_add(&launch->warnings, "on (%s), %s. Seen in (%d) of (%d) probes",
-                     cb_host_of(launch->placement, example->rank), first, ends, all_ends);
+        cb_warn(&launch->warnings, "on (%s), %s. Seen in (%d) of (%d) probes",
+                cb_host_of(launch->placement, example->rank), first, ends, all_ends);
 }
 
 static void describe_routes(struct cb_launch *launch)
 {
     const struct cb_survey *survey = &launch->survey;
     const struct cb_route *end = survey->routes + survey->route_count;
-    bool crosses = false;
+    bool crosses_nodes = false;
     for (const struct cb_route *route = survey->routes; route < end; route++)
-        crosses |= !route->example->same_node;
+        crosses_nodes |= !route->example->same_node;
     if (survey->route_count == 0)
         cb_launch_add_fact(launch, "path", "unknown", "");
+    /* "path" must be the first fact. It is the path between nodes if there is one, and the path within a node
+     * is then "local_path". */
     for (int local = 0; local <= 1; local++) {
         for (const struct cb_route *route = survey->routes; route < end; route++) {
             char name[CB_MAX_PATH_NAME];
             cb_path_name(route->path, name);
             if (route->example->same_node == local)
-                cb_launch_add_fact(launch, local && crosses ? "local_path" : "path", name, "");
+                cb_launch_add_fact(launch, local && crosses_nodes ? "local_path" : "path", name, "");
         }
     }
     for (const struct cb_route *route = survey->routes; route < end; route++)
         describe_ports(launch, route->example);
     for (int concern = 0; concern < CB_CONCERNS; concern++)
         warn_of_ports(launch, concern);
-    unsigned warned[2] = {0}; /* of which kinds of path, between nodes and within */
+    unsigned warned[2] = {0}; /* a bit for each kind of path; [0] between nodes, and [1] within a node */
     for (const struct cb_route *route = survey->routes; route < end; route++) {
         struct cb_stack_name names[CB_STACK_NAMES];
-        int count = route->example->same_node && crosses ? 0 : cb_stack_names(&route->example->stack, names);
-        /* What was only opened is no fact about the path. */
+        int count =
+            route->example->same_node && crosses_nodes ? 0 : cb_stack_names(&route->example->stack, names);
+        /* That the library opened a transport does not show that it used it. */
         for (int i = 0; i < count; i++)
             if (strcmp(names[i].key, "opened") != 0)
                 cb_launch_add_fact(launch, names[i].key, names[i].value,
                                    cb_text_lists("pml mtl", names[i].key) ? "" : "(library)");
         if (!(warned[route->example->same_node] >> route->path.kind & 1))
-            warn_of_route(launch, route);
+            warn_of_slow_path(launch, route);
         warned[route->example->same_node] |= 1U << route->path.kind;
     }
 }
 
+/* Names the Open MPI component that serves each collective, and warns if a forced algorithm is ignored. */
 static void describe_components(struct cb_launch *launch)
 {
-    const struct cb_table *end = launch->tables + launch->table_count, *in_vain = NULL;
+    const struct cb_table *end = launch->tables + launch->table_count, *ignored_in = NULL;
     bool rules_unreadable = false;
     for (const struct cb_table *table = launch->tables; table < end; table++) {
         const struct cb_component *component = &table->component;
@@ -118,24 +124,22 @@ static void describe_components(struct cb_launch *launch)
                            component->name[0] ? "(library)" : "");
         if (component->algorithm[0])
             cb_launch_add_fact(launch, "algorithm", component->algorithm, "(requested)");
-        in_vain = component->forced_in_vain ? table : in_vain;
+        ignored_in = component->forced_in_vain ? table : ignored_in;
         rules_unreadable |= component->rules_unreadable;
     }
     if (rules_unreadable)
-        cb_notes_add(
-            &launch->warnings,
-            "coll_tuned_dynamic_rules_filename names a file that cannot be read, so no rule applies");
-    if (in_vain && strcmp(in_vain->component.name, "han") == 0)
-        cb_notes_add(
+        cb_warn(&launch->warnings,
+                "coll_tuned_dynamic_rules_filename names a file that cannot be read, so no rule applies");
+    if (ignored_in && strcmp(ignored_in->component.name, "han") == 0)
+        cb_warn(
             &launch->warnings,
             "coll_tuned_%s_algorithm is set, but han serves the operation: it can apply only to han's stages",
-            in_vain->benchmark->operation->collective);
-    else if (in_vain)
-        cb_notes_add(&launch->warnings, "coll_tuned_%s_algorithm is set but has no effect, because %s",
-                     in_vain->benchmark->operation->collective,
-                     strcmp(in_vain->component.name, "tuned") == 0
-                         ? "coll_tuned_use_dynamic_rules is off"
-                         : "another component serves the operation");
+            ignored_in->benchmark->operation->collective);
+    else if (ignored_in)
+        cb_warn(&launch->warnings, "coll_tuned_%s_algorithm is set but has no effect, because %s",
+                ignored_in->benchmark->operation->collective,
+                strcmp(ignored_in->component.name, "tuned") == 0 ? "coll_tuned_use_dynamic_rules is off"
+                                                                 : "another component serves the operation");
 }
 
 void cb_transport_describe(struct cb_launch *launch)
@@ -145,8 +149,7 @@ void cb_transport_describe(struct cb_launch *launch)
         describe_components(launch);
     }
     if (*cb_sysroot())
-        cb_notes_add(&launch->warnings,
-                     "CB_SYSROOT is set, so devices and their counters are not this host's");
+        cb_warn(&launch->warnings, "CB_SYSROOT is set, so devices and their counters are not this host's");
 }
 
 static void add_route(struct cb_json *json, const struct cb_launch *launch, const struct cb_route *route)

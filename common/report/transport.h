@@ -1,4 +1,6 @@
-/* What was found of the transport, for the header and for the run record. */
+/* Turns the findings of the transport probes into the facts and warnings of the header, and into the run
+ * record. A route is one kind of finding, which several pairs of ranks may share; see
+ * common/probe/survey.h. */
 #ifndef CB_REPORT_TRANSPORT_H
 #define CB_REPORT_TRANSPORT_H
 

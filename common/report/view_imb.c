@@ -1,27 +1,21 @@
-/* IMB's tables. Parsers count its lines and compare them byte for byte, trailing spaces included. */
+/* IMB's tables. Parsers count their lines and compare them byte for byte, trailing spaces included. */
 #include "common/report/view.h"
 
 #include "common/base/numbers.h"
 
 #include <inttypes.h>
 
-enum { WIDTH = 13, RANKS_A_LINE = 16 };
-
-static void rule(FILE *out, int columns)
-{
-    fputc('#', out);
-    for (int i = 1; i < WIDTH * columns; i++)
-        fputc('-', out);
-    fputc('\n', out);
-}
+enum { WIDTH = 13, RANKS_PER_LINE = 16 };
 
 static bool is_p2p(const struct cb_launch *launch)
 {
     return launch->settings->chosen.part == CB_IMB_P2P;
 }
 
-/* Names the benchmarks that had no table since the one before `table`, up to number `end` of those chosen. */
-static void passed_over(FILE *out, const struct cb_launch *launch, const struct cb_table *table, int end)
+/* A chosen benchmark has no table if it cannot run on this number of ranks. This names those that come after
+ * the table before `table`, and before number `end` of the chosen ones. */
+static void print_skipped_benchmarks(FILE *out, const struct cb_launch *launch, const struct cb_table *table,
+                                     int end)
 {
     for (int i = table > launch->tables ? table[-1].turn + 1 : 0; i < end; i++)
         fprintf(out,
@@ -31,7 +25,7 @@ static void passed_over(FILE *out, const struct cb_launch *launch, const struct 
                 launch->placement->ranks);
 }
 
-static void add(struct cb_sheet *sheet, const char *heading, const char *field)
+static void add_column(struct cb_sheet *sheet, const char *heading, const char *field)
 {
     cb_sheet_add_column(sheet, heading, field, WIDTH, 2);
 }
@@ -39,53 +33,53 @@ static void add(struct cb_sheet *sheet, const char *heading, const char *field)
 static void choose_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
-    enum cb_metric metric = sheet->table->benchmark->family->metric;
-    if (settings->ranks.multi == 1)
-        add(sheet, "Group", "group");
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
-    bool over_ranks = cb_is_paired(benchmark) ? settings->ranks.multi == 0 : !benchmark->one_origin;
+    enum cb_metric metric = benchmark->family->metric;
+    if (settings->ranks.multi == 1)
+        add_column(sheet, "Group", "group");
+    bool shows_min_and_max = cb_is_paired(benchmark) ? settings->ranks.multi == 0 : !benchmark->one_origin;
     if (!cb_is_sizeless(benchmark))
-        add(sheet, "#bytes", "bytes");
-    cb_columns_add(&sheet->columns, "#repetitions",
-                   (struct cb_field){"", CB_WHOLE, offsetof(struct cb_row, repetitions)}, WIDTH, 0);
+        add_column(sheet, "#bytes", "bytes");
+    cb_sheet_add_field(sheet, "#repetitions",
+                       (struct cb_field){"", CB_INTEGER, offsetof(struct cb_row, repetitions)}, WIDTH, 0);
     if (benchmark->overlap == CB_COMPUTE_BEFORE_WAIT) {
-        add(sheet, "t_ovrl[usec]", "avg_us");
-        add(sheet, "t_pure[usec]", "pure_us");
-        add(sheet, "t_CPU[usec]", "compute_us");
-        add(sheet, "overlap[%]", "overlap_pct");
+        add_column(sheet, "t_ovrl[usec]", "avg_us");
+        add_column(sheet, "t_pure[usec]", "pure_us");
+        add_column(sheet, "t_CPU[usec]", "compute_us");
+        add_column(sheet, "overlap[%]", "overlap_pct");
     } else if (benchmark->overlap == CB_COMPUTE_IN_CALL) {
-        add(sheet, "t_pure[usec]", "pure_us");
-        add(sheet, "t_ovrl[usec]", "avg_us");
+        add_column(sheet, "t_pure[usec]", "pure_us");
+        add_column(sheet, "t_ovrl[usec]", "avg_us");
     } else if (is_p2p(sheet->launch)) {
-        add(sheet, "t[usec]", "avg_us");
-    } else if (metric == CB_LATENCY && over_ranks) {
-        add(sheet, "t_min[usec]", "min_us");
-        add(sheet, "t_max[usec]", "max_us");
-        add(sheet, "t_avg[usec]", "avg_us");
+        add_column(sheet, "t[usec]", "avg_us");
+    } else if (metric == CB_LATENCY && shows_min_and_max) {
+        add_column(sheet, "t_min[usec]", "min_us");
+        add_column(sheet, "t_max[usec]", "max_us");
+        add_column(sheet, "t_avg[usec]", "avg_us");
     } else if (metric == CB_LATENCY) {
-        add(sheet, "t[usec]", "time_us");
+        add_column(sheet, "t[usec]", "time_us");
     }
     if ((cb_is_paired(benchmark) || benchmark->operation->messages) &&
         benchmark->overlap != CB_COMPUTE_IN_CALL)
-        add(sheet, "Mbytes/sec", "mb_per_s");
+        add_column(sheet, "Mbytes/sec", "mb_per_s");
     if (metric == CB_RATE)
         cb_sheet_add_column(sheet, "Msg/sec", "messages_per_s", WIDTH, 0);
     if (settings->method.validate && !cb_is_sizeless(benchmark))
-        add(sheet, "defects", "defects");
+        add_column(sheet, "defects", "defects");
 }
 
 static void list_ranks(FILE *out, const int *ranks, int count)
 {
     for (int i = 0; i < count; i++)
-        fprintf(out, "%s %4d", i > 0 && i % RANKS_A_LINE == 0 ? "\n# " : "", ranks[i]);
+        fprintf(out, "%s %4d", i > 0 && i % RANKS_PER_LINE == 0 ? "\n# " : "", ranks[i]);
     fputs("\n# \n", out);
 }
 
-static void who_runs(const struct cb_sheet *sheet)
+static void print_ranks(const struct cb_sheet *sheet)
 {
     FILE *out = sheet->out;
     const struct cb_membership *membership = sheet->membership;
-    const struct cb_settings *settings = sheet->launch->settings;
+    const struct cb_rank_settings *order = &sheet->launch->settings->ranks;
     int size = membership->group_size;
     if (membership->groups > 1) {
         fprintf(out, "# ( %d groups of %d processes each running simultaneous ) \n", membership->groups,
@@ -94,18 +88,17 @@ static void who_runs(const struct cb_sheet *sheet)
             fprintf(out, "# Group %2d: ", group);
             list_ranks(out, membership->members + (ptrdiff_t)group * size, size);
         }
-    } else if (settings->ranks.map_rows > 1 && settings->ranks.map_columns > 1) {
+    } else if (order->map_rows > 1 && order->map_columns > 1) {
         fprintf(out, "# #processes = %d; rank order (rowwise): \n", size);
-        for (int first = 0; first < size; first += (int)settings->ranks.map_columns) {
+        for (int first = 0; first < size; first += (int)order->map_columns) {
             fputs("# ", out);
-            list_ranks(out, membership->members + first,
-                       (int)cb_min(settings->ranks.map_columns, size - first));
+            list_ranks(out, membership->members + first, (int)cb_min(order->map_columns, size - first));
         }
     } else {
         fprintf(out, "# #processes = %d%s\n", size, is_p2p(sheet->launch) ? "" : " ");
     }
 
-    /* A ladder of pairs drops an odd rank without a word. */
+    /* If a benchmark runs on 2, 4, 8, ... ranks in pairs, IMB does not count an odd last rank as waiting. */
     int ranks = sheet->launch->placement->ranks;
     if (membership->paired && sheet->table->benchmark->family->ranks == CB_LADDER)
         ranks -= ranks % 2;
@@ -114,7 +107,7 @@ static void who_runs(const struct cb_sheet *sheet)
         fprintf(out, "# ( %d additional process%s waiting in MPI_Barrier)\n", idle, idle == 1 ? "" : "es");
 }
 
-static void title(const struct cb_sheet *sheet)
+static void print_title(const struct cb_sheet *sheet)
 {
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
     fprintf(sheet->out, "# Benchmarking %s%s", sheet->membership->groups > 1 ? "Multi-" : "",
@@ -130,19 +123,19 @@ static void title(const struct cb_sheet *sheet)
 static void begin_table(struct cb_sheet *sheet)
 {
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
-    passed_over(sheet->out, sheet->launch, sheet->table, sheet->table->turn);
+    print_skipped_benchmarks(sheet->out, sheet->launch, sheet->table, sheet->table->turn);
     choose_columns(sheet);
     fputc('\n', sheet->out);
-    rule(sheet->out, sheet->columns.count);
-    title(sheet);
-    who_runs(sheet);
-    rule(sheet->out, sheet->columns.count);
+    cb_imb_rule(sheet->out, WIDTH * sheet->column_count - 1);
+    print_title(sheet);
+    print_ranks(sheet);
+    cb_imb_rule(sheet->out, WIDTH * sheet->column_count - 1);
     if (benchmark->has_modes)
         fprintf(sheet->out, "#\n#    MODE: %sAGGREGATE \n#\n", benchmark->mode == CB_AGGREGATE ? "" : "NON-");
-    cb_columns_print_headings(sheet->out, &sheet->columns);
+    cb_sheet_print_headings(sheet);
 }
 
-static void point(const struct cb_sheet *sheet, int index)
+static void print_point(const struct cb_sheet *sheet, int index)
 {
     if (sheet->launch->settings->ranks.multi == 1)
         fputc('\n', sheet->out);
@@ -152,15 +145,21 @@ static void point(const struct cb_sheet *sheet, int index)
 static void end_table(const struct cb_sheet *sheet)
 {
     const struct cb_table *table = sheet->table;
+    /* Adding 0.001 rounds the need up, so that the printed value is enough for -mem. */
     for (int i = 0; i < table->left_out_count; i++)
         fprintf(sheet->out, "%*" PRId64 " out-of-mem.; needed X=%8.3f GB; pass -mem X to measure it\n", WIDTH,
                 table->left_out[i].bytes, (double)table->left_out[i].need_bytes / CB_GIB + 0.001);
 }
 
-static void footer(FILE *out, const struct cb_launch *launch)
+static void print_footer(FILE *out, const struct cb_launch *launch)
 {
-    passed_over(out, launch, launch->tables + launch->table_count, launch->settings->chosen.count);
+    print_skipped_benchmarks(out, launch, launch->tables + launch->table_count,
+                             launch->settings->chosen.count);
     fputs("\n\n# All processes entering MPI_Finalize\n\n", out);
 }
 
-const struct cb_view cb_imb_view = {cb_imb_header, begin_table, point, end_table, .footer = footer};
+const struct cb_view cb_imb_view = {.header = cb_imb_header,
+                                    .begin_table = begin_table,
+                                    .point = print_point,
+                                    .end_table = end_table,
+                                    .footer = print_footer};

@@ -1,4 +1,5 @@
-/* What IMB prints before its tables. Its programs differ in their spaces, and parsers compare those too. */
+/* What IMB prints before its tables. IMB's programs differ in their trailing spaces, and parsers compare
+ * those too. */
 #include "common/report/view.h"
 
 #include "common/base/numbers.h"
@@ -10,18 +11,22 @@
 
 static const struct part {
     const char *name;
-    int dashes;
-    const char *after_command, *after_type, *after_mark; /* a space or none */
+    int dashes; /* in a horizontal line */
+
+    /* The trailing space, or none, of three kinds of line */
+    const char *after_command; /* the command line */
+    const char *after_type;    /* the datatype for reductions */
+    const char *after_hash;    /* a line with only a # */
 } parts[] = {
     [CB_IMB_MPI1] = {"MPI-1", 64, " ", " ", " "}, [CB_IMB_NBC] = {"MPI-NBC", 64, "", "", ""},
     [CB_IMB_RMA] = {"MPI-RMA", 64, " ", "", " "}, [CB_IMB_EXT] = {"MPI-2", 64, "", "", ""},
     [CB_IMB_P2P] = {"IMB-P2P", 60, "", "", ""},   [CB_IMB_MPI4] = {"MPI-4", 64, "", "", " "},
 };
 
-static void rule(FILE *out, const struct part *part)
+void cb_imb_rule(FILE *out, int dashes)
 {
     fputc('#', out);
-    for (int i = 0; i < part->dashes; i++)
+    for (int i = 0; i < dashes; i++)
         fputc('-', out);
     fputc('\n', out);
 }
@@ -34,7 +39,7 @@ void cb_imb_title(FILE *out, const struct cb_settings *settings)
             PACKAGE_VERSION, parts[settings->chosen.part].name);
 }
 
-static void banner(FILE *out, const struct cb_launch *launch, const struct part *part)
+static void print_banner(FILE *out, const struct cb_launch *launch, const struct part *part)
 {
     struct utsname system = {0};
     uname(&system);
@@ -44,9 +49,9 @@ static void banner(FILE *out, const struct cb_launch *launch, const struct part 
     int version, subversion;
     MPI_Get_version(&version, &subversion);
 
-    rule(out, part);
+    cb_imb_rule(out, part->dashes);
     cb_imb_title(out, launch->settings);
-    rule(out, part);
+    cb_imb_rule(out, part->dashes);
     fprintf(out, "# Date                  : %s\n", date);
     fprintf(out, "# Machine               : %s\n", system.machine);
     fprintf(out, "# System                : %s\n", system.sysname);
@@ -57,7 +62,7 @@ static void banner(FILE *out, const struct cb_launch *launch, const struct part 
     cb_launch_print(out, launch);
 }
 
-static void command(FILE *out, char **argv, const struct part *part)
+static void print_command(FILE *out, char **argv, const struct part *part)
 {
     fputc('#', out);
     for (; *argv; argv++) {
@@ -68,13 +73,13 @@ static void command(FILE *out, char **argv, const struct part *part)
     fprintf(out, "%s\n", part->after_command);
 }
 
-static enum cb_type message_type(const struct cb_settings *settings)
+static enum cb_type message_type(const struct cb_data_settings *data)
 {
-    return settings->data.type_count ? settings->data.types[0] : CB_BYTE;
+    return data->type_count ? data->types[0] : CB_BYTE;
 }
 
-/* The range as it was asked for, also where a reduction's elements or the memory limit change it. */
-static void size_range(FILE *out, const struct cb_launch *launch)
+/* Prints the range that was asked for, even if a reduction's datatype or the memory limit narrows it. */
+static void print_size_range(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_size_settings *sizes = &launch->settings->sizes;
     int64_t minimum = sizes->with_zero || sizes->min_bytes == 0 ? 0 : cb_max(sizes->min_bytes, 1);
@@ -84,57 +89,59 @@ static void size_range(FILE *out, const struct cb_launch *launch)
         minimum = i ? cb_min(minimum, sizes->list[i]) : sizes->list[i];
         maximum = i ? cb_max(maximum, sizes->list[i]) : sizes->list[i];
     }
-    int64_t element = cb_type_bytes(message_type(launch->settings));
+    int64_t element = cb_type_bytes(message_type(&launch->settings->data));
     fprintf(out,
             "# Minimum message length in bytes:   %" PRId64 "\n# Maximum message length in bytes:   %" PRId64
             "\n",
             cb_round_up(minimum, element), cb_round_up(maximum, element));
 }
 
-static void benchmarks(FILE *out, const struct cb_launch *launch)
+static void print_benchmarks(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_chosen *chosen = &launch->settings->chosen;
     for (int i = 0; i < chosen->count; i++) {
         const struct cb_benchmark *benchmark = &launch->program->benchmarks[chosen->list[i]];
         fprintf(out, "# %s\n%s", benchmark->title, benchmark->remarks ? benchmark->remarks : "");
     }
+    /* IMB repeats each unknown word in lower case. */
     for (const char *c = chosen->unknown_words; *c; c++)
         fprintf(out, "%s%c", c == chosen->unknown_words || c[-1] == '\n' ? "Invalid benchmark name " : "",
                 tolower((unsigned char)*c));
 }
 
-static void p2p_header(FILE *out, const struct cb_launch *launch, const struct part *part)
+static void print_p2p_header(FILE *out, const struct cb_launch *launch, const struct part *part)
 {
     fputs("#\n# Calling sequence was:\n#\n", out);
-    command(out, launch->argv, part);
+    print_command(out, launch->argv, part);
     fputs("#\n# List of Benchmarks to run:\n#\n", out);
-    benchmarks(out, launch);
+    print_benchmarks(out, launch);
     fputs("#\n", out);
-    size_range(out, launch);
+    print_size_range(out, launch);
     fputs("#\n", out);
 }
 
-static void usual_header(FILE *out, const struct cb_launch *launch, const struct part *part)
+static void print_usual_header(FILE *out, const struct cb_launch *launch, const struct part *part)
 {
     const struct cb_settings *settings = launch->settings;
     fputs("\n\n# Calling sequence was: \n\n", out);
-    command(out, launch->argv, part);
+    print_command(out, launch->argv, part);
     fputc('\n', out);
     if (settings->sizes.count > 0)
         fputs("# Message lengths were user defined\n", out);
     else
-        size_range(out, launch);
-    fprintf(out, "#\n# MPI_Datatype                   :   %s \n", cb_type_label(message_type(settings)));
+        print_size_range(out, launch);
+    fprintf(out, "#\n# MPI_Datatype                   :   %s \n",
+            cb_type_label(message_type(&settings->data)));
     fprintf(out, "# MPI_Datatype for reductions    :   %s%s\n", cb_type_label(settings->data.reduced_type),
             part->after_type);
     fprintf(out, "# MPI_Op                         :   %s  \n#%s\n#%s\n\n# List of Benchmarks to run:\n\n",
-            cb_reduction_label(settings->data.reduction), part->after_mark, part->after_mark);
-    benchmarks(out, launch);
+            cb_reduction_label(settings->data.reduction), part->after_hash, part->after_hash);
+    print_benchmarks(out, launch);
 }
 
 void cb_imb_header(FILE *out, const struct cb_launch *launch)
 {
     const struct part *part = &parts[launch->settings->chosen.part];
-    banner(out, launch, part);
-    (part == &parts[CB_IMB_P2P] ? p2p_header : usual_header)(out, launch, part);
+    print_banner(out, launch, part);
+    (part == &parts[CB_IMB_P2P] ? print_p2p_header : print_usual_header)(out, launch, part);
 }

@@ -1,4 +1,5 @@
-/* OSU's table: 7.5's, unless --like asks for another. Parsers depend on every space. */
+/* OSU's tables, as release 7.5 prints them unless --like asks for another. Parsers depend on every space, so
+ * the irregularities here are OSU's own. */
 #include "common/report/view.h"
 
 #include "common/base/numbers.h"
@@ -11,7 +12,7 @@
 
 enum { WIDTH = 18 };
 
-static bool like_5(const struct cb_launch *launch)
+static bool is_like_osu_5(const struct cb_launch *launch)
 {
     return launch->settings->output.like == CB_LIKE_OSU_5;
 }
@@ -20,7 +21,8 @@ void cb_osu_title(FILE *out, const struct cb_program *program, const struct cb_s
 {
     const char *title = program->tool ? program->tool->title : program->benchmarks[0].title;
     const struct cb_gpu_settings *gpu = &settings->gpu;
-    /* The vendor follows the first word. -d managed alone names none. */
+    /* The GPU's vendor follows "MPI", or the first word of a title such as "MPI_Put Latency": "OSU MPI-CUDA
+     * Latency", but "OSU MPI_Put-CUDA Latency". With -d managed alone, no vendor is named. */
     int first = cb_text_after(title, "MPI_") ? (int)strcspn(title, " ") : 0;
     int vendor = gpu->accelerator == CB_ACCELERATOR_MANAGED && !gpu->word_count ? CB_NO_VENDOR
                  : gpu->in_use                                                  ? gpu->vendor
@@ -33,17 +35,18 @@ void cb_osu_title(FILE *out, const struct cb_program *program, const struct cb_s
 }
 
 /* What some of OSU's programs print before their title. */
-static void preamble(FILE *out, const struct cb_launch *launch, const struct cb_call *call)
+static void print_preamble(FILE *out, const struct cb_launch *launch, const struct cb_call *call)
 {
     const struct cb_table *table = &launch->tables[0];
-    if (table->benchmark->operation->ranks.workers == CB_THREADS)
+    const struct cb_operation_ranks *ranks = &table->benchmark->operation->ranks;
+    if (ranks->workers == CB_THREADS)
         fprintf(out, "# Number of Sender threads: %d \n# Number of Receiver threads: %d\n",
                 call->options.senders, call->options.receivers);
-    if (table->benchmark->operation->ranks.workers == CB_CHILD_PROCESSES)
+    if (ranks->workers == CB_CHILD_PROCESSES)
         fprintf(out,
                 "# Number of forked processes in sender: %d\n# Number of forked processes in receiver: %d\n",
                 call->options.senders, call->options.receivers);
-    if (!table->benchmark->operation->ranks.neighbourhood)
+    if (!ranks->neighbourhood)
         return;
     int sides[CB_MAX_DIMENSIONS], dimensions = cb_grid_sides(&launch->settings->topology, call->ranks, sides);
     for (int i = 0; i < dimensions; i++)
@@ -52,7 +55,7 @@ static void preamble(FILE *out, const struct cb_launch *launch, const struct cb_
     fprintf(out, "Time took to create topology graph:%.2f us.\n", (double)table->attach_ns / CB_US);
 }
 
-static void title_block(FILE *out, const struct cb_launch *launch)
+static void print_title_block(FILE *out, const struct cb_launch *launch)
 {
     static const char *const windows[] = {"", "create", "allocate", "create_dynamic"};
     static const char *const epochs[] = {
@@ -60,9 +63,9 @@ static void title_block(FILE *out, const struct cb_launch *launch)
         "fence"};
     const struct cb_table *table = &launch->tables[0];
     struct cb_call call = cb_table_call(table, table->points[0], 0);
-    preamble(out, launch, &call);
-    if (like_5(launch) ? cb_is_collective(table->benchmark)
-                       : !table->benchmark->family->pair_sweep && !cb_is_one_sided(table->benchmark))
+    print_preamble(out, launch, &call);
+    if (is_like_osu_5(launch) ? cb_is_collective(table->benchmark)
+                              : !table->benchmark->family->pair_sweep && !cb_is_one_sided(table->benchmark))
         fputc('\n', out);
     cb_osu_title(out, launch->program, launch->settings);
     if (cb_is_one_sided(table->benchmark))
@@ -70,12 +73,12 @@ static void title_block(FILE *out, const struct cb_launch *launch)
                 windows[call.options.win_kind], epochs[call.options.epoch]);
 }
 
-static void header(FILE *out, const struct cb_launch *launch)
+static void print_header(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_table *table = &launch->tables[0];
     bool sweeps = table->benchmark->family->pair_sweep;
-    title_block(out, launch);
-    if (sweeps && like_5(launch))
+    print_title_block(out, launch);
+    if (sweeps && is_like_osu_5(launch))
         fputc('\n', out);
     if (sweeps && launch->settings->call.vary_window)
         fprintf(out, "# [ pairs: %d ] [ window size: varied ]\n", table->membership.group_size / 2);
@@ -89,7 +92,7 @@ static void header(FILE *out, const struct cb_launch *launch)
         fputs("# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n", out);
 }
 
-static void add(struct cb_sheet *sheet, const char *heading, const char *field)
+static void add_column(struct cb_sheet *sheet, const char *heading, const char *field)
 {
     cb_sheet_add_column(sheet, heading, field, WIDTH, 2);
 }
@@ -98,75 +101,78 @@ void cb_osu_extra_columns(struct cb_sheet *sheet)
 {
     const struct cb_settings *settings = sheet->launch->settings;
     if (settings->method.validate && cb_is_one_sided(sheet->table->benchmark))
-        cb_columns_add(&sheet->columns, "Validation",
-                       (struct cb_field){"", CB_TEXT, offsetof(struct cb_row, atomic_validation)}, WIDTH, 0);
+        cb_sheet_add_field(sheet, "Validation",
+                           (struct cb_field){"", CB_TEXT, offsetof(struct cb_row, atomic_validation)}, WIDTH,
+                           0);
     else if (settings->method.validate)
-        add(sheet, "Validation", "validation");
+        add_column(sheet, "Validation", "validation");
     for (int i = 0; i < settings->output.tail_count; i++) {
         char heading[32];
         snprintf(heading, sizeof heading, "P%d Tail %s", settings->output.tails[i],
                  sheet->table->benchmark->family->metric == CB_LATENCY ? "Lat(us)" : "BW(MB/s)");
-        cb_columns_add(&sheet->columns, heading, cb_field_of_tail(i), WIDTH, 2);
+        cb_sheet_add_field(sheet, heading, cb_field_of_percentile(i), WIDTH, 2);
     }
     if (sheet->table->layout)
-        add(sheet, "Transmit Size", "carried_bytes");
+        add_column(sheet, "Transmit Size", "carried_bytes");
 }
 
-/* Without a size, the first figure takes its place, as wide as its heading. */
-static void add_first(struct cb_sheet *sheet, const char *heading, const char *field)
+/* Adds the size and the first result. A benchmark without sizes, such as the barrier, starts with the result,
+ * in a column that is as wide as its heading. */
+static void add_first_columns(struct cb_sheet *sheet, const char *heading, const char *field)
 {
     if (!cb_is_sizeless(sheet->table->benchmark)) {
         cb_sheet_add_column(sheet, "# Size", "bytes", -10, 0);
-        add(sheet, heading, field);
+        add_column(sheet, heading, field);
         return;
     }
-    if (like_5(sheet->launch) && sheet->table->benchmark->overlap == CB_COMPUTE_BEFORE_WAIT) {
-        add(sheet, heading, field);
+    if (is_like_osu_5(sheet->launch) && sheet->table->benchmark->overlap == CB_COMPUTE_BEFORE_WAIT) {
+        add_column(sheet, heading, field);
         return;
     }
-    char marked[32];
-    cb_sheet_add_column(sheet, marked, field, snprintf(marked, sizeof marked, "# %s", heading), 2);
+    char comment[32];
+    cb_sheet_add_column(sheet, comment, field, snprintf(comment, sizeof comment, "# %s", heading), 2);
 }
 
 static void choose_overlap_columns(struct cb_sheet *sheet)
 {
     bool full = sheet->launch->settings->output.full;
-    add_first(sheet, "Overall(us)", "avg_us");
-    add(sheet, "Compute(us)", "compute_us");
+    add_first_columns(sheet, "Overall(us)", "avg_us");
+    add_column(sheet, "Compute(us)", "compute_us");
     if (full) {
-        add(sheet, "Coll. Init(us)", "init_us");
-        add(sheet, "MPI_Test(us)", "test_us");
-        add(sheet, "MPI_Wait(us)", "wait_us");
+        add_column(sheet, "Coll. Init(us)", "init_us");
+        add_column(sheet, "MPI_Test(us)", "test_us");
+        add_column(sheet, "MPI_Wait(us)", "wait_us");
     }
-    add(sheet, "Pure Comm.(us)", "pure_us");
+    add_column(sheet, "Pure Comm.(us)", "pure_us");
     if (full) {
-        add(sheet, "Min Comm.(us)", "pure_min_us");
-        add(sheet, "Max Comm.(us)", "pure_max_us");
+        add_column(sheet, "Min Comm.(us)", "pure_min_us");
+        add_column(sheet, "Max Comm.(us)", "pure_max_us");
     }
-    add(sheet, "Overlap(%)", "overlap_pct");
+    add_column(sheet, "Overlap(%)", "overlap_pct");
 }
 
 static void choose_columns(struct cb_sheet *sheet)
 {
-    const struct cb_settings *settings = sheet->launch->settings;
-    enum cb_metric metric = sheet->table->benchmark->family->metric;
-    bool plain = like_5(sheet->launch) ? !cb_is_collective(sheet->table->benchmark)
-                                       : cb_is_one_sided(sheet->table->benchmark);
+    const struct cb_output_settings *output = &sheet->launch->settings->output;
+    const struct cb_benchmark *benchmark = sheet->table->benchmark;
+    enum cb_metric metric = benchmark->family->metric;
+    bool short_heading =
+        is_like_osu_5(sheet->launch) ? !cb_is_collective(benchmark) : cb_is_one_sided(benchmark);
     if (metric == CB_LATENCY)
-        add_first(sheet, plain ? "Latency (us)" : "Avg Latency(us)", "avg_us");
+        add_first_columns(sheet, short_heading ? "Latency (us)" : "Avg Latency(us)", "avg_us");
     else
-        add_first(sheet, metric == CB_BANDWIDTH ? "Bandwidth (MB/s)" : "MB/s", "mb_per_s");
-    if (metric == CB_RATE && settings->output.print_rate)
-        add(sheet, "Messages/s", "messages_per_s");
-    if (settings->output.full) {
-        add(sheet, "Min Latency(us)", "min_us");
-        add(sheet, "Max Latency(us)", "max_us");
+        add_first_columns(sheet, metric == CB_BANDWIDTH ? "Bandwidth (MB/s)" : "MB/s", "mb_per_s");
+    if (metric == CB_RATE && output->print_rate)
+        add_column(sheet, "Messages/s", "messages_per_s");
+    if (output->full) {
+        add_column(sheet, "Min Latency(us)", "min_us");
+        add_column(sheet, "Max Latency(us)", "max_us");
         cb_sheet_add_column(sheet, "Iterations", "iterations", 12, 0);
     }
 }
 
 /* With -V the table is a matrix: a line for each size, a column for each window. */
-static void matrix_heading(const struct cb_sheet *sheet)
+static void print_matrix_heading(const struct cb_sheet *sheet)
 {
     fputs("#      ", sheet->out);
     for (int i = 0; i < CB_SWEPT_WINDOWS; i++)
@@ -174,7 +180,7 @@ static void matrix_heading(const struct cb_sheet *sheet)
     fputc('\n', sheet->out);
 }
 
-static void matrix_line(const struct cb_sheet *sheet, int first, const char *field)
+static void print_matrix_line(const struct cb_sheet *sheet, int first, const char *field)
 {
     const struct cb_row *rows = sheet->rows + first;
     for (int i = 0; i < CB_SWEPT_WINDOWS; i++)
@@ -188,19 +194,19 @@ static void matrix_line(const struct cb_sheet *sheet, int first, const char *fie
     fputc('\n', sheet->out);
 }
 
-static void name_memory(const struct cb_sheet *sheet)
+static void print_buffer_places(const struct cb_sheet *sheet)
 {
     static const char *const places[] = {"HOST (H)", "DEVICE (D)", "MANAGED (M)", "MANAGED (M)"};
-    static const char *const ends[] = {"HOST (H)", "DEVICE (D)", "MANAGED (MD)", "MANAGED (MH)"};
+    static const char *const places_in_osu_5[] = {"HOST (H)", "DEVICE (D)", "MANAGED (MD)", "MANAGED (MH)"};
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
     const struct cb_gpu_settings *gpu = &sheet->launch->settings->gpu;
     if (cb_is_one_sided(benchmark) && (gpu->in_use || gpu->accelerator))
         fprintf(sheet->out, "# Rank 0 Memory on %s and Rank 1 Memory on %s\n", places[gpu->places[0]],
                 places[gpu->places[1]]);
-    else if (like_5(sheet->launch) && (gpu->in_use || gpu->accelerator) && cb_is_paired(benchmark) &&
+    else if (is_like_osu_5(sheet->launch) && (gpu->in_use || gpu->accelerator) && cb_is_paired(benchmark) &&
              !benchmark->family->pair_sweep)
-        fprintf(sheet->out, "# Send Buffer on %s and Receive Buffer on %s\n", ends[gpu->places[0]],
-                ends[gpu->places[1]]);
+        fprintf(sheet->out, "# Send Buffer on %s and Receive Buffer on %s\n", places_in_osu_5[gpu->places[0]],
+                places_in_osu_5[gpu->places[1]]);
 }
 
 static void begin_table(struct cb_sheet *sheet)
@@ -209,27 +215,28 @@ static void begin_table(struct cb_sheet *sheet)
     if (matrix)
         fputs("\n# Uni-directional Bandwidth (MB/sec)\n", sheet->out);
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
+    /* OSU's one-sided programs repeat their title for each datatype. */
     if (cb_is_one_sided(benchmark) && sheet->table != sheet->launch->tables)
-        title_block(sheet->out, sheet->launch);
+        print_title_block(sheet->out, sheet->launch);
     /* OSU names no datatype for its MPI_Get_accumulate, which has no -T. */
-    if ((!cb_is_sizeless(benchmark) && !benchmark->untyped && !like_5(sheet->launch)) ||
+    if ((!cb_is_sizeless(benchmark) && !benchmark->untyped && !is_like_osu_5(sheet->launch)) ||
         sheet->launch->settings->data.type_count > 0)
         fprintf(sheet->out, "# Datatype: %s.\n", cb_type_label(sheet->table->type));
-    name_memory(sheet);
+    print_buffer_places(sheet);
     (benchmark->overlap != CB_NO_OVERLAP ? choose_overlap_columns : choose_columns)(sheet);
     cb_osu_extra_columns(sheet);
     if (matrix)
-        matrix_heading(sheet);
+        print_matrix_heading(sheet);
     else
-        cb_columns_print_headings(sheet->out, &sheet->columns);
+        cb_sheet_print_headings(sheet);
 }
 
-static void point(const struct cb_sheet *sheet, int index)
+static void print_point(const struct cb_sheet *sheet, int index)
 {
     if (!sheet->launch->settings->call.vary_window)
         cb_sheet_print_point(sheet, index);
     else if (index % CB_SWEPT_WINDOWS == CB_SWEPT_WINDOWS - 1)
-        matrix_line(sheet, index - index % CB_SWEPT_WINDOWS, "mb_per_s");
+        print_matrix_line(sheet, index - index % CB_SWEPT_WINDOWS, "mb_per_s");
 }
 
 static void end_table(const struct cb_sheet *sheet)
@@ -237,10 +244,10 @@ static void end_table(const struct cb_sheet *sheet)
     if (!sheet->launch->settings->call.vary_window || !sheet->launch->settings->output.print_rate)
         return;
     fputs("\n# Message Rate Profile\n", sheet->out);
-    matrix_heading(sheet);
+    print_matrix_heading(sheet);
     for (int first = 0; first < sheet->point_count; first += CB_SWEPT_WINDOWS)
-        matrix_line(sheet, first, "messages_per_s");
+        print_matrix_line(sheet, first, "messages_per_s");
 }
 
 const struct cb_view cb_osu_view = {
-    .header = header, .begin_table = begin_table, .point = point, .end_table = end_table};
+    .header = print_header, .begin_table = begin_table, .point = print_point, .end_table = end_table};

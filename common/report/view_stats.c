@@ -1,12 +1,14 @@
-/* --stats: a table for people. */
+/* The table of --stats, which adds confidence intervals, percentiles and warnings. It is meant for people;
+ * scripts should read --json or --csv. */
 #include "common/report/view.h"
 
 #include "common/measure/datatype.h"
+#include "common/report/warnings.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-static void header(FILE *out, const struct cb_launch *launch)
+static void print_header(FILE *out, const struct cb_launch *launch)
 {
     fprintf(out, "# %s %s\n", launch->program->name, PACKAGE_VERSION);
     cb_launch_print(out, launch);
@@ -30,11 +32,10 @@ static void choose_columns(struct cb_sheet *sheet)
         cb_sheet_add_column(sheet, "Group", "group", 6, 0);
     if (settings->call.vary_window)
         cb_sheet_add_column(sheet, "Window", "window", 7, 0);
-    if (table->benchmark->family->metric == CB_LATENCY) {
+    if (table->benchmark->family->metric == CB_LATENCY)
         cb_sheet_add_column(sheet, table->method.basis == CB_MEAN_TIME ? "Avg" : "Time", "time_us", 10, 2);
-    } else {
+    else
         cb_sheet_add_column(sheet, "MB/s", "mb_per_s", 11, 2);
-    }
     cb_sheet_add_column(sheet, "+-%", "ci95_pct", 6, 1);
     if (table->benchmark->operation->timing.windowed)
         cb_sheet_add_column(sheet, "Messages/s", "messages_per_s", 12, 0);
@@ -79,15 +80,15 @@ static void begin_table(struct cb_sheet *sheet)
         fprintf(sheet->out, "%d groups of ", membership->groups);
     fprintf(sheet->out, "%d ranks\n", membership->group_size);
     choose_columns(sheet);
-    cb_columns_print_headings(sheet->out, &sheet->columns);
+    cb_sheet_print_headings(sheet);
 }
 
 static void end_table(const struct cb_sheet *sheet)
 {
     for (int i = 0; i < sheet->point_count * sheet->rows_per_point; i++) {
-        struct cb_notes warnings = {0};
+        struct cb_warnings warnings = {0};
         if (sheet->rows[i].benchmark)
-            cb_row_notes(&sheet->rows[i], &warnings);
+            cb_warn_of_row(&sheet->rows[i], &warnings);
         for (int j = 0; j < warnings.count; j++)
             fprintf(sheet->out, "# warning: size %" PRId64 ": %s\n", sheet->rows[i].bytes, warnings.text[j]);
     }
@@ -97,5 +98,7 @@ static void end_table(const struct cb_sheet *sheet)
                 sheet->table->skipped_bytes);
 }
 
-const struct cb_view cb_stats_view = {
-    .header = header, .begin_table = begin_table, .point = cb_sheet_print_point, .end_table = end_table};
+const struct cb_view cb_stats_view = {.header = print_header,
+                                      .begin_table = begin_table,
+                                      .point = cb_sheet_print_point,
+                                      .end_table = end_table};

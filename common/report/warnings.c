@@ -1,18 +1,83 @@
 #include "common/report/warnings.h"
 
-#include "common/report/fields.h"
-
 #include <inttypes.h>
 #include <math.h>
 
-enum { USELESS_PCT = 50, MAX_NAMED = 5 };
+/* The thresholds trade missed problems against warnings on healthy runs, which users would learn to ignore.
+ */
+enum {
+    NOISY_PCT = 10,    /* a wider confidence interval misses the adaptive rule's target for one budget */
+    USELESS_PCT = 50,  /* a wider confidence interval spans more than a factor of three */
+    EXCLUDED_PCT = 5,  /* a busy loop on a rank's core costs about 3% of short iterations, and does no harm */
+    LATE_PCT = 10,     /* of iterations. They are repeated, so a few do not change the result */
+    MAX_NAMED_ROWS = 5 /* keeps the line on stderr short */
+};
 
-/* Without spaces: parsers take a number before a space for a row. */
+/* A few excluded iterations are worth a warning if the mean would be this many times as long with them. */
+#define EXCLUDED_TIME_RATIO 1.1
+
+/* If the mean is this many times the median, it describes a few slow iterations and not the typical one. */
+#define MEAN_TO_MEDIAN_RATIO 1.5
+
+/* Errors in the ranks' entry times are tolerated up to a share of the completion time, and always up to a
+ * tenth of a microsecond, since ranks cannot start more exactly than that. */
+#define ENTRY_ERROR_SHARE 0.1
+#define MIN_ENTRY_ERROR_US 0.1
+
+static bool excludes_many(const struct cb_row *row)
+{
+    return 100 * row->adjusted_iterations > EXCLUDED_PCT * row->iterations;
+}
+
+void cb_warn_of_row(const struct cb_row *row, struct cb_warnings *warnings)
+{
+    const struct cb_measured *measured = &row->measured;
+    if (row->start_abandoned)
+        cb_warn(warnings, "the ranks could not keep to the clock start, so a barrier started these rounds");
+    if (row->mostly_interrupted)
+        cb_warn(warnings, "a rank was preempted in most iterations (%" PRId64 " of %" PRId64 "), so %s",
+                row->interrupted_rounds, row->iterations,
+                row->adjusted_iterations ? "the result rests on few undisturbed ones"
+                                         : "the result includes the lost time");
+    if (excludes_many(row) ||
+        (row->adjusted_iterations && measured->all_time_us > EXCLUDED_TIME_RATIO * measured->time_us))
+        cb_warn(
+            warnings,
+            "%" PRId64
+            " iteration(s) in which a rank was preempted were excluded or corrected; as measured, the time "
+            "is %.1f times as long",
+            row->adjusted_iterations, measured->all_time_us / measured->time_us);
+    if (row->tails_unsupported)
+        cb_warn(warnings, "too few rounds for a percentile of -z, so it shows the extreme round");
+    if (measured->ci95_pct > NOISY_PCT)
+        cb_warn(warnings, "noisy: the figure is known only to within %.0f%%", measured->ci95_pct);
+    if (measured->time_us > MEAN_TO_MEDIAN_RATIO * measured->p50_us)
+        cb_warn(warnings, "slow rounds lift the mean to %.1f times the median",
+                measured->time_us / measured->p50_us);
+    if (row->precision_missed)
+        cb_warn(warnings, "time ran out before the precision was reached");
+    if (100 * row->late_rounds > LATE_PCT * row->iterations)
+        cb_warn(warnings, "%" PRId64 " round(s) began late and were repeated", row->late_rounds);
+    double tolerable_us = fmax(MIN_ENTRY_ERROR_US, ENTRY_ERROR_SHARE * measured->completion_p50_us);
+    if (measured->arrival_error_us > tolerable_us)
+        cb_warn(warnings, "ranks missed their planned entries by %.2f us, so the arrival pattern is blurred",
+                measured->arrival_error_us);
+    if (!row->arrival && measured->skew_us > tolerable_us)
+        cb_warn(warnings, "ranks entered %.2f us apart, so the figure includes waiting for each other",
+                measured->skew_us);
+    if (row->clock_error_us > tolerable_us && isfinite(measured->skew_us))
+        cb_warn(warnings, "clocks were off by up to %.2f us, which blurs completion time and skew",
+                row->clock_error_us);
+}
+
+/* Adds a row to the list. The name has no spaces, because parsers of OSU's output take any number that is
+ * followed by a space for a row of the table. */
 static void name_row(struct cb_named_rows *rows, const struct cb_row *row, const struct cb_launch *launch,
                      const char *remark)
 {
-    if (++rows->count > MAX_NAMED) {
-        cb_text_append(rows->names, sizeof rows->names, "%s", rows->count == MAX_NAMED + 1 ? ",..." : "");
+    if (++rows->count > MAX_NAMED_ROWS) {
+        cb_text_append(rows->names, sizeof rows->names, "%s",
+                       rows->count == MAX_NAMED_ROWS + 1 ? ",..." : "");
         return;
     }
     cb_text_append(rows->names, sizeof rows->names, "%s%s:", rows->count > 1 ? "," : "", row->benchmark);
@@ -23,39 +88,39 @@ static void name_row(struct cb_named_rows *rows, const struct cb_row *row, const
     cb_text_append(rows->names, sizeof rows->names, "%" PRId64 "B%s", row->bytes, remark);
 }
 
-void cb_row_warnings_add(struct cb_row_warnings *warnings, const struct cb_row *row,
-                         const struct cb_launch *launch)
+void cb_warning_summary_add(struct cb_warning_summary *summary, const struct cb_row *row,
+                            const struct cb_launch *launch)
 {
     double pct = row->arrival ? row->measured.after_last_entry_ci95_pct : row->measured.ci95_pct;
     double limit = launch->settings->policy.max_uncertainty_pct;
-    char interval[32] = "(no_interval)";
+    char precision[32] = "(no_interval)";
     if (isfinite(pct))
-        snprintf(interval, sizeof interval, "(+-%.*f%%)", pct < 10 ? 2 : 0, pct);
-    warnings->abandoned += row->start_abandoned;
-    warnings->imprecise += row->precision_missed;
+        snprintf(precision, sizeof precision, "(+-%.*f%%)", pct < 10 ? 2 : 0, pct);
+    summary->start_abandoned += row->start_abandoned;
+    summary->precision_missed += row->precision_missed;
     if (pct > USELESS_PCT)
-        name_row(&warnings->uncertain, row, launch, interval);
+        name_row(&summary->uncertain, row, launch, precision);
     if (row->mostly_interrupted)
-        name_row(&warnings->interrupted, row, launch, "");
-    if (cb_row_excludes_many(row)) {
+        name_row(&summary->interrupted, row, launch, "");
+    if (excludes_many(row)) {
         char share[32];
         snprintf(share, sizeof share, "(%" PRId64 "%%)", 100 * row->adjusted_iterations / row->iterations);
-        name_row(&warnings->excluded, row, launch, share);
+        name_row(&summary->excluded, row, launch, share);
     }
-    /* Iterations that were all slowed alike have a narrow interval, and a wrong figure. */
+    /* A row that was mostly interrupted fails too. If all its iterations were slowed alike, its confidence
+     * interval is narrow and its result is still wrong. */
     if (limit > 0 && (!(pct <= limit) || row->mostly_interrupted))
-        name_row(&warnings->beyond_limit, row, launch, row->mostly_interrupted ? "(interrupted)" : interval);
+        name_row(&summary->beyond_limit, row, launch, row->mostly_interrupted ? "(interrupted)" : precision);
 }
 
-bool cb_row_warnings_check_limit(const struct cb_row_warnings *warnings, const struct cb_launch *launch,
-                                 struct cb_error *error)
+bool cb_warning_summary_check_limit(const struct cb_warning_summary *summary, double limit_pct,
+                                    struct cb_error *error)
 {
-    return warnings->beyond_limit.count == 0 ||
+    return summary->beyond_limit.count == 0 ||
            cb_fail_as(error, CB_UNCONFIRMED,
                       "--max-uncertainty=%g: %d row(s) are not known that well: %s. Use idle cores, or more "
                       "rounds, as with --policy=precision:%g",
-                      launch->settings->policy.max_uncertainty_pct, warnings->beyond_limit.count,
-                      warnings->beyond_limit.names, launch->settings->policy.max_uncertainty_pct);
+                      limit_pct, summary->beyond_limit.count, summary->beyond_limit.names, limit_pct);
 }
 
 static void print_rows(FILE *out, const char *key, const struct cb_named_rows *rows)
@@ -64,23 +129,24 @@ static void print_rows(FILE *out, const char *key, const struct cb_named_rows *r
         fprintf(out, " rows_%s=%d; %s=%s;", key, rows->count, key, rows->names);
 }
 
-void cb_row_warnings_print(FILE *out, const struct cb_row_warnings *warnings, const struct cb_launch *launch)
+void cb_warning_summary_print(FILE *out, const struct cb_warning_summary *summary,
+                              const struct cb_launch *launch)
 {
-    bool changed = warnings->abandoned || warnings->imprecise;
-    bool untrusted = warnings->uncertain.count || warnings->interrupted.count;
-    if (!changed && !untrusted && !warnings->excluded.count)
+    bool method_changed = summary->start_abandoned || summary->precision_missed;
+    bool untrusted = summary->uncertain.count || summary->interrupted.count;
+    if (!method_changed && !untrusted && !summary->excluded.count)
         return;
     fprintf(out, "# cb: warning=%s, see %s--json;",
-            changed     ? "the method could not be kept to"
-            : untrusted ? "some figures cannot be trusted"
-                        : "other processes interrupted many iterations, which were excluded",
+            method_changed ? "the method could not be kept to"
+            : untrusted    ? "some figures cannot be trusted"
+                           : "other processes interrupted many iterations, which were excluded",
             launch->program->tool ? "" : "--stats or ");
-    if (warnings->abandoned)
-        fprintf(out, " rows_with_dissemination_start=%d;", warnings->abandoned);
-    if (warnings->imprecise)
-        fprintf(out, " rows_short_of_precision=%d;", warnings->imprecise);
-    print_rows(out, "uncertain", &warnings->uncertain);
-    print_rows(out, "excluded", &warnings->excluded);
-    print_rows(out, "mostly_interrupted", &warnings->interrupted);
+    if (summary->start_abandoned)
+        fprintf(out, " rows_with_dissemination_start=%d;", summary->start_abandoned);
+    if (summary->precision_missed)
+        fprintf(out, " rows_short_of_precision=%d;", summary->precision_missed);
+    print_rows(out, "uncertain", &summary->uncertain);
+    print_rows(out, "excluded", &summary->excluded);
+    print_rows(out, "mostly_interrupted", &summary->interrupted);
     fputc('\n', out);
 }

@@ -20,7 +20,7 @@ static uint64_t fingerprint(const struct cb_program *program)
         mix_in(sizeof(struct cb_settings) + (program->tool ? program->tool->own_bytes : 0), PACKAGE_VERSION);
     const struct cb_option *option;
     for (int i = 0; (option = cb_option_at(program, i)); i++)
-        sum = mix_in(sum + option->field, option->name);
+        sum = mix_in(sum + option->offset, option->name);
     return sum;
 }
 

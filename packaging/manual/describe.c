@@ -1,12 +1,13 @@
-/* Prints what the option table says of each program, as the records of records.awk. Makes no MPI call. */
+/* Prints the options of every program as tab-separated records, from which the build makes the man pages and
+ * the shell completions. records.awk describes the format. Makes no MPI call. */
 #include "common/cli/option.h"
 
 #include <stdio.h>
 
-/* Ends with NULL. The build writes it. */
+/* Ends with NULL. The build generates this list. */
 extern const struct cb_program *const cb_all_programs[];
 
-static void field(const char *text)
+static void print_field(const char *text)
 {
     putchar('\t');
     for (; text && *text; text++)
@@ -17,21 +18,21 @@ static void print_option(const struct cb_option *option)
 {
     char letter[] = {'-', option->letter, '\0'}, variable[CB_MAX_OPTION_NAME];
     cb_option_variable(option, variable);
-    printf("option\t%s\t%s%s", option->letter ? letter : "", option->owner == CB_IMBS ? "-" : "--",
+    printf("option\t%s\t%s%s", option->letter ? letter : "", option->owner == CB_IMB_OPTION ? "-" : "--",
            option->name);
-    field(option->value);
-    field(option->optional ? "optional" : NULL);
-    field(option->value ? option->takes : NULL);
-    field(option->help);
-    field(option->no_variable ? NULL : variable);
+    print_field(option->value);
+    print_field(option->optional_prefixes ? "optional" : NULL);
+    print_field(option->value ? option->takes : NULL);
+    print_field(option->help);
+    print_field(option->no_variable ? NULL : variable);
     putchar('\n');
 }
 
-static void print_section(const struct cb_program *program, enum cb_owner owner, const char *title)
+static void print_section(const struct cb_program *program, enum cb_option_owner owner, const char *title)
 {
     const struct cb_option *option;
     for (int i = 0; (option = cb_option_at(program, i)); i++) {
-        if (option->owner != owner || option->refusal || !cb_option_applies(option, program))
+        if (!cb_option_is_listed(option, program, owner))
             continue;
         if (title)
             printf("section\t%s\n", title);
@@ -40,7 +41,7 @@ static void print_section(const struct cb_program *program, enum cb_owner owner,
     }
 }
 
-/* The i-th name that the program takes as a word, or NULL after the last. */
+/* The i-th operation or benchmark that the user can name on the command line, or NULL after the last. */
 static const char *operand(const struct cb_program *program, int i)
 {
     if (program->tool)
@@ -61,14 +62,14 @@ static void print_operands(const struct cb_program *program)
 static void print_program(const struct cb_program *program)
 {
     printf("program\t%s", program->name);
-    field(program->summary);
+    print_field(program->summary);
     printf("\nusage\tsrun|mpirun ... %s [OPTION...]%s\n", program->name,
            operand(program, 0) ? " [NAME...]" : "");
     puts("heading\tOPTIONS");
     print_operands(program);
-    print_section(program, CB_IMBS, "As in IMB");
-    print_section(program, CB_OSUS, program->tool ? "General" : "As in OSU");
-    print_section(program, CB_OURS, "cb's own");
+    print_section(program, CB_IMB_OPTION, "As in IMB");
+    print_section(program, CB_OSU_OPTION, program->tool ? "General" : "As in OSU");
+    print_section(program, CB_NATIVE_OPTION, "cb's own");
     puts("heading\tENVIRONMENT\n"
          "text\tThe variable named with an option sets it, unless the command line does. Flags take 1 or 0. "
          "Rank 0's command line and variables count for all ranks.\n"

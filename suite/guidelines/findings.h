@@ -5,10 +5,12 @@
 #include "common/report/launch.h"
 #include "suite/guidelines/verdicts.h"
 
-/* Before measuring: the set-up, and what will be skipped. */
+/* Prints the header before anything is measured: the set-up, and what will be skipped. */
 void cb_findings_begin(const struct cb_launch *launch, const struct cb_variant_set *sets, int set_count,
                        const struct cb_verdicts *verdicts);
 
-void cb_findings_print(const struct cb_settings *settings, const struct cb_verdicts *verdicts);
+/* Prints the violations and a summary. With `detail`, every comparison is printed first. */
+void cb_findings_print(const struct cb_verdicts *verdicts, bool detail,
+                       const struct cb_arrival_settings *arrival);
 
 #endif

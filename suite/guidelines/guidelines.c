@@ -1,5 +1,18 @@
-/* cb_guidelines: a collective should be no slower than an emulation of it, a larger message, or its pieces.
- */
+/* cb_guidelines: finds collectives for which the MPI library has chosen a poor algorithm.
+ *
+ * A time alone does not say whether a collective is slow. But a library should meet three performance
+ * guidelines (Hunold and Carpen-Amarie, 2018). Its call should be no slower than
+ *
+ *   - an emulation from other collectives, such as a scatter and an allgather for a broadcast;
+ *   - the same data sent in 2 or 8 pieces;
+ *   - the same call with a larger message.
+ *
+ * Each of these is a rival of the library's call. If a rival is clearly faster, the guideline is violated.
+ *
+ *   variants.h      lists what to measure: the library's call and its rivals, at each size
+ *   blocks.h        measures them, in a randomised block design
+ *   verdicts.h      compares them, with the statistical tests of significance.h
+ *   findings.h      prints the result, and records.h writes it to the result files */
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "common/measure/datatype.h"
@@ -13,6 +26,7 @@
 #include <inttypes.h>
 #include <limits.h>
 
+/* The names of the operations and their emulations, in the same order. */
 static const char *const operands[] = {
     "allgather", "allreduce", "alltoall", "bcast", "gather", "reduce", "reduce_scatter_block",
     "scan",      "scatter",   NULL};
@@ -27,7 +41,18 @@ static const struct cb_emulated *const emulated[] = {&cb_emulated_allgather,
                                                      &cb_emulated_scatter};
 enum { OPERATIONS = CB_LENGTH(emulated) };
 
-/* Holds pointers into itself. */
+/* The default sizes are 8, 64, 512, ... 2 MiB. Every size is measured with many rivals, so they are far
+ * apart. Sizes that need a buffer beyond the limit are left out: on many ranks, the large sizes of an
+ * all-to-all would take most of the time and memory. */
+enum { DEFAULT_MIN_BYTES = 8, DEFAULT_SIZE_FACTOR = 8 };
+#define DEFAULT_MAX_BYTES (2 * CB_MIB)
+#define DEFAULT_BUFFER_LIMIT_BYTES (16 * CB_MIB)
+
+/* Before each turn. This is the minimum that cb ever runs, because earlier blocks have warmed up the library.
+ */
+enum { TURN_WARMUP = 2 };
+
+/* It holds pointers into itself, so it must not be moved. */
 struct run {
     const struct cb_job *job;
     struct cb_benchmark benchmarks[OPERATIONS];
@@ -37,39 +62,42 @@ struct run {
     struct cb_verdicts verdicts;
 };
 
-/* Each operation once, in the order named; all if none is. */
-static void choose_operations(struct cb_settings *settings)
+/* Chooses each named operation once, in the order named, or all if none is named. */
+static void choose_operations(struct cb_chosen *chosen)
 {
     bool taken[OPERATIONS] = {false};
-    int named = settings->chosen.count;
-    settings->chosen.count = 0;
+    int named = chosen->count;
+    chosen->count = 0;
     for (int i = 0; i < (named ? named : OPERATIONS); i++) {
-        int operation = named ? settings->chosen.list[i] : i;
+        int operation = named ? chosen->list[i] : i;
         if (!taken[operation])
-            settings->chosen.list[settings->chosen.count++] = operation;
+            chosen->list[chosen->count++] = operation;
         taken[operation] = true;
     }
+}
+
+static void use_default_sizes(struct cb_size_settings *sizes, struct cb_guidelines_settings *own)
+{
+    sizes->min_bytes = DEFAULT_MIN_BYTES;
+    sizes->factor = DEFAULT_SIZE_FACTOR;
+    sizes->max_bytes = DEFAULT_MAX_BYTES;
+    own->limit_lowered = sizes->osu_limit_bytes >= DEFAULT_BUFFER_LIMIT_BYTES;
+    sizes->osu_limit_bytes = cb_min(sizes->osu_limit_bytes, DEFAULT_BUFFER_LIMIT_BYTES);
 }
 
 static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
 {
     if (settings->method.start == CB_START_NONE)
         return cb_fail(error, "--start=none: rounds that overlap have no completion time to compare");
-    choose_operations(settings);
-    /* A mean over ranks would reward a way that lets some ranks leave early. */
+    choose_operations(&settings->chosen);
+    /* Compare completion times. A mean over ranks would favour a rival that lets some ranks leave early. */
     settings->method.run_time = CB_RUN_TIME_GLOBAL;
     settings->policy.kind = CB_POLICY_FIXED;
-    /* A turn gets only the least warm-up: the blocks before it have done the rest. */
     if (!settings->policy.warmup.given)
-        settings->policy.warmup = (struct cb_counts){.given = true, .otherwise = 2};
-    if (settings->sizes.count > 0 || settings->sizes.min_bytes != CB_UNSET ||
-        settings->sizes.max_bytes != CB_UNSET)
-        return true;
-    settings->sizes.min_bytes = settings->sizes.factor = 8;
-    settings->sizes.max_bytes = 2 * CB_MIB;
-    /* On many ranks the large sizes of an all-to-all would take most of the time and memory. */
-    cb_guidelines_own(settings)->limit_lowered = settings->sizes.osu_limit_bytes >= 16 * CB_MIB;
-    settings->sizes.osu_limit_bytes = cb_min(settings->sizes.osu_limit_bytes, 16 * CB_MIB);
+        settings->policy.warmup = (struct cb_counts){.given = true, .otherwise = TURN_WARMUP};
+    struct cb_size_settings *sizes = &settings->sizes;
+    if (sizes->count == 0 && sizes->min_bytes == CB_UNSET && sizes->max_bytes == CB_UNSET)
+        use_default_sizes(sizes, cb_guidelines_own(settings));
     return true;
 }
 
@@ -83,7 +111,7 @@ static bool check_sizes(const struct cb_table *table, struct cb_error *error)
     struct cb_point largest = table->points[table->point_count - 1];
     struct cb_call call = cb_table_call(table, largest, 0);
     struct cb_shape shape = table->benchmark->operation->shape(&call);
-    /* Padding adds less than an element a rank. */
+    /* Emulations count in ints, and may pad the data by less than one element for each rank. */
     return cb_max(shape.send, shape.recv) <= INT_MAX - call.ranks ||
            cb_fail(error,
                    "%s at size %" PRId64
@@ -107,6 +135,7 @@ static bool make_plan(struct run *state, struct cb_error *error)
 static void list_variants(struct run *state)
 {
     const struct cb_placement *placement = &state->job->placement;
+    const struct cb_settings *settings = state->job->settings;
     cb_watchdog_doing("preparing the emulations");
     cb_team_form(&state->driver->team, state->job, &state->driver->plan.tables[0]);
     cb_nodes_open(&state->workspace.nodes, state->driver->team.comm, placement->node_of);
@@ -117,12 +146,12 @@ static void list_variants(struct run *state)
         struct cb_table *table = &state->driver->plan.tables[i];
         table->state = &state->workspace;
         /* The completion time would be mostly the wait for the last rank, which no algorithm can shorten. */
-        if (state->job->settings->arrival.kind)
+        if (settings->arrival.kind)
             table->method.basis = CB_TIME_AFTER_LAST_ENTRY;
         cb_variants_list(&state->sets[i], table, emulated[table->benchmark - state->benchmarks],
                          &state->driver->team);
         state->sets[i].limit_reason =
-            cb_guidelines_own(state->job->settings)->limit_lowered
+            cb_guidelines_own(settings)->limit_lowered
                 ? "a buffer would exceed 16M; to go beyond, give the sizes with -m or --sizes"
                 : "a buffer would exceed the limit; raise -M";
     }
@@ -149,7 +178,7 @@ static bool measure(struct run *state, struct cb_error *error)
     cb_channel_broadcast(&state->driver->team.all, &experiment.seed, sizeof experiment.seed);
     for (struct cb_variant_set *set = state->sets; set < state->sets + count; set++) {
         if (cb_blocks_measure(&experiment, set, error) && state->driver->team.position == 0) {
-            state->driver->report.warnings.abandoned +=
+            state->driver->report.warnings.start_abandoned +=
                 experiment.start_abandoned ? set->table->point_count : 0;
             cb_guidelines_store_variants(&state->driver->report, set, blocks, error);
         }
@@ -159,15 +188,16 @@ static bool measure(struct run *state, struct cb_error *error)
     return true;
 }
 
-static void judge(struct run *state, struct cb_error *error)
+static void report_verdicts(struct run *state, struct cb_error *error)
 {
     const struct cb_settings *settings = state->job->settings;
+    const struct cb_guidelines_settings *own = cb_guidelines_own(settings);
     struct cb_verdicts *verdicts = &state->verdicts;
     cb_watchdog_doing("comparing the times");
-    cb_verdicts_reach(verdicts, settings);
-    cb_findings_print(settings, verdicts);
+    cb_verdicts_decide(verdicts, own);
+    cb_findings_print(verdicts, own->detail, &settings->arrival);
     if (cb_guidelines_store_verdicts(&state->driver->report, verdicts, error) && cb_report_flush(error) &&
-        cb_guidelines_own(settings)->fail_on_violation && verdicts->violations)
+        own->fail_on_violation && verdicts->violations)
         cb_fail_as(error, CB_UNEXPECTED, "%d of %d comparisons violate a guideline", verdicts->violations,
                    verdicts->count);
 }
@@ -175,13 +205,13 @@ static void judge(struct run *state, struct cb_error *error)
 static void compare_variants(struct run *state, struct cb_launch *launch, struct cb_error *error)
 {
     bool reports = state->job->world.rank == 0;
-    if (!cb_verdicts_choose_blocks(&state->verdicts, state->job->settings, error) ||
+    if (!cb_verdicts_choose_blocks(&state->verdicts, cb_guidelines_own(state->job->settings), error) ||
         !cb_driver_open(state->driver, true, error))
         return;
     if (reports)
         cb_findings_begin(launch, state->sets, state->driver->plan.table_count, &state->verdicts);
     if (measure(state, error) && reports)
-        judge(state, error);
+        report_verdicts(state, error);
 }
 
 static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)

@@ -9,10 +9,12 @@ extern const char *const cb_test_names[];
 
 struct cb_guidelines_settings {
     int test; /* enum cb_test */
-    double relevance_pct, alpha;
-    int64_t blocks;
+    double
+        relevance_pct; /* the library must be at least this much slower than a rival to violate a guideline */
+    double alpha;      /* the accepted chance of any false alarm in the launch */
+    int64_t blocks;    /* CB_UNSET leaves the number to cb_verdicts_choose_blocks() */
     bool fail_on_violation, detail, against_itself;
-    bool limit_lowered; /* by the program, so raising -M would not help */
+    bool limit_lowered; /* the default sizes have a memory limit of their own, so raising -M would not help */
 };
 
 extern const struct cb_option cb_guidelines_options[];

@@ -50,7 +50,7 @@ static void store_times(struct cb_report *report, const struct cb_variant_set *s
 {
     const struct cb_component *component = &set->table->component;
     struct cb_json json = begin_json(report, "blocks", set->table, cb_variant_bytes(set, variant));
-    cb_json_text(&json, "by", variant->way.name);
+    cb_json_text(&json, "by", variant->implementation.name);
     cb_json_text(&json, "component",
                  variant->role == CB_LIBRARY && component->name[0] ? component->name : NULL);
     cb_json_text(&json, "start", cb_start_names[set->start]);
@@ -70,7 +70,8 @@ bool cb_guidelines_store_variants(struct cb_report *report, const struct cb_vari
     for (int i = 0; i < set->variant_count; i++) {
         const struct cb_variant *variant = &set->variants[i];
         if (variant->skipped)
-            store_skipped(report, table, cb_variant_bytes(set, variant), variant->way.name, variant->skipped);
+            store_skipped(report, table, cb_variant_bytes(set, variant), variant->implementation.name,
+                          variant->skipped);
         else if (report->json.text)
             store_times(report, set, variant, blocks);
     }
@@ -79,30 +80,32 @@ bool cb_guidelines_store_variants(struct cb_report *report, const struct cb_vari
     return cb_report_commit(report, error);
 }
 
-static void store_comparison(struct cb_report *report, const struct cb_comparison *each)
+static void store_comparison(struct cb_report *report, const struct cb_comparison *comparison)
 {
-    const struct cb_variant_set *set = each->set;
-    int64_t bytes = cb_variant_bytes(set, each->library), rival_bytes = cb_variant_bytes(set, each->rival);
+    const struct cb_variant_set *set = comparison->set;
+    int64_t bytes = cb_variant_bytes(set, comparison->library),
+            rival_bytes = cb_variant_bytes(set, comparison->rival);
     if (report->json.text) {
         struct cb_json json = begin_json(report, "comparison", set->table, bytes);
-        cb_json_text(&json, "guideline", cb_guideline_name(each));
-        cb_json_text(&json, "rival", each->rival->way.name);
+        cb_json_text(&json, "guideline", cb_guideline_name(comparison));
+        cb_json_text(&json, "rival", comparison->rival->implementation.name);
         cb_json_count(&json, "rival_bytes", rival_bytes);
-        cb_json_real(&json, "library_us", each->library->median_us);
-        cb_json_real(&json, "rival_us", each->rival->median_us);
-        cb_json_real(&json, "gain", each->gain);
-        cb_json_real(&json, "p", each->p);
-        cb_json_real(&json, "adjusted_p", each->adjusted_p);
-        cb_json_bool(&json, "violation", each->violation);
-        cb_json_bool(&json, "fastest", each->fastest);
+        cb_json_real(&json, "library_us", comparison->library->median_us);
+        cb_json_real(&json, "rival_us", comparison->rival->median_us);
+        cb_json_real(&json, "gain", comparison->gain);
+        cb_json_real(&json, "p", comparison->p);
+        cb_json_real(&json, "adjusted_p", comparison->adjusted_p);
+        cb_json_bool(&json, "violation", comparison->violation);
+        cb_json_bool(&json, "fastest", comparison->fastest);
         cb_json_finish(&json);
     }
     if (report->csv.text) {
         begin_csv(report, "comparison", set->table, bytes);
         fprintf(report->csv.text, ",%s,%s,%" PRId64 ",%.9g,%.9g,%.9g,%.9g,%.9g,%s,%s,",
-                cb_guideline_name(each), each->rival->way.name, rival_bytes, each->library->median_us,
-                each->rival->median_us, each->gain, each->p, each->adjusted_p,
-                each->violation ? "true" : "false", each->fastest ? "true" : "false");
+                cb_guideline_name(comparison), comparison->rival->implementation.name, rival_bytes,
+                comparison->library->median_us, comparison->rival->median_us, comparison->gain, comparison->p,
+                comparison->adjusted_p, comparison->violation ? "true" : "false",
+                comparison->fastest ? "true" : "false");
         cb_csv_end_line(&report->csv, report->launch, NULL);
     }
 }
@@ -110,14 +113,14 @@ static void store_comparison(struct cb_report *report, const struct cb_compariso
 bool cb_guidelines_store_verdicts(struct cb_report *report, const struct cb_verdicts *verdicts,
                                   struct cb_error *error)
 {
-    const struct cb_settings *settings = report->launch->settings;
+    const struct cb_guidelines_settings *own = cb_guidelines_own(report->launch->settings);
     for (int i = 0; i < verdicts->count; i++)
         store_comparison(report, &verdicts->comparisons[i]);
     if (report->json.text) {
         struct cb_json json = cb_json_record(report->json.text, "guidelines", report->launch);
-        cb_json_text(&json, "test", cb_test_names[cb_guidelines_own(settings)->test]);
-        cb_json_real(&json, "alpha", cb_guidelines_own(settings)->alpha);
-        cb_json_real(&json, "relevance_pct", cb_guidelines_own(settings)->relevance_pct);
+        cb_json_text(&json, "test", cb_test_names[own->test]);
+        cb_json_real(&json, "alpha", own->alpha);
+        cb_json_real(&json, "relevance_pct", own->relevance_pct);
         cb_json_count(&json, "blocks", verdicts->blocks);
         cb_json_count(&json, "comparisons", verdicts->count);
         cb_json_count(&json, "violations", verdicts->violations);

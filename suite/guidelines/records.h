@@ -1,5 +1,5 @@
-/* cb_guidelines' records in the result files. docs/guidelines.md is their specification. None is a "row", so
- * no emulation's time can be taken for the operation's. */
+/* cb_guidelines' records in the result files. docs/guidelines.md specifies them. None has the type "row", so
+ * cb_report can never take an emulation's time for that of the library's call. */
 #ifndef CB_GUIDELINES_RECORDS_H
 #define CB_GUIDELINES_RECORDS_H
 
@@ -10,7 +10,7 @@
     "run_id,nodes,mpi,labels,type,ranks,operation,datatype,reduction,bytes,guideline,rival,rival_bytes,"     \
     "library_us,rival_us,gain,p,adjusted_p,violation,fastest,reason"
 
-/* The times of a set, and what was skipped: written as soon as it is over. */
+/* Writes a set's observations and what was skipped. Called as soon as the set has been measured. */
 bool cb_guidelines_store_variants(struct cb_report *report, const struct cb_variant_set *set, int blocks,
                                   struct cb_error *error);
 

@@ -6,27 +6,29 @@
 #include "common/measure/datatype.h"
 #include "suite/guidelines/options.h"
 
-static void add(struct cb_variant_set *set, enum cb_role role, struct cb_emulation way, int point)
+static void add_variant(struct cb_variant_set *set, enum cb_role role, struct cb_emulation implementation,
+                        int point)
 {
     const struct cb_workspace *workspace = set->table->state;
     set->variants = cb_resize(set->variants, set->variant_count + 1, sizeof *set->variants);
-    set->variants[set->variant_count++] =
-        (struct cb_variant){role, way, point, .skipped = cb_nodes_lack(&workspace->nodes, way.needs)};
+    set->variants[set->variant_count++] = (struct cb_variant){
+        role, implementation, point, .skipped = cb_nodes_unmet_need(&workspace->nodes, implementation.needs)};
 }
 
 static void add_size(struct cb_variant_set *set, const struct cb_emulated *emulated, int point,
                      bool against_itself)
 {
-    add(set, CB_LIBRARY, (struct cb_emulation){"library", .call = emulated->library->call}, point);
+    add_variant(set, CB_LIBRARY, (struct cb_emulation){"library", .call = emulated->library->call}, point);
     if (against_itself) {
-        add(set, CB_TWIN, (struct cb_emulation){"itself", .call = emulated->library->call}, point);
+        add_variant(set, CB_CONTROL, (struct cb_emulation){"itself", .call = emulated->library->call}, point);
         return;
     }
-    for (const struct cb_emulation *way = emulated->emulations; way->name; way++)
-        add(set, CB_EMULATION, *way, point);
-    for (const struct cb_emulation *way = cb_in_pieces; way->name; way++)
-        if (set->table->points[point].bytes / cb_type_bytes(set->table->type) >= way->pieces)
-            add(set, CB_PIECES, *way, point);
+    for (const struct cb_emulation *implementation = emulated->emulations; implementation->name;
+         implementation++)
+        add_variant(set, CB_EMULATION, *implementation, point);
+    for (const struct cb_emulation *implementation = cb_in_pieces; implementation->name; implementation++)
+        if (set->table->points[point].bytes / cb_type_bytes(set->table->type) >= implementation->pieces)
+            add_variant(set, CB_PIECES, *implementation, point);
 }
 
 int64_t cb_variant_scratch_bytes(const struct cb_variant_set *set, const struct cb_variant *variant,
@@ -38,10 +40,13 @@ int64_t cb_variant_scratch_bytes(const struct cb_variant_set *set, const struct 
     workspace.library = table->benchmark->operation;
     call.state = &workspace;
     call.root = root;
-    return variant->way.scratch && !variant->skipped ? variant->way.scratch(&call) * call.element_bytes : 0;
+    return variant->implementation.scratch && !variant->skipped
+               ? variant->implementation.scratch(&call) * call.element_bytes
+               : 0;
 }
 
-/* The variants share their scratch memory, so each is tried on top of those before it. */
+/* All variants share one scratch buffer, which is as large as the largest need. A variant is skipped if any
+ * rank lacks the memory to enlarge that buffer for it. */
 static void skip_what_does_not_fit(struct cb_variant_set *set, const struct cb_team *team)
 {
     const struct cb_job *job = team->job;
@@ -50,7 +55,7 @@ static void skip_what_does_not_fit(struct cb_variant_set *set, const struct cb_t
     int64_t buffer_bytes = cb_buffers_need(&buffers), granted = 0;
     for (int i = 0; i < set->variant_count; i++) {
         struct cb_variant *variant = &set->variants[i];
-        if (variant->skipped || !variant->way.scratch)
+        if (variant->skipped || !variant->implementation.scratch)
             continue;
         int64_t wanted = granted;
         for (int root = 0; root < buffers.roots.count; root++)

@@ -2,26 +2,28 @@
 
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
-#include "suite/guidelines/options.h"
 #include "suite/guidelines/significance.h"
 
 #include <inttypes.h>
 
-enum { USUAL_BLOCKS = 20 };
+/* More blocks detect smaller differences, and take proportionally longer. */
+enum { DEFAULT_BLOCKS = 20 };
 
 const char *cb_guideline_name(const struct cb_comparison *comparison)
 {
     static const char *const names[] = {[CB_LIBRARY] = "monotonicity",
                                         [CB_EMULATION] = "emulation",
                                         [CB_PIECES] = "split",
-                                        [CB_TWIN] = "itself"};
+                                        [CB_CONTROL] = "itself"};
     return names[comparison->rival->role];
 }
 
+/* The rivals of the library's call are the other variants of its size, and the library's call at each larger
+ * size. --against-itself leaves out the larger sizes. */
 static void list_rivals(struct cb_verdicts *verdicts, const struct cb_variant_set *set,
                         const struct cb_variant *library)
 {
-    bool against_itself = set->variants[1].role == CB_TWIN;
+    bool against_itself = set->variants[1].role == CB_CONTROL;
     for (const struct cb_variant *rival = library + 1; rival < set->variants + set->variant_count; rival++) {
         if (rival->skipped ||
             (rival->point != library->point && (rival->role != CB_LIBRARY || against_itself)))
@@ -40,32 +42,33 @@ void cb_verdicts_list(struct cb_verdicts *verdicts, const struct cb_variant_set 
                 list_rivals(verdicts, set, &set->variants[i]);
 }
 
-bool cb_verdicts_choose_blocks(struct cb_verdicts *verdicts, const struct cb_settings *settings,
+bool cb_verdicts_choose_blocks(struct cb_verdicts *verdicts, const struct cb_guidelines_settings *own,
                                struct cb_error *error)
 {
-    int fewest = 2;
-    while (cb_guidelines_own(settings)->test == CB_MANN_WHITNEY &&
-           cb_mann_whitney_reach(fewest) * verdicts->count > cb_guidelines_own(settings)->alpha)
-        fewest++;
-    /* With the fewest, one disturbed block would hide a violation. */
+    /* The Mann-Whitney test uses only the order of the observations, so few of them cannot give a small
+     * p-value however large the difference is. Holm's method then multiplies it by the number of
+     * comparisons. */
+    int min_blocks = 2;
+    while (own->test == CB_MANN_WHITNEY && cb_mann_whitney_min_p(min_blocks) * verdicts->count > own->alpha)
+        min_blocks++;
+    /* With the bare minimum, one disturbed block would hide a violation, so the default is half as many
+     * again. */
     verdicts->blocks =
-        (int)(cb_guidelines_own(settings)->blocks == CB_UNSET ? cb_max(USUAL_BLOCKS, fewest + fewest / 2)
-                                                              : cb_guidelines_own(settings)->blocks);
-    return verdicts->blocks >= fewest ||
+        (int)(own->blocks == CB_UNSET ? cb_max(DEFAULT_BLOCKS, min_blocks + min_blocks / 2) : own->blocks);
+    return verdicts->blocks >= min_blocks ||
            cb_fail(error,
                    "--blocks=%" PRId64 ": too few to show a violation among %d comparison(s) at --alpha=%g. "
                    "Use %d or more",
-                   cb_guidelines_own(settings)->blocks, verdicts->count, cb_guidelines_own(settings)->alpha,
-                   fewest);
+                   own->blocks, verdicts->count, own->alpha, min_blocks);
 }
 
-static void test(struct cb_verdicts *verdicts, const struct cb_settings *settings)
+static void compute_p_values(struct cb_verdicts *verdicts, const struct cb_guidelines_settings *own)
 {
     double *p = cb_alloc(verdicts->count, sizeof *p), *adjusted = cb_alloc(verdicts->count, sizeof *adjusted);
     for (int i = 0; i < verdicts->count; i++) {
-        const struct cb_comparison *each = &verdicts->comparisons[i];
-        p[i] = (cb_guidelines_own(settings)->test == CB_WELCH ? cb_welch : cb_mann_whitney)(
-            each->library->block_us, each->rival->block_us, verdicts->blocks);
+        const struct cb_comparison *comparison = &verdicts->comparisons[i];
+        p[i] = (own->test == CB_WELCH ? cb_welch : cb_mann_whitney)(
+            comparison->library->block_us, comparison->rival->block_us, verdicts->blocks);
         cb_watchdog_feed();
     }
     cb_holm(p, adjusted, verdicts->count);
@@ -77,26 +80,26 @@ static void test(struct cb_verdicts *verdicts, const struct cb_settings *setting
     free(adjusted);
 }
 
-void cb_verdicts_reach(struct cb_verdicts *verdicts, const struct cb_settings *settings)
+void cb_verdicts_decide(struct cb_verdicts *verdicts, const struct cb_guidelines_settings *own)
 {
-    test(verdicts, settings);
+    compute_p_values(verdicts, own);
     struct cb_comparison *best = NULL;
     for (int i = 0; i < verdicts->count; i++) {
-        struct cb_comparison *each = &verdicts->comparisons[i];
-        each->gain = each->library->median_us / each->rival->median_us;
-        each->relevant = each->gain > 1 && each->gain >= 1 + cb_guidelines_own(settings)->relevance_pct / 100;
-        each->violation = each->relevant && each->adjusted_p <= cb_guidelines_own(settings)->alpha;
-        if (!each->violation)
+        struct cb_comparison *comparison = &verdicts->comparisons[i];
+        comparison->gain = comparison->library->median_us / comparison->rival->median_us;
+        comparison->relevant = comparison->gain > 1 && comparison->gain >= 1 + own->relevance_pct / 100;
+        comparison->violation = comparison->relevant && comparison->adjusted_p <= own->alpha;
+        if (!comparison->violation)
             continue;
         verdicts->violations++;
-        /* The rivals under one guideline follow each other. */
+        /* The comparisons of one guideline at one size are next to each other in the list. */
         bool same_guideline =
-            best && best->library == each->library && best->rival->role == each->rival->role;
-        if (same_guideline && best->gain >= each->gain)
+            best && best->library == comparison->library && best->rival->role == comparison->rival->role;
+        if (same_guideline && best->gain >= comparison->gain)
             continue;
         if (same_guideline)
             best->fastest = false;
-        each->fastest = true;
-        best = each;
+        comparison->fastest = true;
+        best = comparison;
     }
 }

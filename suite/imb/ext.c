@@ -1,9 +1,10 @@
-/* cb_imb_ext: IMB-EXT, in its running order. */
+/* cb_imb_ext: the benchmarks of IMB-EXT, in the order in which IMB runs them. */
 #include "common/base/numbers.h"
 #include "pt2pt/pt2pt.h"
 #include "suite/imb/modes.h"
 
-#define EXT(name, ...) CB_MODES(CB_AGGREGATED, CB_ONE_BY_ONE, "ext_" name, __VA_ARGS__, .epoch = CB_FENCE)
+#define EXT(name, ...)                                                                                       \
+    CB_TWO_MODES(CB_AGGREGATE_MODE, CB_NON_AGGREGATE_MODE, "ext_" name, __VA_ARGS__, .epoch = CB_FENCE)
 
 static const struct cb_benchmark benchmarks[] = {
     CB_ONE_MODE("ext_window", "Window", ext_group, window_life, .mode = CB_NON_AGGREGATE),

@@ -1,4 +1,4 @@
-/* cb_imb: all of IMB-MPI1 and IMB-NBC, each in its running order. */
+/* cb_imb: the benchmarks of IMB-MPI1 and IMB-NBC, in the order in which IMB runs them. */
 #include "collective/collective.h"
 #include "common/base/numbers.h"
 #include "pt2pt/pt2pt.h"
@@ -6,7 +6,11 @@
 enum { DEFAULT = false, ON_REQUEST = true };
 
 /* clang-format off */
+/* `name` is for result files, and `title` is what the user types. One that is ON_REQUEST runs only if it is
+ * named. */
 #define MPI1(name, title, family, operation, optional) {name, title, &cb_imb_##family, &cb_##operation, .on_request = (optional)}
+/* A non-blocking collective has two benchmarks: Ibcast overlaps it with computation, and Ibcast_pure does
+ * not. */
 #define NBC(name) \
     {"i" #name, "I" #name, &cb_imb_collective, &cb_##name, .form = CB_NONBLOCKING, .overlap = CB_COMPUTE_BEFORE_WAIT}, \
     {"i" #name "_pure", "I" #name "_pure", &cb_imb_collective, &cb_##name, .form = CB_NONBLOCKING, .on_request = true}

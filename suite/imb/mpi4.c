@@ -1,10 +1,12 @@
-/* cb_imb_mpi4: IMB-MPI4, in its running order. */
+/* cb_imb_mpi4: the benchmarks of IMB-MPI4, in the order in which IMB runs them. */
 #include "collective/collective.h"
 #include "common/base/numbers.h"
 
 enum { DEFAULT = false, ON_REQUEST = true };
 
 /* clang-format off */
+/* A persistent collective has two benchmarks: Bcast_persist overlaps it with computation, and
+ * Bcast_persist_pure does not. */
 #define PERSIST(name, Name, optional) \
     {#name "_persist", Name "_persist", &cb_imb_collective, &cb_##name, .form = CB_PERSISTENT, \
      .overlap = CB_COMPUTE_BEFORE_WAIT, .on_request = (optional)}, \

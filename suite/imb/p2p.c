@@ -1,4 +1,4 @@
-/* cb_imb_p2p: IMB-P2P, in its running order. */
+/* cb_imb_p2p: the benchmarks of IMB-P2P, in the order in which IMB runs them. */
 #include "common/base/numbers.h"
 #include "pt2pt/pt2pt.h"
 

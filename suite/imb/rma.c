@@ -1,10 +1,11 @@
-/* cb_imb_rma: IMB-RMA, in its running order. The target of an access takes no part in it. */
+/* cb_imb_rma: the benchmarks of IMB-RMA, in the order in which IMB runs them. They use passive-target
+ * synchronisation, in which the target of an access makes no MPI call for it. */
 #include "common/base/numbers.h"
 #include "pt2pt/pt2pt.h"
 #include "suite/imb/modes.h"
 
 /* clang-format off */
-#define PAIR(name, title, ...) CB_MODES(CB_ONE_BY_ONE, CB_AGGREGATED, "rma_" name, title, rma_pair, __VA_ARGS__)
+#define PAIR(name, title, ...) CB_TWO_MODES(CB_NON_AGGREGATE_MODE, CB_AGGREGATE_MODE, "rma_" name, title, rma_pair, __VA_ARGS__)
 #define GROUP(name, title, ...) CB_ONE_MODE("rma_" name, title, rma_group, __VA_ARGS__)
 #define ONE_ORIGIN .one_origin = true
 #define ALL_ORIGINS .one_origin = false

@@ -5,7 +5,7 @@
 #include "pt2pt/pt2pt.h"
 #include "suite/sync/empty.h"
 
-/* As cb_latency's, but for two ranks of any number. */
+/* As cb_latency's family, but the job may have any number of ranks, of which two measure. */
 static const struct cb_family one_pair = {
     .dialect = CB_OSU,
     .metric = CB_LATENCY,
@@ -16,16 +16,19 @@ static const struct cb_family one_pair = {
 };
 
 /* clang-format off */
+/* A collective has two rows: the blocking call, and the non-blocking call without computation. */
 #define COLLECTIVE(ROW, name) \
     ROW(#name, #name, cb_osu_collective, name, .form = CB_BLOCKING) \
     ROW("i" #name "_pure", "i" #name "_pure", cb_osu_collective, name, .form = CB_NONBLOCKING)
 
-/* ReproMPI's files name these two with MPI_, and mean a rank's share by the size. */
+/* The two reduce-scatters also have a form in which the size is one rank's share, not the whole input.
+ * ReproMPI's files mean that form, and write it with MPI_. */
 #define BY_SHARE(ROW, name, Name) \
     ROW(#name "_share", #name "_share", cb_osu_collective, name, .size_is_share = true) \
     ROW("MPI_" Name, #name "_share", cb_osu_collective, name, .size_is_share = true)
 
-/* A row is the word, the name in results, the family, the operation and other fields of the benchmark. */
+/* A row has the word that the user writes, the name in results, the family, the operation, and further fields
+ * of the benchmark. The list is expanded twice, into the words and into the benchmarks. */
 #define CATALOGUE(ROW) \
     COLLECTIVE(ROW, allgather) COLLECTIVE(ROW, allgatherv) COLLECTIVE(ROW, allreduce) COLLECTIVE(ROW, alltoall) \
     COLLECTIVE(ROW, alltoallv) COLLECTIVE(ROW, alltoallw) COLLECTIVE(ROW, barrier) COLLECTIVE(ROW, bcast) \

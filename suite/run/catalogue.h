@@ -7,7 +7,7 @@
 /* The names that users write, ending with NULL. */
 extern const char *const cb_catalogue_names[];
 
-/* By the index of a name. */
+/* The benchmark of each name, in the same order. */
 extern const struct cb_benchmark cb_catalogue[];
 
 #endif

@@ -10,15 +10,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* As in ReproMPI, line ends mean no more than spaces do: a name begins a job, and its numbers follow. */
+/* As in ReproMPI, a line end is just another separator: a name begins a job, and its numbers follow. */
 struct reading {
     const char *const *names;
     struct cb_job_list *list;
-    int numbers; /* that the last job has */
-    int room;
+    int numbers; /* how many the last job has so far: its size, and then its iterations */
 };
 
-static bool last_is_whole(const struct reading *reading, struct cb_error *error)
+static bool check_last_job(const struct reading *reading, struct cb_error *error)
 {
     const struct cb_job_list *list = reading->list;
     if (list->count == 0 || reading->numbers > 0)
@@ -31,14 +30,11 @@ static bool read_name(struct reading *reading, const char *word, struct cb_error
 {
     struct cb_job_list *list = reading->list;
     int operation;
-    if (!cb_operand_find(reading->names, word, &operation, error) || !last_is_whole(reading, error))
+    if (!cb_operand_find(reading->names, word, &operation, error) || !check_last_job(reading, error))
         return false;
     if (list->count == CB_MAX_JOBS)
         return cb_fail(error, "there are more than %d jobs", CB_MAX_JOBS);
-    if (list->count == reading->room) {
-        reading->room = reading->room ? 2 * reading->room : 64;
-        list->jobs = cb_resize(list->jobs, reading->room, sizeof *list->jobs);
-    }
+    list->jobs = cb_room_for_one_more(list->jobs, list->count, sizeof *list->jobs);
     list->jobs[list->count++] = (struct cb_listed_job){.operation = operation};
     reading->numbers = 0;
     return true;
@@ -72,7 +68,7 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
     struct reading *reading = context;
     /* A spreadsheet's line has one separator throughout, so "bcast 1,024" is not taken for two numbers. */
     const char *separators = strchr(line, ';') ? ";" : strchr(line, ',') ? "," : " \t";
-    bool gap = false, first = true;
+    bool after_empty_field = false, first = true;
     for (size_t length; *line; line += length + (line[length] != '\0'), first = false) {
         char field[100];
         length = strcspn(line, separators);
@@ -82,10 +78,10 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
         field[length] = '\0';
         const char *word = unquoted(cb_text_trim(field));
         if (!*word) {
-            gap = !first && separators[0] != ' ';
+            after_empty_field = !first && separators[0] != ' ';
             continue;
         }
-        if (gap)
+        if (after_empty_field)
             return cb_fail(error, "the field before '%s' is empty", word);
         if (!(isalpha((unsigned char)*word) ? read_name : read_number)(reading, word, error))
             return false;
@@ -117,7 +113,7 @@ bool cb_job_file_read(const char *path, const char *const *names, struct cb_job_
 {
     struct reading reading = {.names = names, .list = list};
     struct cb_error why = {0};
-    if (cb_table_file_read(path, &job_format, &reading, &why) && last_is_whole(&reading, &why) &&
+    if (cb_table_file_read(path, &job_format, &reading, &why) && check_last_job(&reading, &why) &&
         list->count == 0)
         cb_fail(&why, "the file lists no job");
     return why.status == CB_OK || cb_fail(error, "--jobs '%.300s': %s", path, why.text);

@@ -1,5 +1,5 @@
-/* Job files: an operation, a size and, if wanted, a number of iterations, over and over. Makes no MPI call.
- */
+/* Reads the file of --jobs. A job is an operation, a size and optionally a number of iterations, such as
+ * "bcast 64K 100". Makes no MPI call. */
 #ifndef CB_RUN_JOB_FILE_H
 #define CB_RUN_JOB_FILE_H
 
@@ -13,12 +13,13 @@ enum { CB_MAX_JOBS = 65536 };
 struct cb_job_list {
     int count;
     struct cb_listed_job {
-        int operation;             /* an index into the names */
-        int64_t bytes, iterations; /* no iterations: as the policy says */
+        int operation; /* an index into the names */
+        int64_t bytes;
+        int64_t iterations; /* 0 if the file gives none; the policy then decides */
     } * jobs;
 };
 
-/* The caller frees the jobs, after a failure too. */
+/* `names` are the operations, and end with NULL. The caller frees the jobs, even after a failure. */
 bool cb_job_file_read(const char *path, const char *const *names, struct cb_job_list *list,
                       struct cb_error *error);
 

@@ -1,4 +1,8 @@
-/* cb_run: many operations, sizes and types in one launch, a row for each. */
+/* cb_run: measures many operations, sizes and datatypes in one launch, and prints one table.
+ *
+ * Each line of that table is a "job", as in ReproMPI, whose input files cb_run reads. (struct cb_job is
+ * something else: the MPI job that we run in.) With --pilot, cb_run measures each job briefly and prints how
+ * many iterations it needs for a given precision. */
 #include "common/base/alloc.h"
 #include "common/run/driver.h"
 #include "suite/run/catalogue.h"
@@ -6,13 +10,15 @@
 #include "suite/run/schedule.h"
 #include "suite/run/view.h"
 
-/* Rare slow iterations make most of the scatter, so a pilot must last long enough to meet some. */
+/* The time that a pilot gives each job. Rare slow iterations cause most of the variance, so it must be long
+ * enough to include some. */
 #define PILOT_SECONDS 0.25
 
 static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
 {
     if (!settings->method.run_time)
         settings->method.run_time = CB_RUN_TIME_AVERAGE;
+    /* MPI does not allow a sum of MPI_BYTE. */
     for (int i = 0; i < settings->data.type_count; i++)
         if (settings->data.types[i] == CB_BYTE && !settings->data.reduction)
             settings->data.reduction = CB_BOR;
@@ -24,9 +30,10 @@ static bool complete_settings(struct cb_settings *settings, struct cb_error *err
            cb_fail(error, "--pilot takes one -T at a time, since a job file names no type");
 }
 
-/* A pilot is there to replace the jobs' counts. Otherwise the header says that they rule, if all have one. */
-static void settle_counts(struct cb_schedule *schedule, struct cb_plan *plan,
-                          const struct cb_settings *settings)
+/* A pilot ignores the iterations in a job file, since it is there to find better ones. Otherwise, if every
+ * job has a count, the header states the policy as "fixed". */
+static void apply_listed_counts(struct cb_schedule *schedule, struct cb_plan *plan,
+                                const struct cb_settings *settings)
 {
     bool all_counted = true;
     for (struct cb_entry *entry = schedule->entries; entry < schedule->entries + schedule->count; entry++) {
@@ -43,7 +50,7 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
     struct cb_driver *driver = cb_driver_new(launch, job);
     struct cb_schedule schedule = {0};
     if (cb_schedule_make(&schedule, &driver->plan, job, error)) {
-        settle_counts(&schedule, &driver->plan, job->settings);
+        apply_listed_counts(&schedule, &driver->plan, job->settings);
         if (cb_driver_open(driver, true, error)) {
             cb_driver_expect_steps(driver, schedule.count);
             cb_driver_sheet(driver, NULL, schedule.entries, schedule.count, error);

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Rank 0 reads the file, which other nodes may not have, and broadcasts the jobs. */
 static bool read_jobs(struct cb_job_list *list, const struct cb_job *job, struct cb_error *error)
 {
     if (job->world.rank == 0)
@@ -22,44 +23,43 @@ static bool read_jobs(struct cb_job_list *list, const struct cb_job *job, struct
     return true;
 }
 
-/* Makes the operation's sizes in the file those of the settings. */
-static bool list_sizes(struct cb_settings *settings, const struct cb_job_list *list, int operation,
+/* Sets `sizes` to the distinct sizes that the file lists for the operation. */
+static bool list_sizes(struct cb_size_settings *sizes, const struct cb_job_list *list, int operation,
                        struct cb_error *error)
 {
-    settings->sizes.count = 0;
-    strcpy(settings->sizes.list_option, "--jobs");
-    for (const struct cb_listed_job *each = list->jobs; each < list->jobs + list->count; each++) {
-        if (each->operation != operation)
+    sizes->count = 0;
+    strcpy(sizes->list_option, "--jobs");
+    for (const struct cb_listed_job *listed = list->jobs; listed < list->jobs + list->count; listed++) {
+        if (listed->operation != operation)
             continue;
         int at = 0;
-        while (at < settings->sizes.count && settings->sizes.list[at] != each->bytes)
+        while (at < sizes->count && sizes->list[at] != listed->bytes)
             at++;
         if (at == CB_MAX_SIZES)
             return cb_fail(error, "--jobs: %s has more than %d different sizes",
                            cb_catalogue_names[operation], CB_MAX_SIZES);
-        settings->sizes.list[at] = each->bytes;
-        settings->sizes.count += at == settings->sizes.count;
+        sizes->list[at] = listed->bytes;
+        sizes->count += at == sizes->count;
     }
     return true;
 }
 
-/* Reductions are of ints, unless a listed size is no whole number of them: ReproMPI's files count in bytes.
- */
-static void choose_type(struct cb_settings *settings, const struct cb_benchmark *benchmark)
+/* Without -T, a reduction uses MPI_INT. ReproMPI's files may list any number of bytes, so if a size is not a
+ * multiple of an int, the operation uses MPI_CHAR. */
+static void choose_type(struct cb_data_settings *data, const struct cb_size_settings *sizes,
+                        const struct cb_benchmark *benchmark)
 {
     if (cb_is_sizeless(benchmark))
-        settings->data.type_count = 0;
-    for (int i = 0; i < settings->sizes.count && settings->data.type_count == 0; i++)
-        if (settings->sizes.list[i] % cb_type_bytes(CB_INT) != 0)
-            settings->data.types[settings->data.type_count++] = CB_CHAR;
+        data->type_count = 0;
+    for (int i = 0; i < sizes->count && data->type_count == 0; i++)
+        if (sizes->list[i] % cb_type_bytes(CB_INT) != 0)
+            data->types[data->type_count++] = CB_CHAR;
 }
 
-static bool check_table(const struct cb_table *table, const struct cb_settings *settings,
-                        struct cb_error *error)
+static bool check_table(const struct cb_table *table, enum cb_run_time run_time, struct cb_error *error)
 {
     const struct cb_benchmark *benchmark = table->benchmark;
-    if (settings->method.run_time == CB_RUN_TIME_GLOBAL && !table->method.aligned &&
-        !benchmark->operation->timing.round_trip)
+    if (run_time == CB_RUN_TIME_GLOBAL && !table->method.aligned && !benchmark->operation->timing.round_trip)
         return cb_fail(error, "--run-time=global needs rounds that begin together: choose another --start, "
                               "or --run-time=local");
     for (int i = 0; i < table->point_count; i++)
@@ -69,7 +69,8 @@ static bool check_table(const struct cb_table *table, const struct cb_settings *
     return true;
 }
 
-/* Adds the operation's tables, unless the plan has them. */
+/* Adds the operation's tables to the plan, unless it has them already. They are planned from a copy of the
+ * settings, which has this operation's sizes and datatype. */
 static bool plan_operation(struct cb_plan *plan, const struct cb_job *job, const struct cb_job_list *list,
                            int operation, struct cb_error *error)
 {
@@ -79,19 +80,20 @@ static bool plan_operation(struct cb_plan *plan, const struct cb_job *job, const
             return true;
     struct cb_settings *settings = cb_alloc(1, sizeof *settings);
     *settings = *job->settings;
-    struct cb_job own = *job;
-    own.settings = settings;
+    struct cb_job job_with_copy = *job;
+    job_with_copy.settings = settings;
     int first = plan->table_count;
-    bool ok = list->count == 0 || list_sizes(settings, list, operation, error);
-    choose_type(settings, benchmark);
-    ok = ok && cb_plan_add(plan, &own, benchmark, error);
+    bool ok = list->count == 0 || list_sizes(&settings->sizes, list, operation, error);
+    choose_type(&settings->data, &settings->sizes, benchmark);
+    ok = ok && cb_plan_add(plan, &job_with_copy, benchmark, error);
     for (int i = first; ok && i < plan->table_count; i++)
-        ok = check_table(&plan->tables[i], settings, error);
+        ok = check_table(&plan->tables[i], settings->method.run_time, error);
     free(settings);
     return ok;
 }
 
-/* An entry for each type: at the listed job's size, or without one at every size. */
+/* Adds an entry for each of the operation's datatypes: at the size of `listed`, or at every size if that is
+ * NULL. */
 static bool add_entries(struct cb_schedule *schedule, const struct cb_plan *plan, int operation,
                         const struct cb_listed_job *listed, struct cb_error *error)
 {
@@ -127,7 +129,7 @@ bool cb_schedule_make(struct cb_schedule *schedule, struct cb_plan *plan, const 
     for (int i = 0; ok && i < count; i++)
         ok = plan_operation(plan, job, &list, from_file ? list.jobs[i].operation : settings->chosen.list[i],
                             error);
-    /* Only now do the tables stay where they are. */
+    /* Entries point to tables, and adding a table may move the others. So the entries come last. */
     for (int i = 0; ok && i < count; i++)
         ok = from_file ? add_entries(schedule, plan, list.jobs[i].operation, &list.jobs[i], error)
                        : add_entries(schedule, plan, settings->chosen.list[i], NULL, error);

@@ -1,4 +1,5 @@
-/* From what the user listed to the rows that cb_run measures. */
+/* Turns the operations on the command line, or the jobs in a file, into the list of rows that cb_run
+ * measures. */
 #ifndef CB_RUN_SCHEDULE_H
 #define CB_RUN_SCHEDULE_H
 

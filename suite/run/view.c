@@ -1,8 +1,9 @@
 #include "suite/run/view.h"
 
 #include "common/base/numbers.h"
-#include "common/measure/controller.h"
 #include "common/report/json_records.h"
+#include "common/report/warnings.h"
+#include "common/stats/stopping_rule.h"
 #include "suite/run/options.h"
 
 #include <inttypes.h>
@@ -26,10 +27,10 @@ static void choose_columns(struct cb_sheet *sheet)
     cb_sheet_add_column(sheet, "Type", "datatype", 11, 0);
     cb_sheet_add_column(sheet, "Op", "reduction", 5, 0);
     cb_sheet_add_column(sheet, "Rounds", "iterations", 9, 0);
-    for (int i = 0;
-         i < (cb_run_own(settings)->summary_count ? cb_run_own(settings)->summary_count : CB_MAXIMUM + 1);
-         i++) {
-        int summary = cb_run_own(settings)->summary_count ? cb_run_own(settings)->summaries[i] : i;
+    const struct cb_run_settings *own = cb_run_own(settings);
+    int count = own->summary_count ? own->summary_count : CB_DEFAULT_SUMMARIES;
+    for (int i = 0; i < count; i++) {
+        int summary = own->summary_count ? own->summaries[i] : i;
         cb_sheet_add_column(sheet, summaries[summary].heading, summaries[summary].field,
                             summary == CB_VARIANCE ? 14 : 12, summary == CB_VARIANCE ? 6 : 3);
         if (summary == CB_MEAN)
@@ -60,31 +61,33 @@ static void print_header(FILE *out, const struct cb_launch *launch)
 
 static void begin_table(struct cb_sheet *sheet)
 {
-    const struct cb_settings *settings = sheet->launch->settings;
-    if (cb_run_own(settings)->pilot_pct > 0) {
+    double pilot_pct = cb_run_own(sheet->launch->settings)->pilot_pct;
+    if (pilot_pct > 0) {
         fprintf(sheet->out,
                 "# The rounds that should give a mean within %g%%, at 95%% confidence. This is a file for "
                 "--jobs.\n%-*s%10s%11s\n",
-                cb_run_own(settings)->pilot_pct, NAME_WIDTH, "# Operation", "Size", "Rounds");
+                pilot_pct, NAME_WIDTH, "# Operation", "Size", "Rounds");
         return;
     }
     fputs("# Summaries are over rounds. +-% is the 95% interval of the mean, within this launch. -: not "
           "measured.\n",
           sheet->out);
     choose_columns(sheet);
-    cb_columns_print_headings(sheet->out, &sheet->columns);
+    cb_sheet_print_headings(sheet);
 }
 
+/* A confidence interval narrows with the square root of the iterations. For example, if 1,000 gave 10%, then
+ * 5% needs 4,000. The count is rounded up so that every root gets equally many. NaN if the row has no
+ * confidence interval. */
 static double iterations_needed(const struct cb_row *row, double precision_pct)
 {
-    /* An interval narrows with the root of the count. The row's allows for correlated and skewed times. */
     double pct = row->arrival ? row->measured.after_last_entry_ci95_pct : row->measured.ci95_pct;
-    double excess = pct / precision_pct, roots = (double)cb_max(row->roots, 1);
-    double cycles = ceil((double)row->iterations * excess * excess / roots);
+    double ratio = pct / precision_pct, roots = (double)cb_max(row->roots, 1);
+    double cycles = ceil((double)row->iterations * ratio * ratio / roots);
     return isnan(cycles) ? NAN : fmax(cycles, CB_MIN_ITERATIONS) * roots;
 }
 
-static void print_need(FILE *out, const struct cb_row *row, double precision_pct)
+static void print_pilot_line(FILE *out, const struct cb_row *row, double precision_pct)
 {
     double iterations = iterations_needed(row, precision_pct);
     fprintf(out, "%-*s %9" PRId64, NAME_WIDTH, row->benchmark, row->bytes);
@@ -98,7 +101,7 @@ static void print_need(FILE *out, const struct cb_row *row, double precision_pct
                 row->measured.ci95_pct);
 }
 
-static void store_need(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
+static void store_pilot_record(FILE *out, const struct cb_launch *launch, const struct cb_row *row)
 {
     double pilot_pct = cb_run_own(launch->settings)->pilot_pct;
     if (pilot_pct == 0)
@@ -115,7 +118,7 @@ static void print_job(const struct cb_sheet *sheet, int index)
 {
     double pilot_pct = cb_run_own(sheet->launch->settings)->pilot_pct;
     if (pilot_pct > 0)
-        print_need(sheet->out, &sheet->rows[index], pilot_pct);
+        print_pilot_line(sheet->out, &sheet->rows[index], pilot_pct);
     else
         cb_sheet_print_point(sheet, index);
 }
@@ -123,9 +126,9 @@ static void print_job(const struct cb_sheet *sheet, int index)
 static void print_warnings(const struct cb_sheet *sheet)
 {
     for (const struct cb_row *row = sheet->rows; row < sheet->rows + sheet->point_count; row++) {
-        struct cb_notes warnings = {0};
+        struct cb_warnings warnings = {0};
         if (row->benchmark)
-            cb_row_notes(row, &warnings);
+            cb_warn_of_row(row, &warnings);
         for (int i = 0; i < warnings.count; i++)
             fprintf(sheet->out, "# warning: %s, size %" PRId64 ": %s\n", row->benchmark, row->bytes,
                     warnings.text[i]);
@@ -143,4 +146,4 @@ const struct cb_view cb_jobs_view = {.header = print_header,
                                      .begin_table = begin_table,
                                      .point = print_job,
                                      .end_table = print_warnings,
-                                     .add_records = store_need};
+                                     .add_records = store_pilot_record};

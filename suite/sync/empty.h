@@ -3,7 +3,8 @@
 
 #include "common/benchmark.h"
 
-/* Does nothing, so its time is what measuring costs. */
+/* Operations that do nothing, so their time is the overhead of measuring. The first takes a message size, and
+ * the second does not. */
 extern const struct cb_operation cb_empty, cb_sizeless_empty;
 
 #endif

@@ -1,15 +1,21 @@
-/* cb_sync: how far apart ranks leave each way of starting an iteration, and what that does to a collective's
- * figure. */
+/* cb_sync: compares the ways to start an iteration.
+ *
+ * OSU and IMB start each iteration with MPI_Barrier, but ranks leave a barrier at different times. That
+ * spread is the skew, and a collective's time then includes waiting for the late ranks. cb_sync measures a
+ * broadcast and an allreduce after each kind of start, and prints the skew and how much the time differs from
+ * that with the synchronised start. */
 #include "collective/collective.h"
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "common/report/json_records.h"
 #include "common/report/report.h"
 #include "common/run/driver.h"
+#include "common/stats/median.h"
 #include "suite/sync/empty.h"
 
 #include <math.h>
 
+/* A small message, because skew matters most when the call itself is short. */
 enum { BYTES = 8 };
 
 enum { EMPTY, BCAST, ALLREDUCE, BENCHMARKS };
@@ -18,7 +24,7 @@ static const struct cb_benchmark benchmarks[BENCHMARKS] = {
     {"bcast", "", &cb_osu_collective, .operation = &cb_bcast},
     {"allreduce", "", &cb_osu_collective, .operation = &cb_allreduce}};
 
-/* The clock comes first: the others are compared with it. */
+/* The synchronised start comes first, because the others are compared with it. */
 static const enum cb_start_kind starts[] = {CB_START_CLOCK, CB_START_BARRIER, CB_START_DOUBLE_BARRIER,
                                             CB_START_DISSEMINATION};
 enum { STARTS = CB_LENGTH(starts) };
@@ -27,22 +33,22 @@ struct run {
     const struct cb_job *job;
     struct cb_driver *driver;
     struct cb_row rows[STARTS][BENCHMARKS];
-    double setup_ms, read_ns;
+    double setup_ms; /* the time that it took to synchronise the clocks */
+    double read_ns;  /* the time of one read of the timer */
 };
 
 static double clock_read_ns(const struct cb_timer *timer)
 {
-    enum { READS = 100 };
-    int64_t batches[21];
-    for (int i = 0; i < CB_LENGTH(batches); i++) {
+    /* One read is too short to time, so we time batches. The median ignores those that were interrupted. */
+    enum { READS = 100, BATCHES = 21 };
+    double batches[BATCHES];
+    for (int i = 0; i < BATCHES; i++) {
         int64_t first = cb_timer_ns(timer), last = first;
         for (int read = 0; read < READS; read++)
             last = cb_timer_ns(timer);
-        batches[i] = last - first;
+        batches[i] = (double)(last - first);
     }
-    cb_sort(batches, CB_LENGTH(batches));
-    int64_t median = batches[CB_LENGTH(batches) / 2];
-    return (double)median / READS;
+    return cb_median(batches, BATCHES) / READS;
 }
 
 static void set_up_clock(struct run *state)
@@ -50,7 +56,7 @@ static void set_up_clock(struct run *state)
     const struct cb_timer *timer = &state->job->timer;
     cb_watchdog_doing("synchronising the clocks");
     state->read_ns = clock_read_ns(timer);
-    cb_channel_max(&state->driver->team.all, 0);
+    cb_channel_max(&state->driver->team.all, 0); /* as a barrier, so that no wait for a late rank is timed */
     int64_t began_ns = cb_timer_ns(timer);
     cb_clock_synchronise(&state->driver->team.clock);
     state->setup_ms = (double)(cb_timer_ns(timer) - began_ns) / CB_MS;
@@ -71,9 +77,10 @@ static bool measure(struct run *state, int start, int benchmark, struct cb_error
 
 static void print_row(const struct run *state, int start)
 {
-    const struct cb_row *rows = state->rows[start], *clocked = state->rows[0];
+    const struct cb_row *rows = state->rows[start], *reference = state->rows[0];
     printf("%-16s", cb_start_names[starts[start]]);
-    /* Skew is taken around a real call, whose own order of exits the next start inherits. */
+    /* The skew is the broadcast's, not the empty call's. The order in which ranks leave a real call affects
+     * the next start. */
     if (rows[BCAST].start_abandoned)
         printf("%10s%10s", "-", "-");
     else
@@ -83,10 +90,10 @@ static void print_row(const struct run *state, int start)
             printf("%12s", "-");
         else
             printf("%12.2f", rows[i].measured.p50_us);
-        if (start == 0 || clocked[i].start_abandoned)
+        if (start == 0 || reference[i].start_abandoned)
             printf("%9s", "-");
         else
-            printf("%+8.0f%%", 100 * (rows[i].measured.p50_us / clocked[i].measured.p50_us - 1));
+            printf("%+8.0f%%", 100 * (rows[i].measured.p50_us / reference[i].measured.p50_us - 1));
     }
     putchar('\n');
 }
@@ -133,13 +140,14 @@ static void compare_starts(struct run *state, struct cb_launch *launch, struct c
 {
     const struct cb_job *job = state->job;
     bool reports = job->world.rank == 0;
-    /* No trial of the start, which would set up the clock before that is timed. */
+    /* The driver must not try out the start. That would synchronise the clocks before we can time it. */
     bool ok = cb_driver_open(state->driver, false, error);
     if (ok) {
         cb_team_form(&state->driver->team, job, &state->driver->plan.tables[0]);
         set_up_clock(state);
     }
-    /* One benchmark's starts follow each other, so that they meet the same machine. */
+    /* The starts of one benchmark are measured one after another, so that the machine has little time to
+     * change between them. */
     for (int benchmark = 0; ok && benchmark < BENCHMARKS; benchmark++)
         for (int start = 0; ok && start < STARTS; start++)
             ok = measure(state, start, benchmark, error);
@@ -150,7 +158,7 @@ static void compare_starts(struct run *state, struct cb_launch *launch, struct c
 static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
 {
     (void)error;
-    /* Root and data as in OSU and IMB, so that the start is the only difference. */
+    /* A fixed root and unchanged data, as in OSU and IMB, so that only the start differs from them. */
     settings->sizes.min_bytes = settings->sizes.max_bytes = BYTES;
     settings->method.root = CB_ROOT_FIXED;
     settings->method.touch = CB_TOUCH_NONE;

@@ -1,5 +1,5 @@
-/* Fuzzes the files that users type: each input is read as every kind. Saved as on Windows, it must mean the
- * same. */
+/* Fuzzes the files that options name. Each input is read as every kind of file. It is then converted to
+ * UTF-16 with CR LF, as Windows would save it, and must mean the same. */
 #include "tests/fuzz/harness.h"
 
 #include "common/base/alloc.h"
@@ -10,7 +10,8 @@
 
 #include <string.h>
 
-extern const struct cb_program cb_program_imb, cb_program_latency, cb_program_neighbor_alltoall;
+extern const struct cb_program cb_program_bcast, cb_program_imb, cb_program_latency,
+    cb_program_neighbor_alltoall;
 
 static uint64_t digest(uint64_t sum, const void *items, int count, size_t item_bytes)
 {
@@ -19,21 +20,21 @@ static uint64_t digest(uint64_t sum, const void *items, int count, size_t item_b
     return sum;
 }
 
-/* Each edge reaches its two ends, and the receiver knows its place among those that the sender sends. */
-static void check_graph(const struct cb_settings *settings)
+/* Both ends of each edge know of it, and the receiver knows the edge's position among the sender's. */
+static void check_graph(const struct cb_topology_settings *topology)
 {
     enum { RANKS = 4 };
     struct cb_neighbours all[RANKS] = {0};
-    bool suits = true;
+    bool valid = true;
     for (int rank = 0; rank < RANKS; rank++) {
         struct cb_error error = {0};
-        bool found = cb_neighbours_find(&all[rank], &settings->topology, rank, RANKS, &error);
-        check_verdict(found, &error);
-        REQUIRE(rank == 0 || found == suits);
-        suits = found;
+        bool found = cb_neighbours_find(&all[rank], topology, rank, RANKS, &error);
+        check_error(found, &error);
+        REQUIRE(rank == 0 || found == valid);
+        valid = found;
     }
     int ends = 0;
-    for (int rank = 0; suits && rank < RANKS; rank++) {
+    for (int rank = 0; valid && rank < RANKS; rank++) {
         ends += all[rank].in_degree + all[rank].out_degree;
         for (int i = 0; i < all[rank].in_degree; i++) {
             const struct cb_neighbours *source = &all[all[rank].sources[i]];
@@ -41,7 +42,7 @@ static void check_graph(const struct cb_settings *settings)
                     source->destinations[all[rank].places[i]] == rank);
         }
     }
-    REQUIRE(!suits || ends == 2 * settings->topology.edges.count);
+    REQUIRE(!valid || ends == 2 * topology->edges.count);
     for (int rank = 0; rank < RANKS; rank++)
         cb_neighbours_free(&all[rank]);
 }
@@ -53,11 +54,13 @@ static uint64_t read_with(uint64_t sum, const struct cb_program *program, char *
     if (!settings)
         return cb_mix(sum);
     if (settings->topology.edges.count > 0)
-        check_graph(settings);
+        check_graph(&settings->topology);
     sum = digest(sum, settings->sizes.list, settings->sizes.count, sizeof *settings->sizes.list);
     sum = digest(sum, settings->chosen.list, settings->chosen.count, sizeof *settings->chosen.list);
     sum = digest(sum, settings->layout.blocks.pairs, settings->layout.blocks.count,
                  sizeof *settings->layout.blocks.pairs);
+    sum = digest(sum, settings->arrival.delays_ns, settings->arrival.rank_count,
+                 sizeof *settings->arrival.delays_ns);
     return digest(sum, settings->topology.edges.pairs, settings->topology.edges.count,
                   sizeof *settings->topology.edges.pairs);
 }
@@ -67,7 +70,7 @@ static uint64_t read_jobs(void)
     struct cb_job_list list = {0};
     struct cb_error error = {0};
     bool accepted = cb_job_file_read("file", cb_catalogue_names, &list, &error);
-    check_verdict(accepted, &error);
+    check_error(accepted, &error);
     REQUIRE(!accepted || (0 < list.count && list.count <= CB_MAX_JOBS));
     uint64_t sum = accepted;
     for (const struct cb_listed_job *job = list.jobs; accepted && job < list.jobs + list.count; job++) {
@@ -88,23 +91,24 @@ static uint64_t read_as_every_kind(const uint8_t *data, size_t size)
     sum = read_with(sum, &cb_program_imb, "-msglen", "file");
     sum = read_with(sum, &cb_program_imb, "-input", "file");
     sum = read_with(sum, &cb_program_latency, "-D", "indx:file");
+    sum = read_with(sum, &cb_program_bcast, "--arrival", "file:file");
     return read_with(sum, &cb_program_neighbor_alltoall, "-N", "graph:file");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    uint64_t meaning = read_as_every_kind(data, size);
+    uint64_t expected = read_as_every_kind(data, size);
 
     /* UTF-16, with CR LF. */
     uint8_t *saved = cb_alloc(4 * (int64_t)size + 2, 1), *end = mempcpy(saved, "\xFF\xFE", 2);
-    bool plain = true;
+    bool is_ascii = true;
     for (size_t i = 0; i < size; i++, end += 2) {
-        plain &= data[i] < 0x80;
+        is_ascii &= data[i] < 0x80;
         if (data[i] == '\n')
             end = mempcpy(end, "\r", 2);
         *end = data[i];
     }
-    REQUIRE(!plain || read_as_every_kind(saved, (size_t)(end - saved)) == meaning);
+    REQUIRE(!is_ascii || read_as_every_kind(saved, (size_t)(end - saved)) == expected);
     free(saved);
     return 0;
 }

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-void broken(const char *promise, const char *file, int line)
+void fail_requirement(const char *condition, const char *file, int line)
 {
-    fprintf(stderr, "%s:%d: not true: %s\n", file, line, promise);
+    fprintf(stderr, "%s:%d: not true: %s\n", file, line, condition);
     abort();
 }
 
-/* The one file, in a scratch folder below the current one. */
+/* The file that the parsers get whatever path they name, in a scratch folder below the current one. */
 static char folder[] = "fuzz-scratch-XXXXXX", own_path[sizeof folder + 8];
 
 static void remove_folder(void)
@@ -42,7 +42,16 @@ bool __wrap_cb_list_file_read(const char *path, cb_item_reader *read, void *cont
     return __real_cb_list_file_read(own_path, read, context, error);
 }
 
-void check_verdict(bool accepted, const struct cb_error *error)
+bool __real_cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_reader *read,
+                                    void *context, struct cb_error *error);
+bool __wrap_cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_reader *read,
+                                    void *context, struct cb_error *error)
+{
+    (void)path;
+    return __real_cb_list_file_read_twice(own_path, preview, read, context, error);
+}
+
+void check_error(bool accepted, const struct cb_error *error)
 {
     REQUIRE(error->status == (accepted ? CB_OK : CB_FAILED));
     REQUIRE(accepted == !error->text[0]);
@@ -56,7 +65,7 @@ const struct cb_settings *parse(const struct cb_program *program, char **argv, c
     cb_settings_free(&settings);
     struct cb_error error = {0};
     bool accepted = cb_cli_parse(program, argv, environment, &settings, &error);
-    check_verdict(accepted, &error);
+    check_error(accepted, &error);
     if (!accepted || settings.help || settings.version)
         return NULL;
     check_settings(program, &settings);

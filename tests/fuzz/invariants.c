@@ -1,3 +1,4 @@
+/* What must hold for any settings that the parser accepts. */
 #include "tests/fuzz/harness.h"
 
 #include "common/base/alloc.h"
@@ -14,7 +15,7 @@
 #define WITHIN(value, minimum, maximum) REQUIRE((minimum) <= (value) && (value) <= (maximum))
 #define UNSET_OR_WITHIN(value, minimum, maximum)                                                             \
     REQUIRE((value) == CB_UNSET || ((minimum) <= (value) && (value) <= (maximum)))
-#define ENDED(text) REQUIRE(memchr(text, '\0', sizeof(text)))
+#define TERMINATED(text) REQUIRE(memchr(text, '\0', sizeof(text)))
 
 static int length_of(const char *const *names)
 {
@@ -24,9 +25,10 @@ static int length_of(const char *const *names)
     return count;
 }
 
+/* The value is an index into this list of names. */
 #define NAMED(value, names) WITHIN((int)(value), 0, length_of(names) - 1)
 
-static void check_what(const struct cb_program *program, const struct cb_settings *settings)
+static void check_workload(const struct cb_program *program, const struct cb_settings *settings)
 {
     WITHIN(settings->chosen.count, !program->tool, CB_MAX_CHOSEN);
     for (int i = 0; i < settings->chosen.count; i++)
@@ -52,7 +54,7 @@ static void check_what(const struct cb_program *program, const struct cb_setting
     WITHIN(settings->call.partitions, 1, INT_MAX);
 }
 
-static void check_shapes(const struct cb_settings *settings)
+static void check_layout_and_topology(const struct cb_settings *settings)
 {
     WITHIN(settings->layout.kind, CB_LAYOUT_PLAIN,
            settings->method.validate ? CB_LAYOUT_PLAIN : CB_LAYOUT_INDEXED);
@@ -84,7 +86,7 @@ static void check_counts(const struct cb_counts *counts, int minimum)
     }
 }
 
-static void check_how(const struct cb_settings *settings)
+static void check_method(const struct cb_settings *settings)
 {
     REQUIRE(settings->timeout_s == 0 || (0.1 <= settings->timeout_s && settings->timeout_s <= 1e7));
     NAMED(settings->method.start, cb_start_names);
@@ -115,16 +117,33 @@ static void check_how(const struct cb_settings *settings)
     }
 }
 
-static void check_reporting(const struct cb_settings *settings)
+static void check_arrival(const struct cb_arrival_settings *arrival)
+{
+    const int64_t max_delay_ns = 10 * CB_SECOND;
+    WITHIN((int)arrival->kind, CB_ARRIVAL_NONE, CB_ARRIVAL_FILE);
+    WITHIN(arrival->max_delay_ns, 0, max_delay_ns);
+    WITHIN(arrival->seed, 0, UINT32_MAX);
+    bool from_file = arrival->kind == CB_ARRIVAL_FILE;
+    WITHIN(arrival->rank_count, from_file, from_file ? CB_MAX_LISTED : 0);
+    for (int rank = 0; rank < arrival->rank_count; rank++)
+        WITHIN(arrival->delays_ns[rank], 0, max_delay_ns);
+
+    /* The name goes into the header and into CSV cells without quoting. */
+    TERMINATED(arrival->name);
+    REQUIRE((arrival->kind == CB_ARRIVAL_NONE) == !arrival->name[0]);
+    REQUIRE(!strpbrk(arrival->name, " ,;\""));
+}
+
+static void check_output(const struct cb_settings *settings)
 {
     WITHIN(settings->output.tail_count, 0, CB_MAX_TAILS);
     for (int i = 0; i < settings->output.tail_count; i++)
         WITHIN(settings->output.tails[i], 1, 99);
-    ENDED(settings->output.json);
-    ENDED(settings->output.csv);
-    ENDED(settings->output.samples);
-    ENDED(settings->output.validation_log);
-    ENDED(settings->chosen.unknown_words);
+    TERMINATED(settings->output.json);
+    TERMINATED(settings->output.csv);
+    TERMINATED(settings->output.samples);
+    TERMINATED(settings->output.validation_log);
+    TERMINATED(settings->chosen.unknown_words);
     REQUIRE(!settings->chosen.unknown_words[0] || strchr(settings->chosen.unknown_words, '\0')[-1] == '\n');
     WITHIN(settings->output.label_count, 0, CB_MAX_LABELS);
     for (int i = 0; i < settings->output.label_count; i++) {
@@ -144,7 +163,7 @@ static void check_table(const struct cb_benchmark *benchmark, const struct cb_se
     cb_table_apply_settings(&table, settings, 1);
     struct cb_error error = {0};
     bool accepted = cb_table_choose_points(&table, settings, &error);
-    check_verdict(accepted, &error);
+    check_error(accepted, &error);
     REQUIRE(!accepted || table.point_count > 0 || table.nothing_fits);
     for (int i = 0; i < table.point_count; i++) {
         struct cb_call call = cb_table_call(&table, table.points[i], 0);
@@ -158,13 +177,14 @@ static void check_table(const struct cb_benchmark *benchmark, const struct cb_se
 
 void check_settings(const struct cb_program *program, const struct cb_settings *settings)
 {
-    check_what(program, settings);
-    check_shapes(settings);
-    check_how(settings);
-    check_reporting(settings);
+    check_workload(program, settings);
+    check_layout_and_topology(settings);
+    check_method(settings);
+    check_arrival(&settings->arrival);
+    check_output(settings);
     if (strcmp(program->name, "cb_run") == 0) {
         const struct cb_run_settings *own = cb_run_own(settings);
-        ENDED(own->job_file);
+        TERMINATED(own->job_file);
         WITHIN(own->summary_count, 0, CB_SUMMARIES);
         for (int i = 0; i < own->summary_count; i++)
             WITHIN(own->summaries[i], 0, CB_SUMMARIES - 1);

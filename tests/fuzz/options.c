@@ -1,6 +1,6 @@
-/* Fuzzes both grammars and the variables. An input has one word a line: first the program, then its
- * arguments. A word that starts with CB_ is a variable. What follows a line of "%" is in any file that they
- * name. */
+/* Fuzzes both grammars and the variables. An input has one word on each line: first the program, and then its
+ * arguments. A word that starts with CB_ is a variable. Whatever follows a line of "%" becomes the contents
+ * of every file that the arguments name. */
 #include "tests/fuzz/harness.h"
 
 #include "common/base/alloc.h"
@@ -21,7 +21,7 @@ PROGRAMS(DECLARE)
 static const struct cb_program *const programs[] = {PROGRAMS(ADDRESS)};
 /* clang-format on */
 
-/* Any other name chooses one too, so that no mutation is wasted. */
+/* An unknown name chooses a program too, by a hash, so that no mutation is wasted. */
 static const struct cb_program *program_called(const char *name)
 {
     if (cb_text_after(name, "IMB-"))
@@ -42,19 +42,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text =
         strndup((const char *)data, (size_t)((mark ? mark : end - (size && end[-1] == '\n')) - data));
 
-    /* Each word is a block of its own, so that reading past its end shows. */
+    /* Each word is allocated separately, so that AddressSanitizer sees a read past its end. */
     char **argv = cb_alloc((int64_t)size + 2, sizeof *argv),
          **variables = cb_alloc((int64_t)size + 2, sizeof *argv);
-    int words = 0, settings = 0;
+    int words = 0, variable_count = 0;
     for (char *rest = text, *word; (word = strsep(&rest, "\n"));)
-        *(words > 0 && cb_text_after(word, "CB_") ? &variables[settings++] : &argv[words++]) = strdup(word);
+        *(words > 0 && cb_text_after(word, "CB_") ? &variables[variable_count++] : &argv[words++]) =
+            strdup(word);
 
     parse(program_called(words ? argv[0] : ""), argv, variables);
 
     while (words > 0)
         free(argv[--words]);
-    while (settings > 0)
-        free(variables[--settings]);
+    while (variable_count > 0)
+        free(variables[--variable_count]);
     free(argv);
     free(variables);
     free(text);

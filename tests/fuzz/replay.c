@@ -1,4 +1,4 @@
-/* Gives a fuzz target the files named, without libFuzzer. */
+/* Runs a fuzz target on the files named, without libFuzzer. */
 #include "tests/fuzz/harness.h"
 
 int main(int argc, char **argv)

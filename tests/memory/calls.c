@@ -1,6 +1,7 @@
-/* Opens the pages during each MPI call that may move data. Without mpi.h, since one signature serves all:
- * their arguments are integers and pointers, twelve at most, and a callee ignores those that it does not
- * take. */
+/* Wraps every MPI call that may move data, and makes the payloads' pages accessible during it.
+ *
+ * This file does not include mpi.h, so that one signature can serve all calls. Their arguments are at most
+ * twelve integers and pointers, and a function ignores those that it does not take. */
 #include "tests/memory/opaque.h"
 
 #define PARAMETERS                                                                                           \

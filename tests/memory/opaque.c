@@ -1,9 +1,12 @@
-/* Every program, with payloads in a kind of memory that only its own functions and MPI can reach: at any
- * other time its pages are closed, so that a dereference is a crash.
+/* Tests that cb never touches a payload directly, as it could not if the payload were on a GPU.
+ *
+ * This runs any program with a kind of memory whose pages are protected, except during MPI calls and the
+ * functions of struct cb_memory. Any other access crashes.
  *
  *   tests/memory/opaque PROGRAM ARGUMENT...
  *
- * With OPAQUE_PEEK set, the kind's stamp() forgets to open them, as a fault in cb would. */
+ * With OPAQUE_PEEK set, stamp() leaves the pages protected. That shows that a stray access is really
+ * caught. */
 #include "tests/memory/opaque.h"
 #include "common/base/numbers.h"
 #include "common/benchmark.h"
@@ -21,13 +24,14 @@ static struct mapping {
     void *base;
     size_t bytes;
 } mappings[64];
-static int openers;
+static int openers; /* the calls of open_pages() that have not been closed yet */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static void count_opener(int change)
 {
     pthread_mutex_lock(&mutex);
     openers += change;
+    /* The protection changes only at the first open and the last close. */
     for (int i = 0; i < CB_LENGTH(mappings) && openers == (change > 0); i++)
         if (mappings[i].base)
             mprotect(mappings[i].base, mappings[i].bytes, openers ? PROT_READ | PROT_WRITE : PROT_NONE);
@@ -94,6 +98,7 @@ static void copy(void *to, const void *from, int64_t bytes)
 
 static struct cb_memory opaque;
 
+/* Replaces the function of common/memory/memory.c at link time. */
 const struct cb_memory *cb_memory_of(const struct cb_gpu_settings *gpu)
 {
     (void)gpu;

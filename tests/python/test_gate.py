@@ -158,8 +158,8 @@ def test_tables_that_a_header_tells_apart(gate, headers, halved):
 
 
 def test_a_rows_own_warnings_are_shown(gate):
-    doubtful = steady(BASE, warnings=["noisy: the figure is known only to within 297%"])
-    assert "known only to within 297%" in gate(steady(BASE), doubtful)[1]
+    noisy = steady(BASE, warnings=["noisy: the figure is known only to within 297%"])
+    assert "known only to within 297%" in gate(steady(BASE), noisy)[1]
 
 
 def test_no_verdict_does_not_read_as_equal(gate):

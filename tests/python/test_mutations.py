@@ -1,4 +1,4 @@
-"""Damaged result files: cb_report gives figures, a warning or one error, and never a traceback.
+"""Damaged result files: cb_report gives results, a warning or one error, and never a traceback.
 
 TEST_SEED chooses other damage.
 """

@@ -47,7 +47,7 @@ static void fields_include_empty_ones(void)
     CHECK(strcmp(joined, "[a][b][][c][]") == 0);
 }
 
-static void slips_are_recognised(void)
+static void typing_errors_are_recognised(void)
 {
     CHECK(cb_text_resembles("PingPnog", "PingPong") && cb_text_resembles("expct", "expect"));
     CHECK(!cb_text_resembles("show_tail", "start") && !cb_text_resembles("Bcast", "PingPong"));
@@ -59,6 +59,6 @@ int main(void)
     RUN(bad_sizes_are_refused);
     RUN(numbers_keep_to_their_range);
     RUN(fields_include_empty_ones);
-    RUN(slips_are_recognised);
+    RUN(typing_errors_are_recognised);
     return failures > 0;
 }

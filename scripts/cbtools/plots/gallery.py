@@ -40,7 +40,7 @@ def _at(series: Series, size: int) -> str:
     return series.title() + (f", {size_text(size)}" if size or "barrier" not in series.benchmark.lower() else "")
 
 
-def _exceptions_text(inputs: Inputs, series: Series, lead: str) -> str:
+def _exceptions_text(inputs: Inputs, series: Series, prefix: str) -> str:
     """Returns the end of a title, which says how a side differs from the series that it was matched with."""
     exceptions = []
     for side in inputs.sides:
@@ -49,7 +49,7 @@ def _exceptions_text(inputs: Inputs, series: Series, lead: str) -> str:
             named = series.title().split(", ")
             details = [detail for detail in own.title().split(", ") if detail not in named]
             exceptions.append(f"{side.name} has {', '.join(details) or 'the plain test'}")
-    return f"{lead} but {'; '.join(exceptions)}" if exceptions else ""
+    return f"{prefix} but {'; '.join(exceptions)}" if exceptions else ""
 
 
 def _chosen_size(inputs: Inputs, weights: Mapping[int, int], largest: bool = False) -> int | None:

@@ -29,11 +29,11 @@ a { color: #005a8e; }
 table { border-collapse: collapse; margin: .6em 0; font-variant-numeric: tabular-nums; }
 th, td { padding: .25em .7em; border-bottom: 1px solid #e4e4e4; text-align: left; vertical-align: top; }
 th { background: #f4f4f4; }
-.figures :is(th, td):not(:last-child), .figures.only :is(th, td) { text-align: right; white-space: nowrap; }
+.numbers :is(th, td):not(:last-child), .numbers.only :is(th, td) { text-align: right; white-space: nowrap; }
 .rivals :is(th, td):nth-child(n+2):nth-child(-n+6) { text-align: right; white-space: nowrap; }
 .better { background: #e0f1fa; }
 .worse { background: #fde9dc; }
-.doubt { background: #fff7dc; }
+.warning { background: #fff7dc; }
 td ul { margin: .2em 0; padding-left: 1.2em; }
 .warnings { background: #fff7dc; border-left: 4px solid #e69f00; padding: .6em 1em .6em 2em; }
 summary { cursor: pointer; margin: .4em 0; }
@@ -132,7 +132,7 @@ def _differences(comparison: Comparison) -> Iterator[Html]:
 def _arrivals(inputs: Inputs) -> Iterator[Html]:
     def shown(part: Section) -> Iterator[Html]:
         yield tag("p", tag("strong", part.title))
-        yield grid(part.grid[0], (row(*cells) for cells in part.grid[1:]), "figures only" * (part.numbers > 1))
+        yield grid(part.grid[0], (row(*cells) for cells in part.grid[1:]), "numbers only" * (part.numbers > 1))
         if part.summary:
             yield tag("p", part.summary)
 
@@ -187,7 +187,7 @@ def _benchmarks(inputs: Inputs) -> Iterator[Html]:
                 metric, points = found[series]
                 headings = ["Size", f"{metric.label.capitalize()} ({unit_of(metric)})", "95% interval", "Launches"]
                 rows = (_estimate(size, points[size]) for size in sorted(points))
-                yield tag("details", tag("summary", f"Figures: {side.name}"), grid(headings, rows, "figures only"))
+                yield tag("details", tag("summary", f"Figures: {side.name}"), grid(headings, rows, "numbers only"))
 
 
 def _ranking(place: int, ranking: Ranking) -> Iterator[Html]:
@@ -199,7 +199,7 @@ def _ranking(place: int, ranking: Ranking) -> Iterator[Html]:
         best = ranks.winner(ranking, size)
         styles = ["", *("better" * (side == best) for side in ranking.sides), ""]
         rows.append(tag("tr", *(tag("td", cell, class_=style) for cell, style in zip(cells, styles))))
-    yield grid(headings, rows, "figures")
+    yield grid(headings, rows, "numbers")
     better = "More" if ranking.metric.higher_is_better else "Less"
     yield tag("p", f"{better} {ranking.metric.label} is better. {ranks.LEGEND}")
 
@@ -215,7 +215,7 @@ def _changes(table: Table) -> Html:
     headings = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches",
                 f"Change in {table.metric.label}", "95% interval", "Verdict"]
     return tag("details", tag("summary", f"Figures: {table.other} against {table.base}"),
-               grid(headings, map(_change, table.changes), "figures"))
+               grid(headings, map(_change, table.changes), "numbers"))
 
 
 def _change(change: Change) -> Html:

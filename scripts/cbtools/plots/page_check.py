@@ -29,7 +29,7 @@ def verdict_of(name: str, launch: Launch) -> Iterator[Html]:
     lacking = "a CSV file has no verdict" if launch.from_csv else "no verdict; it ended early"
     result = str(verdict.get("result", ""))
     yield tag("p", f"{name}: {result.upper() or lacking}",
-              class_=f"verdict {dict(fail='worse', unconfirmed='doubt').get(result, 'better' if result else 'doubt')}")
+              class_=f"verdict {dict(fail='worse', unconfirmed='warning').get(result, 'better' if result else 'warning')}")
     if verdict.get("bad_nodes"):
         yield tag("p", "Nodes that failed: ", tag("code", str(verdict["bad_nodes"])))
     findings = [row(str(record.get("result") or "").upper(), str(record.get("text")))
@@ -126,7 +126,7 @@ def _inventory(nodes: list[Record]) -> Iterator[Html]:
             (usual, _), *others = _hosts_by(nodes, aspect)
             odd = [tag("div", f"{_some(hosts)}: {value}") for value, hosts in others[:MAX_ROWS]]
             odd += [tag("div", f"and {len(others) - MAX_ROWS} more values")] * (len(others) > MAX_ROWS)
-            yield row(aspect, usual, tag("div", *odd), style="doubt" * bool(odd))
+            yield row(aspect, usual, tag("div", *odd), style="warning" * bool(odd))
 
 
 def _ranking(launch: Launch) -> Iterator[Html]:
@@ -141,7 +141,7 @@ def _ranking(launch: Launch) -> Iterator[Html]:
     yield from _table(["Node", *columns.values()], [
         row(f"{node.get('host')} {str(node.get('ports') or '').partition(' (')[0]}",
             *(_number(node, key) for key in columns), style="worse" * (str(node.get("host")) in bad))
-        for node in nodes], "figures only")
+        for node in nodes], "numbers only")
 
 
 def _load(launch: Launch) -> Iterator[Html]:
@@ -154,7 +154,7 @@ def _load(launch: Launch) -> Iterator[Html]:
     columns = {"mb_per_s": "Mean (MB/s)", "least_mb_per_s": "Least (MB/s)", "share_pct": "Share (%)", "sags": "Sags"}
     yield from _table(["Node", *columns.values(), "Least over time"], [
         row(str(node.get("host")), *(_number(node, key) for key in columns), _bars(node.get("period_least_mb_per_s")))
-        for node in nodes], "figures")
+        for node in nodes], "numbers")
 
 
 def _bars(values: object) -> str:

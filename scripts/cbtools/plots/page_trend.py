@@ -51,5 +51,5 @@ def _parts(inputs: Inputs, trend: Trend) -> Iterator[Html]:
         yield from map(image, gallery.trends(inputs, Trend(trend.nights, [history], [])))
         headings, *nights = wording.grid(trend, history)
         yield tag("details", tag("summary", "Figures and set-up, night by night"),
-                  grid(headings, (row(*cells) for cells in nights), "figures"))
+                  grid(headings, (row(*cells) for cells in nights), "numbers"))
     yield tag("p", wording.METHOD)

@@ -32,7 +32,7 @@ Pairs = Mapping[int, tuple[float, float]]  # by size: the old result and the new
 class Finding:
     headline: str
     details: list[str]
-    tone: str = ""  # "better", "worse" or "doubt"
+    tone: str = ""  # "better", "worse" or "warning"
 
 
 def span(trend: Trend) -> str:
@@ -95,7 +95,7 @@ def _step(trend: Trend, history: History, step: Step) -> Finding:
     worse = is_worse(history, step)
     way, kind = "worse" if worse else "better", "a lasting step" if step.lasting else "not yet known to last"
     return Finding(f"{way} from {name}, {kind}: {_amount(history, step.levels)}", details,
-                   way if step.lasting else "doubt")
+                   way if step.lasting else "warning")
 
 
 def findings(trend: Trend, history: History) -> list[Finding]:
@@ -104,13 +104,13 @@ def findings(trend: Trend, history: History) -> list[Finding]:
     if not found and (visible is None or len(history.samples) < 2 * LASTING_NIGHTS):
         measured = max(Counter(size for sample in history.samples.values() for size in sample.values).values())
         found.append(Finding(f"cannot tell: a lasting step takes {2 * LASTING_NIGHTS} nights to show, and only "
-                             f"{measured} {'has' if measured == 1 else 'have'} figures", [], "doubt"))
+                             f"{measured} {'has' if measured == 1 else 'have'} figures", [], "warning"))
     elif not found:
         found.append(Finding(f"no step found; one of less than about {visible:.0f}% could go unseen", []))
     if (last := max(history.samples)) < len(trend.nights) - 1:
-        found.append(Finding(f"missing since {trend.nights[last + 1].name}", [], "doubt"))
+        found.append(Finding(f"missing since {trend.nights[last + 1].name}", [], "warning"))
     elif last in history.problems:
-        found.append(Finding(f"on {trend.nights[last].name}: {'; '.join(history.problems[last])}", [], "doubt"))
+        found.append(Finding(f"on {trend.nights[last].name}: {'; '.join(history.problems[last])}", [], "warning"))
     return found
 
 

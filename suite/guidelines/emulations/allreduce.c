@@ -6,6 +6,7 @@ static void by_reduce_and_bcast(const struct cb_call *call)
     MPI_Bcast(call->recv, CB_BLOCKS(1), 0, call->comm);
 }
 
+/* A reduce-scatter and an allgather, which need padding unless the count divides by the ranks. */
 static void by_equal_shares(const struct cb_call *call)
 {
     int share = cb_padded_share(call);
@@ -22,22 +23,23 @@ static int64_t equal_shares_scratch(const struct cb_call *call)
     return cb_needs_padding(call) ? 2 * cb_padded_block(call) : 0;
 }
 
+/* The same with unequal shares, which need no padding. */
 static void by_shares(const struct cb_call *call)
 {
-    struct cb_share share = cb_count_shares(call);
+    struct cb_share share = cb_split_over_ranks(call);
     MPI_Reduce_scatter(call->send, cb_at(call, call->recv, share.offset), cb_workspace(call)->counts,
                        call->type, call->op, call->comm);
-    MPI_Allgatherv(MPI_IN_PLACE, 0, call->type, call->recv, CB_COUNTED, call->comm);
+    MPI_Allgatherv(MPI_IN_PLACE, 0, call->type, call->recv, CB_VARYING_COUNTS, call->comm);
 }
 
 static void by_lanes(const struct cb_call *call)
 {
-    struct cb_share share = cb_count_lane_shares(call);
+    struct cb_share share = cb_split_over_lanes(call);
     void *part = cb_at(call, call->recv, share.offset);
-    cb_reduce_to_lanes(call, share, part);
+    cb_reduce_scatter_lanes(call, share, part);
     if (share.count > 0)
         MPI_Allreduce(MPI_IN_PLACE, part, share.count, call->type, call->op, cb_nodes(call)->lane);
-    cb_join_lanes(call, share, call->recv);
+    cb_allgather_lanes(call, share, call->recv);
 }
 
 static void by_leaders(const struct cb_call *call)

@@ -2,11 +2,11 @@
 
 static void by_alltoallv(const struct cb_call *call)
 {
-    cb_count_blocks(call);
-    MPI_Alltoallv(call->send, CB_COUNTED, call->recv, CB_COUNTED, call->comm);
+    cb_set_counts_per_rank(call);
+    MPI_Alltoallv(call->send, CB_VARYING_COUNTS, call->recv, CB_VARYING_COUNTS, call->comm);
 }
 
-/* A block goes along its sender's lane to the right node, and there to the right rank. */
+/* A block first travels along its sender's lane to the receiver's node, and then within that node. */
 static void by_lanes(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
@@ -17,14 +17,14 @@ static void by_lanes(const struct cb_call *call)
         for (int64_t local = 0; local < nodes->lanes; local++)
             cb_copy(call, cb_nth(call, outgoing, local * nodes->count + node),
                     cb_nth(call, incoming, node * nodes->lanes + local), call->count);
-    void *all = cb_arrival(call, &nodes->by_lane, incoming);
+    void *all = cb_unpack_source(call, &nodes->by_lane, incoming);
     MPI_Alltoall(outgoing, CB_BLOCKS(nodes->count), all, CB_BLOCKS(nodes->count), nodes->within);
     cb_unpack(call, &nodes->by_lane, all);
 }
 
 static int64_t lanes_scratch(const struct cb_call *call)
 {
-    return 2 * cb_block_a_rank(call);
+    return 2 * cb_block_per_rank(call);
 }
 
 static const struct cb_emulation emulations[] = {

@@ -7,8 +7,8 @@ static void *message(const struct cb_call *call)
 
 static void by_allgatherv(const struct cb_call *call)
 {
-    cb_count_root_only(call);
-    MPI_Allgatherv(MPI_IN_PLACE, 0, call->type, message(call), CB_COUNTED, call->comm);
+    cb_set_counts_root_only(call);
+    MPI_Allgatherv(MPI_IN_PLACE, 0, call->type, message(call), CB_VARYING_COUNTS, call->comm);
 }
 
 static void by_scatter_and_allgather(const struct cb_call *call)
@@ -24,33 +24,35 @@ static void by_scatter_and_allgather(const struct cb_call *call)
         cb_copy(call, call->recv, all, call->count);
 }
 
+/* Scatters on the root's node, broadcasts each share along its lane, and gathers the shares on every node. */
 static void by_lanes(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
-    struct cb_lead lead = cb_lead(call);
-    struct cb_share share = cb_count_lane_shares(call);
+    struct cb_leader leader = cb_leader(call);
+    struct cb_share share = cb_split_over_lanes(call);
     void *part = cb_at(call, message(call), share.offset);
-    void *arrival = call->rank == call->root ? MPI_IN_PLACE : part;
-    if (lead.at_root_node && share.equal)
-        MPI_Scatter(message(call), share.count, call->type, arrival, share.count, call->type, lead.root_local,
-                    nodes->within);
-    else if (lead.at_root_node)
-        MPI_Scatterv(message(call), CB_COUNTED, arrival, share.count, call->type, lead.root_local,
-                     nodes->within);
+    void *destination = call->rank == call->root ? MPI_IN_PLACE : part;
+    if (leader.at_root_node && share.equal)
+        MPI_Scatter(message(call), share.count, call->type, destination, share.count, call->type,
+                    leader.root_local, nodes->within);
+    else if (leader.at_root_node)
+        MPI_Scatterv(message(call), CB_VARYING_COUNTS, destination, share.count, call->type,
+                     leader.root_local, nodes->within);
     if (share.count > 0)
-        MPI_Bcast(part, share.count, call->type, lead.root_node, nodes->lane);
-    cb_join_lanes(call, share, message(call));
+        MPI_Bcast(part, share.count, call->type, leader.root_node, nodes->lane);
+    cb_allgather_lanes(call, share, message(call));
 }
 
 static void by_leaders(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
-    struct cb_lead lead = cb_lead(call);
-    if (lead.at_root_node)
-        cb_hand_over(call, lead.root_local, lead.leader, call->send, call->recv, 1);
-    if (lead.leads)
-        MPI_Bcast(message(call), CB_BLOCKS(1), lead.root_node, nodes->lane);
-    MPI_Bcast(message(call), CB_BLOCKS(1), lead.at_root_node ? lead.root_local : lead.leader, nodes->within);
+    struct cb_leader leader = cb_leader(call);
+    if (leader.at_root_node)
+        cb_send_within_node(call, leader.root_local, leader.local, call->send, call->recv, 1);
+    if (leader.is_self)
+        MPI_Bcast(message(call), CB_BLOCKS(1), leader.root_node, nodes->lane);
+    MPI_Bcast(message(call), CB_BLOCKS(1), leader.at_root_node ? leader.root_local : leader.local,
+              nodes->within);
 }
 
 static const struct cb_emulation emulations[] = {

@@ -9,8 +9,8 @@ static void by_allgather(const struct cb_call *call)
 static void by_gatherv(const struct cb_call *call)
 {
     if (call->rank == call->root)
-        cb_count_blocks(call);
-    MPI_Gatherv(call->send, CB_BLOCKS(1), call->recv, CB_COUNTED, call->root, call->comm);
+        cb_set_counts_per_rank(call);
+    MPI_Gatherv(call->send, CB_BLOCKS(1), call->recv, CB_VARYING_COUNTS, call->root, call->comm);
 }
 
 static void by_reduce(const struct cb_call *call)
@@ -22,12 +22,12 @@ static void by_reduce(const struct cb_call *call)
 static void by_lanes(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
-    struct cb_lead lead = cb_lead(call);
+    struct cb_leader leader = cb_leader(call);
     void *own_lane = cb_scratch(call, 0);
-    void *all = cb_arrival(call, &nodes->by_lane, cb_scratch(call, nodes->count));
-    MPI_Gather(call->send, CB_BLOCKS(1), own_lane, CB_BLOCKS(1), lead.root_node, nodes->lane);
-    if (lead.at_root_node)
-        MPI_Gather(own_lane, CB_BLOCKS(nodes->count), all, CB_BLOCKS(nodes->count), lead.root_local,
+    void *all = cb_unpack_source(call, &nodes->by_lane, cb_scratch(call, nodes->count));
+    MPI_Gather(call->send, CB_BLOCKS(1), own_lane, CB_BLOCKS(1), leader.root_node, nodes->lane);
+    if (leader.at_root_node)
+        MPI_Gather(own_lane, CB_BLOCKS(nodes->count), all, CB_BLOCKS(nodes->count), leader.root_local,
                    nodes->within);
     if (call->rank == call->root)
         cb_unpack(call, &nodes->by_lane, all);
@@ -36,28 +36,28 @@ static void by_lanes(const struct cb_call *call)
 static void by_leaders(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
-    struct cb_lead lead = cb_lead(call);
+    struct cb_leader leader = cb_leader(call);
     void *own_node = cb_scratch(call, 0), *all = cb_scratch(call, nodes->size);
     if (call->rank == call->root)
-        all = cb_arrival(call, &nodes->by_node, all);
-    MPI_Gather(call->send, CB_BLOCKS(1), own_node, CB_BLOCKS(1), lead.leader, nodes->within);
-    if (lead.leads && nodes->even) {
-        MPI_Gather(own_node, CB_BLOCKS(nodes->size), all, CB_BLOCKS(nodes->size), lead.root_node,
+        all = cb_unpack_source(call, &nodes->by_node, all);
+    MPI_Gather(call->send, CB_BLOCKS(1), own_node, CB_BLOCKS(1), leader.local, nodes->within);
+    if (leader.is_self && nodes->even) {
+        MPI_Gather(own_node, CB_BLOCKS(nodes->size), all, CB_BLOCKS(nodes->size), leader.root_node,
                    nodes->lane);
-    } else if (lead.leads) {
-        cb_count_nodes(call);
-        MPI_Gatherv(own_node, CB_BLOCKS(nodes->size), all, CB_COUNTED, lead.root_node, nodes->lane);
+    } else if (leader.is_self) {
+        cb_set_counts_per_node(call);
+        MPI_Gatherv(own_node, CB_BLOCKS(nodes->size), all, CB_VARYING_COUNTS, leader.root_node, nodes->lane);
     }
-    if (lead.at_root_node)
-        cb_hand_over(call, lead.leader, lead.root_local, all, all, call->ranks);
+    if (leader.at_root_node)
+        cb_send_within_node(call, leader.local, leader.root_local, all, all, call->ranks);
     if (call->rank == call->root)
         cb_unpack(call, &nodes->by_node, all);
 }
 
 static const struct cb_emulation emulations[] = {
-    {"allgather", by_allgather, .scratch = cb_block_a_rank_but_at_root},
+    {"allgather", by_allgather, .scratch = cb_block_per_rank_except_root},
     {"gatherv", .call = by_gatherv},
-    {"reduce", by_reduce, .scratch = cb_block_a_rank},
+    {"reduce", by_reduce, .scratch = cb_block_per_rank},
     {"lane", by_lanes, cb_rooted_lanes_scratch, .needs = CB_NEEDS_EVEN_NODES},
     {"hierarchical", by_leaders, cb_rooted_leaders_scratch, .needs = CB_NEEDS_NODES},
     {0},

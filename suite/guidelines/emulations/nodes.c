@@ -23,7 +23,7 @@ static void count_ranks(struct cb_nodes *nodes, int ranks)
 static void place(struct cb_rank_order *order, int position, int rank)
 {
     order->ranks[position] = rank;
-    order->natural &= position == rank;
+    order->is_identity &= position == rank;
 }
 
 static void order_ranks(struct cb_nodes *nodes, int ranks)
@@ -49,7 +49,7 @@ void cb_nodes_open(struct cb_nodes *nodes, MPI_Comm comm, const int *node_of)
     nodes->node = node_of[rank];
     nodes->local = nodes->local_of[rank];
     nodes->size = nodes->sizes[nodes->node];
-    if (cb_nodes_lack(nodes, CB_NEEDS_NODES))
+    if (cb_nodes_unmet_need(nodes, CB_NEEDS_NODES))
         return;
     MPI_Comm_split(comm, nodes->node, nodes->local, &nodes->within);
     MPI_Comm_split(comm, nodes->local < nodes->lanes ? nodes->local : MPI_UNDEFINED, nodes->node,
@@ -69,7 +69,7 @@ void cb_nodes_close(struct cb_nodes *nodes)
     free(nodes->by_lane.ranks);
 }
 
-const char *cb_nodes_lack(const struct cb_nodes *nodes, unsigned needs)
+const char *cb_nodes_unmet_need(const struct cb_nodes *nodes, unsigned needs)
 {
     if (needs && nodes->count == 1)
         return "all ranks are on one node";
@@ -79,9 +79,9 @@ const char *cb_nodes_lack(const struct cb_nodes *nodes, unsigned needs)
         return "the nodes have different numbers of ranks";
     if (needs & CB_NEEDS_LANES && nodes->lanes == 1)
         return "a node has only one rank, so there is one lane";
-    if (needs & CB_NEEDS_CONSECUTIVE && !nodes->by_node.natural)
+    if (needs & CB_NEEDS_CONSECUTIVE && !nodes->by_node.is_identity)
         return "the ranks of a node are not consecutive";
-    if (needs & CB_NEEDS_STRIDES && !nodes->by_node.natural && !nodes->by_lane.natural)
+    if (needs & CB_NEEDS_STRIDES && !nodes->by_node.is_identity && !nodes->by_lane.is_identity)
         return "the ranks are neither consecutive on nodes nor dealt out to them in turn";
     return NULL;
 }

@@ -1,7 +1,8 @@
-/* The library's own operation, on one piece of each block after another. */
+/* The library's own call, made several times, each time on one piece of every block. */
 #include "suite/guidelines/emulations/steps.h"
 
-/* The blocks in a rank's buffers. Where there are several, their pieces must be copied together. */
+/* How many blocks this rank's buffers hold. If a buffer holds several, their pieces are not contiguous, and
+ * must be packed into scratch memory. */
 static struct cb_shape blocks_of(const struct cb_call *call)
 {
     struct cb_call one = *call;

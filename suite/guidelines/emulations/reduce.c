@@ -6,6 +6,7 @@ static void by_allreduce(const struct cb_call *call)
     MPI_Allreduce(call->send, result, CB_BLOCKS(1), call->op, call->comm);
 }
 
+/* A reduce-scatter and a gather, which need padding unless the count divides by the ranks. */
 static void by_equal_shares(const struct cb_call *call)
 {
     int share = cb_padded_share(call);
@@ -22,47 +23,51 @@ static int64_t equal_shares_scratch(const struct cb_call *call)
     return cb_padded_block(call) + cb_padded_share(call);
 }
 
+/* The same with unequal shares, which need no padding. */
 static void by_shares(const struct cb_call *call)
 {
-    struct cb_share share = cb_count_shares(call);
+    struct cb_share share = cb_split_over_ranks(call);
     MPI_Reduce_scatter(call->send, cb_scratch(call, 0), cb_workspace(call)->counts, call->type, call->op,
                        call->comm);
-    MPI_Gatherv(cb_scratch(call, 0), share.count, call->type, call->recv, CB_COUNTED, call->root, call->comm);
+    MPI_Gatherv(cb_scratch(call, 0), share.count, call->type, call->recv, CB_VARYING_COUNTS, call->root,
+                call->comm);
 }
 
+/* A reduce-scatter in which the root's share is everything. */
 static void by_reduce_scatter(const struct cb_call *call)
 {
-    cb_count_root_only(call);
+    cb_set_counts_root_only(call);
     MPI_Reduce_scatter(call->send, call->recv, cb_workspace(call)->counts, call->type, call->op, call->comm);
 }
 
 static void by_lanes(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
-    struct cb_lead lead = cb_lead(call);
-    struct cb_share share = cb_count_lane_shares(call);
+    struct cb_leader leader = cb_leader(call);
+    struct cb_share share = cb_split_over_lanes(call);
     void *of_node = cb_scratch(call, 0), *of_all = cb_scratch(call, 1);
-    cb_reduce_to_lanes(call, share, of_node);
+    cb_reduce_scatter_lanes(call, share, of_node);
     if (share.count > 0)
-        MPI_Reduce(of_node, of_all, share.count, call->type, call->op, lead.root_node, nodes->lane);
-    if (lead.at_root_node && share.equal)
-        MPI_Gather(of_all, share.count, call->type, call->recv, share.count, call->type, lead.root_local,
+        MPI_Reduce(of_node, of_all, share.count, call->type, call->op, leader.root_node, nodes->lane);
+    if (leader.at_root_node && share.equal)
+        MPI_Gather(of_all, share.count, call->type, call->recv, share.count, call->type, leader.root_local,
                    nodes->within);
-    else if (lead.at_root_node)
-        MPI_Gatherv(of_all, share.count, call->type, call->recv, CB_COUNTED, lead.root_local, nodes->within);
+    else if (leader.at_root_node)
+        MPI_Gatherv(of_all, share.count, call->type, call->recv, CB_VARYING_COUNTS, leader.root_local,
+                    nodes->within);
 }
 
 static void by_leaders(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
-    struct cb_lead lead = cb_lead(call);
+    struct cb_leader leader = cb_leader(call);
     void *of_node = cb_scratch(call, 0),
          *of_all = call->rank == call->root ? call->recv : cb_scratch(call, 1);
-    MPI_Reduce(call->send, of_node, CB_BLOCKS(1), call->op, lead.leader, nodes->within);
-    if (lead.leads)
-        MPI_Reduce(of_node, of_all, CB_BLOCKS(1), call->op, lead.root_node, nodes->lane);
-    if (lead.at_root_node)
-        cb_hand_over(call, lead.leader, lead.root_local, of_all, of_all, 1);
+    MPI_Reduce(call->send, of_node, CB_BLOCKS(1), call->op, leader.local, nodes->within);
+    if (leader.is_self)
+        MPI_Reduce(of_node, of_all, CB_BLOCKS(1), call->op, leader.root_node, nodes->lane);
+    if (leader.at_root_node)
+        cb_send_within_node(call, leader.local, leader.root_local, of_all, of_all, 1);
 }
 
 static const struct cb_emulation emulations[] = {

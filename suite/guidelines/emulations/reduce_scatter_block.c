@@ -7,14 +7,14 @@ static void by_reduce_and_scatter(const struct cb_call *call)
     MPI_Scatter(cb_scratch(call, 0), CB_BLOCKS(1), call->recv, CB_BLOCKS(1), 0, call->comm);
 }
 
-static int64_t first_ranks_scratch(const struct cb_call *call)
+static int64_t rank_0_scratch(const struct cb_call *call)
 {
-    return call->rank == 0 ? cb_block_a_rank(call) : 0;
+    return call->rank == 0 ? cb_block_per_rank(call) : 0;
 }
 
 static void by_reduce_scatter(const struct cb_call *call)
 {
-    cb_count_blocks(call);
+    cb_set_counts_per_rank(call);
     MPI_Reduce_scatter(call->send, call->recv, cb_workspace(call)->counts, call->type, call->op, call->comm);
 }
 
@@ -45,7 +45,7 @@ static void by_leaders(const struct cb_call *call)
     MPI_Reduce(call->send, all, CB_BLOCKS(call->ranks), call->op, 0, nodes->within);
     if (nodes->local == 0) {
         all = cb_pack(call, &nodes->by_node, all, cb_nth(call, all, call->ranks));
-        cb_count_nodes(call);
+        cb_set_counts_per_node(call);
         if (nodes->even)
             MPI_Reduce_scatter_block(all, own_node, CB_BLOCKS(nodes->size), call->op, nodes->lane);
         else
@@ -56,13 +56,13 @@ static void by_leaders(const struct cb_call *call)
 
 static int64_t leaders_scratch(const struct cb_call *call)
 {
-    return cb_nodes(call)->local == 0 ? cb_nodes(call)->size * call->count + 2 * cb_block_a_rank(call) : 0;
+    return cb_nodes(call)->local == 0 ? cb_nodes(call)->size * call->count + 2 * cb_block_per_rank(call) : 0;
 }
 
 static const struct cb_emulation emulations[] = {
-    {"reduce+scatter", by_reduce_and_scatter, .scratch = first_ranks_scratch},
+    {"reduce+scatter", by_reduce_and_scatter, .scratch = rank_0_scratch},
     {"reduce_scatter", .call = by_reduce_scatter},
-    {"allreduce", by_allreduce, .scratch = cb_block_a_rank},
+    {"allreduce", by_allreduce, .scratch = cb_block_per_rank},
     {"lane", by_lanes, lanes_scratch, .needs = CB_NEEDS_EVEN_NODES},
     {"hierarchical", by_leaders, leaders_scratch, .needs = CB_NEEDS_NODES},
     {0},

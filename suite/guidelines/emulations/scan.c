@@ -1,6 +1,5 @@
-/* By lanes or leaders, a rank's result is the scan within its node, combined with the total of the nodes
- * before.
- */
+/* In the lane and hierarchical emulations, a rank's result is the scan within its node, combined with the
+ * total of all earlier nodes. */
 #include "suite/guidelines/emulations/steps.h"
 
 static void by_exscan(const struct cb_call *call)
@@ -15,32 +14,34 @@ static void by_exscan(const struct cb_call *call)
 static void by_lanes(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
-    struct cb_share share = cb_count_lane_shares(call);
-    void *of_node = cb_scratch(call, 0), *before = cb_scratch(call, 1);
-    cb_reduce_to_lanes(call, share, of_node);
+    struct cb_share share = cb_split_over_lanes(call);
+    void *of_node = cb_scratch(call, 0), *earlier_nodes = cb_scratch(call, 1);
+    cb_reduce_scatter_lanes(call, share, of_node);
     if (share.count > 0)
-        MPI_Exscan(of_node, cb_at(call, before, share.offset), share.count, call->type, call->op,
+        MPI_Exscan(of_node, cb_at(call, earlier_nodes, share.offset), share.count, call->type, call->op,
                    nodes->lane);
     MPI_Scan(call->send, call->recv, CB_BLOCKS(1), call->op, nodes->within);
     if (nodes->node > 0) {
-        cb_join_lanes(call, share, before);
-        MPI_Reduce_local(before, call->recv, CB_BLOCKS(1), call->op);
+        cb_allgather_lanes(call, share, earlier_nodes);
+        MPI_Reduce_local(earlier_nodes, call->recv, CB_BLOCKS(1), call->op);
     }
 }
 
 static void by_leaders(const struct cb_call *call)
 {
     const struct cb_nodes *nodes = cb_nodes(call);
-    /* A node's last rank has its total. On even nodes that rank leads. */
+    /* After the scan, a node's last rank has the node's total. The leaders are the last lane, so on even
+     * nodes that rank is the leader. */
     int last = nodes->size - 1, leader = nodes->lanes - 1;
-    void *of_node = nodes->local == last ? call->recv : cb_scratch(call, 0), *before = cb_scratch(call, 1);
+    void *of_node = nodes->local == last ? call->recv : cb_scratch(call, 0),
+         *earlier_nodes = cb_scratch(call, 1);
     MPI_Scan(call->send, call->recv, CB_BLOCKS(1), call->op, nodes->within);
-    cb_hand_over(call, last, leader, of_node, of_node, 1);
+    cb_send_within_node(call, last, leader, of_node, of_node, 1);
     if (nodes->local == leader)
-        MPI_Exscan(of_node, before, CB_BLOCKS(1), call->op, nodes->lane);
+        MPI_Exscan(of_node, earlier_nodes, CB_BLOCKS(1), call->op, nodes->lane);
     if (nodes->node > 0) {
-        MPI_Bcast(before, CB_BLOCKS(1), leader, nodes->within);
-        MPI_Reduce_local(before, call->recv, CB_BLOCKS(1), call->op);
+        MPI_Bcast(earlier_nodes, CB_BLOCKS(1), leader, nodes->within);
+        MPI_Reduce_local(earlier_nodes, call->recv, CB_BLOCKS(1), call->op);
     }
 }
 
