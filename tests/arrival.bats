@@ -123,7 +123,9 @@ is_true() {
         succeeded
     done <<'END'
 0\n12.5\n40\n
+0,\n12.5,\n40,\n
 2 40\n0 0\n1 12.5
+0.000000e+00 0.000000e+00\n1.000000e+00 1.250000e+01\n2.0 40.0\n
 \xef\xbb\xbfTrace of step 7\r\n\r\n"Delay (us)";"Rank";"Host"\r\n0;0;a\r\n12.5;1;b\r\n;;\r\n40;2;c\r\n
 END
     equal "$(records row 'map([.arrival, (.arrival_delays_us | map(2 * . | round))]) | unique | map(.[1])')" '[[0,25,80]]'
@@ -138,6 +140,9 @@ END
 0\nsoon\n|line 2.*'soon' is not a delay
 0 1\n0 2\n|rank 1 has no delay
 0\n12,5\n|write fractions with a point
+0,\n1,\n|the column of delays is empty
+rank\tdelay\n0\t\n1\t\n|line 2.*has no delay
+delay\n0\n1 500\n|line 3.*some lines have a rank
 rank,delay (ms)\n0,1\n1,2\n|microseconds
 END
 }

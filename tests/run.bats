@@ -56,6 +56,7 @@ cells() {
 Jobs for the nightly run\noperation,size,rounds\nbcast,8,3\nreduce,1K,4\n
 sep=,\r\nOperation,Size,Iterations\r\nbcast,8,3\r\nreduce,1K,4\r\n
 Iterations;Size (bytes);Operation\n3;8;bcast\n4;1024;reduce\n
+operation,size,iterations\nbcast,8.0,3.0\nreduce,1.024e+03,4E+00\n
 operation,note,size,rounds\nbcast,"small, as in the solver",8,3\nreduce,,1K,4\n
 END
 }
@@ -68,6 +69,8 @@ END
 bcast 8\nbcats 8\n|line 2: unknown operation 'bcats': did you mean bcast
 bcast 8 3 4|line 1: '4' stands where an operation should
 bcast 8 0|'0' is not a number of rounds
+bcast 8 1.000|'1.000' is not a number of
+bcast 8.5|'8.5' is not a size
 bcast -8|'-8' is not a size
 bcast 1,024|unknown operation 'bcast 1'
 bcast,,10|the field before '10' is empty

@@ -35,6 +35,7 @@ struct listed_delays {
         int64_t rank, delay_ns;
     } * lines;
     bool have_ranks; /* each line gives a rank before the delay */
+    int bare_ranks;  /* lines such as "3," for rank 3, which may be a rank whose delay is missing */
 };
 
 /* A line is DELAY, or RANK and DELAY. */
@@ -49,17 +50,19 @@ static bool add_delay(const char *line, void *context, struct cb_error *error)
     if (list->count == CB_MAX_LISTED)
         return cb_fail(error, "there are more than %d ranks", CB_MAX_LISTED);
     if (!fits || !first || strtok_r(NULL, separators, &rest) ||
-        (second && !cb_scan_count(first, 0, CB_MAX_LISTED - 1, &listed.rank)) ||
+        (second && !cb_scan_count_in_file(first, 0, CB_MAX_LISTED - 1, &listed.rank)) ||
         !scan_delay(second ? second : first, &listed.delay_ns))
         return cb_fail(error,
                        "'%.100s' is not a delay, or a rank and its delay. Write microseconds from 0 to %.0f "
                        "with a decimal point, as in 12.5",
-                       line, MAX_DELAY_US);
+                       line + (*line == ';'), MAX_DELAY_US);
     if (list->count > 0 && list->have_ranks != (second != NULL))
         return cb_fail(
             error, "some lines have a rank before the delay and some do not. A comma separates the two, so "
                    "write fractions with a point");
     list->have_ranks = second != NULL;
+    list->bare_ranks +=
+        !second && listed.delay_ns == list->count * CB_US && strpbrk(line + (first - text), ",;");
     list->lines = cb_room_for_one_more(list->lines, list->count, sizeof *list->lines);
     list->lines[list->count++] = listed;
     return true;
@@ -85,6 +88,9 @@ static const struct cb_table_format delay_format = {
 static bool sort_by_rank(const struct listed_delays *list, struct cb_arrival_settings *arrival,
                          struct cb_error *error)
 {
+    if (list->count > 1 && list->bare_ranks == list->count)
+        return cb_fail(error, "the lines have the ranks 0 to %d, but the column of delays is empty",
+                       list->count - 1);
     arrival->rank_count = list->count;
     arrival->delays_ns = cb_alloc(list->count, sizeof *arrival->delays_ns);
     for (int rank = 0; rank < list->count; rank++)

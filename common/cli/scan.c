@@ -29,6 +29,17 @@ bool cb_scan_count(const char *text, int64_t minimum, int64_t maximum, int64_t *
     return end && *end == '\0' && *value >= minimum;
 }
 
+bool cb_scan_count_in_file(const char *text, int64_t minimum, int64_t maximum, int64_t *value)
+{
+    const char *point = strchr(text, '.');
+    bool may_be_grouped = point && strlen(point + 1) == 3 && !strpbrk(point, "eE");
+    double real;
+    if (may_be_grouped || !cb_scan_real(text, (double)minimum, (double)maximum, &real))
+        return false;
+    *value = (int64_t)real;
+    return (double)*value == real;
+}
+
 bool cb_scan_bytes(const char *text, int64_t *value)
 {
     if (cb_text_after(text, "2^")) {

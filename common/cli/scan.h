@@ -9,6 +9,10 @@
 /* A whole number from `minimum` to `maximum`, in decimal digits without a sign. */
 bool cb_scan_count(const char *text, int64_t minimum, int64_t maximum, int64_t *value);
 
+/* As cb_scan_count, for a cell of a file. Programs such as NumPy, pandas and R write whole numbers as 8.0 or
+ * 1e+05, so those are taken too. 1.000 is not, since its point may separate thousands. */
+bool cb_scan_count_in_file(const char *text, int64_t minimum, int64_t maximum, int64_t *value);
+
 /* A count with an optional K, M or G (powers of 1024; any case; KB and KiB too), or a power such as 2^20. */
 bool cb_scan_bytes(const char *text, int64_t *value);
 

@@ -124,6 +124,9 @@ static struct heading parse_heading(const struct cb_table_format *format, const 
         heading.is_in_default_order &= column == position;
         previous = column;
     }
+    /* Under a single column the whole line is the cell. Splitting it would read "1 500" as 1. */
+    if (position == 1)
+        heading.separator = '\n';
     for (int i = 0; i < CB_MAX_TABLE_COLUMNS && format->columns[i].title; i++)
         if (heading.positions[i] == ABSENT && (mentioned[i] || !format->columns[i].optional))
             cb_fail(&heading.error, "no heading clearly names the %s column: %s", format->columns[i].title,
@@ -141,12 +144,16 @@ struct reading {
     struct heading heading;
 };
 
-static bool is_data(const struct reading *reading, const char *line)
+/* A cell of a line, by the line's own separator and not the heading's. */
+static struct cells own_cell_at(const char *line, int position)
 {
     char separator = separator_of(line);
-    if (separator == '\t')
-        separator = ' ';
-    struct cells first = cell_at(line, separator, 0), second = cell_at(line, separator, 1);
+    return cell_at(line, (char)(separator == '\t' ? ' ' : separator), position);
+}
+
+static bool is_data(const struct reading *reading, const char *line)
+{
+    struct cells first = own_cell_at(line, 0), second = own_cell_at(line, 1);
     return reading->format->is_data(first.text, second.text, reading->context);
 }
 
@@ -173,7 +180,8 @@ static bool find_heading(const char *line, void *context, struct cb_error *error
     return true;
 }
 
-/* Passes on a line with its cells rearranged into the format's order, and separated by semicolons. */
+/* Passes on a line with its cells rearranged into the format's order. Each cell gets a semicolon before it,
+ * so that even in a line of one cell a comma is not taken for a separator. */
 static bool read_by_heading(const struct reading *reading, const char *line, struct cb_error *error)
 {
     const struct cb_table_format *format = reading->format;
@@ -185,7 +193,7 @@ static bool read_by_heading(const struct reading *reading, const char *line, str
         if ((!cell.text[0] && !format->columns[i].optional) || strchr(cell.text, ';'))
             return cb_fail(error, "'%.100s' has no %s in the column that the heading gives it", line,
                            format->columns[i].title);
-        cb_text_append(ordered, sizeof ordered, "%s;", cell.text);
+        cb_text_append(ordered, sizeof ordered, ";%s", cell.text);
     }
     return format->read(ordered, reading->context, error);
 }
@@ -201,9 +209,13 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
     bool is_empty_row = !line[strspn(line, ",; \t\"")];
     if (is_heading || is_empty_row || cb_text_after(line, "sep="))
         return true;
-    return reading->heading_text && !reading->heading.is_in_default_order
-               ? read_by_heading(reading, line, error)
-               : reading->format->read(line, reading->context, error);
+    if (!reading->heading_text)
+        return reading->format->read(line, reading->context, error);
+    /* If the first column is optional, only the heading can tell which column a single cell belongs to. */
+    bool is_ambiguous = reading->format->columns[0].optional && !own_cell_at(line, 1).text[0];
+    return reading->heading.is_in_default_order && !is_ambiguous
+               ? reading->format->read(line, reading->context, error)
+               : read_by_heading(reading, line, error);
 }
 
 bool cb_table_file_read(const char *path, const struct cb_table_format *format, void *context,

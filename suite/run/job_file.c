@@ -40,6 +40,11 @@ static bool read_name(struct reading *reading, const char *word, struct cb_error
     return true;
 }
 
+static bool scan_size(const char *text, int64_t *bytes)
+{
+    return cb_scan_bytes(text, bytes) || cb_scan_count_in_file(text, 0, CB_MAX_BYTES, bytes);
+}
+
 static bool read_number(struct reading *reading, const char *word, struct cb_error *error)
 {
     if (reading->list->count == 0 || reading->numbers == 2)
@@ -48,9 +53,9 @@ static bool read_number(struct reading *reading, const char *word, struct cb_err
                        word);
     struct cb_listed_job *job = &reading->list->jobs[reading->list->count - 1];
     if (reading->numbers++ == 0)
-        return cb_scan_bytes(word, &job->bytes) ||
+        return scan_size(word, &job->bytes) ||
                cb_fail(error, "'%s' is not a size: write whole bytes, such as 512, 64K or 4M", word);
-    return cb_scan_count(word, 1, CB_MAX_ITERATIONS, &job->iterations) ||
+    return cb_scan_count_in_file(word, 1, CB_MAX_ITERATIONS, &job->iterations) ||
            cb_fail(error, "'%s' is not a number of rounds from 1 to %" PRId64, word, CB_MAX_ITERATIONS);
 }
 
@@ -92,7 +97,7 @@ static bool read_line(const char *line, void *context, struct cb_error *error)
 static bool is_job(const char *first, const char *second, void *context)
 {
     const struct reading *reading = context;
-    return cb_scan_bytes(second, &(int64_t){0}) &&
+    return scan_size(second, &(int64_t){0}) &&
            cb_operand_find(reading->names, first, &(int){0}, &(struct cb_error){0});
 }
 
