@@ -2,8 +2,10 @@
 
 static struct cb_shape shape(const struct cb_call *call)
 {
-    return (struct cb_shape){call->count, call->ranks * call->count, call->options.in_place,
-                             call->rank * call->count};
+    return (struct cb_shape){.send = call->count,
+                             .recv = call->ranks * call->count,
+                             .in_place = call->options.in_place,
+                             .input_at = call->rank * call->count};
 }
 
 CB_DEFINE_FORMS(allgather, Allgather, call->send, call->count, call->type, call->recv, call->count,
@@ -11,16 +13,18 @@ CB_DEFINE_FORMS(allgather, Allgather, call->send, call->count, call->type, call-
 CB_DEFINE_FORMS(allgatherv, Allgatherv, call->send, call->count, call->type, call->recv, CB_V_BLOCKS,
                 call->comm)
 
-const struct cb_operation cb_allgather = {.ranks.grouping = CB_COLLECTIVE,
-                                          .data.allows_in_place = true,
-                                          CB_FORMS(allgather),
-                                          .bus = cb_bus_of_blocks,
-                                          .shape = shape,
-                                          .origin = cb_from_each};
+const struct cb_operation cb_allgather = {
+    .ranks = {.grouping = CB_COLLECTIVE},
+    .data = {.allows_in_place = true},
+    CB_FORMS(allgather),
+    .bus = cb_bus_of_blocks,
+    .shape = shape,
+    .origin = cb_from_each,
+};
+
 const struct cb_operation cb_allgatherv = {
-    .ranks.grouping = CB_COLLECTIVE,
-    .data.allows_in_place = true,
-    .data.displacements = CB_IN_ELEMENTS,
+    .ranks = {.grouping = CB_COLLECTIVE},
+    .data = {.allows_in_place = true, .displacements = CB_IN_ELEMENTS},
     CB_FORMS(allgatherv),
     .bus = cb_bus_of_blocks,
     .shape = shape,

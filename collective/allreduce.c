@@ -8,12 +8,13 @@ static struct cb_bus_factors bus(const struct cb_call *call)
 
 CB_DEFINE_FORMS(allreduce, Allreduce, call->send, call->recv, call->count, call->type, call->op, call->comm)
 
-const struct cb_operation cb_allreduce = {.ranks.grouping = CB_COLLECTIVE,
-                                          .data.reduces = true,
-                                          .data.allows_in_place = true,
-                                          CB_FORMS(allreduce),
-                                          .bus = bus,
-                                          .shape = cb_same_size,
-                                          .origin = cb_sum_of_all};
+const struct cb_operation cb_allreduce = {
+    .ranks = {.grouping = CB_COLLECTIVE},
+    .data = {.reduces = true, .allows_in_place = true},
+    CB_FORMS(allreduce),
+    .bus = bus,
+    .shape = cb_same_size,
+    .origin = cb_sum_of_all,
+};
 
 CB_PROGRAMS(allreduce, "Allreduce");

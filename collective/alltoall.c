@@ -7,6 +7,7 @@ static struct cb_shape shape(const struct cb_call *call)
                              .in_place = call->options.in_place};
 }
 
+/* Block i comes from rank i, and is the part of that rank's input that is meant for this rank. */
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
     return cb_from(part, call->rank * call->count, call->count);
@@ -17,16 +18,18 @@ CB_DEFINE_FORMS(alltoall, Alltoall, call->send, call->count, call->type, call->r
 CB_DEFINE_FORMS(alltoallv, Alltoallv, call->send, CB_V_BLOCKS, call->recv, CB_V_BLOCKS, call->comm)
 CB_DEFINE_FORMS(alltoallw, Alltoallw, call->send, CB_W_BLOCKS, call->recv, CB_W_BLOCKS, call->comm)
 
-const struct cb_operation cb_alltoall = {.ranks.grouping = CB_COLLECTIVE,
-                                         .data.allows_in_place = true,
-                                         CB_FORMS(alltoall),
-                                         .bus = cb_bus_of_blocks,
-                                         .shape = shape,
-                                         .origin = origin};
+const struct cb_operation cb_alltoall = {
+    .ranks = {.grouping = CB_COLLECTIVE},
+    .data = {.allows_in_place = true},
+    CB_FORMS(alltoall),
+    .bus = cb_bus_of_blocks,
+    .shape = shape,
+    .origin = origin,
+};
+
 const struct cb_operation cb_alltoallv = {
-    .ranks.grouping = CB_COLLECTIVE,
-    .data.allows_in_place = true,
-    .data.displacements = CB_IN_ELEMENTS,
+    .ranks = {.grouping = CB_COLLECTIVE},
+    .data = {.allows_in_place = true, .displacements = CB_IN_ELEMENTS},
     CB_FORMS(alltoallv),
     .bus = cb_bus_of_blocks,
     .shape = shape,
@@ -34,10 +37,10 @@ const struct cb_operation cb_alltoallv = {
     .attach = cb_blocks_attach,
     .detach = cb_blocks_detach,
 };
+
 const struct cb_operation cb_alltoallw = {
-    .ranks.grouping = CB_COLLECTIVE,
-    .data.allows_in_place = true,
-    .data.displacements = CB_IN_BYTES,
+    .ranks = {.grouping = CB_COLLECTIVE},
+    .data = {.allows_in_place = true, .displacements = CB_IN_BYTES},
     CB_FORMS(alltoallw),
     .bus = cb_bus_of_blocks,
     .shape = shape,

@@ -1,3 +1,4 @@
+/* The counts, displacements and types of the collectives whose blocks may differ in size. */
 #include "collective/collective.h"
 
 #include "common/base/alloc.h"
@@ -29,7 +30,7 @@ void cb_blocks_make(struct cb_call *call, int count)
     for (int i = 0; i < count; i++) {
         cb_blocks_set_count(call, i, call->count);
         set_displacement(blocks->displacements, call->large, i, i * call->count);
-        /* Those of a neighbourhood were always wide. */
+        /* MPI_Neighbor_alltoallw takes MPI_Aint displacements even without large counts. */
         set_displacement(blocks->byte_displacements, call->large || call->neighbours, i,
                          i * call->count * call->element_bytes);
         blocks->types[i] = call->type;

@@ -1,4 +1,5 @@
-/* What the descriptions of the collectives share. */
+/* What the descriptions of the collectives share. bcast.c shows, without these macros, what they expand
+ * to. */
 #ifndef CB_COLLECTIVE_COLLECTIVE_H
 #define CB_COLLECTIVE_COLLECTIVE_H
 
@@ -10,7 +11,8 @@ extern const struct cb_operation cb_barrier, cb_bcast, cb_exscan, cb_gather, cb_
     cb_reduce_local;
 extern const struct cb_operation cb_reduce_scatter, cb_reduce_scatter_block, cb_scan, cb_scatter, cb_scatterv;
 
-/* Persistent collectives came with MPI-4; Open MPI had them before, at first under other names. */
+/* CB_BIND makes the request of a persistent collective. Those came with MPI-4, but Open MPI had them before,
+ * at first as MPIX_Name_init. */
 #if MPI_VERSION >= 4 || defined(CB_MPI3_PERSISTENT)
 #define CB_BIND(call, Name, ...) CB_MPI(call, Name##_init, __VA_ARGS__, MPI_INFO_NULL, (call)->requests)
 #elif defined(CB_MPIX_PERSISTENT)
@@ -21,8 +23,8 @@ extern const struct cb_operation cb_reduce_scatter, cb_reduce_scatter_block, cb_
 #define CB_BIND(call, Name, ...) (void)(call)
 #endif
 
-/* Defines the blocking, non-blocking and persistent call of MPI_Name, given its arguments in terms of `call`.
- */
+/* Defines the blocking, non-blocking and persistent call of MPI_Name, given its arguments in terms of
+ * `call`. */
 #define CB_DEFINE_FORMS(name, Name, ...)                                                                     \
     static void name##_call(const struct cb_call *call)                                                      \
     {                                                                                                        \
@@ -40,7 +42,8 @@ extern const struct cb_operation cb_reduce_scatter, cb_reduce_scatter_block, cb_
 /* Those three, as fields of the operation. */
 #define CB_FORMS(name) .collective = #name, .call = name##_call, .begin = name##_begin, .bind = name##_bind
 
-/* Defines cb_NAME, cb_iNAME and cb_NAME_persistent. OSU's titles are not all regular. */
+/* CB_PROGRAMS defines cb_NAME, cb_iNAME and cb_NAME_persistent for the operation cb_NAME. Use the _TITLED
+ * form where OSU's titles do not follow from the name. */
 #define CB_PROGRAMS_TITLED(name, Name, family, title, nonblocking_title)                                     \
     CB_PROGRAM(name, "The time that a rank spends in MPI_" Name ".", title " Latency", &(family),            \
                &cb_##name);                                                                                  \
@@ -51,14 +54,15 @@ extern const struct cb_operation cb_reduce_scatter, cb_reduce_scatter_block, cb_
                title " Persistent Latency", &(family), &cb_##name, .form = CB_PERSISTENT)
 #define CB_PROGRAMS(name, Name) CB_PROGRAMS_TITLED(name, Name, cb_osu_collective, Name, "Non-blocking " Name)
 
-/* The arrays of the v and w forms: of int, or of MPI_Count and MPI_Aint if the call is large. */
+/* The array arguments of calls such as MPI_Alltoallv and MPI_Alltoallw, with an item for each block. The
+ * numbers are ints, or MPI_Count and MPI_Aint if call->large is set. */
 struct cb_blocks {
     void *counts, *displacements, *byte_displacements;
     MPI_Datatype *types;
-    MPI_Comm topology; /* of a neighbourhood */
+    MPI_Comm topology; /* of a neighbourhood collective */
 };
 
-/* Makes the call's state `count` blocks, one after another, of the call's size. */
+/* Sets call->state to a struct cb_blocks for `count` adjacent blocks of call->count elements each. */
 void cb_blocks_make(struct cb_call *call, int count);
 void cb_blocks_set_count(const struct cb_call *call, int block, int64_t count);
 
@@ -71,17 +75,17 @@ static inline const struct cb_blocks *cb_blocks(const struct cb_call *call)
     return call->state;
 }
 
-/* The arguments that follow a buffer in a v and in a w form. */
+/* The three arguments that follow a buffer in a call whose name ends in v, and in one that ends in w. */
 #define CB_V_BLOCKS cb_blocks(call)->counts, cb_blocks(call)->displacements, call->type
 #define CB_W_BLOCKS cb_blocks(call)->counts, cb_blocks(call)->byte_displacements, cb_blocks(call)->types
 
-/* Stretch `part` is the input of that rank. */
+/* As origin(): block i is the input of rank i. */
 static inline struct cb_origin cb_from_each(const struct cb_call *call, int part)
 {
     return cb_from(part, 0, call->count);
 }
 
-/* The whole buffer is the reduction over all ranks. */
+/* As origin(): the whole buffer is the reduction over all ranks. */
 static inline struct cb_origin cb_sum_of_all(const struct cb_call *call, int part)
 {
     (void)part;
@@ -100,7 +104,7 @@ static inline struct cb_bus_factors cb_bus_of_blocks(const struct cb_call *call)
     return (struct cb_bus_factors){call->ranks, call->ranks * cb_remote_share(call)};
 }
 
-/* Input and result are one message each. */
+/* As shape(): the input and the result are both of the message size. */
 static inline struct cb_shape cb_same_size(const struct cb_call *call)
 {
     return (struct cb_shape){.send = call->count, .recv = call->count, .in_place = call->options.in_place};

@@ -4,8 +4,10 @@ static struct cb_shape shape(const struct cb_call *call)
 {
     if (call->rank != call->root)
         return (struct cb_shape){.send = call->count};
-    return (struct cb_shape){call->count, call->ranks * call->count, call->options.in_place,
-                             call->rank * call->count};
+    return (struct cb_shape){.send = call->count,
+                             .recv = call->ranks * call->count,
+                             .in_place = call->options.in_place,
+                             .input_at = call->rank * call->count};
 }
 
 CB_DEFINE_FORMS(gather, Gather, call->send, call->count, call->type, call->recv, call->count, call->type,
@@ -13,18 +15,18 @@ CB_DEFINE_FORMS(gather, Gather, call->send, call->count, call->type, call->recv,
 CB_DEFINE_FORMS(gatherv, Gatherv, call->send, call->count, call->type, call->recv, CB_V_BLOCKS, call->root,
                 call->comm)
 
-const struct cb_operation cb_gather = {.ranks.grouping = CB_COLLECTIVE,
-                                       .ranks.rooted = true,
-                                       .data.allows_in_place = true,
-                                       CB_FORMS(gather),
-                                       .bus = cb_bus_of_blocks,
-                                       .shape = shape,
-                                       .origin = cb_from_each};
+const struct cb_operation cb_gather = {
+    .ranks = {.grouping = CB_COLLECTIVE, .rooted = true},
+    .data = {.allows_in_place = true},
+    CB_FORMS(gather),
+    .bus = cb_bus_of_blocks,
+    .shape = shape,
+    .origin = cb_from_each,
+};
+
 const struct cb_operation cb_gatherv = {
-    .ranks.grouping = CB_COLLECTIVE,
-    .ranks.rooted = true,
-    .data.allows_in_place = true,
-    .data.displacements = CB_IN_ELEMENTS,
+    .ranks = {.grouping = CB_COLLECTIVE, .rooted = true},
+    .data = {.allows_in_place = true, .displacements = CB_IN_ELEMENTS},
     CB_FORMS(gatherv),
     .bus = cb_bus_of_blocks,
     .shape = shape,

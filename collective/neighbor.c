@@ -1,3 +1,4 @@
+/* The neighbourhood collectives. common/measure/neighbours.c finds the edges. */
 #include "collective/collective.h"
 
 #include "common/base/numbers.h"
@@ -20,7 +21,7 @@ static struct cb_shape exchange_shape(const struct cb_call *call)
 
 static struct cb_origin exchange_origin(const struct cb_call *call, int part)
 {
-    return cb_from(call->neighbours->sources[part], call->neighbours->places[part] * call->count,
+    return cb_from(call->neighbours->sources[part], call->neighbours->source_blocks[part] * call->count,
                    call->count);
 }
 
@@ -28,12 +29,13 @@ static void attach(struct cb_call *call)
 {
     const struct cb_neighbours *edges = call->neighbours;
     cb_blocks_make(call, (int)cb_max(edges->in_degree, edges->out_degree));
-    /* Read at run time: compilers take the constant, a pointer to nothing, for an array that is too short. */
+    /* Volatile, because compilers otherwise take the constant for an array that is too short, and warn. */
     const int *volatile unweighted = MPI_UNWEIGHTED;
     MPI_Dist_graph_create_adjacent(call->comm, edges->in_degree, edges->sources, unweighted,
                                    edges->out_degree, edges->destinations, unweighted, MPI_INFO_NULL, 0,
                                    &((struct cb_blocks *)call->state)->topology);
-    /* Under the name of the communicator that it stands for, so that a rehearsal stays the harness's. */
+    /* The topology takes the name of its communicator. A profiler can then tell that the calls of a dry run,
+     * which are on a communicator named cb-harness, are cb's own. */
     char name[MPI_MAX_OBJECT_NAME];
     int length;
     MPI_Comm_get_name(call->comm, name, &length);
@@ -46,9 +48,12 @@ static void detach(struct cb_call *call)
     cb_blocks_detach(call);
 }
 
+/* The arguments that follow a buffer whose blocks are all of one size. */
 #define EVEN call->count, call->type
 
-/* Defines the operation and its two programs. */
+/* Defines an operation, with its blocking and its non-blocking program. `Title` goes into OSU's title for the
+ * non-blocking program, and `title` into the other. `unit` is an enum cb_displacements, and `pattern` is
+ * gather or exchange. `sent` and `received` are the arguments that follow the two buffers. */
 #define NEIGHBOUR_COLLECTIVE(name, Title, title, unit, pattern, sent, received)                              \
     CB_DEFINE_FORMS(neighbor_##name, Neighbor_##name, call->send, sent, call->recv, received,                \
                     cb_blocks(call)->topology)                                                               \

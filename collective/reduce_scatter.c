@@ -1,12 +1,13 @@
 #include "collective/collective.h"
 
-/* OSU's size is the whole input, split as evenly as it goes; IMB's is each rank's share. */
+/* The elements of a rank's share of the result. OSU's size is the whole input, which is split as evenly as it
+ * goes. IMB's size is the share. */
 static int64_t block(const struct cb_call *call)
 {
     return call->options.size_is_share ? call->count : call->count / call->ranks;
 }
 
-/* The low ranks get one element more each. */
+/* This many ranks, from rank 0 on, get one element more. */
 static int64_t remainder_of(const struct cb_call *call)
 {
     return call->options.size_is_share ? 0 : call->count % call->ranks;
@@ -23,7 +24,8 @@ static struct cb_origin uneven_origin(const struct cb_call *call, int part)
 {
     (void)part;
     int64_t extra_before = call->rank < remainder_of(call) ? call->rank : remainder_of(call);
-    return (struct cb_origin){uneven_shape(call).recv, block(call) * call->rank + extra_before,
+    return (struct cb_origin){.count = uneven_shape(call).recv,
+                              .offset = block(call) * call->rank + extra_before,
                               .last = call->ranks - 1};
 }
 
@@ -43,7 +45,8 @@ static struct cb_shape even_shape(const struct cb_call *call)
 static struct cb_origin even_origin(const struct cb_call *call, int part)
 {
     (void)part;
-    return (struct cb_origin){block(call), block(call) * call->rank, .last = call->ranks - 1};
+    return (struct cb_origin){
+        .count = block(call), .offset = block(call) * call->rank, .last = call->ranks - 1};
 }
 
 static struct cb_bus_factors bus(const struct cb_call *call)
@@ -57,7 +60,8 @@ CB_DEFINE_FORMS(reduce_scatter, Reduce_scatter, call->send, call->recv, cb_block
 CB_DEFINE_FORMS(reduce_scatter_block, Reduce_scatter_block, call->send, call->recv, block(call), call->type,
                 call->op, call->comm)
 
-/* Libraries add the counts up, in an int if those are ints. */
+/* These calls take no displacements. But libraries add up the counts in an int, so the sum decides whether
+ * the large-count form is needed, just as a displacement does. */
 #define REDUCE_SCATTER                                                                                       \
     .ranks.grouping = CB_COLLECTIVE, .data.reduces = true, .data.allows_in_place = true,                     \
     .data.displacements = CB_IN_ELEMENTS, .bus = bus

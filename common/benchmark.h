@@ -10,28 +10,33 @@
 
 #include "common/call.h"
 
-/* How many elements a rank sends and receives in one message or collective call. cb allocates the buffers. */
+/* How many elements a rank sends and receives in one message or one collective call. cb allocates the
+ * buffers. */
 struct cb_shape {
     int64_t send, recv;
     bool in_place;    /* the input lies in the receive buffer */
     int64_t input_at; /* if in place: the element of the receive buffer at which the input begins */
 };
 
-/* For validation: where one block of the receive buffer comes from. It is `count` elements, which begin at
- * `offset` in the input of rank `first`. In a reduction, it combines those of the ranks `first` to `last`; if
- * last < first, it is the operator's neutral value. */
+/* For validation: where one block of the receive buffer comes from. (This is not the "origin" of MPI's
+ * one-sided calls.) For example, block 2 of an allgather has first = last = 2 and offset = 0. */
 struct cb_origin {
-    int64_t count, offset;
+    int64_t count;  /* elements in the block */
+    int64_t offset; /* the element of the sender's input at which they begin */
+    /* The sender is rank `first`. In a reduction, the block combines the inputs of the ranks `first` to
+     * `last`. If last < first, it holds the operator's neutral value. */
     int first, last;
-    bool unused; /* nothing arrives in this block */
+    bool unused; /* nothing arrives in this block, so it is not compared */
 };
 
+/* The shape of an operation without buffers. */
 static inline struct cb_shape cb_no_data(const struct cb_call *call)
 {
     (void)call;
     return (struct cb_shape){0};
 }
 
+/* A block that is a copy of part of one rank's input. */
 static inline struct cb_origin cb_from(int rank, int64_t offset, int64_t count)
 {
     return (struct cb_origin){.count = count, .offset = offset, .first = rank, .last = rank};
@@ -42,52 +47,55 @@ static inline struct cb_origin cb_unused(int64_t count)
     return (struct cb_origin){.count = count, .unused = true};
 }
 
-/* Which ranks work together. In this struct and the next two, a field that is left out has the common case.
- */
+enum cb_grouping {
+    CB_OWN_PATTERN, /* the operation chooses each rank's partners, as in a ring */
+    CB_PAIRED,      /* in each pair, the leader sends first and the follower answers; the leader is timed */
+    CB_COLLECTIVE,  /* all ranks make the same collective call */
+};
+
+enum cb_worker_kind { CB_NO_WORKERS, CB_THREADS, CB_CHILD_PROCESSES };
+
+/* Which ranks work together. In this struct and the next two, a field that is left out has the common
+ * case. */
 struct cb_operation_ranks {
-    enum cb_grouping {
-        CB_OWN_PATTERN, /* the operation chooses each rank's partners, as in a ring */
-        CB_PAIRED,      /* ranks work in pairs. The leader sends first, and its time is the pair's */
-        CB_COLLECTIVE,  /* all ranks make the same collective call */
-    } grouping;
-    bool rooted;
+    enum cb_grouping grouping;
+    bool rooted;        /* it uses call->root */
     bool symmetric;     /* both ranks of a pair send at once, so they start together and both are timed */
     bool neighbourhood; /* a neighbourhood collective, which needs call->neighbours */
-    enum cb_worker_kind {
-        CB_NO_WORKERS,
-        CB_THREADS,
-        CB_CHILD_PROCESSES
-    } workers; /* what a rank starts beside itself */
+    enum cb_worker_kind workers; /* what each rank starts in addition to itself */
 };
 
 /* What data moves, and how it is laid out. */
 struct cb_operation_data {
     enum cb_sizes { CB_ANY_SIZE, CB_SIZELESS, CB_ONE_ELEMENT } sizes; /* a barrier is sizeless */
-    bool reduces;
+    bool reduces;                                                     /* it combines elements with call->op */
     bool swaps;           /* compare-and-swap: validated as a reduction is, but it has no operator */
     bool accumulates;     /* the result is added to what the first block of the receive buffer holds */
     bool allows_in_place; /* it can use MPI_IN_PLACE */
     /* The unit of the displacements that the call takes. They decide when it needs MPI's large-count form. */
     enum cb_displacements { CB_NO_DISPLACEMENTS, CB_IN_ELEMENTS, CB_IN_BYTES } displacements;
-    /* Of a one-sided operation: which buffer is the MPI window. */
+    /* Of a one-sided operation: which buffer is the MPI window. A put exposes the receive buffer, and a get
+     * the send buffer. */
     enum cb_exposure { CB_TWO_SIDED, CB_EXPOSES_RECV, CB_EXPOSES_SEND } exposure;
-    bool bound;       /* open() ties the operation to its buffers, as it does persistent requests */
-    bool partitioned; /* a message is divided into call->options.partitions */
+    bool binds_buffers; /* open() makes persistent requests, so it is called again if the buffers change */
+    bool partitioned;   /* a message is divided into call->options.partitions */
 };
 
 /* What one timed iteration consists of. */
 struct cb_operation_timing {
     bool windowed;   /* call->window messages are in flight at once */
-    bool round_trip; /* there and back, so the result is half the time. The reply may echo the message */
-    bool touches;    /* it also writes what it sends and reads what it receives */
+    bool round_trip; /* a message and its reply, so the result is half the time */
+    bool touches;    /* it also writes what it sends and reads what it receives, as in IMB-P2P */
 };
 
 /* For a collective's algorithm and bus bandwidth, as nccl-tests defines them. Each bandwidth is its factor
- * times the message size over the time. */
+ * times the message size over the time. The algorithm bandwidth counts the whole array. The bus bandwidth
+ * counts what must cross one rank's link, so it can be compared with the link's rate. */
 struct cb_bus_factors {
     double algorithm, bus;
 };
 
+/* The dimensions that an operation's grid() may have. */
 enum { CB_MAX_SIDES = 3 };
 
 /* A pattern of communication. Every program that measures it shares the one description. */
@@ -96,6 +104,7 @@ struct cb_operation {
     struct cb_operation_data data;
     struct cb_operation_timing timing;
 
+    /* The buffers that this rank needs. */
     struct cb_shape (*shape)(const struct cb_call *call);
 
     /* The origin of block number `part` of the receive buffer. -c asks for blocks 0, 1, ... until they cover
@@ -113,12 +122,11 @@ struct cb_operation {
 
     /* All that follows is optional. */
 
-    /* How many messages count towards the bandwidth, for each one in the window. By default, one for each
-     * pair. */
+    /* How many messages count towards the bandwidth when the window is 1. By default, one for each pair. */
     int (*messages)(const struct cb_call *call);
 
-    /* How many one-way trips an iteration is; the result is the time of one. By default 1, or 2 for an
-     * iteration trip. */
+    /* How many one-way trips an iteration consists of. The result is the time of one. By default it is 1, or
+     * 2 for a round trip. */
     int (*legs)(const struct cb_call *call);
 
     /* Arranges the ranks in a grid and returns the number of its dimensions, or 0 if they make no grid. */
@@ -126,8 +134,8 @@ struct cb_operation {
 
     /* The remaining functions are called on all ranks, outside the timed region. */
 
-    /* Called before and after each message size: the place for windows, topologies and threads. A one-sided
-     * attach() allocates call->exposed.base if that is NULL. */
+    /* Called before and after each message size: the place for MPI windows, topologies and threads. A
+     * one-sided attach() allocates call->exposed.base if that is NULL. */
     void (*attach)(struct cb_call *call);
     void (*detach)(struct cb_call *call);
 
@@ -146,44 +154,48 @@ struct cb_operation {
     void (*sync)(const struct cb_call *call);
 };
 
+/* Whose options, defaults and tables a benchmark has: the OSU Micro-Benchmarks' or the Intel MPI
+ * Benchmarks'. */
 enum cb_dialect { CB_OSU = 1, CB_IMB = 2 };
 
 /* Which of IMB's programs. */
 enum cb_imb_part { CB_IMB_MPI1, CB_IMB_NBC, CB_IMB_RMA, CB_IMB_EXT, CB_IMB_P2P, CB_IMB_MPI4 };
 
+/* What the main column of a table shows. */
 enum cb_metric {
     CB_LATENCY,   /* the mean time of a rank in the call */
     CB_BANDWIDTH, /* bytes over the time of the whole iteration */
     CB_RATE,      /* the same, and messages a second */
 };
 
+/* Which of the job's ranks take part. */
 enum cb_ranks {
     CB_TWO_RANKS,   /* exactly two */
     CB_EVEN_RANKS,  /* all, in pairs */
     CB_ALL_RANKS,   /* all, at least two */
-    CB_EQUAL_NODES, /* all, ordered by node; two nodes or more, with as many on each */
-    CB_ONE_PAIR,    /* two of any number */
-    CB_LADDER,      /* a table for each of 2, 4, 8, ... and all */
+    CB_EQUAL_NODES, /* all, ordered by node; needs two nodes or more, with equally many ranks on each */
+    CB_ONE_PAIR,    /* two, while any others are idle */
+    CB_DOUBLING,    /* a table for each of 2, 4, 8, ... ranks, and one for all, as in IMB */
 };
 
-/* The conventions that the original suite shares among a group of its benchmarks. */
+/* The defaults that OSU or IMB share among several of their benchmarks. common/families.c has them all. */
 struct cb_family {
     enum cb_dialect dialect;
     enum cb_metric metric;
     enum cb_ranks ranks;
-    bool pair_sweep; /* the user chooses the number of pairs and can sweep the window, as in osu_mbw_mr */
-    int64_t max_bytes;
-    int window;
+    bool has_pair_options; /* it takes osu_mbw_mr's -p, -R and -V, and prints that program's header */
+    int64_t max_bytes;     /* the top of the default range of sizes */
+    int window;            /* messages in flight, for a windowed operation */
     struct {
         int iterations, warmup;
-    } small, large; /* OSU's counts up to 8 KiB, and beyond */
+    } small, large; /* OSU's counts for sizes up to 8 KiB, and for larger ones */
     struct {
-        int iterations, volume_mib, seconds; /* the most for a size; 0 is no limit */
-        bool to_nearest;                     /* the volume gives the nearest count, not the next below */
+        int iterations, volume_mib, seconds; /* IMB's limits for one size; 0 is no limit */
+        bool rounds_to_nearest; /* the volume is turned into the nearest count, not the next lower one */
     } imb;
-    int size_unit;           /* sizes are multiples of this, if not just of the datatype */
-    bool classic_barrier;    /* the original puts MPI_Barrier between iterations */
-    bool classic_whole_loop; /* the original times all iterations as one */
+    int size_unit;           /* sizes are multiples of this many bytes, as well as of the datatype; or 0 */
+    bool classic_barrier;    /* OSU or IMB calls MPI_Barrier between iterations */
+    bool classic_whole_loop; /* IMB times all iterations as one */
 };
 
 extern const struct cb_family cb_osu_latency, cb_osu_multi_latency, cb_osu_bandwidth, cb_osu_message_rate,
@@ -198,8 +210,8 @@ extern const struct cb_family cb_imb_p2p_pairs, cb_imb_p2p_group;
 /* How IMB's one-sided benchmarks repeat an access. */
 enum cb_mode {
     CB_NO_MODE,
-    CB_NON_AGGREGATE, /* each is completed by itself, so fewer are made */
-    CB_AGGREGATE,     /* an iteration is many, completed at once, and the figure is the time of one */
+    CB_NON_AGGREGATE, /* an iteration is one access and its flush or fence */
+    CB_AGGREGATE,     /* an iteration is many accesses and one flush or fence; the result is per access */
 };
 
 /* Which of a collective's MPI calls is measured. */
@@ -215,25 +227,26 @@ enum cb_overlap_kind {
 
 struct cb_benchmark {
     const char *name;  /* in result files */
-    const char *title; /* in the original's table */
+    const char *title; /* in the header of OSU's or IMB's table */
     const struct cb_family *family;
     const struct cb_operation *operation;
     enum cb_form form;
     enum cb_overlap_kind overlap;
-    bool on_request;           /* not in its program's default set */
+    bool on_request;           /* its program runs it only if the user names it */
     bool untyped;              /* its table names no datatype unless the user chooses one */
     bool size_is_share;        /* reduce-scatter: the size is a rank's share, as it always is in IMB */
     bool one_origin;           /* one-sided: only the first rank's time counts, since the others do nothing */
-    enum cb_win_kind win_kind; /* one-sided: the defaults, if not "allocate" and "flush" */
-    enum cb_epoch epoch;
+    enum cb_win_kind win_kind; /* one-sided: the default of -w, if it is not "allocate" */
+    enum cb_epoch epoch;       /* one-sided: the default of -s, if it is not "flush" */
     enum cb_mode mode;
-    bool has_modes;                         /* its table says which this is */
-    const struct cb_benchmark *second_mode; /* whose table follows each of this one's */
-    const struct cb_benchmark *original; /* what --like measures instead, if the original is another test */
-    const char *remarks;                 /* lines that follow its name in IMB's header */
+    bool has_modes;                         /* IMB measures it in both modes, and its table names the mode */
+    const struct cb_benchmark *second_mode; /* the other mode, whose table follows each table of this one */
+    const struct cb_benchmark *under_like;  /* measured instead under --like, if OSU's test is another one */
+    const char *remarks;                    /* lines that follow its name in IMB's header */
 };
 
-/* What the benchmark needs instead of this many ranks, such as "an even number of"; NULL if they will do. */
+/* Returns NULL if the benchmark can run on this many ranks. Otherwise it returns what is needed, in words
+ * that fit "requires ... processes", such as "an even number of". */
 const char *cb_ranks_needed(const struct cb_benchmark *benchmark, int ranks);
 
 struct cb_error;
@@ -244,33 +257,36 @@ struct cb_option;
 struct cb_settings;
 struct cb_view;
 
-/* A program that does not print one of OSU and IMB' tables, such as cb_check. */
+/* A program that does something other than print one of OSU's or IMB's tables, such as cb_check. */
 struct cb_tool {
-    const char *title;   /* of the OSU program that it replaces, if any */
-    const char *options; /* the names of the common ones that it takes, separated by spaces */
-    /* Its CSV file's first columns, and those that may be absent from a file that it appends to; see csv.h.
-     * NULL if it writes rows like a benchmark's. */
+    const char *title;   /* of the OSU program that it replaces, or NULL */
+    const char *options; /* the names of the common options that it takes, separated by spaces */
+
+    /* The first columns of its CSV file, and the columns that may be absent from a file that it appends to;
+     * see common/report/csv.h. NULL if it writes rows like a benchmark's. */
     const char *csv_heading, *csv_later_columns;
     const struct cb_view *view; /* if it prints its rows through the report */
 
-    /* Optional: its own options, ending with an empty row, and the defaults of the struct that they fill.
-     * The settings' `own` points to that struct, which must be plain data. */
+    /* Optional: a table of its own options, which ends with an empty row. They fill in a struct of the tool's
+     * own, which must be plain data. settings->own points to that struct. */
     const struct cb_option *own_options;
-    const void *own_defaults;
-    size_t own_bytes;
+    const void *own_defaults; /* the struct before any option is read */
+    size_t own_bytes;         /* its size */
 
-    /* The names that it takes as words, ending with NULL; or NULL. The settings say which were chosen. */
+    /* Optional: the names that it takes as operands, ending with NULL. settings->chosen says which were
+     * given. */
     const char *const *operands;
-    bool ignores_others; /* as its original does with every word; but cb's own options are never ignored */
-    bool one_method;     /* its tables are measured as a benchmark's are, so header and run record say how */
+    bool ignores_others; /* it ignores other words, as OSU's program does, except for cb's own options */
+    bool one_method; /* it measures all rows by one method, which the header and the run record then state */
 
-    /* Optional. Called on all ranks before any collective call, each with its own reading of the options. */
+    /* Optional. Called on all ranks before any collective call. Each rank has its own reading of the
+     * options. */
     void (*connect)(const struct cb_settings *settings, double timeout_s, struct cb_identities *identities);
 
-    /* Optional. Adds its own defaults to the settings, which are read-only from then on. */
+    /* Optional. Adds the tool's own defaults to the settings. */
     bool (*complete)(struct cb_settings *settings, struct cb_error *error);
 
-    /* Called on all ranks once they know their placement. The launch is described on rank 0 only. */
+    /* Called on all ranks once they know their placement. Only rank 0's `launch` has been described. */
     void (*run)(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error);
 };
 
@@ -281,10 +297,11 @@ struct cb_program {
     int benchmark_count;
     const struct cb_tool *tool; /* instead of benchmarks */
     enum cb_imb_part part;
-    const char *refusal; /* why this build cannot run it */
+    const char *refusal; /* why this build cannot run the program, or NULL */
 };
 
-/* Defines the program cb_NAME, which measures one benchmark. The rest are its fields, from the title on. */
+/* Defines the program cb_NAME, which measures one benchmark. The remaining arguments are the fields of its
+ * struct cb_benchmark, from the title on. */
 #define CB_PROGRAM(NAME, SUMMARY, ...)                                                                       \
     static const struct cb_benchmark NAME##_benchmark = {.name = #NAME, __VA_ARGS__};                        \
     const struct cb_program cb_program_##NAME = {                                                            \
@@ -326,7 +343,7 @@ static inline bool cb_has_one_method(const struct cb_program *program)
     return !program->tool || program->tool->one_method;
 }
 
-/* cb_imb is two of IMB's programs. */
+/* Which of IMB's programs has the benchmark. cb_imb stands for both IMB-MPI1 and IMB-NBC. */
 static inline int cb_part_of(const struct cb_program *program, const struct cb_benchmark *benchmark)
 {
     return !program->part && benchmark->form == CB_NONBLOCKING ? CB_IMB_NBC : program->part;

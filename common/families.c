@@ -1,4 +1,4 @@
-/* The defaults of OSU 7.5 and IMB 2021.11. */
+/* The families of benchmarks. Every number here is a default of OSU 7.5 or IMB 2021.11. */
 #include "common/base/numbers.h"
 #include "common/benchmark.h"
 
@@ -25,7 +25,7 @@ const struct cb_family cb_osu_message_rate = {
     .dialect = CB_OSU,
     .metric = CB_RATE,
     .ranks = CB_EVEN_RANKS,
-    .pair_sweep = true,
+    .has_pair_options = true,
     .max_bytes = 4 * CB_MIB,
     .window = 64,
     .small = {100, 10},
@@ -80,35 +80,35 @@ const struct cb_family cb_imb_single_transfer = {
 };
 
 const struct cb_family cb_imb_message_rate = {
-    IMB, .metric = CB_RATE, .ranks = CB_LADDER, .window = 256, .classic_whole_loop = true,
+    IMB, .metric = CB_RATE, .ranks = CB_DOUBLING, .window = 256, .classic_whole_loop = true,
 };
 
 const struct cb_family cb_imb_parallel_transfer = {
     IMB,
     .metric = CB_LATENCY,
-    .ranks = CB_LADDER,
+    .ranks = CB_DOUBLING,
     .classic_whole_loop = true,
 };
 
 const struct cb_family cb_imb_collective = {
     IMB,
     .metric = CB_LATENCY,
-    .ranks = CB_LADDER,
+    .ranks = CB_DOUBLING,
     .classic_barrier = true,
 };
 
 const struct cb_family cb_imb_rma_pair = {IMB, .ranks = CB_ONE_PAIR, .classic_whole_loop = true};
-const struct cb_family cb_imb_rma_group = {IMB, .ranks = CB_LADDER, .classic_whole_loop = true};
+const struct cb_family cb_imb_rma_group = {IMB, .ranks = CB_DOUBLING, .classic_whole_loop = true};
 const struct cb_family cb_imb_rma_overlap = {IMB, .ranks = CB_ONE_PAIR};
 
 const struct cb_family cb_imb_ext_pair = {IMB, .ranks = CB_ONE_PAIR, .size_unit = 4,
                                           .classic_whole_loop = true};
-const struct cb_family cb_imb_ext_group = {IMB, .ranks = CB_LADDER, .size_unit = 4,
+const struct cb_family cb_imb_ext_group = {IMB, .ranks = CB_DOUBLING, .size_unit = 4,
                                            .classic_whole_loop = true};
 
 #define IMB_P2P                                                                                              \
-    .dialect = CB_IMB, .metric = CB_RATE, .max_bytes = 4 * CB_MIB, .imb = {100000, 800, .to_nearest = true}, \
-    .classic_whole_loop = true
+    .dialect = CB_IMB, .metric = CB_RATE, .max_bytes = 4 * CB_MIB,                                           \
+    .imb = {100000, 800, .rounds_to_nearest = true}, .classic_whole_loop = true
 
 const struct cb_family cb_imb_p2p_pairs = {IMB_P2P, .ranks = CB_EVEN_RANKS};
 const struct cb_family cb_imb_p2p_group = {IMB_P2P, .ranks = CB_ALL_RANKS};
@@ -123,7 +123,7 @@ const char *cb_ranks_needed(const struct cb_benchmark *benchmark, int ranks)
         return "exactly two";
     if (rule == CB_EVEN_RANKS && ranks % 2 != 0)
         return "an even number of";
-    return ranks < 2 && (rule != CB_LADDER || cb_is_paired(benchmark) || cb_is_one_sided(benchmark))
-               ? "at least two"
-               : NULL;
+    /* IMB's collectives and rings also run on one rank, with -npmin 1. */
+    bool runs_alone = rule == CB_DOUBLING && !cb_is_paired(benchmark) && !cb_is_one_sided(benchmark);
+    return ranks < 2 && !runs_alone ? "at least two" : NULL;
 }

@@ -1,5 +1,5 @@
-/* The main() of every benchmark: the build compiles it once per program, with PROGRAM set to its description.
- */
+/* The main() of every program. The build compiles this file once for each, with PROGRAM set to the name of
+ * the program's description, such as cb_program_bcast. common/measure/loop.h follows a run from here on. */
 #include "common/run/run.h"
 
 #ifndef PROGRAM

@@ -27,7 +27,7 @@ static void one_way(const struct cb_call *call)
     cb_acknowledge(call);
 }
 
-/* As in OSU: the leader waits for its sends first, the follower for its receives. */
+/* As in OSU: the leader waits for its sends first, and the follower for its receives. */
 static void both_ways(const struct cb_call *call)
 {
     MPI_Request *receives = call->requests, *sends = call->requests + call->window;
@@ -39,8 +39,4 @@ static void both_ways(const struct cb_call *call)
 
 const struct cb_operation cb_streams = {CB_BOTH_WAYS_AT_ONCE, .call = both_ways};
 const struct cb_operation cb_ping_pong = {CB_THERE_AND_BACK, .call = cb_round_trip};
-const struct cb_operation cb_stream = {.ranks.grouping = CB_PAIRED,
-                                       .timing.windowed = true,
-                                       .shape = cb_one_way,
-                                       .origin = cb_from_peer,
-                                       .call = one_way};
+const struct cb_operation cb_stream = {CB_ONE_WAY_STREAM, .call = one_way};

@@ -1,49 +1,52 @@
-/* The basic point-to-point operations, which cb's own probes send through too, and the parts that others
- * are made of. */
+/* The basic point-to-point operations, and the parts that other operations are made of. They are here, and
+ * not in pt2pt/, because the transport probe uses them too. */
 #ifndef CB_MESSAGES_H
 #define CB_MESSAGES_H
 
 #include "common/benchmark.h"
 
-extern const struct cb_operation cb_ping_pong, cb_stream, cb_streams;
+extern const struct cb_operation cb_ping_pong; /* one message from the leader, and one back */
+extern const struct cb_operation cb_stream;    /* a window of messages from the leader, and one byte back */
+extern const struct cb_operation cb_streams;   /* a window of messages each way at once */
 
 enum { CB_DATA_TAG = 1, CB_REPLY_TAG = 2 };
 
 /* The iteration of cb_ping_pong. */
 void cb_round_trip(const struct cb_call *call);
 
-/* The leader sends, the follower receives. */
+/* As shape(): the leader sends a message, and the follower receives it. */
 static inline struct cb_shape cb_one_way(const struct cb_call *call)
 {
     return call->leads ? (struct cb_shape){.send = call->count} : (struct cb_shape){.recv = call->count};
 }
 
-/* A message each way. */
+/* As shape(): each rank sends a message and receives one. */
 static inline struct cb_shape cb_both_ways(const struct cb_call *call)
 {
     return (struct cb_shape){.send = call->count, .recv = call->count};
 }
 
-/* The whole buffer is the partner's message. */
+/* As origin(): the whole receive buffer is the partner's message. */
 static inline struct cb_origin cb_from_peer(const struct cb_call *call, int part)
 {
     (void)part;
     return cb_from(call->peer, 0, call->count);
 }
 
-/* The same, or the leader's own come back. */
+/* The same, except that with an echo the leader gets its own message back. */
 static inline struct cb_origin cb_from_peer_or_echo(const struct cb_call *call, int part)
 {
     return call->echoes && call->leads ? cb_from(call->rank, 0, call->count) : cb_from_peer(call, part);
 }
 
-/* As messages(): every rank's counts. */
+/* As messages(): one message from every rank counts towards the bandwidth. */
 static inline int cb_one_a_rank(const struct cb_call *call)
 {
     return call->ranks;
 }
 
-/* A byte to the leader, so that its time covers the arrival of what it sent. */
+/* The follower sends the leader one byte. A send can complete before its data has arrived, so without this
+ * the leader's time would be too short. */
 static inline void cb_acknowledge(const struct cb_call *call)
 {
     char reply = 0;
@@ -55,7 +58,7 @@ static inline void cb_acknowledge(const struct cb_call *call)
 
 static inline void cb_wait_for(int count, MPI_Request *requests)
 {
-    /* Read at run time: compilers take the constant, a pointer to nothing, for an array that is too short. */
+    /* Volatile, because compilers otherwise take the constant for an array that is too short, and warn. */
     MPI_Status *volatile ignored = MPI_STATUSES_IGNORE;
     MPI_Waitall(count, requests, ignored);
 }
@@ -71,13 +74,16 @@ static inline void cb_round_trip_from(const struct cb_call *call, int source)
     }
 }
 
-/* Each begins a window of messages. */
+/* Each starts a window of non-blocking calls, with one request for each message. */
 void cb_post_sends(const struct cb_call *call, MPI_Request *requests);
 void cb_post_receives(const struct cb_call *call, MPI_Request *requests);
 
+/* The fields that the variants of cb_ping_pong, cb_stream and cb_streams have in common. */
 #define CB_THERE_AND_BACK                                                                                    \
     .ranks.grouping = CB_PAIRED, .timing.round_trip = true, .shape = cb_both_ways,                           \
     .origin = cb_from_peer_or_echo
+#define CB_ONE_WAY_STREAM                                                                                    \
+    .ranks.grouping = CB_PAIRED, .timing.windowed = true, .shape = cb_one_way, .origin = cb_from_peer
 #define CB_BOTH_WAYS_AT_ONCE                                                                                 \
     .ranks.grouping = CB_PAIRED, .timing.windowed = true, .ranks.symmetric = true, .shape = cb_both_ways,    \
     .origin = cb_from_peer, .messages = cb_one_a_rank

@@ -102,7 +102,7 @@ struct cb_word cb_start_word(const struct cb_method_settings *method)
 {
     struct cb_word word = {""};
     cb_text_append(word.text, sizeof word.text, "%s", cb_start_names[method->start]);
-    if (method->start == CB_START_WINDOW)
+    if (method->start == CB_START_PERIODIC)
         cb_text_append(word.text, sizeof word.text, ":%.10g", method->start_period_us);
     return word;
 }

@@ -1,4 +1,6 @@
-/* Each rank of the first node streams from, or to, its counterpart on every other node. */
+/* Bandwidth between the first node and all others. Each rank of the first node is a hub, and streams from or
+ * to the rank at the same place on every other node. With 4 ranks on each of 3 nodes, hub 1 has the partners
+ * 5 and 9. */
 #include "pt2pt/pt2pt.h"
 
 #include "common/base/alloc.h"
@@ -75,6 +77,7 @@ static int messages(const struct cb_call *call)
     return call->ranks - call->options.ranks_per_node;
 }
 
+/* A hub needs more requests than call->requests has: a window for each partner. */
 static void attach(struct cb_call *call)
 {
     call->state = cb_alloc((int64_t)call->window * partners(call), sizeof(MPI_Request));

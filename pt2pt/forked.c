@@ -1,4 +1,5 @@
-/* Ping-pong between processes that have forked: a library must then guard its registered memory. */
+/* Ping-pong between two ranks that have forked. The children only wait. What is measured is whether the
+ * library gets slower, since it must then guard its registered memory against copy-on-write. */
 #include "pt2pt/pt2pt.h"
 
 #include "common/base/alloc.h"
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 struct children {
-    int lifeline[2]; /* they end when this pipe closes, also if the rank dies */
+    int lifeline[2]; /* a pipe; the children exit when the rank closes it, or dies */
     int count;
     pid_t ids[];
 };
@@ -46,13 +47,8 @@ static void end_children(struct cb_call *call)
     free(children);
 }
 
-static const struct cb_operation forked = {.ranks.grouping = CB_PAIRED,
-                                           .timing.round_trip = true,
-                                           .ranks.workers = CB_CHILD_PROCESSES,
-                                           .shape = cb_both_ways,
-                                           .origin = cb_from_peer_or_echo,
-                                           .call = cb_round_trip,
-                                           .attach = fork_children,
+static const struct cb_operation forked = {CB_THERE_AND_BACK, .ranks.workers = CB_CHILD_PROCESSES,
+                                           .call = cb_round_trip, .attach = fork_children,
                                            .detach = end_children};
 
 CB_PROGRAM(latency_mp, "Half the round trip between two ranks that have forked children.",

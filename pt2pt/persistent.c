@@ -1,4 +1,5 @@
-/* Ping-pong and streams on persistent requests: a window of receives, then a window of sends. */
+/* Ping-pong and streams on persistent requests. call->requests holds the receives of a window, and then its
+ * sends. */
 #include "pt2pt/pt2pt.h"
 
 static MPI_Request *sends_of(const struct cb_call *call)
@@ -20,6 +21,7 @@ static void free_requests(struct cb_call *call)
         MPI_Request_free(&call->requests[i]);
 }
 
+/* The leader sends in the first leg, and the follower in the second. */
 static void round_trip(const struct cb_call *call)
 {
     for (int leg = 0; leg < 2; leg++) {
@@ -45,32 +47,13 @@ static void both_ways(const struct cb_call *call)
     cb_wait_for(call->window, call->leads ? call->requests : sends_of(call));
 }
 
-static const struct cb_operation ping_pong = {.ranks.grouping = CB_PAIRED,
-                                              .data.bound = true,
-                                              .timing.round_trip = true,
-                                              .shape = cb_both_ways,
-                                              .origin = cb_from_peer_or_echo,
-                                              .call = round_trip,
-                                              .open = bind_requests,
-                                              .close = free_requests};
-static const struct cb_operation stream = {.ranks.grouping = CB_PAIRED,
-                                           .data.bound = true,
-                                           .timing.windowed = true,
-                                           .shape = cb_one_way,
-                                           .origin = cb_from_peer,
-                                           .call = one_way,
-                                           .open = bind_requests,
-                                           .close = free_requests};
-static const struct cb_operation streams = {.ranks.grouping = CB_PAIRED,
-                                            .data.bound = true,
-                                            .timing.windowed = true,
-                                            .ranks.symmetric = true,
-                                            .shape = cb_both_ways,
-                                            .origin = cb_from_peer,
-                                            .call = both_ways,
-                                            .messages = cb_one_a_rank,
-                                            .open = bind_requests,
-                                            .close = free_requests};
+#define PERSISTENT(open_function) .data.binds_buffers = true, .open = (open_function), .close = free_requests
+
+static const struct cb_operation ping_pong = {CB_THERE_AND_BACK, PERSISTENT(bind_requests),
+                                              .call = round_trip};
+static const struct cb_operation stream = {CB_ONE_WAY_STREAM, PERSISTENT(bind_requests), .call = one_way};
+static const struct cb_operation streams = {CB_BOTH_WAYS_AT_ONCE, PERSISTENT(bind_requests),
+                                            .call = both_ways};
 
 CB_PROGRAM(latency_persistent, "Half the round trip between two ranks, on persistent requests.",
            "Latency Persistent", &cb_osu_latency, &ping_pong);
@@ -102,20 +85,14 @@ static void partitioned_round_trip(const struct cb_call *call)
     }
 }
 
-static const struct cb_operation partitioned = {.ranks.grouping = CB_PAIRED,
-                                                .data.bound = true,
-                                                .timing.round_trip = true,
-                                                .data.partitioned = true,
-                                                .shape = cb_both_ways,
-                                                .origin = cb_from_peer_or_echo,
-                                                .call = partitioned_round_trip,
-                                                .open = bind_partitions,
-                                                .close = free_requests};
+static const struct cb_operation partitioned = {CB_THERE_AND_BACK, PERSISTENT(bind_partitions),
+                                                .data.partitioned = true, .call = partitioned_round_trip};
 
+/* OSU's program of this name measures the overlap with computation, so that is what --like runs. */
 static const struct cb_benchmark partitioned_overlap = {"partitioned_overlap", "Partitioned Latency",
                                                         &cb_osu_latency, &partitioned,
                                                         .overlap = CB_COMPUTE_IN_CALL};
 
 CB_PROGRAM(partitioned_latency, "Half the round trip of a partitioned message between two ranks.",
-           "Partitioned Latency", &cb_osu_latency, &partitioned, .original = &partitioned_overlap);
+           "Partitioned Latency", &cb_osu_latency, &partitioned, .under_like = &partitioned_overlap);
 #endif

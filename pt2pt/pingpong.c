@@ -1,4 +1,5 @@
-/* One message there and back, or one each way at once. */
+/* Ping-pong, which is a message and its reply, and IMB's ping-ping, in which both ranks send at once so that
+ * their messages cross. */
 #include "pt2pt/pt2pt.h"
 
 static inline void crossing_from(const struct cb_call *call, int source)

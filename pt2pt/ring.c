@@ -2,7 +2,7 @@
  * receives. */
 #include "pt2pt/pt2pt.h"
 
-/* The first message goes to the right and so comes from the left; the second the other way. */
+/* The first message goes to the right and so comes from the left. The second goes the other way. */
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
     return cb_from(part == 0 ? cb_left(call) : cb_right(call), part * call->count, call->count);
@@ -26,6 +26,7 @@ static void exchange(const struct cb_call *call)
     cb_wait_for(2, call->requests);
 }
 
+/* A rank sends two messages and receives two. */
 static int four(const struct cb_call *call)
 {
     (void)call;

@@ -1,7 +1,8 @@
-/* A window of messages in flight, one way or both. */
+/* The bandwidth tests, with a window of messages in flight in one direction or both. Their basic operations
+ * are in common/messages.c. */
 #include "pt2pt/pt2pt.h"
 
-/* As in IMB. */
+/* IMB's Biband ends with an acknowledgement, which osu_bibw does not. */
 static void both_ways_acknowledged(const struct cb_call *call)
 {
     cb_post_receives(call, call->requests);

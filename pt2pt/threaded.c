@@ -1,8 +1,8 @@
 /* Ping-pong with several threads in the library.
  *
- * In an iteration every sending thread makes one round trip. Messages are numbered, and the receiving threads
- * take turns by tag, so all of them are waiting in MPI_Recv at once. Thread 0 of each side is the rank's own.
- */
+ * In an iteration, every thread of the leader makes one round trip. The round trips are dealt out to the
+ * follower's threads in rotation, by their tag, so all of those threads wait in MPI_Recv at once. On each
+ * side, thread 0 is the rank's main thread, and the others are its helpers. */
 #include "pt2pt/pt2pt.h"
 
 #include "common/base/alloc.h"
@@ -16,34 +16,37 @@
 #include <stdio.h>
 #include <string.h>
 
+/* The follower's thread i receives with this tag plus i. It lies above CB_DATA_TAG and CB_REPLY_TAG. */
 enum { FIRST_THREAD_TAG = 10 };
 
 struct pool {
     const struct cb_call *call;
-    _Atomic int64_t begun, finished; /* iterations, and the helpers' round trips */
-    atomic_bool ending;
-    int count;
+    _Atomic int64_t begun;    /* iterations that the main thread has begun */
+    _Atomic int64_t finished; /* round trips that the helpers have finished */
+    atomic_bool ending;       /* tells the helpers to exit */
+    int count;                /* of helpers */
     struct helper {
         struct pool *pool;
-        int index;
-        void *buffer; /* a receiver's */
+        int index;    /* of the thread, from 1 */
+        void *buffer; /* on the follower: for the message that it echoes */
         pthread_t thread;
     } helpers[];
 };
 
-static int server_of(const struct cb_call *call, int64_t iteration, int sender)
+/* Which of the follower's threads answers a sender in an iteration. */
+static int receiver_of(const struct cb_call *call, int64_t iteration, int sender)
 {
     return (int)((iteration * call->options.senders + sender) % call->options.receivers);
 }
 
 /* All senders send the same data, so any reply will do for any of them. */
-static void ask(const struct cb_call *call, int64_t iteration, int sender)
+static void make_round_trip(const struct cb_call *call, int64_t iteration, int sender)
 {
-    CB_SEND(call, call->send, call->peer, FIRST_THREAD_TAG + server_of(call, iteration, sender));
+    CB_SEND(call, call->send, call->peer, FIRST_THREAD_TAG + receiver_of(call, iteration, sender));
     CB_RECV(call, cb_nth(call, call->recv, sender), call->peer, CB_REPLY_TAG);
 }
 
-static void *help(void *context)
+static void *run_helper(void *context)
 {
     const struct helper *helper = context;
     struct pool *pool = helper->pool;
@@ -56,7 +59,7 @@ static void *help(void *context)
         if (pool->ending)
             return NULL;
         if (call->leads)
-            ask(call, iteration, helper->index);
+            make_round_trip(call, iteration, helper->index);
         else
             CB_SEND(call, helper->buffer, call->peer, CB_REPLY_TAG);
         pool->finished++;
@@ -68,13 +71,13 @@ static void round_trips(const struct cb_call *call)
     struct pool *pool = call->state;
     int64_t iteration = pool->begun++;
     if (call->leads) {
-        ask(call, iteration, 0);
+        make_round_trip(call, iteration, 0);
         while (pool->finished < (iteration + 1) * pool->count)
             sched_yield();
         return;
     }
     for (int sender = 0; sender < call->options.senders; sender++) {
-        if (server_of(call, iteration, sender) == 0) {
+        if (receiver_of(call, iteration, sender) == 0) {
             CB_RECV(call, call->recv, call->peer, FIRST_THREAD_TAG);
             CB_SEND(call, call->recv, call->peer, CB_REPLY_TAG);
         }
@@ -93,9 +96,9 @@ static void start_threads(struct cb_call *call)
         *helper = (struct helper){
             pool, i + 1,
             .buffer = call->memory->allocate(cb_max(call->leads ? 0 : call->count * call->element_bytes, 1))};
-        int problem = helper->buffer ? pthread_create(&helper->thread, NULL, help, helper) : ENOMEM;
+        int problem = helper->buffer ? pthread_create(&helper->thread, NULL, run_helper, helper) : ENOMEM;
         if (problem) {
-            fprintf(stderr, "cb_latency_mt: cannot start a thread: %s; ask for fewer with -t\n",
+            fprintf(stderr, "cb_latency_mt: cannot start a thread: %s; make_round_trip for fewer with -t\n",
                     strerror(problem));
             MPI_Abort(call->comm, 1);
         }
@@ -106,7 +109,8 @@ static void end_threads(struct cb_call *call)
 {
     struct pool *pool = call->state;
     pool->ending = true;
-    /* Once the receivers know, an empty message wakes each. */
+    /* The follower's helpers are blocked in MPI_Recv. Once the follower has set `ending`, the leader wakes
+     * each of them with an empty message. */
     cb_acknowledge(call);
     for (int i = 1; call->leads && i < call->options.receivers; i++)
         MPI_Send(NULL, 0, call->type, call->peer, FIRST_THREAD_TAG + i, call->comm);
@@ -123,7 +127,7 @@ static struct cb_shape shape(const struct cb_call *call)
                              .recv = (call->leads ? call->options.senders : 1) * call->count};
 }
 
-/* What the receivers got is checked in their echo. */
+/* What the follower's threads received is validated when their echoes reach the leader. */
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
     (void)part;

@@ -27,7 +27,7 @@ static inline bool cb_allows_in_place(const struct cb_benchmark *benchmark)
 
 static inline bool cb_sweeps_pairs(const struct cb_benchmark *benchmark)
 {
-    return benchmark->family->pair_sweep;
+    return benchmark->family->has_pair_options;
 }
 
 static inline bool cb_has_neighbourhood(const struct cb_benchmark *benchmark)

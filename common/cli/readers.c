@@ -215,7 +215,7 @@ CB_READER(cb_read_start)
     if (!scan_word(value, cb_start_names, &start, &rest))
         return false;
     settings->method.start = start;
-    if (start == CB_START_WINDOW)
+    if (start == CB_START_PERIODIC)
         return rest && cb_scan_real(rest, 0.1, 1e7, &settings->method.start_period_us);
     return !rest;
 }

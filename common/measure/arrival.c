@@ -2,10 +2,10 @@
 
 #include "common/base/numbers.h"
 
-bool cb_arrival_suits(const struct cb_arrival_settings *arrival, const struct cb_table *table,
-                      struct cb_error *error)
+bool cb_arrival_suits(const struct cb_table *table, struct cb_error *error)
 {
     const struct cb_benchmark *benchmark = table->benchmark;
+    const struct cb_arrival_settings *arrival = &table->method.arrival;
     enum cb_start_kind start = table->method.start;
     int ranks = table->membership.group_size;
     if (arrival->kind == CB_ARRIVAL_NONE)
@@ -13,7 +13,7 @@ bool cb_arrival_suits(const struct cb_arrival_settings *arrival, const struct cb
     if (!cb_is_collective(benchmark))
         return cb_fail(error, "--arrival applies to collectives, and %s is not one: name only collectives",
                        benchmark->name);
-    if (start != CB_START_CLOCK && start != CB_START_WINDOW)
+    if (!cb_start_is_synchronised(start))
         return cb_fail(error,
                        "--arrival needs a synchronised start to measure the delays from, but the start is "
                        "'%s': use --start=clock",
@@ -25,7 +25,7 @@ bool cb_arrival_suits(const struct cb_arrival_settings *arrival, const struct cb
     if (arrival->kind == CB_ARRIVAL_FILE && arrival->rank_count != ranks)
         return cb_fail(error, "--arrival: the file has delays for %d rank(s), but %s runs on %d%s",
                        arrival->rank_count, benchmark->name, ranks,
-                       benchmark->family->ranks == CB_LADDER && ranks < arrival->rank_count
+                       benchmark->family->ranks == CB_DOUBLING && ranks < arrival->rank_count
                            ? ". Use -npmin to leave out the smaller rank counts"
                            : "");
     return true;

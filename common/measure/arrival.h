@@ -6,9 +6,8 @@
 
 #include "common/measure/table.h"
 
-/* Fails, with the reason, if the table cannot be measured with this pattern. */
-bool cb_arrival_suits(const struct cb_arrival_settings *arrival, const struct cb_table *table,
-                      struct cb_error *error);
+/* Fails, with the reason, if the table cannot be measured with its pattern. */
+bool cb_arrival_suits(const struct cb_table *table, struct cb_error *error);
 
 /* The planned delay of a rank among `ranks`; 0 without a pattern. */
 int64_t cb_arrival_delay_ns(const struct cb_arrival_settings *arrival, int rank, int ranks, int root);

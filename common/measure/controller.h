@@ -1,74 +1,95 @@
-/* Plans the iterations of one message size, burst by burst. It runs on one rank, and makes no MPI call.
+/* Decides, burst by burst, which iterations a pass runs and when it stops. It runs on rank 0 only, and makes
+ * no MPI call.
  *
- * A burst is a run of iterations between which the ranks exchange no results. After the warm-up, a size is
- * measured in cycles. A cycle visits every root for the same number of iterations, and a visit is one burst
- * or more. The stopping rule is asked only between cycles, so all roots have equal weight in the result. */
+ * After the warm-up, a pass runs in cycles. A cycle visits every root for the same number of iterations. A
+ * visit is one burst, or several if it is long or if late iterations must be repeated. The stopping rule
+ * (common/stats/stopping_rule.h) is asked only between cycles, so all roots have equal weight in the result.
+ *
+ * For example, take a budget of 1,000 iterations and 4 roots. The budget is split into 20 cycles, so a visit
+ * has 12 iterations and a cycle 48. An operation without a root counts as having one. */
 #ifndef CB_MEASURE_CONTROLLER_H
 #define CB_MEASURE_CONTROLLER_H
 
 #include "common/stats/stopping_rule.h"
 
-/* How long one message size is run. */
+/* For how long one message size is run. */
 struct cb_run_length {
     struct cb_stopping_rule rule;
     int64_t warmup;           /* untimed iterations before the first timed one */
     int64_t warmup_budget_ns; /* the warm-up ends early after this time; 0 is no limit */
-    int settling;             /* untimed iterations after a change of root, and the minimum of a warm-up */
-    int64_t aggregate_ns; /* an aggregate of one-sided accesses is cut to about this time; 0 is no limit */
+    int root_warmup;          /* untimed iterations after a change of root, and the minimum of the warm-up */
+    int64_t aggregate_ns;     /* an aggregate of one-sided accesses is cut to this time; 0 is no limit */
 };
 
-/* This bounds a rank's record of a burst, and so its memory, however many iterations a size has. */
+/* This bounds a rank's notes on a burst, and so its memory, however many iterations a size has. */
 enum { CB_MAX_BURST = 1024 };
 
-/* What all ranks do next: stop, or run one burst. */
-struct cb_order {
-    enum cb_stop stop;
-    int untimed, iterations; /* the untimed iterations come first */
-    int root;                /* an index into the roots */
-    int check_every;         /* iterations between checks for preemption; 0 for no checks */
-    bool new_cycle, resynchronise;
+/* What one burst consists of. */
+struct cb_burst_spec {
+    int untimed, timed; /* iterations; the untimed ones come first */
+    int root_index;     /* into struct cb_roots */
+    int check_every;    /* iterations between checks for preemption; 0 for no checks */
 };
 
-/* What the controller needs to know for its next order. */
+/* What all ranks do next. */
+struct cb_decision {
+    enum cb_stop stop;          /* CB_GOING_ON, or why the pass is over */
+    struct cb_burst_spec burst; /* the next one, if the pass goes on */
+    bool cycle_ended;           /* the previous burst completed a cycle */
+    bool resynchronise;         /* the clocks, before the burst; the controller leaves this to its caller */
+};
+
+/* What the controller needs to know for its next decision. */
 struct cb_situation {
-    int64_t now_ns, longest_burst_ns;
-    double precision; /* reached so far, or NaN */
-    bool invalid;     /* validation has failed */
-    bool avoid_count; /* do not stop at the present count, if the stopping rule leaves a choice */
+    int64_t now_ns;
+    int64_t max_burst_ns; /* how long the next burst may take */
+    double precision;     /* reached so far, or NaN */
+    bool invalid;         /* validation has failed */
+    bool avoid_count;     /* do not stop at the present count, if the stopping rule leaves a choice */
 };
 
 struct cb_controller {
-    struct cb_run_length length;
+    struct cb_run_length run_length;
     int roots;
     bool one_cycle;
 
     bool measuring;       /* the warm-up is over */
-    int64_t began_ns;     /* when the warm-up, or the measuring, began */
-    int64_t ordered_ns;   /* when the last order was given */
+    int64_t began_ns;     /* when the warm-up began, and later when the measuring began */
+    int64_t decided_ns;   /* when the last decision was made */
     int64_t iteration_ns; /* what an iteration costs, with all that surrounds it; 0 if unknown */
-    int64_t warmed, done,
-        late; /* iterations so far: of the warm-up, timed, and repeated after a late start */
 
-    int64_t planned,
-        cycles;    /* under an exact rule: the iterations that fit, and the cycles that they are split into */
-    int64_t share; /* under any other rule: the iterations of a visit */
-    int64_t cycle; /* how many cycles have ended */
-    int visit;     /* the place in the cycle, or -1 between cycles */
-    int64_t visit_left; /* iterations */
-    int last_root;
-    int64_t late_bursts, late_streak; /* bursts in a row that were mostly late, and their late iterations */
+    /* Iterations so far */
+    int64_t warmup_iterations;
+    int64_t iterations; /* timed, and not late */
+    int64_t late_iterations;
+
+    /* Chosen at the end of the warm-up */
+    int64_t planned_iterations;   /* as many of the rule's iterations as fit its time budget */
+    int64_t planned_cycles;       /* under an exact rule: how many cycles they are split into */
+    int64_t iterations_per_visit; /* under any other rule */
+
+    int64_t cycles;        /* how many have ended */
+    int visit;             /* the index of the visit within its cycle, or -1 between cycles */
+    int64_t left_in_visit; /* iterations */
+    int last_root_index;
+
+    /* The present run of bursts in which most iterations were late */
+    struct {
+        int64_t bursts, late_iterations;
+    } streak;
 };
 
 /* With `one_cycle`, an exact count is run in as few bursts as possible. */
-void cb_controller_init(struct cb_controller *controller, struct cb_run_length length, int roots,
+void cb_controller_init(struct cb_controller *controller, struct cb_run_length run_length, int roots,
                         bool one_cycle);
 
-struct cb_order cb_controller_next(struct cb_controller *controller, const struct cb_situation *situation);
+struct cb_decision cb_controller_decide(struct cb_controller *controller,
+                                        const struct cb_situation *situation);
 
-/* Records that the last order was carried out by now_ns, and that `late` of its timed iterations do not
- * count. */
-void cb_controller_note(struct cb_controller *controller, const struct cb_order *order, int late,
-                        int64_t now_ns);
+/* Records that the burst of the last decision ended at `now_ns`, and that `late` of its iterations were
+ * late. */
+void cb_controller_burst_done(struct cb_controller *controller, struct cb_burst_spec burst, int late,
+                              int64_t now_ns);
 
 /* Whether the last burst completed a cycle. */
 bool cb_controller_cycle_ended(const struct cb_controller *controller);

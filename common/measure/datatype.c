@@ -26,7 +26,7 @@ int cb_type_bytes(enum cb_type type)
 
 MPI_Datatype cb_type_handle(enum cb_type type, bool reduced)
 {
-    /* The standard allows no arithmetic on MPI_CHAR. */
+    /* The MPI standard allows no arithmetic on MPI_CHAR. */
     const MPI_Datatype handles[] = {
         [CB_BYTE] = MPI_BYTE,     [CB_CHAR] = reduced ? MPI_SIGNED_CHAR : MPI_CHAR,
         [CB_INT] = MPI_INT,       [CB_FLOAT] = MPI_FLOAT,

@@ -1,12 +1,18 @@
-/* The forms of a call: blocking, non-blocking, with work beside it, and persistent. */
+/* The forms in which a collective is called: blocking, non-blocking and persistent. The last two can be
+ * overlapped with computation. */
 #ifndef CB_MEASURE_FORMS_H
 #define CB_MEASURE_FORMS_H
 
 #include "common/benchmark.h"
 #include "common/clock/timer.h"
 
-/* The parts of an overlapped iteration. */
+typedef void cb_call_function(const struct cb_call *call);
+
+/* The parts of an overlapped iteration: starting the call, computing, MPI_Test and MPI_Wait. */
 enum { CB_PART_INIT, CB_PART_COMPUTE, CB_PART_TEST, CB_PART_WAIT, CB_PARTS };
+
+/* As compute_ns: the call is timed alone, which gives its pure time. */
+enum { CB_NO_COMPUTATION = -1 };
 
 /* The computation that a call is overlapped with. */
 struct cb_compute_options {
@@ -17,29 +23,25 @@ struct cb_compute_options {
 
 struct cb_overlap {
     const struct cb_timer *timer;
-    void (*begin)(const struct cb_call *call);
-    int64_t compute_ns; /* negative: no work, which gives the pure time of the call */
-    int64_t test_calls;
-    float *array;                /* what the work is done on */
-    int64_t array_length, next;  /* next is the element to work on */
-    const struct cb_memory *gpu; /* if there is work on the GPU, */
-    void *gpu_array;
-    bool gpu_only;
-    int64_t parts_ns[CB_PARTS]; /* of the last iteration */
+    struct cb_compute_options options;
+    cb_call_function *begin;     /* starts the non-blocking or persistent call */
+    int64_t compute_ns;          /* for how long to compute in each iteration, or CB_NO_COMPUTATION */
+    float *array;                /* what the CPU works on */
+    int64_t next_element;        /* of that array */
+    const struct cb_memory *gpu; /* NULL unless the GPU computes */
+    void *gpu_array;             /* what the GPU works on */
+    int64_t parts_ns[CB_PARTS];  /* of the last iteration */
 };
 
-/* Has the GPU rewrite an array over and over, as work. */
-void cb_overlap_use_gpu(struct cb_overlap *overlap, bool alone);
+/* Leaves compute_ns at CB_NO_COMPUTATION. */
+void cb_overlap_init(struct cb_overlap *overlap, const struct cb_benchmark *benchmark,
+                     const struct cb_compute_options *options, const struct cb_timer *timer);
+void cb_overlap_free(struct cb_overlap *overlap);
 
-typedef void cb_timed(const struct cb_call *call);
+/* The function that is one iteration of the benchmark. */
+cb_call_function *cb_form_function(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap);
 
-/* What begins a call that is not blocking. */
-cb_timed *cb_form_beginning(const struct cb_benchmark *benchmark);
-
-/* What an iteration of the benchmark calls. */
-cb_timed *cb_form_of(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap);
-
-/* The operation's open() and close(), with those of the form. */
+/* Call the operation's open() and close(), and make and free the request of a persistent collective. */
 void cb_form_open(const struct cb_benchmark *benchmark, struct cb_call *call);
 void cb_form_close(const struct cb_benchmark *benchmark, struct cb_call *call);
 

@@ -1,4 +1,4 @@
-/* Derived datatypes: OSU's -D and IMB's -contig_type. A message is then elements of the derived type. */
+/* Derived datatypes, for OSU's -D and IMB's -contig_type. enum cb_layout_kind lists them. */
 #ifndef CB_MEASURE_LAYOUT_H
 #define CB_MEASURE_LAYOUT_H
 
@@ -6,16 +6,19 @@
 
 #include <mpi.h>
 
+/* A message, in terms of its derived type. */
 struct cb_layout {
-    int64_t count, element_bytes;
-    int64_t carried_bytes; /* without the gaps */
+    int64_t count;         /* of elements of the derived type; usually 1 */
+    int64_t element_bytes; /* the extent of that type */
+    int64_t carried_bytes; /* of the whole message, without the gaps */
 };
 
-/* Of a message of `count` plain elements of `bytes` each. Makes no MPI call. */
+/* The layout of a message of `count` basic elements, each of `base_bytes`. Makes no MPI call. */
 struct cb_layout cb_layout_of(const struct cb_layout_settings *settings, enum cb_layout_kind kind,
-                              int64_t count, int bytes);
+                              int64_t count, int base_bytes);
 
-/* The committed type of an element, for the caller to free; or `base` itself for the plain layout. */
+/* Returns the derived type, committed, for the caller to free. For the plain layout it returns `base`
+ * itself. */
 MPI_Datatype cb_layout_type(const struct cb_layout_settings *settings, enum cb_layout_kind kind,
                             int64_t count, MPI_Datatype base);
 

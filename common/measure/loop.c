@@ -11,9 +11,9 @@
 
 static void close_call(struct cb_loop *loop)
 {
-    if (loop->open)
+    if (loop->call_is_open)
         cb_form_close(loop->table->benchmark, &loop->call);
-    loop->open = false;
+    loop->call_is_open = false;
 }
 
 static void release(struct cb_loop *loop)
@@ -21,19 +21,19 @@ static void release(struct cb_loop *loop)
     cb_buffers_close(&loop->call);
     if (loop->table->layout != CB_LAYOUT_PLAIN)
         MPI_Type_free(&loop->call.type);
-    free(loop->overlap.array);
-    if (loop->overlap.gpu_array)
-        loop->overlap.gpu->release(loop->overlap.gpu_array);
+    cb_overlap_free(&loop->overlap);
 }
 
 bool cb_loop_begin(struct cb_loop *loop, const struct cb_table *table, struct cb_team *team,
                    struct cb_buffers *buffers, struct cb_point point, MPI_Comm comm, struct cb_error *error)
 {
-    const struct cb_job *job = team->job;
+    const struct cb_operation *operation = table->benchmark->operation;
+    const struct cb_timer *timer = &team->job->timer;
     struct cb_call *call = &loop->call;
-    *loop = (struct cb_loop){.table = table, .team = team, .buffers = buffers, .validates = buffers->checked};
+    *loop =
+        (struct cb_loop){.table = table, .team = team, .buffers = buffers, .validates = buffers->validated};
     *call = cb_table_call(table, point, buffers->position);
-    if (team->shares_comm) {
+    if (team->uses_job_ranks) {
         call->rank = team->membership.members[call->rank];
         call->peer = team->membership.members[call->peer];
     }
@@ -46,25 +46,19 @@ bool cb_loop_begin(struct cb_loop *loop, const struct cb_table *table, struct cb
     call->error = error;
     call->type =
         cb_layout_type(table->layout_settings, table->layout, point.bytes / cb_type_bytes(table->type),
-                       cb_type_handle(table->type, table->benchmark->operation->data.reduces));
+                       cb_type_handle(table->type, operation->data.reduces));
     call->op = cb_reduction_handle(table->reduction);
     call->overlap = &loop->overlap;
-    loop->overlap = (struct cb_overlap){.timer = &job->timer,
-                                        .begin = cb_form_beginning(table->benchmark),
-                                        .compute_ns = -1,
-                                        .test_calls = table->compute.test_calls,
-                                        .array = cb_alloc(table->compute.array_length, sizeof(float)),
-                                        .array_length = table->compute.array_length};
-    if (table->compute.where != CB_COMPUTE_CPU && table->benchmark->overlap == CB_COMPUTE_BEFORE_WAIT)
-        cb_overlap_use_gpu(&loop->overlap, table->compute.where == CB_COMPUTE_GPU);
-    int64_t began_ns = cb_timer_ns(&job->timer);
+    cb_overlap_init(&loop->overlap, table->benchmark, &table->compute, timer);
+
+    int64_t began_ns = cb_timer_ns(timer);
     cb_buffers_attach(buffers, call);
-    loop->attach_ns = cb_timer_ns(&job->timer) - began_ns;
-    if (table->benchmark->operation->attach && !cb_channel_agree(&team->all, error)) {
+    loop->attach_ns = cb_timer_ns(timer) - began_ns;
+    if (operation->attach && !cb_channel_agree(&team->all, error)) {
         release(loop);
         return false;
     }
-    /* A window must have been touched before a peer writes to it. */
+    /* Every rank must have initialised its MPI window before a peer writes to it. */
     cb_channel_barrier(&team->group);
     return true;
 }
@@ -76,37 +70,40 @@ void cb_loop_end(struct cb_loop *loop)
     release(loop);
 }
 
-/* Moves on to the next iteration's root and buffers. */
-static void step(struct cb_loop *loop, int root)
+/* Gives the call the root and the buffers of the next iteration. */
+static void advance(struct cb_loop *loop, int root)
 {
-    const struct cb_table *table = loop->table;
+    const struct cb_benchmark *benchmark = loop->table->benchmark;
+    const struct cb_operation *operation = benchmark->operation;
+    const struct cb_method *method = &loop->table->method;
     struct cb_call *call = &loop->call;
-    if (table->method.rooting == CB_ROOT_PER_CALL)
+    if (method->rooting == CB_ROOT_PER_CALL)
         root = (int)(loop->calls++ % call->ranks);
-    if (root != call->root ||
-        (table->method.touch == CB_TOUCH_COLD &&
-         (table->benchmark->operation->data.bound || table->benchmark->form == CB_PERSISTENT)))
+    /* A persistent request names its root and its buffers, so it is made again when they change. */
+    bool has_requests = operation->data.binds_buffers || benchmark->form == CB_PERSISTENT;
+    if (root != call->root || (has_requests && method->touch == CB_TOUCH_COLD))
         close_call(loop);
     call->root = root;
-    if (table->benchmark->operation->next)
-        table->benchmark->operation->next(call);
-    cb_buffers_step(loop->buffers, call);
-    if (!loop->open)
-        cb_form_open(table->benchmark, call);
-    loop->open = true;
+    if (operation->next)
+        operation->next(call);
+    cb_buffers_advance(loop->buffers, call);
+    if (!loop->call_is_open)
+        cb_form_open(benchmark, call);
+    loop->call_is_open = true;
 }
 
-static cb_timed *timed(const struct cb_loop *loop)
+static cb_call_function *timed_function(const struct cb_loop *loop)
 {
-    return cb_form_of(loop->table->benchmark, &loop->overlap);
+    return cb_form_function(loop->table->benchmark, &loop->overlap);
 }
 
 void cb_loop_untimed(struct cb_loop *loop)
 {
-    step(loop, loop->buffers->roots.positions[0]);
-    timed(loop)(&loop->call);
-    if (loop->table->benchmark->operation->complete)
-        loop->table->benchmark->operation->complete(&loop->call);
+    const struct cb_operation *operation = loop->table->benchmark->operation;
+    advance(loop, loop->buffers->roots.positions[0]);
+    timed_function(loop)(&loop->call);
+    if (operation->complete)
+        operation->complete(&loop->call);
 }
 
 void cb_loop_fit_aggregate(struct cb_loop *loop, int64_t max_ns)
@@ -114,18 +111,18 @@ void cb_loop_fit_aggregate(struct cb_loop *loop, int64_t max_ns)
     const struct cb_timer *timer = &loop->team->job->timer;
     int wanted = loop->call.window;
     loop->call.window = 1;
-    /* The first opens connections. */
+    /* The first access opens connections, so we time the second. */
     cb_loop_untimed(loop);
     int64_t began_ns = cb_timer_ns(timer);
     cb_loop_untimed(loop);
-    int64_t one_ns = cb_channel_max(&loop->team->all, cb_timer_ns(timer) - began_ns);
-    int64_t fitting = 1 + max_ns / cb_max(one_ns, 1);
+    int64_t access_ns = cb_channel_max(&loop->team->all, cb_timer_ns(timer) - began_ns);
+    int64_t fitting = 1 + max_ns / cb_max(access_ns, 1);
     while (cb_table_count_looks_like_size(loop->table, fitting))
         fitting++;
     loop->call.window = (int)cb_min(wanted, fitting);
 }
 
-int64_t cb_loop_rehearse(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
+int64_t cb_loop_dry_run(const struct cb_table *table, struct cb_team *team, MPI_Comm comm)
 {
     struct cb_point point = {cb_type_bytes(table->type), .window = 1};
     struct cb_table small = *table;
@@ -134,7 +131,7 @@ int64_t cb_loop_rehearse(const struct cb_table *table, struct cb_team *team, MPI
     small.method.touch = CB_TOUCH_NONE;
     struct cb_buffers buffers;
     cb_team_buffers(team, &small, &buffers);
-    buffers.checked = false;
+    buffers.validated = false;
     struct cb_loop loop;
     struct cb_error ignored = {0};
     if (cb_loop_begin(&loop, &small, team, &buffers, point, comm, &ignored)) {
@@ -145,98 +142,99 @@ int64_t cb_loop_rehearse(const struct cb_table *table, struct cb_team *team, MPI
     return loop.attach_ns;
 }
 
-static void sync_buffers(const struct cb_loop *loop)
+static void validate_received_data(struct cb_loop *loop)
 {
-    if (loop->table->benchmark->operation->sync)
-        loop->table->benchmark->operation->sync(&loop->call);
-}
-
-static void check(struct cb_loop *loop)
-{
-    /* The target of a one-sided access does not know when that is over. */
-    if (loop->table->benchmark->operation->complete) {
-        loop->table->benchmark->operation->complete(&loop->call);
-        cb_channel_barrier(&loop->team->group);
-    }
-    sync_buffers(loop);
-    /* In half iterations: a leader's echo comes after the message that it echoes. */
-    if (loop->defects == 0)
-        loop->invalid_at = 2 * loop->buffers->pattern.iteration + (loop->call.echoes && loop->call.leads);
-    int64_t wrong = cb_validate_check(loop->buffers, &loop->call, loop->team->all.rank, &loop->invalid);
-    loop->defects = cb_max(loop->defects, wrong);
-    loop->wrong_bytes += wrong;
-}
-
-static void fill(struct cb_loop *loop)
-{
-    cb_validate_prepare(loop->buffers, &loop->call);
-    sync_buffers(loop);
-    /* Otherwise a rank would time its partner's filling and checking, or write to a window being filled. */
-    if (loop->team->start.kind == CB_START_NONE || cb_is_one_sided(loop->table->benchmark))
-        cb_channel_barrier(&loop->team->group);
-}
-
-static void prepare_validation(struct cb_loop *loop)
-{
-    fill(loop);
-    for (int i = 0; i < loop->table->method.validation_repeats; i++) {
-        timed(loop)(&loop->call);
-        check(loop);
-        fill(loop);
-    }
-}
-
-/* Times iteration number `index` of the burst. */
-static void one_iteration(struct cb_loop *loop, int root, struct cb_burst *burst, int index)
-{
-    struct cb_start *start = &loop->team->start;
-    const struct cb_timer timer = loop->team->job->timer;
-    cb_timed *const operation = timed(loop);
-    bool validate = loop->validates;
-
-    /* Buffers first: a rank that says it is ready must have nothing left to do. */
-    step(loop, root);
-    if (validate)
-        prepare_validation(loop);
-    else
-        cb_buffers_touch(loop->buffers, &loop->call);
-
+    const struct cb_operation *operation = loop->table->benchmark->operation;
     const struct cb_call *call = &loop->call;
+    struct cb_validation *found = &loop->validation;
+    /* The target of a one-sided access does not know when the access is complete. The barrier tells it. */
+    if (operation->complete) {
+        operation->complete(call);
+        cb_channel_barrier(&loop->team->group);
+    }
+    if (operation->sync)
+        operation->sync(call);
+    /* In a round trip, the leader receives its echo half an iteration after the follower received the
+     * data. */
+    if (found->defects == 0)
+        found->first_error_at = 2 * loop->buffers->pattern.iteration + (call->echoes && call->leads);
+    int64_t wrong_bytes = cb_validate_check(loop->buffers, call, loop->team->all.rank, &found->first_error);
+    found->defects = cb_max(found->defects, wrong_bytes);
+    found->wrong_bytes += wrong_bytes;
+}
+
+static void fill_for_validation(struct cb_loop *loop)
+{
+    const struct cb_benchmark *benchmark = loop->table->benchmark;
+    cb_validate_prepare(loop->buffers, &loop->call);
+    if (benchmark->operation->sync)
+        benchmark->operation->sync(&loop->call);
+    /* Without this barrier a rank would time its partner's filling, or write to an MPI window that is still
+     * being filled. */
+    if (loop->team->start.kind == CB_START_NONE || cb_is_one_sided(benchmark))
+        cb_channel_barrier(&loop->team->group);
+}
+
+static void prepare_validated_iteration(struct cb_loop *loop)
+{
+    fill_for_validation(loop);
+    for (int i = 0; i < loop->table->method.validation_repeats; i++) {
+        timed_function(loop)(&loop->call);
+        validate_received_data(loop);
+        fill_for_validation(loop);
+    }
+}
+
+/* Runs one iteration, and notes it in the burst at `index`. */
+static void time_iteration(struct cb_loop *loop, int root, struct cb_burst *burst, int index)
+{
+    /* Looked up beforehand, so that the timed region holds nothing but the call. */
+    const struct cb_timer timer = loop->team->job->timer;
+    cb_call_function *const operation = timed_function(loop);
+    const struct cb_call *call = &loop->call;
+    struct cb_start *start = &loop->team->start;
+    bool validates = loop->validates;
+
+    /* The buffers come first: a rank that reports ready must have nothing left to do. */
+    advance(loop, root);
+    if (validates)
+        prepare_validated_iteration(loop);
+    else
+        cb_buffers_touch(loop->buffers, call);
     int64_t delay_ns = cb_arrival_delay_ns(&loop->table->method.arrival, call->rank, call->ranks, call->root);
 
     bool in_time = cb_start_enter(start, delay_ns);
     int64_t entry_ns = cb_timer_ns(&timer);
-    operation(&loop->call);
+    operation(call);
     int64_t exit_ns = cb_timer_ns(&timer);
-    /* Leave before checking, which would take memory bandwidth from ranks still in the call. */
     cb_start_leave(start, exit_ns);
 
-    if (validate)
-        check(loop);
+    /* Only now, because validating would take memory bandwidth from ranks that are still in the call. */
+    if (validates)
+        validate_received_data(loop);
     burst->entry_ns[index] = entry_ns;
     burst->exit_ns[index] = exit_ns;
     burst->start_ns[index] = start->start_ns;
-    burst->root[index] = loop->call.root;
+    burst->root[index] = call->root;
     burst->status[index] = in_time ? CB_CLEAN : CB_LATE;
     memcpy(burst->parts_ns[index], loop->overlap.parts_ns, sizeof loop->overlap.parts_ns);
     cb_watchdog_feed();
 }
 
-/* IMB's way with all but the collectives: back to back between two clock reads. Each iteration gets an equal
- * part.
- */
-static void whole_loop(struct cb_loop *loop, int root, struct cb_burst *burst, int count)
+/* IMB's way for all but the collectives, which --classic follows: `count` iterations back to back between two
+ * reads of the clock. Each iteration is noted with an equal share of the time. */
+static void time_whole_loop(struct cb_loop *loop, int root, struct cb_burst *burst, int count)
 {
     const struct cb_timer timer = loop->team->job->timer;
-    cb_timed *const operation = timed(loop);
-    cb_timed *const next = loop->table->benchmark->operation->next;
+    cb_call_function *const operation = timed_function(loop);
+    cb_call_function *const next = loop->table->benchmark->operation->next;
     bool cold = loop->table->method.touch == CB_TOUCH_COLD;
 
-    step(loop, root);
+    advance(loop, root);
     int64_t entry_ns = cb_timer_ns(&timer);
     for (int i = 0; i < count; i++) {
         if (cold && i > 0)
-            step(loop, root);
+            advance(loop, root);
         else if (next && i > 0)
             next(&loop->call);
         operation(&loop->call);
@@ -252,37 +250,47 @@ static void whole_loop(struct cb_loop *loop, int root, struct cb_burst *burst, i
     }
 }
 
-/* Lays the time lost since the last look on iterations `first` to `last`. Without a common start, what a rank
- * loses at the end of its iteration delays its partner in the next. */
-static void record_lost_time(struct cb_loop *loop, struct cb_burst *burst, int first, int last)
+/* Asks the kernel how much CPU time this rank has lost since the last check, which covers the iterations
+ * `first` to `last`. The kernel does not say in which of them the rank was preempted, so each is marked with
+ * the whole loss. For example, a rank that finds 4 ms lost after iterations 50 to 99 marks all fifty with 4
+ * ms. burst.h says what becomes of the marks.
+ *
+ * If the ranks do not start together, iteration 100 is marked too. The rank may have been preempted after it
+ * left iteration 99, while its partner was already timing iteration 100 and waiting for it. */
+static void attribute_lost_time(struct cb_loop *loop, struct cb_burst *burst, int first, int last)
 {
     int64_t lost_ns = cb_preemption_lost_ns(&loop->preemption);
-    last += !loop->table->method.aligned;
+    if (!loop->table->method.aligned)
+        last++;
     for (int i = first; lost_ns > 0 && i <= last && i < burst->count; i++)
         burst->lost_ns[i] += lost_ns;
 }
 
-void cb_loop_run(struct cb_loop *loop, const struct cb_order *order, struct cb_burst *burst)
+void cb_loop_run(struct cb_loop *loop, struct cb_burst_spec spec, struct cb_burst *burst)
 {
-    int root = loop->buffers->roots.positions[order->root];
-    int check_every = loop->table->method.detects_preemption ? order->check_every : 0;
-    burst->count = order->iterations;
+    const struct cb_method *method = &loop->table->method;
+    int root = loop->buffers->roots.positions[spec.root_index];
+    int check_every = method->classic ? 0 : spec.check_every;
+    burst->count = spec.timed;
     memset(burst->lost_ns, 0, (size_t)burst->count * sizeof *burst->lost_ns);
     if (check_every)
         cb_preemption_begin(&loop->preemption);
     cb_start_burst(&loop->team->start);
-    if (loop->table->method.whole_loop) {
-        /* Under --classic a burst is either all warm-up or all timed. */
-        whole_loop(loop, root, burst, order->untimed + order->iterations);
+    if (method->whole_loop) {
+        /* Under --classic a burst is either all warm-up or all timed, so one of the two counts is 0. */
+        time_whole_loop(loop, root, burst, spec.untimed + spec.timed);
         return;
     }
-    /* Untimed iterations run the same code, so that they warm it, and are then overwritten. */
-    for (int i = -order->untimed, unseen = 0; i < order->iterations; i++) {
-        one_iteration(loop, root, burst, (int)cb_max(i, 0));
-        /* All ranks look after the same iterations, so that none waits for another's look on the clock. */
-        if (check_every && (i == -1 || i + 1 - unseen == check_every || i + 1 == order->iterations)) {
-            record_lost_time(loop, burst, unseen, i);
-            unseen = i + 1;
+    /* The untimed iterations have negative numbers. They run the same code as the timed ones, to warm it, and
+     * are noted at index 0, where the first timed iteration overwrites them. */
+    for (int i = -spec.untimed, first_unchecked = 0; i < spec.timed; i++) {
+        time_iteration(loop, root, burst, (int)cb_max(i, 0));
+        /* All ranks check after the same iterations, so that no rank waits for another's system call inside
+         * the timed region. The check after the last untimed iteration discards the time lost so far. */
+        bool check_is_due = i == -1 || i + 1 - first_unchecked == check_every || i + 1 == spec.timed;
+        if (check_every && check_is_due) {
+            attribute_lost_time(loop, burst, first_unchecked, i);
+            first_unchecked = i + 1;
         }
     }
 }

@@ -13,16 +13,18 @@ int cb_grid_sides(const struct cb_topology_settings *settings, int ranks, int si
     return (int)settings->dimensions;
 }
 
-static void make_room(struct cb_neighbours *neighbours, int maximum)
+static void allocate_edges(struct cb_neighbours *neighbours, int max_edges)
 {
-    *neighbours = (struct cb_neighbours){.sources = cb_alloc(maximum, sizeof(int)),
-                                         .destinations = cb_alloc(maximum, sizeof(int)),
-                                         .places = cb_alloc(maximum, sizeof(int))};
+    *neighbours = (struct cb_neighbours){.sources = cb_alloc(max_edges, sizeof(int)),
+                                         .destinations = cb_alloc(max_edges, sizeof(int)),
+                                         .source_blocks = cb_alloc(max_edges, sizeof(int))};
 }
 
-/* Every rank within the radius in each dimension is a neighbour. */
-static bool in_grid(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings, int rank,
-                    int ranks, struct cb_error *error)
+/* The neighbours are the other ranks in a cube around this rank, which reaches `radius` ranks each way and
+ * wraps around at the edges of the grid. The cells of the cube are numbered, and this rank is the middle
+ * one. */
+static bool find_in_grid(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings,
+                         int rank, int ranks, struct cb_error *error)
 {
     int sides[CB_MAX_DIMENSIONS], dimensions = cb_grid_sides(settings, ranks, sides);
     int radius = (int)settings->radius, width = 2 * radius + 1, cells = 1;
@@ -35,60 +37,63 @@ static bool in_grid(struct cb_neighbours *neighbours, const struct cb_topology_s
                 dimensions, radius, width, ranks, sides[i]);
         cells *= width;
     }
-    make_room(neighbours, cells);
+    allocate_edges(neighbours, cells);
     for (int cell = 0; cell < cells; cell++) {
         if (cell == cells / 2)
             continue;
+        /* Written in base `width`, the number of a cell has one digit for its offset in each dimension. */
         int other = 0;
-        for (int i = dimensions - 1, steps = cell, position = rank, scale = 1; i >= 0; i--) {
-            other += (position % sides[i] + steps % width - radius + sides[i]) % sides[i] * scale;
-            steps /= width;
+        for (int i = dimensions - 1, digits = cell, position = rank, scale = 1; i >= 0; i--) {
+            other += (position % sides[i] + digits % width - radius + sides[i]) % sides[i] * scale;
+            digits /= width;
             position /= sides[i];
             scale *= sides[i];
         }
         int edge = neighbours->in_degree++;
         neighbours->sources[edge] = neighbours->destinations[neighbours->out_degree++] = other;
-        /* Seen from there, this rank lies the opposite way. */
-        neighbours->places[edge] = cells - 2 - edge;
+        /* Seen from the neighbour, this rank lies the opposite way, which is as far from the end of its
+         * list. */
+        neighbours->source_blocks[edge] = cells - 2 - edge;
     }
     return true;
 }
 
-static bool in_graph(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings, int rank,
-                     int ranks, struct cb_error *error)
+static bool find_in_graph(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings,
+                          int rank, int ranks, struct cb_error *error)
 {
-    int own_ends = 0;
+    int own_edges = 0;
     for (int i = 0; i < 2 * settings->edges.count; i++) {
         int32_t end = settings->edges.pairs[i / 2][i % 2];
         if (end >= ranks)
             return cb_fail(error, "-N graph: the file names rank %" PRId32 ", but the ranks are 0 to %d", end,
                            ranks - 1);
-        own_ends += end == rank;
+        own_edges += end == rank;
     }
-    make_room(neighbours, own_ends);
-    int *sent = cb_alloc(ranks, sizeof *sent);
+    allocate_edges(neighbours, own_edges);
+    int *out_degrees = cb_alloc(ranks, sizeof *out_degrees);
     for (int i = 0; i < settings->edges.count; i++) {
-        int from = settings->edges.pairs[i][0], to = settings->edges.pairs[i][1], place = sent[from]++;
+        int from = settings->edges.pairs[i][0], to = settings->edges.pairs[i][1], index = out_degrees[from]++;
         if (from == rank)
             neighbours->destinations[neighbours->out_degree++] = to;
         if (to == rank) {
-            neighbours->places[neighbours->in_degree] = place;
+            neighbours->source_blocks[neighbours->in_degree] = index;
             neighbours->sources[neighbours->in_degree++] = from;
         }
     }
-    free(sent);
+    free(out_degrees);
     return true;
 }
 
 bool cb_neighbours_find(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings,
                         int rank, int ranks, struct cb_error *error)
 {
-    return (settings->dimensions > 0 ? in_grid : in_graph)(neighbours, settings, rank, ranks, error);
+    return (settings->dimensions > 0 ? find_in_grid : find_in_graph)(neighbours, settings, rank, ranks,
+                                                                     error);
 }
 
 void cb_neighbours_free(struct cb_neighbours *neighbours)
 {
     free(neighbours->sources);
     free(neighbours->destinations);
-    free(neighbours->places);
+    free(neighbours->source_blocks);
 }

@@ -6,10 +6,10 @@
 #include "common/call.h"
 #include "common/settings.h"
 
-/* The sides of the grid; returns how many, which is 0 for a graph. */
+/* Finds the lengths of the grid's sides. Returns the number of dimensions, which is 0 for a graph. */
 int cb_grid_sides(const struct cb_topology_settings *settings, int ranks, int sides[CB_MAX_DIMENSIONS]);
 
-/* Fails, on all ranks alike, if the topology does not suit that many. */
+/* Finds the edges of `rank`. Fails, on all ranks alike, if the topology does not suit the number of ranks. */
 bool cb_neighbours_find(struct cb_neighbours *neighbours, const struct cb_topology_settings *settings,
                         int rank, int ranks, struct cb_error *error);
 void cb_neighbours_free(struct cb_neighbours *neighbours);

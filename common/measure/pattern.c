@@ -5,24 +5,27 @@
 
 #include <string.h>
 
+/* How many ranks change one element of a reduction, and the largest value for which their sum fits a char. */
 enum { CONTRIBUTORS = 4, LARGEST_TERM = INT8_MAX / CONTRIBUTORS };
 
+/* Adding this to a word changes each of its bytes. */
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 
-/* Steps of an odd constant: no two words of a message are equal, and they are made as fast as they are
- * stored. */
-#define WORD_STEP UINT64_C(0x9e3779b97f4a7c15)
+/* Each word of a message is the word before it plus this. It is odd, so no two words are equal, and one
+ * addition makes a word as fast as it can be stored. */
+#define WORD_INCREMENT UINT64_C(0x9e3779b97f4a7c15)
 
+/* Writes the bytes of a rank's input from `offset` on, which need not be a multiple of a word. */
 static void write_bytes(const struct cb_pattern *pattern, int rank, int64_t offset, int64_t bytes, char *out)
 {
     uint64_t word = cb_mix((uint64_t)rank << 32 | (uint64_t)pattern->message) +
-                    (uint64_t)offset / 8 * WORD_STEP + (uint64_t)pattern->iteration * EVERY_BYTE;
+                    (uint64_t)offset / 8 * WORD_INCREMENT + (uint64_t)pattern->iteration * EVERY_BYTE;
     int64_t at = cb_min((8 - offset % 8) % 8, bytes);
     if (at > 0) {
         memcpy(out, (char *)&word + offset % 8, (size_t)at);
-        word += WORD_STEP;
+        word += WORD_INCREMENT;
     }
-    for (; at + 8 <= bytes; at += 8, word += WORD_STEP)
+    for (; at + 8 <= bytes; at += 8, word += WORD_INCREMENT)
         memcpy(out + at, &word, 8);
     memcpy(out + at, &word, (size_t)(bytes - at));
 }
@@ -34,7 +37,7 @@ static int neutral(enum cb_reduction reduction)
     return values[reduction];
 }
 
-/* Combines the result so far with a rank's value, which `draw` chooses. */
+/* Combines the result so far with one rank's value, which is derived from the pseudo-random `draw`. */
 static int combine(enum cb_reduction reduction, int result, uint64_t draw)
 {
     static const int factors[] = {2, -3, -2, 3};
@@ -50,7 +53,7 @@ static int combine(enum cb_reduction reduction, int result, uint64_t draw)
         return result & ~bit;
     case CB_BOR:
         return result | bit;
-    /* Seldom, or the result would be the same nearly everywhere. */
+    /* A rank decides a logical result only seldom, or the result would be the same nearly everywhere. */
     case CB_LAND:
         return result && draw % CONTRIBUTORS != 0;
     case CB_LOR:
@@ -66,9 +69,11 @@ static void write_reduced(const struct cb_pattern *pattern, struct cb_origin ori
     int bytes = cb_type_bytes(pattern->type);
     for (int64_t at = origin.offset; at < origin.offset + origin.count; at++, out += bytes) {
         int result = neutral(pattern->reduction);
-        int64_t turn = (at + pattern->iteration) % spacing;
-        for (int64_t rank = origin.first + (turn - origin.first % spacing + spacing) % spacing;
-             rank <= origin.last; rank += spacing)
+        /* The contributors to this element are the ranks that leave this remainder when divided by
+         * `spacing`. */
+        int64_t remainder = (at + pattern->iteration) % spacing;
+        int64_t first = origin.first + (remainder - origin.first % spacing + spacing) % spacing;
+        for (int64_t rank = first; rank <= origin.last; rank += spacing)
             result =
                 combine(pattern->reduction, result,
                         cb_mix((uint64_t)(at * pattern->ranks + rank)) / 2 + (uint64_t)pattern->iteration);
@@ -89,9 +94,11 @@ uint64_t cb_pattern_stamp(const struct cb_pattern *pattern, int rank)
 {
     uint64_t stamp = (uint64_t)pattern->iteration * EVERY_BYTE;
     if (pattern->reduction) {
+        /* The sum over all ranks must fit the type. In a char only CONTRIBUTORS ranks add anything. In a
+         * wider type values of about a thousand leave room for a million ranks. */
         bool narrow = cb_type_bytes(pattern->type) == 1;
         int value = 1 + (int)(pattern->iteration % (narrow ? LARGEST_TERM : 1021));
-        /* Each iteration takes away what the one before added. */
+        /* Every second iteration takes away what the one before it added. */
         if (pattern->accumulated)
             value = (pattern->iteration % 2 ? -1 : 1) * (1 + (int)(pattern->iteration / 2 % LARGEST_TERM));
         /* A product of many ranks must not overflow. */

@@ -14,11 +14,12 @@ struct cb_roots cb_roots_spread(const int *group, int size, const int *node_of)
     struct cb_roots roots = {0};
     int wanted = (int)cb_min(size, CB_MAX_ROOTS);
     for (int i = 0; i < wanted; i++) {
-        /* Root i comes from the i-th slice of the list, and from further into it each time: the first ranks
-         * of the slices would be the first ranks of nodes. */
+        /* Root i comes from slice i of the list, and lies further into its slice than the root before. The
+         * first rank of each slice would often be the first rank of a node, which is a special place in many
+         * trees. */
         int64_t begin = (int64_t)i * size / wanted, end = (int64_t)(i + 1) * size / wanted;
-        int64_t width = end - begin, step = width >= wanted ? i * width / wanted : i % width;
-        roots.positions[roots.count++] = (int)(sorted[begin + step] % size);
+        int64_t width = end - begin, offset = width >= wanted ? i * width / wanted : i % width;
+        roots.positions[roots.count++] = (int)(sorted[begin + offset] % size);
     }
     free(sorted);
     return roots;

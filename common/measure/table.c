@@ -8,11 +8,11 @@
 
 static struct cb_layout layout_at(const struct cb_table *table, int64_t bytes)
 {
-    int element = cb_type_bytes(table->type);
-    int64_t count = bytes / element;
+    int element_bytes = cb_type_bytes(table->type);
+    int64_t count = bytes / element_bytes;
     if (table->benchmark->operation->data.partitioned)
         count -= count % table->options.partitions;
-    return cb_layout_of(table->layout_settings, table->layout, count, element);
+    return cb_layout_of(table->layout_settings, table->layout, count, element_bytes);
 }
 
 int64_t cb_table_carried_bytes(const struct cb_table *table, struct cb_point point)
@@ -28,17 +28,20 @@ bool cb_table_count_looks_like_size(const struct cb_table *table, int64_t count)
     return false;
 }
 
-/* The largest number that the call passes to MPI as a count or displacement. */
+/* The largest number that the call passes to MPI as a count or displacement. A double cannot overflow. */
 static double largest_argument(const struct cb_table *table, struct cb_layout layout)
 {
-    double count = (double)layout.count, all = count * table->membership.group_size;
-    if (table->benchmark->operation->data.displacements == CB_IN_BYTES)
-        return fmax(count, (all - count) * (double)layout.element_bytes);
-    if (table->benchmark->operation->data.displacements == CB_IN_ELEMENTS &&
-        table->benchmark->operation->data.reduces)
-        return table->options.size_is_share ? all : count;
-    return table->benchmark->operation->data.displacements == CB_IN_ELEMENTS ? fmax(count, all - count)
-                                                                             : count;
+    const struct cb_operation_data *data = &table->benchmark->operation->data;
+    double count = (double)layout.count, all_blocks = count * table->membership.group_size;
+    double last_displacement = all_blocks - count;
+    if (data->displacements == CB_NO_DISPLACEMENTS)
+        return count;
+    if (data->displacements == CB_IN_BYTES)
+        return fmax(count, last_displacement * (double)layout.element_bytes);
+    /* A reduce-scatter takes no displacements, but the library adds up its counts. */
+    if (data->reduces)
+        return table->options.size_is_share ? all_blocks : count;
+    return fmax(count, last_displacement);
 }
 
 struct cb_call cb_table_call(const struct cb_table *table, struct cb_point point, int position)

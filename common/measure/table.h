@@ -1,4 +1,5 @@
-/* One table to measure: a benchmark, on one membership, with one datatype, at several points. */
+/* One table to measure: a benchmark on one set of ranks, with one datatype, at several points. It holds all
+ * that the measuring loop needs to know of the user's settings. */
 #ifndef CB_MEASURE_TABLE_H
 #define CB_MEASURE_TABLE_H
 
@@ -9,48 +10,70 @@
 
 /* What one row is measured at. */
 struct cb_point {
-    int64_t bytes;
-    int window;
-    int64_t iterations; /* as -i would give them; 0 leaves that to the settings */
+    int64_t bytes;      /* the message size */
+    int window;         /* messages in an iteration; 1 unless the operation is windowed or an aggregate */
+    int64_t iterations; /* a count for this row alone, as -i would give it; 0 leaves that to the settings */
 };
 
-enum { CB_SWEPT_WINDOWS = 8 };
+/* OSU's -V measures each size with this many windows: 1, 2, 4, ... 128. */
+enum { CB_VARIED_WINDOWS = 8 };
+
+/* A size that the memory limit (OSU's -M, IMB's -mem) leaves out. */
+struct cb_left_out {
+    int64_t bytes;
+    int64_t need_bytes; /* what counted against the limit */
+};
 
 struct cb_table {
     const struct cb_benchmark *benchmark;
-    int turn; /* the benchmark's place among those chosen */
+    int chosen_index; /* of the benchmark, in the list of those that the user chose */
     enum cb_type type;
-    enum cb_reduction reduction; /* CB_OP_DEFAULT if it has none */
+    enum cb_reduction reduction;     /* CB_OP_DEFAULT if the operation reduces nothing */
+    struct cb_neighbours neighbours; /* this rank's, in a neighbourhood collective */
+
+    /* Without its members[]. A plan can have many tables, so the ranks are listed only when a team is
+     * formed. */
+    struct cb_membership membership;
+
+    /* From cb_table_apply_settings() */
     enum cb_layout_kind layout;
-    const struct cb_layout_settings *layout_settings; /* unless the layout is plain */
+    const struct cb_layout_settings *layout_settings; /* not used if the layout is plain */
     const struct cb_memory *memory;
     struct cb_call_options options;
     struct cb_compute_options compute;
-    struct cb_neighbours neighbours; /* this rank's */
-    struct cb_membership membership; /* without members: they are chosen when needed, to keep memory flat */
     struct cb_method method;
+
+    /* From cb_table_choose_points() */
     struct cb_point *points; /* in the order in which they are printed */
     int point_count;
-    struct cb_left_out {
-        int64_t bytes, need_bytes;
-    } * left_out; /* the sizes that -M or -mem leaves out */
+    int64_t range_max_bytes; /* the top of the range of sizes, before any limit */
+    struct cb_left_out *left_out;
     int left_out_count;
-    int64_t skipped_bytes;         /* the smallest of them, or 0 */
-    bool nothing_fits;             /* it leaves out all but size 0 */
-    void *state;                   /* what a call's state starts as, for a tool's own operations */
-    struct cb_component component; /* of a collective */
-    struct cb_gpu_evidence gpu;    /* if its operation was watched */
-    int64_t attach_ns;             /* what its set-up took in the rehearsal */
+    int64_t skipped_bytes; /* the smallest size that is left out, or 0 */
+    bool nothing_fits;     /* every size above 0 is left out */
+
+    /* From cb_inspect() */
+    struct cb_component component; /* the part of Open MPI that serves a collective */
+    struct cb_gpu_evidence gpu;    /* the copies that the operation made of buffers on a GPU */
+    int64_t attach_ns;             /* how long the operation's attach() took in the dry run */
+
+    void *state; /* the first value of call->state, for a tool's own operations */
 };
 
-/* The part of a call that follows from the point and from a rank's position in its group. */
+/* The fields of a call that follow from the point and from the rank's position in its group. */
 struct cb_call cb_table_call(const struct cb_table *table, struct cb_point point, int position);
 
-/* The bytes of one message at the point, without gaps. */
+/* The bytes of one message at the point, without the gaps of a derived datatype. */
 int64_t cb_table_carried_bytes(const struct cb_table *table, struct cb_point point);
 
 /* Some harnesses find a row by searching the output for its size, such as " 64 ". Under --like, cb therefore
  * avoids repetition counts for which this is true. */
 bool cb_table_count_looks_like_size(const struct cb_table *table, int64_t count);
+
+/* How many rows a point yields. */
+static inline int cb_row_count(const struct cb_table *table)
+{
+    return table->method.row_per_group ? table->membership.groups : 1;
+}
 
 #endif

@@ -5,14 +5,18 @@
 
 #include <math.h>
 
-/* Long enough for the kernel to move two unbound ranks apart. With nothing to fall back on, try harder. */
-#define TRIAL_PATIENCE_NS (300 * CB_MS)
-#define LAST_TRIAL_PATIENCE_NS (2 * CB_SECOND)
+/* For how long the test of the synchronised start is repeated. The first time is long enough for the kernel
+ * to move two unbound ranks to different cores. The second applies if a failed test would end the run. */
+#define TEST_PATIENCE_NS (300 * CB_MS)
+#define TEST_PATIENCE_WITHOUT_FALL_BACK_NS (2 * CB_SECOND)
+
+/* Several heartbeats fit into the watchdog's timeout, so one that comes late does no harm. */
+enum { HEARTBEATS_PER_TIMEOUT = 8 };
 
 static void connect_idle_ranks(struct cb_team *team)
 {
     const struct cb_placement *placement = &team->job->placement;
-    int *ranks = cb_alloc(placement->ranks, sizeof *ranks), count = 1;
+    int *ranks = cb_alloc(placement->ranks, sizeof *ranks), count = 1; /* ranks[0] is rank 0 */
     bool *is_member = cb_alloc(placement->ranks, sizeof *is_member);
     for (int i = 0; i < cb_membership_size(&team->membership); i++)
         is_member[team->membership.members[i]] = true;
@@ -24,6 +28,7 @@ static void connect_idle_ranks(struct cb_team *team)
     free(is_member);
 }
 
+/* Where the group is the whole job in its own order, the benchmark gets the job's communicator, as in OSU. */
 static MPI_Comm group_comm(const struct cb_team *team)
 {
     const struct cb_membership *membership = &team->membership;
@@ -42,9 +47,8 @@ static void connect_members(struct cb_team *team)
 {
     const struct cb_job *job = team->job;
     const int *members = team->membership.members, *node_of = job->placement.node_of;
-    int size = team->membership.group_size;
     cb_channel_init(&team->all, job->world.comm, members, cb_membership_size(&team->membership), node_of);
-    cb_channel_init(&team->group, job->world.comm, members + (team->position - team->position % size), size,
+    cb_channel_init(&team->group, job->world.comm, cb_team_own_group(team), team->membership.group_size,
                     node_of);
     team->clock = (struct cb_clock){.timer = &job->timer, .channel = &team->all};
     team->start = (struct cb_start){.clock = &team->clock,
@@ -78,7 +82,7 @@ void cb_team_form_pair(struct cb_team *team, const struct cb_job *job, int leade
         .membership = {.paired = true, .group_size = 2, .groups = 1, .members = cb_alloc(2, sizeof(int))},
         .position = job->world.rank != leader,
         .comm = comm,
-        .shares_comm = true};
+        .uses_job_ranks = true};
     team->membership.members[0] = leader;
     team->membership.members[1] = follower;
     connect_members(team);
@@ -87,7 +91,7 @@ void cb_team_form_pair(struct cb_team *team, const struct cb_job *job, int leade
 
 void cb_team_free(struct cb_team *team)
 {
-    if (team->job && !team->shares_comm && team->comm != team->job->comm && team->comm != MPI_COMM_NULL)
+    if (team->job && !team->uses_job_ranks && team->comm != team->job->comm && team->comm != MPI_COMM_NULL)
         MPI_Comm_free(&team->comm);
     cb_membership_free(&team->membership);
     team->job = NULL;
@@ -101,18 +105,20 @@ void cb_team_buffers(const struct cb_team *team, const struct cb_table *table, s
 static void use_start(struct cb_team *team, enum cb_start_kind kind)
 {
     team->start.kind = kind;
-    /* A rank that has a core to itself gains nothing by yielding, and might not get it back in time. */
-    team->all.yields = kind != CB_START_CLOCK && kind != CB_START_WINDOW;
+    /* A synchronised start means that each rank has a core to itself. It then gains nothing by yielding the
+     * core while it waits for a message, and might not get it back in time. */
+    team->all.yields = !cb_start_is_synchronised(kind);
 }
 
-static bool give_up_the_clock(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
+static bool give_up_synchronised_start(struct cb_team *team, const struct cb_method *method,
+                                       struct cb_error *error)
 {
     team->can_start_together = false;
-    if (team->job->settings->arrival.kind)
+    if (method->arrival.kind)
         return cb_fail(error,
                        "--arrival=%s needs a synchronised start, but the ranks cannot start together, most "
                        "likely because they outnumber the cores. Give each rank a core",
-                       team->job->settings->arrival.name);
+                       method->arrival.name);
     if (!method->may_fall_back)
         return cb_fail(error,
                        "--start=%s: the ranks cannot start together, most likely because they outnumber "
@@ -124,29 +130,32 @@ static bool give_up_the_clock(struct cb_team *team, const struct cb_method *meth
 
 bool cb_team_fall_back(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
 {
-    if (method->start == CB_START_WINDOW)
+    if (method->start == CB_START_PERIODIC)
         return cb_fail(error,
                        "--start=window:%g: most rounds were not ready when their window began. Use a longer "
                        "window, or --start=auto",
                        team->job->settings->method.start_period_us);
-    return give_up_the_clock(team, method, error);
+    return give_up_synchronised_start(team, method, error);
 }
 
-bool cb_team_ready(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
+bool cb_team_prepare_start(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
 {
     if (method->needs_clock)
         cb_clock_synchronise(&team->clock);
     use_start(team, method->start);
-    if (team->can_start_together || (method->start != CB_START_CLOCK && method->start != CB_START_WINDOW))
+    if (team->can_start_together || !cb_start_is_synchronised(method->start))
         return true;
-    /* Ranks that are confined to too few cores cannot be moved apart. */
+    /* If the ranks are bound to too few cores, the kernel cannot move them apart, and waiting is no use. */
     const struct cb_placement *placement = &team->job->placement;
-    bool crowded = placement->core_shared && team->all.count == placement->ranks;
-    int64_t patience_ns = !method->may_fall_back ? LAST_TRIAL_PATIENCE_NS : crowded ? 0 : TRIAL_PATIENCE_NS;
-    team->can_start_together = cb_start_trial(&team->start, patience_ns);
-    return team->can_start_together || give_up_the_clock(team, method, error);
+    bool too_few_cores = placement->core_shared && team->all.count == placement->ranks;
+    int64_t patience_ns = too_few_cores ? 0 : TEST_PATIENCE_NS;
+    if (!method->may_fall_back)
+        patience_ns = TEST_PATIENCE_WITHOUT_FALL_BACK_NS;
+    team->can_start_together = cb_start_test(&team->start, patience_ns);
+    return team->can_start_together || give_up_synchronised_start(team, method, error);
 }
 
+/* Passes a heartbeat, or the release, down the tree of idle ranks. */
 static void tell_idle_ranks(const struct cb_team *team, bool released)
 {
     for (int i = 0; i < team->idle.child_count; i++)
@@ -155,10 +164,10 @@ static void tell_idle_ranks(const struct cb_team *team, bool released)
 
 void cb_team_heartbeat(struct cb_team *team)
 {
-    int64_t now = cb_timer_ns(&team->job->timer);
-    double timeout_s = team->job->settings->timeout_s;
-    if (timeout_s > 0 && fabs((double)(now - team->heartbeat_ns)) > timeout_s * CB_SECOND / 8) {
-        team->heartbeat_ns = now;
+    int64_t now_ns = cb_timer_ns(&team->job->timer);
+    double period_ns = team->job->settings->timeout_s * CB_SECOND / HEARTBEATS_PER_TIMEOUT;
+    if (period_ns > 0 && fabs((double)(now_ns - team->heartbeat_ns)) > period_ns) {
+        team->heartbeat_ns = now_ns;
         tell_idle_ranks(team, false);
     }
 }

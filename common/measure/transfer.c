@@ -41,7 +41,8 @@ void cb_transfer_begin(struct cb_transfer *transfer, const struct cb_operation *
     cb_team_buffers(team, &transfer->table, buffers);
     cb_buffers_inherit(buffers, &earlier);
     buffers->pattern.iteration = transfer->seed;
-    /* No other rank could be told, and these buffers are small: as when cb_alloc fails. */
+    /* This can fail only for lack of memory. The ranks outside the pair could not be told, so we end the
+     * process, as cb_alloc() does. */
     if (!cb_loop_begin(&transfer->loop, &transfer->table, team, buffers, point, transfer->comm,
                        &transfer->error)) {
         fprintf(stderr, "cb: %s\n", transfer->error.text);
@@ -55,8 +56,8 @@ int64_t cb_transfer_run(struct cb_transfer *transfer, int64_t iterations, bool v
     int64_t ns = 0;
     transfer->loop.validates = validate;
     for (; iterations > 0; iterations -= burst->count) {
-        struct cb_order order = {.iterations = (int)cb_min(iterations, CB_MAX_BURST)};
-        cb_loop_run(&transfer->loop, &order, &transfer->burst);
+        struct cb_burst_spec spec = {.timed = (int)cb_min(iterations, CB_MAX_BURST)};
+        cb_loop_run(&transfer->loop, spec, &transfer->burst);
         for (int i = 0; i < burst->count; i++)
             ns += burst->exit_ns[i] - burst->entry_ns[i];
     }
@@ -66,5 +67,5 @@ int64_t cb_transfer_run(struct cb_transfer *transfer, int64_t iterations, bool v
 int64_t cb_transfer_end(struct cb_transfer *transfer)
 {
     cb_loop_end(&transfer->loop);
-    return transfer->loop.wrong_bytes;
+    return transfer->loop.validation.wrong_bytes;
 }

@@ -12,18 +12,21 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* Wrong bytes that are listed in a log. A whole wrong message would make a file fifty times its size. */
 enum { MAX_LOGGED = 1000 };
 
-/* A run of bytes in a receive buffer, and on the host what it should hold. */
+/* Consecutive bytes of a receive buffer, with what they should hold. The buffer may be on a GPU, so it is
+ * compared chunk by chunk in the stage, which is host memory. */
 struct chunk {
-    int message;
+    int message; /* its index within the window */
     int64_t offset, bytes;
-    int64_t first_part_bytes; /* how many of them belong to the buffer's first stretch */
-    char *payload;
-    unsigned char *expected, *spare; /* each with room for the bytes */
+    int64_t first_block_bytes; /* how many of the bytes belong to block 0 of the operation's origin() */
+    char *payload;             /* the bytes in the receive buffer */
+    unsigned char *expected;   /* in the first half of the stage */
+    unsigned char *actual;     /* the second half of the stage, with room for a copy of the payload */
 };
 
-typedef void visitor(const struct cb_buffers *buffers, const struct chunk *chunk, void *context);
+typedef void chunk_visitor(const struct cb_buffers *buffers, const struct chunk *chunk, void *context);
 
 static void make_stage(struct cb_buffers *buffers)
 {
@@ -35,28 +38,31 @@ static void make_stage(struct cb_buffers *buffers)
     }
 }
 
-/* Stretches that follow each other make one chunk, so that many small ones cost one copy. */
+/* Calls `visit` for each chunk of one message. Neighbouring blocks are joined into one chunk, so that many
+ * small blocks cost one copy, and a block that is larger than the stage is split. Unused blocks are
+ * skipped. */
 static void visit_message(const struct cb_buffers *buffers, const struct cb_call *call, int message,
-                          visitor *visit, void *context)
+                          chunk_visitor *visit, void *context)
 {
+    const struct cb_operation *operation = buffers->table->benchmark->operation;
     struct cb_pattern pattern = buffers->pattern;
     pattern.message = message;
-    int64_t element = cb_type_bytes(pattern.type), end = buffers->shape.recv * element;
+    int64_t element_bytes = cb_type_bytes(pattern.type), end = buffers->shape.recv * element_bytes;
     struct chunk chunk = {message, .expected = buffers->stage,
-                          .spare = buffers->stage + buffers->stage_bytes};
-    struct cb_origin rest = {0};
+                          .actual = buffers->stage + buffers->stage_bytes};
+    struct cb_origin rest = {0}; /* what is left of the present block */
     for (int part = -1; chunk.offset < end; chunk.offset += chunk.bytes) {
-        chunk.bytes = chunk.first_part_bytes = 0;
+        chunk.bytes = chunk.first_block_bytes = 0;
         while (chunk.offset + chunk.bytes < end && chunk.bytes < buffers->stage_bytes) {
             if (rest.count == 0)
-                rest = buffers->table->benchmark->operation->origin(call, ++part);
+                rest = operation->origin(call, ++part);
             if (rest.unused)
                 break;
             struct cb_origin piece = rest;
-            piece.count = cb_min(rest.count, (buffers->stage_bytes - chunk.bytes) / element);
+            piece.count = cb_min(rest.count, (buffers->stage_bytes - chunk.bytes) / element_bytes);
             cb_pattern_write(&pattern, piece, chunk.expected + chunk.bytes);
-            chunk.bytes += piece.count * element;
-            chunk.first_part_bytes = part == 0 ? chunk.bytes : chunk.first_part_bytes;
+            chunk.bytes += piece.count * element_bytes;
+            chunk.first_block_bytes = part == 0 ? chunk.bytes : chunk.first_block_bytes;
             rest.count -= piece.count;
             rest.offset += piece.count;
         }
@@ -64,7 +70,7 @@ static void visit_message(const struct cb_buffers *buffers, const struct cb_call
         if (chunk.bytes > 0)
             visit(buffers, &chunk, context);
         if (rest.unused) {
-            chunk.offset += rest.count * element;
+            chunk.offset += rest.count * element_bytes;
             rest = (struct cb_origin){0};
         }
         cb_watchdog_feed();
@@ -77,14 +83,14 @@ static int distinct_messages(const struct cb_buffers *buffers, const struct cb_c
     return buffers->table->method.shares_buffer ? 1 : call->window;
 }
 
-static void visit_all(const struct cb_buffers *buffers, const struct cb_call *call, visitor *visit,
+static void visit_all(const struct cb_buffers *buffers, const struct cb_call *call, chunk_visitor *visit,
                       void *context)
 {
     for (int message = 0; message < distinct_messages(buffers, call); message++)
         visit_message(buffers, call, message, visit, context);
 }
 
-static void spoil(const struct cb_buffers *buffers, const struct chunk *chunk, void *context)
+static void write_complement(const struct cb_buffers *buffers, const struct chunk *chunk, void *context)
 {
     (void)context;
     unsigned char *data = chunk->expected;
@@ -96,8 +102,8 @@ static void spoil(const struct cb_buffers *buffers, const struct chunk *chunk, v
     }
     for (; at < bytes; at++)
         data[at] = (unsigned char)~data[at];
-    /* What is accumulated into must start from the operator's neutral value. */
-    struct cb_origin neutral = {chunk->first_part_bytes / cb_type_bytes(buffers->pattern.type), .last = -1};
+    /* But a block that the operation accumulates into must start from the operator's neutral value. */
+    struct cb_origin neutral = {chunk->first_block_bytes / cb_type_bytes(buffers->pattern.type), .last = -1};
     if (buffers->pattern.accumulated)
         cb_pattern_write(&buffers->pattern, neutral, data);
     buffers->memory->copy_in(chunk->payload, data, bytes);
@@ -107,13 +113,13 @@ static void write_input(const struct cb_buffers *buffers, const struct cb_call *
 {
     struct cb_pattern pattern = buffers->pattern;
     pattern.message = message;
-    int64_t element = cb_type_bytes(pattern.type);
+    int64_t element_bytes = cb_type_bytes(pattern.type);
     for (struct cb_origin piece = cb_from(call->rank, 0, 0); piece.offset < buffers->shape.send;
          piece.offset += piece.count) {
-        piece.count = cb_min(buffers->shape.send - piece.offset, buffers->stage_bytes / element);
+        piece.count = cb_min(buffers->shape.send - piece.offset, buffers->stage_bytes / element_bytes);
         cb_pattern_write(&pattern, piece, buffers->stage);
-        buffers->memory->copy_in(cb_buffers_input(buffers, call, message) + piece.offset * element,
-                                 buffers->stage, piece.count * element);
+        buffers->memory->copy_in(cb_buffers_input(buffers, call, message) + piece.offset * element_bytes,
+                                 buffers->stage, piece.count * element_bytes);
         cb_watchdog_feed();
     }
 }
@@ -121,36 +127,36 @@ static void write_input(const struct cb_buffers *buffers, const struct cb_call *
 void cb_validate_prepare(struct cb_buffers *buffers, const struct cb_call *call)
 {
     make_stage(buffers);
-    visit_all(buffers, call, spoil, NULL);
+    visit_all(buffers, call, write_complement, NULL);
     for (int message = 0; message < distinct_messages(buffers, call) && (!call->echoes || call->leads);
          message++)
         write_input(buffers, call, message);
     buffers->memory->wait();
 }
 
-struct findings {
-    int64_t wrong;
-    char first[100];
-    FILE *log;
+struct mismatches {
+    int64_t wrong_bytes;
+    char first[100]; /* describes the first wrong byte */
+    FILE *log;       /* for a list of them, or NULL */
 };
 
 static void compare(const struct cb_buffers *buffers, const struct chunk *chunk, void *context)
 {
-    struct findings *findings = context;
-    unsigned char *actual = chunk->spare;
+    struct mismatches *mismatches = context;
+    unsigned char *actual = chunk->actual;
     buffers->memory->copy_out(actual, chunk->payload, chunk->bytes);
     if (memcmp(actual, chunk->expected, (size_t)chunk->bytes) == 0)
         return;
     for (int64_t i = 0; i < chunk->bytes; i++) {
-        if (actual[i] == chunk->expected[i] || ++findings->wrong > MAX_LOGGED)
+        if (actual[i] == chunk->expected[i] || ++mismatches->wrong_bytes > MAX_LOGGED)
             continue;
-        char line[sizeof findings->first];
+        char line[sizeof mismatches->first];
         snprintf(line, sizeof line, "offset %" PRId64 " of message %d holds 0x%02x, not 0x%02x",
                  chunk->offset + i, chunk->message, actual[i], chunk->expected[i]);
-        if (findings->wrong == 1)
-            memcpy(findings->first, line, sizeof line);
-        if (findings->log)
-            fprintf(findings->log, "%s\n", line);
+        if (mismatches->wrong_bytes == 1)
+            memcpy(mismatches->first, line, sizeof line);
+        if (mismatches->log)
+            fprintf(mismatches->log, "%s\n", line);
     }
 }
 
@@ -161,12 +167,12 @@ static void write_log(const struct cb_buffers *buffers, const struct cb_call *ca
     char path[CB_MAX_PATH + 100];
     snprintf(path, sizeof path, "%s/%s-rank%d.log", folder, buffers->table->benchmark->name, rank);
     mkdir(folder, 0777);
-    struct findings findings = {.log = fopen(path, "a")};
-    if (findings.log) {
-        fprintf(findings.log, "%s\n", error->text);
-        visit_all(buffers, call, compare, &findings);
+    struct mismatches mismatches = {.log = fopen(path, "a")};
+    if (mismatches.log) {
+        fprintf(mismatches.log, "%s\n", error->text);
+        visit_all(buffers, call, compare, &mismatches);
     }
-    if (findings.log && fclose(findings.log) == 0)
+    if (mismatches.log && fclose(mismatches.log) == 0)
         cb_text_append(error->text, sizeof error->text, "; see %s", path);
     else
         cb_text_append(error->text, sizeof error->text, "; could not write %s: %s", path, strerror(errno));
@@ -176,15 +182,15 @@ static void write_log(const struct cb_buffers *buffers, const struct cb_call *ca
 int64_t cb_validate_check(const struct cb_buffers *buffers, const struct cb_call *call, int rank,
                           struct cb_error *error)
 {
-    struct findings findings = {0};
-    visit_all(buffers, call, compare, &findings);
-    if (findings.wrong == 0 || error->status != CB_OK)
-        return findings.wrong;
+    struct mismatches mismatches = {0};
+    visit_all(buffers, call, compare, &mismatches);
+    if (mismatches.wrong_bytes == 0 || error->status != CB_OK)
+        return mismatches.wrong_bytes;
 
     cb_fail(error, "validation failed on rank %d at size %" PRId64 ": %s (%" PRId64 " wrong byte%s)", rank,
-            (int64_t)call->count * cb_type_bytes(buffers->table->type), findings.first, findings.wrong,
-            findings.wrong == 1 ? "" : "s");
+            (int64_t)call->count * cb_type_bytes(buffers->table->type), mismatches.first,
+            mismatches.wrong_bytes, mismatches.wrong_bytes == 1 ? "" : "s");
     if (buffers->table->method.validation_log)
         write_log(buffers, call, rank, error);
-    return findings.wrong;
+    return mismatches.wrong_bytes;
 }

@@ -7,6 +7,7 @@
 /* Completes a table that has its benchmark and membership. The measuring loop then needs no settings. */
 void cb_table_apply_settings(struct cb_table *table, const struct cb_settings *settings, int ranks_per_node);
 
-enum cb_timer_kind cb_method_timer(const struct cb_settings *settings);
+/* The timer that the user chose, or the default. */
+enum cb_timer_kind cb_method_timer(const struct cb_method_settings *method);
 
 #endif

@@ -11,24 +11,24 @@
 
 static bool check_nodes(const struct cb_placement *placement, struct cb_error *error)
 {
-    int *sizes = cb_alloc(placement->nodes, sizeof *sizes);
+    int *counts = cb_alloc(placement->nodes, sizeof *counts);
     bool equal = placement->nodes > 1;
+    /* If no node has more than the mean, all have the same. */
     for (int rank = 0; rank < placement->ranks; rank++)
-        equal &= ++sizes[placement->node_of[rank]] * (int64_t)placement->nodes <= placement->ranks;
-    free(sizes);
+        equal &= ++counts[placement->node_of[rank]] * (int64_t)placement->nodes <= placement->ranks;
+    free(counts);
     return equal || cb_fail(error,
                             "this test requires two nodes or more with as many ranks on each, but the job "
                             "has %d ranks on %d node(s). Use srun -N and --ntasks-per-node",
                             placement->ranks, placement->nodes);
 }
 
-static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_job *job,
-                        struct cb_error *error)
+static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_placement *placement,
+                        const struct cb_rank_settings *asked, struct cb_error *error)
 {
-    const struct cb_settings *settings = job->settings;
-    int ranks = job->placement.ranks;
+    int ranks = placement->ranks;
     if (benchmark->family->ranks == CB_EQUAL_NODES)
-        return check_nodes(&job->placement, error);
+        return check_nodes(placement, error);
     const char *needed = cb_ranks_needed(benchmark, ranks);
     if (needed && benchmark->operation->grid)
         return cb_fail(error, "%s requires %s processes, but the job has %d", benchmark->title, needed,
@@ -38,47 +38,47 @@ static bool check_ranks(const struct cb_benchmark *benchmark, const struct cb_jo
             error,
             "this test requires %s processes, but the job has %d. Set the number with srun -n or mpirun -np",
             needed, ranks);
-    if (settings->ranks.pair_count > ranks / 2)
-        return cb_fail(error, "-p %" PRId64 ": %d ranks make only %d pair(s)", settings->ranks.pair_count,
-                       ranks, ranks / 2);
-    if (settings->ranks.map_rows * settings->ranks.map_columns > ranks)
+    if (asked->pair_count > ranks / 2)
+        return cb_fail(error, "-p %" PRId64 ": %d ranks make only %d pair(s)", asked->pair_count, ranks,
+                       ranks / 2);
+    if (asked->map_rows * asked->map_columns > ranks)
         return cb_fail(error, "-map %" PRId64 "x%" PRId64 " needs %" PRId64 " ranks, but the job has %d",
-                       settings->ranks.map_rows, settings->ranks.map_columns,
-                       settings->ranks.map_rows * settings->ranks.map_columns, ranks);
+                       asked->map_rows, asked->map_columns, asked->map_rows * asked->map_columns, ranks);
     return true;
 }
 
-/* The size of the benchmark's next group after one of `size`, which is 0 at first; or 0 after the last. */
-static int next_group_size(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
-                           int ranks, int size)
+/* The ranks in a group of the benchmark's next table. `previous` is 0 for the first table, and the result is
+ * 0 after the last. For example, IMB's collectives on 12 ranks have tables for 2, 4, 8 and 12. */
+static int next_group_size(const struct cb_benchmark *benchmark, const struct cb_rank_settings *asked,
+                           int ranks, int previous)
 {
     enum cb_ranks rule = benchmark->family->ranks;
-    if (rule != CB_LADDER) {
-        int all = settings->ranks.pair_count == CB_UNSET ? ranks : 2 * (int)settings->ranks.pair_count;
-        return size ? 0 : rule == CB_ONE_PAIR ? 2 : all;
+    if (rule != CB_DOUBLING) {
+        int all = asked->pair_count == CB_UNSET ? ranks : 2 * (int)asked->pair_count;
+        return previous ? 0 : rule == CB_ONE_PAIR ? 2 : all;
     }
-    int step = cb_is_paired(benchmark) ? 2 : 1, maximum = ranks - ranks % step;
-    if (size == maximum)
+    int multiple = cb_is_paired(benchmark) ? 2 : 1, last = ranks - ranks % multiple;
+    if (previous == last)
         return 0;
-    int64_t first =
-        cb_max(cb_round_up(settings->ranks.min_ranks, step), cb_ranks_needed(benchmark, 1) ? 2 : 1);
-    return (int)cb_min(size ? 2 * (int64_t)size : first, maximum);
+    int64_t first = cb_max(cb_round_up(asked->min_ranks, multiple), cb_ranks_needed(benchmark, 1) ? 2 : 1);
+    return (int)cb_min(previous ? 2 * (int64_t)previous : first, last);
 }
 
-static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
-                            int index)
+/* The user's datatype number `index`, or else the default of IMB or of the release of OSU that we imitate. */
+static enum cb_type type_of(const struct cb_benchmark *benchmark, const struct cb_data_settings *asked,
+                            enum cb_like like, int index)
 {
-    bool imb = benchmark->family->dialect == CB_IMB, reduces = benchmark->operation->data.reduces;
-    if (imb && reduces)
-        return benchmark->operation->data.swaps ? CB_INT : settings->data.reduced_type;
-    if (settings->data.type_count > 0)
-        return settings->data.types[index];
-    enum cb_like like = settings->output.like;
-    if (reduces && cb_is_collective(benchmark))
+    const struct cb_operation_data *data = &benchmark->operation->data;
+    bool imb = benchmark->family->dialect == CB_IMB;
+    if (imb && data->reduces)
+        return data->swaps ? CB_INT : asked->reduced_type;
+    if (asked->type_count > 0)
+        return asked->types[index];
+    if (imb)
+        return CB_BYTE;
+    if (data->reduces && cb_is_collective(benchmark))
         return like == CB_LIKE_OSU_5 ? CB_FLOAT : like == CB_LIKE_OSU_7_4 ? CB_CHAR : CB_INT;
-    return imb                                                                           ? CB_BYTE
-           : like == CB_LIKE_OSU_5 && benchmark->operation->data.sizes == CB_ONE_ELEMENT ? CB_LONG_LONG
-                                                                                         : CB_CHAR;
+    return like == CB_LIKE_OSU_5 && data->sizes == CB_ONE_ELEMENT ? CB_LONG_LONG : CB_CHAR;
 }
 
 static bool refuse_reduction(const struct cb_benchmark *benchmark, enum cb_reduction reduction,
@@ -95,13 +95,15 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
                       enum cb_type type, int group_size, struct cb_error *error)
 {
     const struct cb_settings *settings = job->settings;
-    enum cb_reduction reduction =
-        settings->data.reduction && !benchmark->operation->data.swaps ? settings->data.reduction : CB_SUM;
-    if (!benchmark->operation->data.reduces)
-        reduction = CB_OP_DEFAULT;
-    else if (!cb_reduction_suits(reduction, type))
-        return refuse_reduction(benchmark, reduction, type, error);
-    if (benchmark->operation->ranks.rooted && settings->method.root_rank >= group_size)
+    const struct cb_operation *operation = benchmark->operation;
+    const struct cb_call_settings *call = &settings->call;
+    enum cb_reduction reduction = CB_OP_DEFAULT;
+    if (operation->data.reduces) {
+        reduction = settings->data.reduction && !operation->data.swaps ? settings->data.reduction : CB_SUM;
+        if (!cb_reduction_suits(reduction, type))
+            return refuse_reduction(benchmark, reduction, type, error);
+    }
+    if (operation->ranks.rooted && settings->method.root_rank >= group_size)
         return cb_fail(error, "-k (--root-rank) fixed:%" PRId64 ": the ranks are 0 to %d",
                        settings->method.root_rank, group_size - 1);
 
@@ -117,26 +119,25 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
                        .groups = settings->ranks.multi == CB_UNSET ? 1 : job->placement.ranks / group_size},
     };
     cb_table_apply_settings(table, settings, job->placement.ranks / job->placement.nodes);
-    if (!cb_arrival_suits(&settings->arrival, table, error))
+    if (!cb_arrival_suits(table, error))
         return false;
-    if (benchmark->operation->ranks.symmetric && cb_is_one_sided(benchmark) && settings->call.epoch &&
-        settings->call.epoch < CB_PSCW)
+    bool passive_epoch = call->epoch != CB_EPOCH_DEFAULT && call->epoch < CB_PSCW;
+    if (operation->ranks.symmetric && cb_is_one_sided(benchmark) && passive_epoch)
         return cb_fail(error, "-s %s: both ranks must take part here, so use pscw or fence",
-                       cb_epoch_names[settings->call.epoch]);
-    if (benchmark->operation->timing.touches && settings->gpu.in_use &&
-        (settings->call.writes || settings->call.reads))
+                       cb_epoch_names[call->epoch]);
+    if (operation->timing.touches && settings->gpu.in_use && (call->writes || call->reads))
         return cb_fail(error,
                        "the processor cannot write or read a GPU's buffers: add -msgwr off -msgrd off");
-    if (benchmark->operation->ranks.neighbourhood &&
+    if (operation->ranks.neighbourhood &&
         !cb_neighbours_find(&table->neighbours, &settings->topology, job->placement.rank, group_size, error))
         return false;
     return cb_table_choose_points(table, settings, error);
 }
 
-static bool mode_is_chosen(const struct cb_benchmark *benchmark, const struct cb_settings *settings)
+static bool mode_is_chosen(const struct cb_benchmark *benchmark, enum cb_modes modes)
 {
-    return !benchmark->has_modes || settings->chosen.modes == CB_BOTH_MODES ||
-           (benchmark->mode == CB_AGGREGATE) == (settings->chosen.modes == CB_ONLY_AGGREGATE);
+    return !benchmark->has_modes || modes == CB_BOTH_MODES ||
+           (benchmark->mode == CB_AGGREGATE) == (modes == CB_ONLY_AGGREGATE);
 }
 
 bool cb_plan_add(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
@@ -144,19 +145,21 @@ bool cb_plan_add(struct cb_plan *plan, const struct cb_job *job, const struct cb
 {
     const struct cb_settings *settings = job->settings;
     int ranks = job->placement.ranks;
-    bool ok = check_ranks(benchmark, job, error);
-    for (int size = 0; ok && (size = next_group_size(benchmark, settings, ranks, size)) > 0;)
+    bool ok = check_ranks(benchmark, &job->placement, &settings->ranks, error);
+    /* A table for each group size, datatype and mode. */
+    for (int size = 0; ok && (size = next_group_size(benchmark, &settings->ranks, ranks, size)) > 0;)
         for (int i = 0; ok && i < cb_max(settings->data.type_count, 1); i++)
             for (const struct cb_benchmark *mode = benchmark; ok && mode; mode = mode->second_mode)
-                ok = !mode_is_chosen(mode, settings) ||
-                     add_table(plan, job, mode, type_of(mode, settings, i), size, error);
+                if (mode_is_chosen(mode, settings->chosen.modes))
+                    ok = add_table(plan, job, mode, type_of(mode, &settings->data, settings->output.like, i),
+                                   size, error);
     return ok;
 }
 
-/* Tries the table's membership, notes where it lies, and raises need_bytes to what this rank would allocate.
- */
-static bool try_placing(struct cb_plan *plan, const struct cb_job *job, const struct cb_table *table,
-                        int64_t *need_bytes, struct cb_error *error)
+/* Chooses the table's members, to see that this is possible. Notes in the plan how they lie on the nodes, and
+ * raises `need_bytes` to what this rank would allocate. */
+static bool check_membership(struct cb_plan *plan, const struct cb_job *job, const struct cb_table *table,
+                             int64_t *need_bytes, struct cb_error *error)
 {
     struct cb_membership membership = table->membership;
     bool ok = cb_membership_choose(&membership, &job->placement, &job->settings->ranks, error);
@@ -180,23 +183,25 @@ bool cb_plan_make(struct cb_plan *plan, const struct cb_program *program, const 
     const struct cb_settings *settings = job->settings;
     for (int i = 0; i < settings->chosen.count; i++) {
         const struct cb_benchmark *benchmark = &program->benchmarks[settings->chosen.list[i]];
-        if (settings->output.like && benchmark->original)
-            benchmark = benchmark->original;
-        /* As in IMB, a benchmark that the number of ranks does not suit is passed over, unless all are. */
-        bool passed_over = cb_ranks_needed(benchmark, job->placement.ranks) &&
-                           (plan->table_count > 0 || i < settings->chosen.count - 1);
+        if (settings->output.like && benchmark->under_like)
+            benchmark = benchmark->under_like;
+        /* As in IMB, a benchmark that the number of ranks does not suit is skipped. If all would be, the last
+         * one is tried, so that the user gets its error message. */
+        bool skipped = cb_ranks_needed(benchmark, job->placement.ranks) &&
+                       (plan->table_count > 0 || i < settings->chosen.count - 1);
         int first = plan->table_count;
-        if (!passed_over && !cb_plan_add(plan, job, benchmark, error))
+        if (!skipped && !cb_plan_add(plan, job, benchmark, error))
             return false;
         while (first < plan->table_count)
-            plan->tables[first++].turn = i;
+            plan->tables[first++].chosen_index = i;
     }
     return cb_plan_check(plan, job, error);
 }
 
 bool cb_plan_check(struct cb_plan *plan, const struct cb_job *job, struct cb_error *error)
 {
-    /* The originals leave sizes out by rule, but a run that measures nothing is a failure. */
+    /* Like OSU and IMB, we leave out sizes beyond the memory limit. But a run that measures nothing must
+     * fail. */
     bool nothing_fits = true;
     for (int i = 0; i < plan->table_count; i++)
         nothing_fits &= plan->tables[i].nothing_fits;
@@ -205,7 +210,7 @@ bool cb_plan_check(struct cb_plan *plan, const struct cb_job *job, struct cb_err
 
     int64_t need_bytes = 0;
     for (int i = 0; i < plan->table_count; i++)
-        if (!try_placing(plan, job, &plan->tables[i], &need_bytes, error))
+        if (!check_membership(plan, job, &plan->tables[i], &need_bytes, error))
             return false;
     cb_memory_check_room(job->settings, &job->placement, need_bytes, error);
     return cb_channel_agree(&job->world, error);

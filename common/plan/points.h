@@ -4,8 +4,8 @@
 
 #include "common/measure/table.h"
 
-/* Fills in the points, given the fields of the table before them. Fails if the user's sizes make none, or MPI
- * cannot send one. */
+/* Fills in the points of a table, after cb_table_apply_settings(). Fails if the user's sizes make no point,
+ * or if MPI cannot send one of them. */
 bool cb_table_choose_points(struct cb_table *table, const struct cb_settings *settings,
                             struct cb_error *error);
 

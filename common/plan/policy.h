@@ -1,18 +1,22 @@
-/* The iteration policies, each reduced to a quota for one row. Makes no MPI call. */
+/* Turns the user's choice of iterations (--policy, -i, -x, and IMB's -iter, -iter_policy and -time) into the
+ * stopping rule and the warm-up of one row. Makes no MPI call. */
 #ifndef CB_PLAN_POLICY_H
 #define CB_PLAN_POLICY_H
 
 #include "common/measure/controller.h"
 #include "common/measure/table.h"
 
-/* `smaller_rounds` is the fewest iterations that a smaller size of the table has had, or INT64_MAX. */
-struct cb_run_length cb_policy_run_length(const struct cb_table *table, const struct cb_settings *settings,
-                                          struct cb_point point, int64_t smaller_iterations);
+/* Under IMB's dynamic rule, a size gets no more iterations than a smaller size of its table had.
+ * `smaller_size_iterations` is that limit, or INT64_MAX. */
+struct cb_run_length cb_policy_run_length(const struct cb_table *table,
+                                          const struct cb_policy_settings *policy, struct cb_point point,
+                                          int64_t smaller_size_iterations);
 
-/* The accesses that an iteration of an aggregate mode makes. */
-int64_t cb_policy_aggregate(const struct cb_table *table, const struct cb_settings *settings, int64_t bytes);
+/* The run length of the pass that -c validates, given that of the timed pass. */
+struct cb_run_length cb_policy_validation_run(struct cb_run_length timed);
 
-/* The quota of the untimed iterations that -c validates, given the quota of the timed ones. */
-struct cb_run_length cb_policy_validation_length(struct cb_run_length timed);
+/* In IMB's aggregate mode: how many one-sided accesses make one iteration. */
+int64_t cb_policy_aggregate(const struct cb_table *table, const struct cb_policy_settings *policy,
+                            int64_t bytes);
 
 #endif

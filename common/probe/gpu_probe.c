@@ -55,7 +55,7 @@ struct cb_gpu_evidence cb_gpu_observe(const struct cb_table *table, struct cb_te
     struct cb_gpu_evidence gpu = {.copies_show = cb_gpu_copies_show(team->job)};
     struct cb_buffers buffers;
     cb_team_buffers(team, &one, &buffers);
-    buffers.checked = false;
+    buffers.validated = false;
     struct cb_loop loop;
     if (cb_loop_begin(&loop, &one, team, &buffers, point, team->comm, &(struct cb_error){0})) {
         /* The first calls may be staged while the ranks exchange handles. */

@@ -62,7 +62,7 @@ static void describe_method(struct cb_launch *launch)
                                                           : CB_ROOT_ROTATE;
     launch->method.touch = method.touch;
     launch->method.keep_all = method.keeps_all;
-    launch->method.timer = cb_method_timer(settings);
+    launch->method.timer = cb_method_timer(&settings->method);
     launch->method.validation_repeats = method.validation_repeats;
     launch->policy.kind = method.policy;
 

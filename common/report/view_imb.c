@@ -17,7 +17,7 @@ static bool is_p2p(const struct cb_launch *launch)
 static void print_skipped_benchmarks(FILE *out, const struct cb_launch *launch, const struct cb_table *table,
                                      int end)
 {
-    for (int i = table > launch->tables ? table[-1].turn + 1 : 0; i < end; i++)
+    for (int i = table > launch->tables ? table[-1].chosen_index + 1 : 0; i < end; i++)
         fprintf(out,
                 is_p2p(launch) ? "\n# !! Benchmark %s is invalid for %d processes !!\n"
                                : "\n# !! Benchmark %s invalid for %d processes !! \n\n",
@@ -100,7 +100,7 @@ static void print_ranks(const struct cb_sheet *sheet)
 
     /* If a benchmark runs on 2, 4, 8, ... ranks in pairs, IMB does not count an odd last rank as waiting. */
     int ranks = sheet->launch->placement->ranks;
-    if (membership->paired && sheet->table->benchmark->family->ranks == CB_LADDER)
+    if (membership->paired && sheet->table->benchmark->family->ranks == CB_DOUBLING)
         ranks -= ranks % 2;
     int idle = ranks - cb_membership_size(membership);
     if (idle > 0)
@@ -123,7 +123,7 @@ static void print_title(const struct cb_sheet *sheet)
 static void begin_table(struct cb_sheet *sheet)
 {
     const struct cb_benchmark *benchmark = sheet->table->benchmark;
-    print_skipped_benchmarks(sheet->out, sheet->launch, sheet->table, sheet->table->turn);
+    print_skipped_benchmarks(sheet->out, sheet->launch, sheet->table, sheet->table->chosen_index);
     choose_columns(sheet);
     fputc('\n', sheet->out);
     cb_imb_rule(sheet->out, WIDTH * sheet->column_count - 1);

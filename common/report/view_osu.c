@@ -64,8 +64,9 @@ static void print_title_block(FILE *out, const struct cb_launch *launch)
     const struct cb_table *table = &launch->tables[0];
     struct cb_call call = cb_table_call(table, table->points[0], 0);
     print_preamble(out, launch, &call);
-    if (is_like_osu_5(launch) ? cb_is_collective(table->benchmark)
-                              : !table->benchmark->family->pair_sweep && !cb_is_one_sided(table->benchmark))
+    if (is_like_osu_5(launch)
+            ? cb_is_collective(table->benchmark)
+            : !table->benchmark->family->has_pair_options && !cb_is_one_sided(table->benchmark))
         fputc('\n', out);
     cb_osu_title(out, launch->program, launch->settings);
     if (cb_is_one_sided(table->benchmark))
@@ -76,7 +77,7 @@ static void print_title_block(FILE *out, const struct cb_launch *launch)
 static void print_header(FILE *out, const struct cb_launch *launch)
 {
     const struct cb_table *table = &launch->tables[0];
-    bool sweeps = table->benchmark->family->pair_sweep;
+    bool sweeps = table->benchmark->family->has_pair_options;
     print_title_block(out, launch);
     if (sweeps && is_like_osu_5(launch))
         fputc('\n', out);
@@ -175,7 +176,7 @@ static void choose_columns(struct cb_sheet *sheet)
 static void print_matrix_heading(const struct cb_sheet *sheet)
 {
     fputs("#      ", sheet->out);
-    for (int i = 0; i < CB_SWEPT_WINDOWS; i++)
+    for (int i = 0; i < CB_VARIED_WINDOWS; i++)
         fprintf(sheet->out, "  %10d", sheet->table->points[i].window);
     fputc('\n', sheet->out);
 }
@@ -183,11 +184,11 @@ static void print_matrix_heading(const struct cb_sheet *sheet)
 static void print_matrix_line(const struct cb_sheet *sheet, int first, const char *field)
 {
     const struct cb_row *rows = sheet->rows + first;
-    for (int i = 0; i < CB_SWEPT_WINDOWS; i++)
+    for (int i = 0; i < CB_VARIED_WINDOWS; i++)
         if (!rows[i].benchmark)
             return;
     fprintf(sheet->out, "%-7" PRId64, rows[0].bytes);
-    for (int i = 0; i < CB_SWEPT_WINDOWS; i++) {
+    for (int i = 0; i < CB_VARIED_WINDOWS; i++) {
         char cell[CB_MAX_CELL];
         fprintf(sheet->out, "  %10s", cb_field_format(cb_field_named(field), &rows[i], 2, cell) ? cell : "-");
     }
@@ -204,7 +205,7 @@ static void print_buffer_places(const struct cb_sheet *sheet)
         fprintf(sheet->out, "# Rank 0 Memory on %s and Rank 1 Memory on %s\n", places[gpu->places[0]],
                 places[gpu->places[1]]);
     else if (is_like_osu_5(sheet->launch) && (gpu->in_use || gpu->accelerator) && cb_is_paired(benchmark) &&
-             !benchmark->family->pair_sweep)
+             !benchmark->family->has_pair_options)
         fprintf(sheet->out, "# Send Buffer on %s and Receive Buffer on %s\n", places_in_osu_5[gpu->places[0]],
                 places_in_osu_5[gpu->places[1]]);
 }
@@ -235,8 +236,8 @@ static void print_point(const struct cb_sheet *sheet, int index)
 {
     if (!sheet->launch->settings->call.vary_window)
         cb_sheet_print_point(sheet, index);
-    else if (index % CB_SWEPT_WINDOWS == CB_SWEPT_WINDOWS - 1)
-        print_matrix_line(sheet, index - index % CB_SWEPT_WINDOWS, "mb_per_s");
+    else if (index % CB_VARIED_WINDOWS == CB_VARIED_WINDOWS - 1)
+        print_matrix_line(sheet, index - index % CB_VARIED_WINDOWS, "mb_per_s");
 }
 
 static void end_table(const struct cb_sheet *sheet)
@@ -245,7 +246,7 @@ static void end_table(const struct cb_sheet *sheet)
         return;
     fputs("\n# Message Rate Profile\n", sheet->out);
     print_matrix_heading(sheet);
-    for (int first = 0; first < sheet->point_count; first += CB_SWEPT_WINDOWS)
+    for (int first = 0; first < sheet->point_count; first += CB_VARIED_WINDOWS)
         print_matrix_line(sheet, first, "messages_per_s");
 }
 

@@ -31,7 +31,7 @@ static bool excludes_many(const struct cb_row *row)
 
 void cb_warn_of_row(const struct cb_row *row, struct cb_warnings *warnings)
 {
-    const struct cb_measured *measured = &row->measured;
+    const struct cb_row_results *measured = &row->measured;
     if (row->start_abandoned)
         cb_warn(warnings, "the ranks could not keep to the clock start, so a barrier started these rounds");
     if (row->mostly_interrupted)

@@ -8,38 +8,40 @@
 #include "common/report/describe.h"
 #include "common/report/gpu.h"
 
-/* Each paired membership has its own pairs. Of the others, the largest covers the rest. */
+/* Whether the transport must be probed for this table's members. Paired tables of different sizes have
+ * different pairs, so each size is probed once. Among the other tables, the largest includes the members of
+ * the rest. */
 static bool needs_survey(const struct cb_plan *plan, int index)
 {
-    const struct cb_membership *membership = &plan->tables[index].membership;
+    const struct cb_membership *own = &plan->tables[index].membership;
     for (int i = 0; i < plan->table_count; i++) {
         const struct cb_membership *other = &plan->tables[i].membership;
-        if (other->paired == membership->paired &&
-            (other->group_size == membership->group_size
-                 ? i < index
-                 : !membership->paired && other->group_size > membership->group_size))
+        bool probed_earlier = other->group_size == own->group_size && i < index;
+        bool included = !own->paired && other->group_size > own->group_size;
+        if (other->paired == own->paired && (probed_earlier || included))
             return false;
     }
     return true;
 }
 
-static void rehearse(struct cb_table *table, struct cb_team *team, const struct cb_job *job)
+/* Calls a collective once, to learn which component serves it and how long its topology takes to make. */
+static void dry_run(struct cb_table *table, struct cb_team *team, const struct cb_job *job)
 {
     cb_team_form(team, job, table);
     if (team->position < 0)
         return;
-    /* On a twin of the communicator, so that the benchmark's own sees no call but those of its iterations. */
-    MPI_Comm twin;
+    /* On a duplicate, so that the benchmark's own communicator sees no call but those of its iterations. */
+    MPI_Comm duplicate;
     cb_watchdog_doing("trying %s", table->benchmark->name);
-    MPI_Comm_dup(team->comm, &twin);
-    cb_channel_claim(twin);
-    table->attach_ns = cb_loop_rehearse(table, team, twin);
+    MPI_Comm_dup(team->comm, &duplicate);
+    cb_channel_claim(duplicate);
+    table->attach_ns = cb_loop_dry_run(table, team, duplicate);
     char name[48];
     enum cb_form form = table->benchmark->form;
     snprintf(name, sizeof name, "%s%s%s", form == CB_NONBLOCKING ? "i" : "",
              table->benchmark->operation->collective, form == CB_PERSISTENT ? "_init" : "");
-    table->component = cb_open_mpi_component(twin, name);
-    MPI_Comm_free(&twin);
+    table->component = cb_open_mpi_component(duplicate, name);
+    MPI_Comm_free(&duplicate);
 }
 
 static bool is_first_with_membership(const struct cb_plan *plan, const struct cb_table *table)
@@ -50,17 +52,19 @@ static bool is_first_with_membership(const struct cb_plan *plan, const struct cb
     return first == table;
 }
 
-/* The tables of a membership follow each other, so that its team is formed once. */
-static void rehearse_membership(struct cb_plan *plan, const struct cb_membership *membership,
-                                struct cb_team *team, const struct cb_job *job)
+/* Makes the dry runs of all tables with this membership one after another, so that its team is formed once.
+ * Only Open MPI tells its component, and only a neighbourhood collective prints the time of its set-up. */
+static void dry_runs_of_membership(struct cb_plan *plan, const struct cb_membership *membership,
+                                   struct cb_team *team, const struct cb_job *job)
 {
     for (struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
         if (cb_memberships_alike(&table->membership, membership) && table->benchmark->operation->collective &&
             (cb_is_open_mpi() || table->benchmark->operation->ranks.neighbourhood))
-            rehearse(table, team, job);
+            dry_run(table, team, job);
 }
 
-static void watch_operations(struct cb_plan *plan, struct cb_team *team, const struct cb_job *job)
+/* With buffers on a GPU: counts the copies that each collective or one-sided operation makes. */
+static void count_gpu_copies(struct cb_plan *plan, struct cb_team *team, const struct cb_job *job)
 {
     const struct cb_gpu_settings *gpu = &job->settings->gpu;
     for (struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++) {
@@ -87,41 +91,48 @@ void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *
             cb_membership_free(&membership);
         }
         if (is_first_with_membership(plan, table))
-            rehearse_membership(plan, &table->membership, team, job);
+            dry_runs_of_membership(plan, &table->membership, team, job);
     }
-    watch_operations(plan, team, job);
+    count_gpu_copies(plan, team, job);
     cb_hooks_stop();
     cb_watchdog_doing("looking for other work on the cores");
     launch->contention = cb_contention_find(&job->placement, &job->world);
 }
 
-static bool verdict(const struct cb_launch *launch, const struct cb_plan *plan, struct cb_error *error)
+/* Checks what --expect says of the collective components, and of the path from a GPU. */
+static void check_components(const struct cb_launch *launch, const struct cb_plan *plan,
+                             struct cb_error *error)
 {
-    const struct cb_settings *settings = launch->settings;
-    /* What is known to be wrong comes before what cannot be confirmed. */
-    struct cb_error paths = {0}, components = {0};
-    cb_survey_verdict(&launch->survey, launch->placement, settings, &paths);
     bool any_collective = false;
     for (const struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++) {
         const char *collective = table->benchmark->operation->collective;
         any_collective |= collective != NULL;
         if (collective)
-            cb_expect_component(settings, collective, table->component.name, &components);
+            cb_expect_component(launch->settings, collective, table->component.name, error);
     }
     struct cb_error gpu = {0};
-    if (!cb_gpu_expect(launch, &gpu) && components.status != CB_UNEXPECTED)
-        components = gpu;
-    if (!any_collective && cb_expects(settings, CB_EXPECT_COLL))
-        cb_fail_as(&components, CB_UNCONFIRMED,
+    if (!cb_gpu_expect(launch, &gpu) && error->status != CB_UNEXPECTED)
+        *error = gpu;
+    if (!any_collective && cb_expects(launch->settings, CB_EXPECT_COLL))
+        cb_fail_as(error, CB_UNCONFIRMED,
                    "cannot confirm coll: %s measures no collective that has a component",
                    launch->program->name);
+}
 
-    if (cb_expect_placement(settings, &plan->pairs, true, launch->placement, error) &&
-        cb_expect_placement(settings, &plan->groups, false, launch->placement, error))
-        *error =
-            paths.status == CB_OK || (paths.status == CB_UNCONFIRMED && components.status == CB_UNEXPECTED)
-                ? components
-                : paths;
+static bool check_expectations(const struct cb_launch *launch, const struct cb_plan *plan,
+                               struct cb_error *error)
+{
+    const struct cb_settings *settings = launch->settings;
+    struct cb_error paths = {0}, components = {0};
+    cb_survey_verdict(&launch->survey, launch->placement, settings, &paths);
+    check_components(launch, plan, &components);
+    if (!cb_expect_placement(settings, &plan->pairs, true, launch->placement, error) ||
+        !cb_expect_placement(settings, &plan->groups, false, launch->placement, error))
+        return false;
+    /* Only one error is reported. What is known to be wrong comes before what cannot be confirmed. */
+    bool components_are_worse =
+        paths.status == CB_OK || (paths.status == CB_UNCONFIRMED && components.status == CB_UNEXPECTED);
+    *error = components_are_worse ? components : paths;
     return error->status == CB_OK;
 }
 
@@ -134,5 +145,5 @@ bool cb_inspect_report(struct cb_launch *launch, const struct cb_plan *plan, str
     launch->pairs = plan->pairs;
     cb_launch_describe(launch);
     /* The run record comes first, so that a failed expectation is on file with its evidence. */
-    return cb_report_open(report, launch, error) && verdict(launch, plan, error);
+    return cb_report_open(report, launch, error) && check_expectations(launch, plan, error);
 }

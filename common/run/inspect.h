@@ -1,11 +1,13 @@
-/* Before anything is timed: what the plan's messages will really cross, and whether that is as expected. */
+/* Before anything is timed, finds out what the plan's messages will really use: the transport, Open MPI's
+ * collective component, and the path from a GPU. Compares that with --expect. */
 #ifndef CB_RUN_INSPECT_H
 #define CB_RUN_INSPECT_H
 
 #include "common/plan/plan.h"
 #include "common/report/report.h"
 
-/* Called by all ranks. Fills in the launch's survey, on rank 0, and the tables' components. */
+/* Called by all ranks. Fills in the tables' components and GPU evidence, and on rank 0 the launch's survey of
+ * the transport and its CPU contention. */
 void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
                 const struct cb_job *job);
 

@@ -7,69 +7,85 @@
 
 #include <string.h>
 
-struct wish {
-    enum cb_vendor vendor;   /* CB_NO_VENDOR takes any */
-    enum cb_place places[2]; /* of the two halves */
-    bool binding;            /* otherwise the host will do where no node has a driver */
+/* What the options ask for. */
+struct request {
+    enum cb_vendor vendor;   /* CB_NO_VENDOR accepts any */
+    enum cb_place places[2]; /* for the first and the second half of the ranks */
+    bool mandatory;          /* if not, host memory is used instead when no node has a GPU driver */
 };
 
-/* As in OSU, only its point-to-point and one-sided programs place each side by a word. */
+/* As in OSU, only its point-to-point and one-sided programs take last words such as "H D", which place each
+ * side. */
 static bool takes_words(const struct cb_program *program)
 {
     return !program->tool && cb_dialect_of(program) == CB_OSU && !cb_is_collective(program->benchmarks) &&
            program->benchmarks->operation->ranks.workers == CB_NO_WORKERS;
 }
 
-static struct wish wish_of(const struct cb_program *program, const struct cb_settings *settings)
+/* The place of all buffers, where no last words say otherwise. */
+static enum cb_place common_place(const struct cb_program *program, const struct cb_gpu_settings *gpu,
+                                  bool named_gpu)
 {
+    /* In the order of cb_imb_memory_names. */
     static const enum cb_place by_imb_type[] = {CB_ON_HOST, CB_ON_HOST, CB_ON_DEVICE, CB_PINNED,
                                                 CB_MANAGED_ON_DEVICE};
-    const struct cb_gpu_settings *gpu = &settings->gpu;
-    struct wish wish = {gpu->memory > CB_MEMORY_HOST  ? gpu->memory - CB_MEMORY_HOST
-                        : gpu->accelerator <= CB_ROCM ? gpu->accelerator
-                                                      : CB_NO_VENDOR,
-                        .binding = gpu->memory || gpu->accelerator || gpu->imb_type || settings->chosen.gpu};
-    enum cb_place all = gpu->imb_type                                ? by_imb_type[gpu->imb_type]
-                        : gpu->memory || settings->chosen.gpu        ? CB_ON_DEVICE
-                        : !gpu->accelerator || takes_words(program)  ? CB_ON_HOST
-                        : gpu->accelerator == CB_ACCELERATOR_MANAGED ? CB_MANAGED_ON_DEVICE
-                                                                     : CB_ON_DEVICE;
-    for (int half = 0; half < 2 && gpu->memory != CB_MEMORY_HOST; half++)
-        wish.places[half] =
-            takes_words(program) && gpu->word_count ? gpu->words[half % gpu->word_count] : all;
-    return wish;
+    if (gpu->imb_type)
+        return by_imb_type[gpu->imb_type];
+    if (gpu->memory || named_gpu)
+        return CB_ON_DEVICE;
+    if (!gpu->accelerator || takes_words(program))
+        return CB_ON_HOST;
+    return gpu->accelerator == CB_ACCELERATOR_MANAGED ? CB_MANAGED_ON_DEVICE : CB_ON_DEVICE;
 }
 
-static bool wants_gpu(struct wish wish)
+/* `named_gpu` says that the program was called by a name such as IMB-MPI1-GPU. */
+static struct request request_of(const struct cb_program *program, const struct cb_gpu_settings *gpu,
+                                 bool named_gpu)
 {
-    return wish.places[0] != CB_ON_HOST || wish.places[1] != CB_ON_HOST;
+    struct request request = {.mandatory = gpu->memory || gpu->accelerator || gpu->imb_type || named_gpu};
+    if (gpu->memory > CB_MEMORY_HOST)
+        request.vendor = gpu->memory - CB_MEMORY_HOST;
+    else if (gpu->accelerator != CB_ACCELERATOR_MANAGED)
+        request.vendor = gpu->accelerator;
+    /* --memory=host overrides all else. */
+    for (int half = 0; half < 2 && gpu->memory != CB_MEMORY_HOST; half++)
+        request.places[half] = takes_words(program) && gpu->word_count
+                                   ? gpu->words[half % gpu->word_count]
+                                   : common_place(program, gpu, named_gpu);
+    return request;
+}
+
+static bool wants_gpu(struct request request)
+{
+    return request.places[0] != CB_ON_HOST || request.places[1] != CB_ON_HOST;
 }
 
 void cb_place_prepare(const struct cb_program *program, const struct cb_settings *settings)
 {
-    struct wish wish = wish_of(program, settings);
-    if (wants_gpu(wish))
-        cb_gpu_open(wish.vendor);
+    struct request request = request_of(program, &settings->gpu, settings->chosen.gpu);
+    if (wants_gpu(request))
+        cb_gpu_open(request.vendor);
 }
 
-static void check_own(const struct cb_settings *settings, struct wish wish, int rank, struct cb_error *error)
+static void check_own_gpu(const struct cb_gpu_settings *settings, struct request request, int rank,
+                          struct cb_error *error)
 {
     const struct cb_gpu *gpu = cb_gpu();
-    const char *way_out = wish.binding ? "" : ". CB_MEMORY=host gives host figures";
+    const char *advice = request.mandatory ? "" : ". CB_MEMORY=host gives host figures";
     char host[CB_MAX_HOST];
     cb_own_host(host);
-    if (settings->gpu.own_place == CB_ON_HOST)
+    if (settings->own_place == CB_ON_HOST)
         return;
-    if (gpu->fault[0] || (wish.vendor && wish.vendor != gpu->vendor))
+    if (gpu->fault[0] || (request.vendor && request.vendor != gpu->vendor))
         cb_fail(error, "no GPU buffers for rank %d on %s: %s%s", rank, host,
-                gpu->fault[0] ? gpu->fault : "it was given other options than rank 0", way_out);
-    else if (settings->gpu.own_place == CB_ON_DEVICE && !settings->gpu.assume_support &&
+                gpu->fault[0] ? gpu->fault : "it was given other options than rank 0", advice);
+    else if (settings->own_place == CB_ON_DEVICE && !settings->assume_support &&
              !cb_gpu_is_supported(gpu->vendor))
         cb_fail(error,
                 "the MPI library does not say that it takes %s device memory, and would most likely crash. "
-                "Use a build "
-                "that does, with its GPU support turned on; if it is mistaken, add --assume-gpu-support%s",
-                cb_vendor_titles[gpu->vendor], way_out);
+                "Use a build that does, with its GPU support turned on; if it is mistaken, add "
+                "--assume-gpu-support%s",
+                cb_vendor_titles[gpu->vendor], advice);
 }
 
 static bool check_options(const struct cb_program *program, const struct cb_settings *settings,
@@ -95,7 +111,7 @@ static bool check_options(const struct cb_program *program, const struct cb_sett
     return true;
 }
 
-/* Fills in the ranks that share a device: the highest that shares with a lower one. */
+/* Finds two ranks that use the same GPU, if there are any, for a warning. */
 static void find_sharing(struct cb_gpu_settings *settings, const struct cb_job *job)
 {
     struct user {
@@ -104,12 +120,13 @@ static void find_sharing(struct cb_gpu_settings *settings, const struct cb_job *
     } own = {job->world.rank, ""};
     if (settings->own_place != CB_ON_HOST)
         memcpy(own.device, cb_gpu()->pci_address, sizeof own.device);
-    int locals;
-    MPI_Comm_size(job->placement.node_comm, &locals);
-    struct user *all = cb_alloc(locals, sizeof *all);
+    int node_ranks;
+    MPI_Comm_size(job->placement.node_comm, &node_ranks);
+    struct user *all = cb_alloc(node_ranks, sizeof *all);
     MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, job->placement.node_comm);
+    /* Both ranks in one number, so that one maximum brings a pair to every rank. */
     int64_t pair = 0;
-    for (int i = 0; i < locals && own.device[0] && !pair; i++)
+    for (int i = 0; i < node_ranks && own.device[0] && !pair; i++)
         if (all[i].rank < own.rank && strcmp(all[i].device, own.device) == 0)
             pair = (int64_t)own.rank << 32 | all[i].rank;
     free(all);
@@ -118,8 +135,8 @@ static void find_sharing(struct cb_gpu_settings *settings, const struct cb_job *
     settings->sharers[1] = (int)(pair >> 32);
 }
 
-/* OSU touches managed buffers in every iteration, and has one for each message. */
-static void adapt(const struct cb_program *program, struct cb_settings *settings)
+/* With managed memory, OSU writes to the buffers in every iteration, and has a buffer for each message. */
+static void adapt_to_managed_memory(const struct cb_program *program, struct cb_settings *settings)
 {
     for (int half = 0; half < 2; half++) {
         if (settings->gpu.places[half] != CB_MANAGED_ON_DEVICE &&
@@ -128,31 +145,31 @@ static void adapt(const struct cb_program *program, struct cb_settings *settings
         settings->data.multiple_buffers |= takes_words(program) && !cb_is_one_sided(program->benchmarks);
         settings->method.touch = settings->method.touch ? settings->method.touch : CB_TOUCH_WRITE;
     }
-    cb_watchdog_explain_crashes(
-        "The buffers are in GPU memory, which this MPI library most likely cannot take in that operation");
 }
 
 bool cb_place_buffers(const struct cb_program *program, struct cb_settings *settings,
                       const struct cb_job *job, struct cb_error *error)
 {
     struct cb_gpu_settings *gpu = &settings->gpu;
-    struct wish wish = wish_of(program, settings);
-    if (!wants_gpu(wish))
+    struct request request = request_of(program, &settings->gpu, settings->chosen.gpu);
+    if (!wants_gpu(request))
         return check_options(program, settings, error);
     cb_watchdog_doing("opening the GPUs");
-    gpu->vendor = (int)cb_channel_max(&job->world, cb_gpu_open(wish.vendor)->vendor);
-    if (!gpu->vendor && !wish.binding)
+    gpu->vendor = (int)cb_channel_max(&job->world, cb_gpu_open(request.vendor)->vendor);
+    if (!gpu->vendor && !request.mandatory)
         return check_options(program, settings, error);
 
     gpu->in_use = true;
-    memcpy(gpu->places, wish.places, sizeof gpu->places);
+    memcpy(gpu->places, request.places, sizeof gpu->places);
     int64_t half =
         settings->ranks.pair_count == CB_UNSET ? job->placement.ranks / 2 : settings->ranks.pair_count;
     gpu->own_place = gpu->places[job->world.rank >= half];
-    check_own(settings, wish, job->world.rank, error);
+    check_own_gpu(gpu, request, job->world.rank, error);
     if (!cb_channel_agree(&job->world, error) || !check_options(program, settings, error))
         return false;
     find_sharing(gpu, job);
-    adapt(program, settings);
+    adapt_to_managed_memory(program, settings);
+    cb_watchdog_explain_crashes(
+        "The buffers are in GPU memory, which this MPI library most likely cannot take in that operation");
     return true;
 }

@@ -48,7 +48,7 @@ static void run_job(const struct cb_program *program, char **argv, struct cb_set
     struct cb_launch launch = {
         .program = program, .argv = argv, .settings = job->settings, .placement = &job->placement};
     bool timed = cb_place_buffers(program, settings, job, error) &&
-                 cb_timer_open(&job->timer, cb_method_timer(job->settings), &job->world, error);
+                 cb_timer_open(&job->timer, cb_method_timer(&job->settings->method), &job->world, error);
     if (timed && program->tool) {
         if (job->world.rank == 0)
             cb_launch_describe(&launch);

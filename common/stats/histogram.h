@@ -14,9 +14,9 @@ enum { CB_HISTOGRAM_OCTAVES = 38 };
 
 /* Starts zeroed, except for the first two fields if their defaults do not suit. */
 struct cb_histogram {
-    double unit; /* the smallest difference between values that matters; 0 means 1 */
-    int bins;    /* in an octave, a power of two; 0 means 1,024 */
-    int64_t total;
+    double unit;   /* the smallest difference between values that matters; 0 means 1 */
+    int bins;      /* in an octave, a power of two; 0 means 1,024 */
+    int64_t total; /* how many values were added */
     int64_t *octaves[CB_HISTOGRAM_OCTAVES]; /* each is allocated when it is first used */
 };
 

@@ -46,26 +46,26 @@ double cb_batches_precision(const struct cb_batches *batches)
     double mean = cb_batches_mean(batches);
     if (count < CB_MIN_BATCHES || !(mean > 0))
         return NAN;
-    double squares = 0, cubes = 0, neighbours = 0, last = 0;
+    double squares = 0, cubes = 0, lag_products = 0, previous = 0;
     for (int i = 0; i < count; i++) {
         double deviation = batches->closed[i].sum / (double)batches->closed[i].count - mean;
         squares += deviation * deviation;
         cubes += deviation * deviation * deviation;
-        neighbours += deviation * last;
-        last = deviation;
+        lag_products += deviation * previous;
+        previous = deviation;
     }
     if (squares == 0)
         return 0;
 
     /* Slow noise correlates neighbouring batches, so they count as fewer independent ones. The estimate from
-     * a short series is too low by (1 + 3r) / n (Kendall, 1954). The cap of 0.8 widens the interval
-     * threefold; beyond it, the estimate's own noise would dominate. */
-    double autocorrelation = neighbours / squares;
+     * a short series is too low by (1 + 3r) / n (Kendall, 1954). The cap of 0.8 widens the confidence
+     * interval threefold; beyond it, the estimate's own noise would dominate. */
+    double autocorrelation = lag_products / squares;
     autocorrelation = fmin(fmax(autocorrelation + (1 + 3 * autocorrelation) / count, 0), 0.8);
     double variance = squares / (count - 1) / count * (1 + autocorrelation) / (1 - autocorrelation);
 
-    /* Rare slow iterations skew the batch means, and Student's interval then falls short on the slow side.
-     * The first Cornish-Fisher term corrects for that. */
+    /* Rare slow iterations skew the batch means, and Student's confidence interval then falls short on the
+     * slow side. The first Cornish-Fisher term corrects for that. */
     double t = student_t(count - 1), skewness = cubes / count / pow(squares / count, 1.5);
     return (t + fabs(skewness) * (2 * t * t + 1) / (6 * sqrt(count))) * sqrt(variance) / mean;
 }
@@ -75,9 +75,9 @@ void cb_spread_add(struct cb_spread *spread, double value)
     spread->min = spread->count ? fmin(spread->min, value) : value;
     spread->max = spread->count ? fmax(spread->max, value) : value;
     /* Welford's algorithm: a sum of squares would lose a small scatter around a large mean. */
-    double step = value - spread->mean;
-    spread->mean += step / (double)++spread->count;
-    spread->squares += step * (value - spread->mean);
+    double deviation = value - spread->mean;
+    spread->mean += deviation / (double)++spread->count;
+    spread->squares += deviation * (value - spread->mean);
 }
 
 double cb_spread_variance(const struct cb_spread *spread)

@@ -1,8 +1,8 @@
 /* The mean of a series of times, and its 95% confidence interval, by the method of batch means.
  *
- * The textbook interval assumes that the values are independent. Successive iterations are not: a warm cache
- * or a busy neighbour affects hundreds in a row, so that interval would be far too narrow. The means of long
- * batches of iterations are nearly independent, so we compute the interval from those.
+ * The textbook confidence interval assumes that the values are independent. Successive iterations are not: a
+ * warm cache or a busy neighbour affects hundreds in a row, so it would be far too narrow. The means of long
+ * batches of iterations are nearly independent, so we compute the confidence interval from those.
  *
  * All structs start zeroed, and their size does not grow with the number of values. */
 #ifndef CB_STATS_MEAN_H
@@ -10,17 +10,21 @@
 
 #include <stdint.h>
 
-/* With fewer than five batches, Student's t is so large that the interval says nothing. When forty batches
- * are full, neighbours merge, which leaves twenty that are twice as long. */
+/* With fewer than five batches, Student's t is so large that the confidence interval says nothing. When forty
+ * batches are full, neighbours merge, which leaves twenty that are twice as long. */
 enum { CB_MIN_BATCHES = 5, CB_MAX_BATCHES = 40 };
 
+struct cb_batch {
+    double sum;
+    int64_t count;
+};
+
 struct cb_batches {
-    struct cb_batch {
-        double sum;
-        int64_t count;
-    } all, open, closed[CB_MAX_BATCHES];
+    struct cb_batch all;  /* every value so far */
+    struct cb_batch open; /* the batch that is being filled */
+    struct cb_batch closed[CB_MAX_BATCHES];
     int count;              /* of closed batches */
-    int merges;             /* so far. A batch is 2^merges cycles long */
+    int merges;             /* how often neighbours have merged; a batch is 2^merges cycles long */
     int64_t open_cycles;    /* how many cycles the open batch holds */
     int64_t count_at_close; /* all.count when the last cycle ended */
 };
@@ -40,7 +44,9 @@ double cb_batches_precision(const struct cb_batches *batches);
 /* How the single values scatter. */
 struct cb_spread {
     int64_t count;
-    double mean, squares, min, max;
+    double mean;
+    double squares; /* the sum of the squared deviations from the mean */
+    double min, max;
 };
 
 void cb_spread_add(struct cb_spread *spread, double value);

@@ -7,7 +7,8 @@
 /* A confidence interval from fewer cycles is too often narrow by luck to justify stopping early. */
 enum { MIN_CYCLES_TO_STOP_EARLY = 10 };
 
-/* The target is then 100%, and a mean that misses it would not improve in any reasonable time. */
+/* After ten budgets the target is 100%, and a mean that misses it would not improve in any reasonable
+ * time. */
 enum { MAX_BUDGETS = 10 };
 
 /* Fewer than CB_MIN_ITERATIONS are enough only if they agree this well. */
@@ -25,15 +26,17 @@ static bool next_cycle_exceeds(struct cb_progress progress, int64_t iterations)
     return progress.iterations + progress.next_iterations > iterations;
 }
 
-static bool is_precise(struct cb_progress progress, double target)
+/* Whether the measurement may stop before its budget is spent. */
+static bool may_stop_early(struct cb_progress progress, double target)
 {
     return target > 0 && progress.cycles >= MIN_CYCLES_TO_STOP_EARLY && progress.precision <= target;
 }
 
 static enum cb_stop check_adaptive(const struct cb_stopping_rule *rule, struct cb_progress progress)
 {
-    /* The count enters only once it has been reached. Cheap iterations are worth running in full: with fewer,
-     * rare slow ones go unseen, and the confidence interval misses the true mean too often. */
+    /* The budget of iterations counts only once it has been reached, and not in part as the time does. Cheap
+     * iterations are worth running in full: with fewer, rare slow ones go unseen, and the confidence interval
+     * misses the true mean too often. */
     double budgets_of_time = (double)progress.elapsed_ns / (double)rule->budget_ns;
     double budgets_of_count = next_cycle_exceeds(progress, rule->iterations)
                                   ? fmax((double)progress.iterations / (double)rule->iterations, 1)
@@ -46,9 +49,9 @@ static enum cb_stop check_adaptive(const struct cb_stopping_rule *rule, struct c
     if (progress.iterations < CB_MIN_ITERATIONS)
         return budgets_of_time >= 1 && progress.precision <= fmin(target, PRECISION_OF_FEW) ? CB_STOP_TIME
                                                                                             : CB_GOING_ON;
-    if (is_precise(progress, fmin(rule->precision, rule->widest)))
+    if (may_stop_early(progress, fmin(rule->precision, rule->widest)))
         return CB_STOP_PRECISION;
-    if (is_precise(progress, target) || (budgets >= 1 && progress.precision <= target) ||
+    if (may_stop_early(progress, target) || (budgets >= 1 && progress.precision <= target) ||
         budgets >= MAX_BUDGETS)
         return budgets_of_count > budgets_of_time ? CB_STOP_COUNT : CB_STOP_TIME;
     return CB_GOING_ON;
@@ -62,7 +65,7 @@ enum cb_stop cb_stopping_rule_check(const struct cb_stopping_rule *rule, struct 
         return check_adaptive(rule, progress);
     if (progress.iterations < CB_MIN_ITERATIONS)
         return CB_GOING_ON;
-    if (is_precise(progress, rule->precision))
+    if (may_stop_early(progress, rule->precision))
         return CB_STOP_PRECISION;
     if (next_cycle_exceeds(progress, rule->iterations))
         return CB_STOP_COUNT;

@@ -10,6 +10,11 @@
  * the number of budgets spent. For example, a size that is at 15% after one budget goes on. If it is at 14%
  * after one and a half, it stops, because the target is then 15%. After ten budgets it stops in any case.
  *
+ * Three details complete the adaptive rule. A size may stop before its first budget is spent, once it has run
+ * ten cycles: at a precision of 1%, or at 10% times the share of the 25 ms that has passed. The budget of
+ * iterations counts as spent only when another cycle would exceed it. And a size has at least
+ * CB_MIN_ITERATIONS.
+ *
  * common/plan/policy.c turns the user's options into a rule. */
 #ifndef CB_STATS_STOPPING_RULE_H
 #define CB_STATS_STOPPING_RULE_H
@@ -26,15 +31,20 @@ enum { CB_MIN_ITERATIONS = 10 };
 #define CB_ADAPTIVE_PRECISION 0.01
 #define CB_ADAPTIVE_TOLERANCE 0.10
 
-/* A rule is exact, or adaptive (it has a tolerance), or else stops at the first of its three limits. */
+/* There are three kinds of rule:
+ *
+ *   exact      runs `iterations`, or as many of them as fit into `budget_ns`; see cb_stopping_rule_fit()
+ *   adaptive   has a `tolerance`; `iterations` and `budget_ns` are then its budget, as described above
+ *   otherwise  stops as soon as it reaches one of `iterations`, `budget_ns` and `precision` */
 struct cb_stopping_rule {
-    bool exact;         /* run exactly `iterations` */
-    int64_t iterations; /* the first limit */
-    int64_t budget_ns;  /* the second limit. An exact rule may have one too; see cb_stopping_rule_fit() */
-    double precision;   /* the third limit, as a fraction; 0 for none */
+    bool exact;
+    int64_t iterations;
+    int64_t budget_ns; /* in an exact rule, 0 is no limit */
+    double precision;  /* this precision is always enough; a fraction, or 0 for none */
 
-    double tolerance; /* the target precision after one budget. The first two limits are then the budget */
-    double widest;    /* the target never grows beyond this */
+    /* Of an adaptive rule */
+    double tolerance;       /* the target precision after one budget */
+    double widest;          /* the target never grows beyond this; from --max-uncertainty */
     int64_t max_iterations; /* never exceeded, however imprecise the mean is */
 };
 
@@ -45,11 +55,12 @@ struct cb_progress {
     double precision;                       /* reached so far, or NaN */
 };
 
+/* Result files give the reason as "count", "time", "precision" or "invalid". */
 enum cb_stop {
     CB_GOING_ON,
-    CB_STOP_COUNT,
-    CB_STOP_TIME,
-    CB_STOP_PRECISION,
+    CB_STOP_COUNT,     /* the iterations ran out */
+    CB_STOP_TIME,      /* the time ran out */
+    CB_STOP_PRECISION, /* the rule's `precision` was reached */
     /* These two are the caller's reasons, not the rule's. */
     CB_STOP_INVALID, /* validation failed */
     CB_STOP_LATE,    /* too many iterations missed their start time, so the measurement is discarded */

@@ -1,19 +1,20 @@
-/* The one-sided calls that change the target's data. The receive buffer holds that data, and then what is
- * fetched. */
+/* The one-sided calls that combine or swap the target's data. Block 0 of the receive buffer is the data that
+ * is changed. Block 1, where there is one, receives the value that this rank fetches. */
 #include "pt2pt/one_sided/window.h"
 
 static struct cb_shape without_result(const struct cb_call *call)
 {
-    return (struct cb_shape){.send = cb_origin_count(call), .recv = call->count};
+    return (struct cb_shape){.send = cb_count_to_send(call), .recv = call->count};
 }
 
 static struct cb_shape with_result(const struct cb_call *call)
 {
-    return (struct cb_shape){.send = cb_origin_count(call), .recv = 2 * call->count};
+    return (struct cb_shape){.send = cb_count_to_send(call), .recv = 2 * call->count};
 }
 
-/* The target starts from the operator's neutral value, so it ends with the origin's data, and that value is
- * what the origin fetches. */
+/* Block 0 starts as the operator's neutral value, so it ends as the partner's data, and the neutral value is
+ * what gets fetched. Under passive synchronisation only the leader makes an access, which leaves the leader's
+ * block 0 and the follower's block 1 unused. */
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
     if (!cb_is_active(call) && call->leads == (part == 0))
@@ -50,15 +51,16 @@ static void compare_and_swap(const struct cb_call *call, const void *send, void 
                          cb_win(call));
 }
 
+/* Defines the operation cb_ACCESS around one of the functions above. */
 #define ATOMIC(access, ...)                                                                                  \
-    static void access##_window(const struct cb_call *call)                                                  \
+    static void access##_all(const struct cb_call *call)                                                     \
     {                                                                                                        \
         for (int i = 0; i < call->window; i++)                                                               \
             access(call, call->sends[i], call->recvs[i]);                                                    \
     }                                                                                                        \
     static void access##_iteration(const struct cb_call *call)                                               \
     {                                                                                                        \
-        cb_access_in_turns(call, access##_window);                                                           \
+        cb_access_alternately(call, access##_all);                                                           \
     }                                                                                                        \
     const struct cb_operation cb_##access = {.ranks.grouping = CB_PAIRED,                                    \
                                              .data.exposure = CB_EXPOSES_RECV,                               \
@@ -67,7 +69,7 @@ static void compare_and_swap(const struct cb_call *call, const void *send, void 
                                              __VA_ARGS__,                                                    \
                                              .origin = origin,                                               \
                                              .call = access##_iteration,                                     \
-                                             .legs = cb_turns,                                               \
+                                             .legs = cb_alternating_legs,                                    \
                                              CB_WIN_HOOKS(cb_win_attach)}
 
 ATOMIC(accumulate, .shape = without_result);

@@ -1,4 +1,4 @@
-/* Accesses that a fence ends, and the making of a window. All ranks take part in each. */
+/* The benchmarks of IMB-EXT: accesses that a fence completes, and the cost of making an MPI window. */
 #include "pt2pt/one_sided/window.h"
 
 static void fence(const struct cb_call *call)
@@ -25,7 +25,7 @@ static void attach(struct cb_call *call)
     const struct cb_operation cb_fenced_##name = {                                                           \
         .ranks.grouping = CB_PAIRED, .ranks.symmetric = true, __VA_ARGS__, .call = name##_iteration, FENCED}
 
-/* One way, the data goes from the leader to the follower. */
+/* In the one-way operations, the data goes from the leader to the follower. */
 static struct cb_origin from_leader(const struct cb_call *call, int part)
 {
     return call->leads ? cb_unused(call->count) : cb_from_peer(call, part);
@@ -63,7 +63,8 @@ const struct cb_operation cb_fenced_accumulate = {.data.exposure = CB_EXPOSES_RE
                                                   .call = accumulate_at_root,
                                                   FENCED};
 
-/* A window is made, used and freed. Using it is a put of one element to the rank itself. */
+/* IMB-EXT's Window: each iteration makes an MPI window, puts one element into the rank's own part, and frees
+ * the window. */
 
 static struct cb_shape one_element(const struct cb_call *call)
 {
@@ -75,7 +76,8 @@ static struct cb_origin from_self(const struct cb_call *call, int part)
     return part == 0 ? cb_from(call->rank, 0, 1) : cb_unused(call->count - 1);
 }
 
-/* So that a library that makes no windows gets its error message. */
+/* If the library cannot make a window, this gives cb_win_make()'s advice instead of an abort in the first
+ * iteration. */
 static void try_a_window(struct cb_call *call)
 {
     if (cb_win_make(call))

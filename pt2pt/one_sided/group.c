@@ -1,8 +1,8 @@
-/* MPI_Put and MPI_Get with several targets, which take no part. */
+/* IMB-RMA's MPI_Put and MPI_Get to several targets, with passive synchronisation. */
 #include "pt2pt/one_sided/window.h"
 
-/* The messages of all ranks share a place, as in IMB, so that memory does not grow with the job. Checked ones
- * lie apart. */
+/* How many messages the receive buffer holds. As in IMB, those of all ranks go to one place, so that memory
+ * does not grow with the job. For validation each rank's message needs a place of its own. */
 static int64_t places(const struct cb_call *call)
 {
     return call->exposed.validated ? call->ranks : 1;
@@ -19,8 +19,8 @@ static void flush_all(const struct cb_call *call)
 static void put_to_all(const struct cb_call *call)
 {
     for (int i = 0; i < call->window; i++)
-        for (int step = 1; step < call->ranks; step++)
-            cb_put_to(call, call->sends[i], (call->rank + step) % call->ranks,
+        for (int distance = 1; distance < call->ranks; distance++)
+            cb_put_to(call, call->sends[i], (call->rank + distance) % call->ranks,
                       cb_nth(call, call->recvs[i], call->exposed.validated ? call->rank : 0));
     flush_all(call);
 }
@@ -28,8 +28,8 @@ static void put_to_all(const struct cb_call *call)
 static void get_from_all(const struct cb_call *call)
 {
     for (int i = 0; i < call->window; i++) {
-        for (int step = 1; step < call->ranks; step++) {
-            int target = (call->rank + step) % call->ranks;
+        for (int distance = 1; distance < call->ranks; distance++) {
+            int target = (call->rank + distance) % call->ranks;
             cb_get_from(call, cb_nth(call, call->recvs[i], call->exposed.validated ? target : 0), target,
                         call->sends[i]);
         }
@@ -57,7 +57,7 @@ static struct cb_origin from_others(const struct cb_call *call, int part)
 const struct cb_operation cb_all_put_all = {.data.exposure = CB_EXPOSES_RECV, ALL, .call = put_to_all};
 const struct cb_operation cb_all_get_all = {.data.exposure = CB_EXPOSES_SEND, ALL, .call = get_from_all};
 
-/* The same from the first rank alone. Bandwidth is that to one target. */
+/* The same with rank 0 as the only origin. The bandwidth is that to one target. */
 
 static void first_holds_all(struct cb_call *call)
 {
@@ -93,8 +93,8 @@ const struct cb_operation cb_one_put_all = {
 const struct cb_operation cb_one_get_all = {
     .data.exposure = CB_EXPOSES_SEND, FIRST, .shape = to_first, .call = first_gets};
 
-/* Each rank with its neighbours in a ring: first messages travel to the left, and second ones to the right.
- */
+/* Each rank accesses its two neighbours in a ring. A rank's first message travels to the left, and its second
+ * to the right. */
 
 static void hold_neighbours(struct cb_call *call)
 {

@@ -1,4 +1,4 @@
-/* MPI_Put and MPI_Get. */
+/* MPI_Put and MPI_Get between the ranks of a pair. */
 #include "pt2pt/one_sided/window.h"
 
 void cb_puts(const struct cb_call *call)
@@ -15,11 +15,12 @@ void cb_gets(const struct cb_call *call)
 
 static struct cb_shape from_origin(const struct cb_call *call)
 {
-    return (struct cb_shape){.send = cb_origin_count(call), .recv = call->count};
+    return (struct cb_shape){.send = cb_count_to_send(call), .recv = call->count};
 }
 
-/* Defines an operation whose iteration is `way` around `access`; data arrives on the ranks for which
- * `arrives` holds. */
+/* Defines the operation cb_NAME. An iteration is way(call, access), where `way` is a function such as
+ * cb_access_one_way. `arrives` is true on the ranks that receive data. The remaining arguments are fields of
+ * the operation. */
 #define TRANSFER(name, way, access, arrives, ...)                                                            \
     static void name##_iteration(const struct cb_call *call)                                                 \
     {                                                                                                        \
@@ -36,8 +37,10 @@ static struct cb_shape from_origin(const struct cb_call *call)
 #define GETS .data.exposure = CB_EXPOSES_SEND, .shape = cb_both_ways, CB_WIN_HOOKS(cb_win_attach)
 #define AT_ONCE .ranks.symmetric = true, .shape = cb_both_ways, CB_WIN_HOOKS(cb_win_attach_both_ways)
 
-TRANSFER(put, cb_access_in_turns, cb_puts, !call->leads || cb_is_active(call), PUTS, .legs = cb_turns);
-TRANSFER(get, cb_access_in_turns, cb_gets, call->leads || cb_is_active(call), GETS, .legs = cb_turns);
+TRANSFER(put, cb_access_alternately, cb_puts, !call->leads || cb_is_active(call), PUTS,
+         .legs = cb_alternating_legs);
+TRANSFER(get, cb_access_alternately, cb_gets, call->leads || cb_is_active(call), GETS,
+         .legs = cb_alternating_legs);
 TRANSFER(put_stream, cb_access_one_way, cb_puts, !call->leads, .timing.windowed = true, PUTS);
 TRANSFER(get_stream, cb_access_one_way, cb_gets, call->leads, .timing.windowed = true, GETS);
 TRANSFER(put_streams, cb_access_both_ways, cb_puts, true, .timing.windowed = true,
@@ -45,7 +48,8 @@ TRANSFER(put_streams, cb_access_both_ways, cb_puts, true, .timing.windowed = tru
 TRANSFER(put_both_ways, cb_access_both_ways, cb_puts, true, .data.exposure = CB_EXPOSES_RECV, AT_ONCE);
 TRANSFER(get_both_ways, cb_access_both_ways, cb_gets, true, .data.exposure = CB_EXPOSES_SEND, AT_ONCE);
 
-/* The barrier is where the target calls MPI, if the library needs that to finish the put. */
+/* IMB's Truly_passive_put. The target computes, and calls MPI only in the barrier. If the library needs the
+ * target's help to finish a put, the put therefore waits for the computation. */
 static void then_meet(const struct cb_call *call, cb_access *access)
 {
     cb_access_one_way(call, access);

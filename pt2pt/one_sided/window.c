@@ -15,6 +15,7 @@ static int make_window(struct cb_call *call, MPI_Win *win)
 bool cb_win_make(struct cb_call *call)
 {
     MPI_Win win;
+    /* Some libraries cannot make a window over some transports. The user then needs advice, not an abort. */
     MPI_Comm_set_errhandler(call->comm, MPI_ERRORS_RETURN);
     int status = make_window(call, &win), length;
     MPI_Comm_set_errhandler(call->comm, MPI_ERRORS_ARE_FATAL);
@@ -28,40 +29,41 @@ bool cb_win_make(struct cb_call *call)
             "not exclude it",
             reason);
     }
-    struct cb_win_state *window = cb_alloc(1, sizeof *window);
-    *window = (struct cb_win_state){.win = win, .peer = MPI_GROUP_NULL};
-    call->state = window;
+    struct cb_win_state *state = cb_alloc(1, sizeof *state);
+    *state = (struct cb_win_state){.win = win, .peer = MPI_GROUP_NULL};
+    call->state = state;
     return true;
 }
 
 void cb_win_hold(const struct cb_call *call, int target)
 {
-    struct cb_win_state *window = call->state;
-    if (window->held_count > 0 && window->held[0] == target)
+    struct cb_win_state *state = call->state;
+    /* In a ring of two ranks, both neighbours are the same target. */
+    if (state->held_count > 0 && state->held[0] == target)
         return;
-    window->held[window->held_count++] = target;
+    state->held[state->held_count++] = target;
     if (target == CB_ALL_TARGETS)
-        MPI_Win_lock_all(0, window->win);
+        MPI_Win_lock_all(0, state->win);
     else
-        MPI_Win_lock(MPI_LOCK_SHARED, target, 0, window->win);
+        MPI_Win_lock(MPI_LOCK_SHARED, target, 0, state->win);
 }
 
 static void attach_pair(struct cb_call *call, bool origin)
 {
     if (!cb_win_make(call))
         return;
-    struct cb_win_state *window = call->state;
+    struct cb_win_state *state = call->state;
     if (call->options.win_kind == CB_WIN_DYNAMIC) {
         MPI_Aint own, both[2];
-        MPI_Win_attach(window->win, call->exposed.base, call->exposed.bytes);
+        MPI_Win_attach(state->win, call->exposed.base, call->exposed.bytes);
         MPI_Get_address(call->exposed.base, &own);
         MPI_Allgather(&own, 1, MPI_AINT, both, 1, MPI_AINT, call->comm);
-        window->peers_base = both[call->peer];
+        state->peers_base = both[call->peer];
     }
 
     MPI_Group group;
     MPI_Comm_group(call->comm, &group);
-    MPI_Group_incl(group, 1, &call->peer, &window->peer);
+    MPI_Group_incl(group, 1, &call->peer, &state->peer);
     MPI_Group_free(&group);
     if (origin && (call->options.epoch == CB_FLUSH || call->options.epoch == CB_FLUSH_LOCAL))
         cb_win_hold(call, call->peer);
@@ -79,43 +81,45 @@ void cb_win_attach_both_ways(struct cb_call *call)
 
 void cb_win_detach(struct cb_call *call)
 {
-    struct cb_win_state *window = call->state;
-    for (int i = 0; i < window->held_count; i++) {
-        if (window->held[i] == CB_ALL_TARGETS)
-            MPI_Win_unlock_all(window->win);
+    struct cb_win_state *state = call->state;
+    for (int i = 0; i < state->held_count; i++) {
+        if (state->held[i] == CB_ALL_TARGETS)
+            MPI_Win_unlock_all(state->win);
         else
-            MPI_Win_unlock(window->held[i], window->win);
+            MPI_Win_unlock(state->held[i], state->win);
     }
-    if (window->peer != MPI_GROUP_NULL)
-        MPI_Group_free(&window->peer);
+    if (state->peer != MPI_GROUP_NULL)
+        MPI_Group_free(&state->peer);
     /* Freeing detaches the memory too, and only once the peer has finished with it. */
-    MPI_Win_free(&window->win);
-    free(window);
+    MPI_Win_free(&state->win);
+    free(state);
 }
 
+/* MPI_Win_flush_local does not wait for the data to arrive. Every other synchronisation does. */
 void cb_win_complete(const struct cb_call *call)
 {
-    const struct cb_win_state *window = call->state;
-    if (call->options.epoch != CB_FLUSH_LOCAL || window->held_count == 0)
+    const struct cb_win_state *state = call->state;
+    if (call->options.epoch != CB_FLUSH_LOCAL || state->held_count == 0)
         return;
-    if (window->held[0] == CB_ALL_TARGETS)
-        MPI_Win_flush_all(window->win);
+    if (state->held[0] == CB_ALL_TARGETS)
+        MPI_Win_flush_all(state->win);
     else
-        MPI_Win_flush(window->held[0], window->win);
+        MPI_Win_flush(state->held[0], state->win);
 }
 
-/* Active synchronisation does this by itself. */
+/* MPI_Win_sync needs a lock on the rank's own window. Active synchronisation has the same effect by
+ * itself. */
 void cb_win_sync(const struct cb_call *call)
 {
-    const struct cb_win_state *window = call->state;
+    const struct cb_win_state *state = call->state;
     if (cb_is_active(call))
         return;
-    bool held = window->held_count > 0 && window->held[0] == CB_ALL_TARGETS;
+    bool held = state->held_count > 0 && state->held[0] == CB_ALL_TARGETS;
     if (!held)
-        MPI_Win_lock(MPI_LOCK_SHARED, call->rank, 0, window->win);
-    MPI_Win_sync(window->win);
+        MPI_Win_lock(MPI_LOCK_SHARED, call->rank, 0, state->win);
+    MPI_Win_sync(state->win);
     if (!held)
-        MPI_Win_unlock(call->rank, window->win);
+        MPI_Win_unlock(call->rank, state->win);
 }
 
 static void passive_epoch(const struct cb_call *call, cb_access *access)
@@ -136,23 +140,24 @@ static void passive_epoch(const struct cb_call *call, cb_access *access)
         MPI_Win_unlock_all(win);
 }
 
-/* Under fences, the epoch must be open already. */
+/* `origin` and `target` are the roles of this rank. With fences, an earlier fence must have opened the
+ * epoch. */
 static void active_epoch(const struct cb_call *call, cb_access *access, bool origin, bool target)
 {
-    const struct cb_win_state *window = call->state;
+    const struct cb_win_state *state = call->state;
     bool pscw = call->options.epoch == CB_PSCW;
     if (pscw && target)
-        MPI_Win_post(window->peer, 0, window->win);
+        MPI_Win_post(state->peer, 0, state->win);
     if (pscw && origin)
-        MPI_Win_start(window->peer, 0, window->win);
+        MPI_Win_start(state->peer, 0, state->win);
     if (origin)
         access(call);
     if (pscw && origin)
-        MPI_Win_complete(window->win);
+        MPI_Win_complete(state->win);
     if (pscw && target)
-        MPI_Win_wait(window->win);
+        MPI_Win_wait(state->win);
     if (!pscw)
-        MPI_Win_fence(0, window->win);
+        MPI_Win_fence(0, state->win);
 }
 
 static void open_fence(const struct cb_call *call)
@@ -179,14 +184,14 @@ void cb_access_both_ways(const struct cb_call *call, cb_access *access)
         passive_epoch(call, access);
 }
 
-void cb_access_in_turns(const struct cb_call *call, cb_access *access)
+void cb_access_alternately(const struct cb_call *call, cb_access *access)
 {
     cb_access_one_way(call, access);
     if (cb_is_active(call))
         active_epoch(call, access, !call->leads, call->leads);
 }
 
-int cb_turns(const struct cb_call *call)
+int cb_alternating_legs(const struct cb_call *call)
 {
     return cb_is_active(call) ? 2 : 1;
 }

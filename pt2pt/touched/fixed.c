@@ -1,4 +1,4 @@
-/* Pairs, and a ring. */
+/* The benchmarks of IMB-P2P with fixed partners: pairs, and a ring. */
 #include "pt2pt/touched/touched.h"
 
 static void round_trip(const struct cb_call *call)

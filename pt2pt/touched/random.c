@@ -1,16 +1,17 @@
-/* Random partners. Each iteration has a new ring through all ranks, which every rank draws for itself. So all
- * send and receive equally often, and every message can be checked. */
+/* The benchmarks of IMB-P2P with random partners. Each iteration has a new ring through all ranks, which
+ * every rank draws from the same seed. So all ranks send and receive equally often, and every message can be
+ * validated. */
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
 #include "pt2pt/touched/touched.h"
 
 struct ring {
     uint64_t iteration;
-    int previous, next;
-    /* The ring's links are used in one random order on all ranks, so that blocking calls cannot wait in a
-     * circle. */
+    int previous, next; /* this rank's neighbours */
+    /* Whether this rank uses its link to `next` before its link to `previous`. All ranks use the links in one
+     * random order, so that blocking calls cannot wait for each other in a circle. */
     bool next_first;
-    int order[];
+    int order[]; /* the ranks around the ring */
 };
 
 static void attach(struct cb_call *call)
@@ -33,11 +34,11 @@ static void draw(const struct cb_call *call)
         place++;
     ring->previous = ring->order[(place + call->ranks - 1) % call->ranks];
     ring->next = ring->order[(place + 1) % call->ranks];
-    /* A link goes by the rank that it leaves. No two have the same turn. */
+    /* The links are ordered by a hash of the rank that they lead from. No two ranks have the same hash. */
     ring->next_first = cb_mix(seed ^ (uint64_t)call->rank) < cb_mix(seed ^ (uint64_t)ring->previous);
 }
 
-/* First messages travel forwards, and second ones backwards. */
+/* A rank's first message travels forwards, and its second backwards. */
 static struct cb_origin origin(const struct cb_call *call, int part)
 {
     const struct ring *ring = call->state;

@@ -1,5 +1,5 @@
-/* Every rank with its neighbours in a periodic grid. The sides are those that IMB chooses, and neighbouring
- * ranks lie along the last. */
+/* The stencils of IMB-P2P, in which every rank exchanges messages with its neighbours in a periodic grid. The
+ * grid has the sides that IMB chooses, and consecutive ranks lie along its last dimension. */
 #include "common/base/alloc.h"
 #include "pt2pt/touched/touched.h"
 
@@ -7,7 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-static int plane(int ranks, int sides[CB_MAX_SIDES])
+/* As grid(): the factors of `ranks` that are closest to a square. */
+static int grid_2d(int ranks, int sides[CB_MAX_SIDES])
 {
     sides[0] = (int)ceil(sqrt(ranks));
     while (ranks % sides[0] != 0)
@@ -16,19 +17,20 @@ static int plane(int ranks, int sides[CB_MAX_SIDES])
     return sides[0] > 1 && sides[1] > 1 ? 2 : 0;
 }
 
-static int space(int ranks, int sides[CB_MAX_SIDES])
+/* As grid(): the three factors with the smallest sum, which are closest to a cube. */
+static int grid_3d(int ranks, int sides[CB_MAX_SIDES])
 {
-    int minimum = INT_MAX;
+    int smallest_sum = INT_MAX;
     for (int first = 2, rest[CB_MAX_SIDES]; (int64_t)first * first * first <= ranks; first++) {
-        if (ranks % first == 0 && plane(ranks / first, rest) && first + rest[0] + rest[1] < minimum) {
-            minimum = first + rest[0] + rest[1];
+        if (ranks % first == 0 && grid_2d(ranks / first, rest) && first + rest[0] + rest[1] < smallest_sum) {
+            smallest_sum = first + rest[0] + rest[1];
             memcpy(sides, (int[]){first, rest[0], rest[1]}, CB_MAX_SIDES * sizeof *sides);
         }
     }
-    return minimum < INT_MAX ? 3 : 0;
+    return smallest_sum < INT_MAX ? 3 : 0;
 }
 
-/* Along each side, the neighbour below and the one above. */
+/* For each dimension, neighbours[] has the rank below and then the rank above. Its index is a direction. */
 struct stencil {
     int count, neighbours[2 * CB_MAX_SIDES];
     MPI_Request requests[4 * CB_MAX_SIDES];
@@ -38,9 +40,10 @@ static void attach(struct cb_call *call, int dimensions, const int *sides)
 {
     struct stencil *stencil = call->state = cb_alloc(1, sizeof *stencil);
     for (int stride = 1; dimensions-- > 0; stride *= sides[dimensions]) {
-        int side = sides[dimensions], place = call->rank / stride % side;
-        stencil->neighbours[stencil->count++] = call->rank + ((place + side - 1) % side - place) * stride;
-        stencil->neighbours[stencil->count++] = call->rank + ((place + 1) % side - place) * stride;
+        int side = sides[dimensions], coordinate = call->rank / stride % side;
+        stencil->neighbours[stencil->count++] =
+            call->rank + ((coordinate + side - 1) % side - coordinate) * stride;
+        stencil->neighbours[stencil->count++] = call->rank + ((coordinate + 1) % side - coordinate) * stride;
     }
 }
 
@@ -49,7 +52,8 @@ static void detach(struct cb_call *call)
     free(call->state);
 }
 
-/* What comes from below was sent upwards. The tag says so, since on a side of two both are one rank. */
+/* A message from the neighbour below was sent upwards. The direction is also the tag, because along a side of
+ * two ranks, both neighbours are the same rank. */
 static int opposite(int direction)
 {
     return direction ^ 1;
@@ -76,7 +80,7 @@ static void exchange(const struct cb_call *call)
         cb_read(call, cb_nth(call, call->recv, i));
 }
 
-/* The figure is the time for one of a rank's messages. */
+/* The result is the time for one of a rank's messages. */
 static int legs(const struct cb_call *call)
 {
     return ((const struct stencil *)call->state)->count;
@@ -102,5 +106,5 @@ static int legs(const struct cb_call *call)
                                       .detach = detach,                                                      \
                                       .grid = (find_sides)}
 
-STENCIL(cb_stencil_2d, plane, 4);
-STENCIL(cb_stencil_3d, space, 6);
+STENCIL(cb_stencil_2d, grid_2d, 4);
+STENCIL(cb_stencil_3d, grid_3d, 6);

@@ -1,11 +1,12 @@
-/* Messages that a program has just written, and reads when they arrive. Both are part of the iteration. */
+/* IMB-P2P writes each message just before sending it, and reads it when it arrives, as an application would.
+ * Both are inside the timed region. -msgwr and -msgrd turn them off. */
 #ifndef CB_PT2PT_TOUCHED_TOUCHED_H
 #define CB_PT2PT_TOUCHED_TOUCHED_H
 
 #include "common/memory/memory.h"
 #include "pt2pt/pt2pt.h"
 
-/* Returns the message. */
+/* Writes to each cache line of the message, and returns the message. */
 static inline void *cb_written(const struct cb_call *call, void *message)
 {
     if (call->options.writes)

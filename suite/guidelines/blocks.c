@@ -177,7 +177,7 @@ static bool run_blocks(struct measurement *measurement, struct cb_error *error)
         if (!run_block(measurement, block, error))
             return false;
         if (experiment->driver->team.position == 0)
-            cb_driver_count_step(experiment->driver);
+            cb_driver_advance_progress(experiment->driver);
     }
     return true;
 }

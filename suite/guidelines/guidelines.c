@@ -174,7 +174,7 @@ static bool measure(struct run *state, struct cb_error *error)
     int64_t now_ns = cb_timer_ns(&state->job->timer);
     int blocks = state->verdicts.blocks, count = state->driver->plan.table_count;
     struct cb_experiment experiment = {state->driver, blocks, .seed = cb_mix((uint64_t)now_ns)};
-    cb_driver_expect_steps(state->driver, count * blocks);
+    cb_driver_begin_progress(state->driver, count * blocks);
     cb_channel_broadcast(&state->driver->team.all, &experiment.seed, sizeof experiment.seed);
     for (struct cb_variant_set *set = state->sets; set < state->sets + count; set++) {
         if (cb_blocks_measure(&experiment, set, error) && state->driver->team.position == 0) {

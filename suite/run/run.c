@@ -52,7 +52,7 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
     if (cb_schedule_make(&schedule, &driver->plan, job, error)) {
         apply_listed_counts(&schedule, &driver->plan, job->settings);
         if (cb_driver_open(driver, true, error)) {
-            cb_driver_expect_steps(driver, schedule.count);
+            cb_driver_begin_progress(driver, schedule.count);
             cb_driver_sheet(driver, NULL, schedule.entries, schedule.count, error);
         }
     }

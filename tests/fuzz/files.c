@@ -38,8 +38,8 @@ static void check_graph(const struct cb_topology_settings *topology)
         ends += all[rank].in_degree + all[rank].out_degree;
         for (int i = 0; i < all[rank].in_degree; i++) {
             const struct cb_neighbours *source = &all[all[rank].sources[i]];
-            REQUIRE(all[rank].places[i] < source->out_degree &&
-                    source->destinations[all[rank].places[i]] == rank);
+            REQUIRE(all[rank].source_blocks[i] < source->out_degree &&
+                    source->destinations[all[rank].source_blocks[i]] == rank);
         }
     }
     REQUIRE(!valid || ends == 2 * topology->edges.count);

@@ -90,7 +90,7 @@ static void check_method(const struct cb_settings *settings)
 {
     REQUIRE(settings->timeout_s == 0 || (0.1 <= settings->timeout_s && settings->timeout_s <= 1e7));
     NAMED(settings->method.start, cb_start_names);
-    REQUIRE(settings->method.start != CB_START_WINDOW || settings->method.start_period_us > 0);
+    REQUIRE(settings->method.start != CB_START_PERIODIC || settings->method.start_period_us > 0);
     WITHIN(settings->method.root_rank, 0, settings->method.root == CB_ROOT_FIXED ? INT_MAX : 0);
     NAMED(settings->method.touch, cb_touch_names);
     REQUIRE(settings->method.cache_bytes == CB_UNSET ||

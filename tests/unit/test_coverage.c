@@ -1,22 +1,25 @@
-/* Do 95% intervals cover the truth, with the default stopping rule on and iterations that are not
- * independent? */
+/* Tests that the 95% confidence intervals cover the true mean, under the default stopping rule and with
+ * iterations that are not independent. */
 #include "common/measure/controller.h"
 #include "common/stats/mean.h"
 #include "tests/unit/check.h"
 
 enum { LAUNCHES = 2000 };
 
-/* Times with a true mean of 1: log-normal noise with a memory, and now and then an interruption with a Pareto
+/* Times with a true mean of 1: autocorrelated log-normal noise, and now and then a spike with a Pareto
  * tail. */
 struct noise {
     const char *name;
-    double sigma, memory; /* memory: the correlation of neighbouring iterations */
-    double spike_share, spike_mean, spike_shape;
+    double sigma;                   /* of the logarithm */
+    double autocorrelation;         /* of neighbouring iterations */
+    double spike_share;             /* of the iterations */
+    double spike_mean, spike_shape; /* of the Pareto distribution */
 };
 
 static double next_time(const struct noise *noise, double *state)
 {
-    *state = noise->memory * *state + sqrt(1 - noise->memory * noise->memory) * random_normal();
+    *state = noise->autocorrelation * *state +
+             sqrt(1 - noise->autocorrelation * noise->autocorrelation) * random_normal();
     double time = exp(noise->sigma * *state - noise->sigma * noise->sigma / 2);
     if (random_unit() < noise->spike_share)
         time +=
@@ -24,11 +27,11 @@ static double next_time(const struct noise *noise, double *state)
     return time / (1 + noise->spike_share * noise->spike_mean);
 }
 
-static bool launch_covers(const struct noise *noise, int64_t max_iterations)
+static bool launch_covers(const struct noise *noise, int64_t budget_iterations)
 {
     struct cb_controller controller;
     cb_controller_init(&controller,
-                       (struct cb_run_length){.rule.iterations = max_iterations,
+                       (struct cb_run_length){.rule.iterations = budget_iterations,
                                               .rule.budget_ns = CB_SECOND,
                                               .rule.precision = CB_ADAPTIVE_PRECISION,
                                               .rule.tolerance = CB_ADAPTIVE_TOLERANCE,
@@ -41,18 +44,18 @@ static bool launch_covers(const struct noise *noise, int64_t max_iterations)
         if (cb_controller_cycle_ended(&controller))
             cb_batches_end_cycle(&batches);
         double precision = cb_batches_precision(&batches), mean = cb_batches_mean(&batches);
-        struct cb_order order = cb_controller_next(
+        struct cb_decision decision = cb_controller_decide(
             &controller, &(struct cb_situation){now_ns, CB_SECOND, .precision = precision});
-        if (order.stop)
+        if (decision.stop)
             return fabs(mean - 1) <= precision * mean;
-        for (int i = 0; i < order.iterations; i++)
+        for (int i = 0; i < decision.burst.timed; i++)
             cb_batches_add(&batches, next_time(noise, &state));
-        now_ns += order.iterations * CB_US;
-        cb_controller_note(&controller, &order, 0, now_ns);
+        now_ns += decision.burst.timed * CB_US;
+        cb_controller_burst_done(&controller, decision.burst, 0, now_ns);
     }
 }
 
-static void intervals_cover_the_truth(void)
+static void confidence_intervals_cover_the_true_mean(void)
 {
     static const struct noise noises[] = {
         {"independent", 0.1, 0, 0, 0, 2},           {"correlated", 0.03, 0.9, 0, 0, 2},
@@ -70,6 +73,6 @@ static void intervals_cover_the_truth(void)
 
 int main(void)
 {
-    RUN(intervals_cover_the_truth);
+    RUN(confidence_intervals_cover_the_true_mean);
     return failures > 0;
 }

@@ -33,7 +33,7 @@ static void a_time_slice_that_falls_into_a_stall_is_subtracted(void)
 
 static void small_losses_of_many_ranks_do_not_add_up_to_a_stall(void)
 {
-    struct cb_iteration_evidence evidence = {10 * CB_MS, .max_lost_ns = CB_MS, .lost_ns = 500 * CB_MS};
+    struct cb_iteration_evidence evidence = {10 * CB_MS, .max_lost_ns = CB_MS, .total_lost_ns = 500 * CB_MS};
     CHECK(cb_interruption_status(evidence, 400 * CB_US) == CB_CLEAN);
 }
 

@@ -16,9 +16,9 @@ static int64_t apply(enum cb_reduction reduction, int64_t a, int64_t b)
 
 static void reductions_are_exact_in_a_char_at_any_scale(void)
 {
-    for (int trial = 0; trial < 200; trial++) {
-        struct cb_pattern pattern = {CB_CHAR, CB_SUM + trial / 2 % CB_LOR,
-                                     1 + (int)random_below(trial % 2 ? 9 : 1100), .iteration = trial};
+    for (int repeat = 0; repeat < 200; repeat++) {
+        struct cb_pattern pattern = {CB_CHAR, CB_SUM + repeat / 2 % CB_LOR,
+                                     1 + (int)random_below(repeat % 2 ? 9 : 1100), .iteration = repeat};
         signed char input[COUNT], expected[COUNT];
         int64_t results[COUNT] = {0};
         for (int rank = 0; rank < pattern.ranks; rank++) {
@@ -33,7 +33,7 @@ static void reductions_are_exact_in_a_char_at_any_scale(void)
     }
 }
 
-static void data_depends_on_rank_round_and_position(void)
+static void data_depends_on_rank_iteration_and_offset(void)
 {
     struct cb_pattern pattern = {.type = CB_CHAR, .ranks = 2};
     char whole[COUNT], other[COUNT];
@@ -65,7 +65,7 @@ static void touching_changes_every_line_and_no_more(void)
 int main(void)
 {
     RUN(reductions_are_exact_in_a_char_at_any_scale);
-    RUN(data_depends_on_rank_round_and_position);
+    RUN(data_depends_on_rank_iteration_and_offset);
     RUN(touching_changes_every_line_and_no_more);
     return failures > 0;
 }

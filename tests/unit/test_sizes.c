@@ -11,11 +11,11 @@
 extern const struct cb_program cb_program_latency, cb_program_bcast, cb_program_allgather,
     cb_program_pingpong;
 
-enum { TRIALS = 1000, MOST = 64 };
+enum { REPEATS = 1000, MAX_SIZES = 64 };
 
 struct sizes {
     int count; /* 0 for a refusal */
-    int64_t bytes[MOST];
+    int64_t bytes[MAX_SIZES];
 };
 
 static struct sizes sizes_from(const struct cb_program *program, enum cb_type type, int ranks, char **words)
@@ -27,7 +27,7 @@ static struct sizes sizes_from(const struct cb_program *program, enum cb_type ty
     struct sizes sizes = {0};
     if (CHECK(cb_cli_parse(program, words, (char *[]){NULL}, &settings, &error)) &&
         cb_table_choose_points(&table, &settings, &error))
-        for (; sizes.count < cb_min(table.point_count, MOST); sizes.count++)
+        for (; sizes.count < cb_min(table.point_count, MAX_SIZES); sizes.count++)
             sizes.bytes[sizes.count] = table.points[sizes.count].bytes;
     free(table.points);
     return sizes;
@@ -46,7 +46,7 @@ static void add(struct sizes *sizes, int64_t bytes)
     sizes->bytes[sizes->count++] = bytes;
 }
 
-/* Small ones as often as large ones. */
+/* Small sizes come up as often as large ones. */
 static int64_t random_size(void)
 {
     return random_below(INT64_C(2) << random_below(26));
@@ -69,24 +69,25 @@ static struct sizes random_list(char *text, size_t capacity)
     return list;
 }
 
-static void an_osu_range_has_each_step_that_holds_an_element(void)
+static void an_osu_range_has_each_size_that_holds_an_element(void)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
-        int64_t minimum = 1 + random_size(), maximum = minimum + random_size(), factor = 2 + random_below(9);
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
+        int64_t min_bytes = 1 + random_size(), max_bytes = min_bytes + random_size(),
+                factor = 2 + random_below(9);
         enum cb_type type = random_type();
         struct sizes expected = {0};
-        for (int64_t bytes = minimum; bytes <= maximum; bytes *= factor)
+        for (int64_t bytes = min_bytes; bytes <= max_bytes; bytes *= factor)
             if (bytes >= cb_type_bytes(type))
                 add(&expected, bytes);
         char range[80];
-        snprintf(range, sizeof range, "%" PRId64 ":%" PRId64 ":%" PRId64, minimum, maximum, factor);
+        snprintf(range, sizeof range, "%" PRId64 ":%" PRId64 ":%" PRId64, min_bytes, max_bytes, factor);
         CHECK(same(SIZES(latency, type, 2, "-m", range), expected));
     }
 }
 
 static void an_imb_range_ascends_in_whole_elements(void)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
         int64_t high = random_below(27), low = random_below(high + 1);
         enum cb_type type = random_type();
         bool zero = random_below(2);
@@ -104,7 +105,7 @@ static void an_imb_range_ascends_in_whole_elements(void)
 
 static void an_osu_list_is_sorted_and_loses_only_repeats(void)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
         char text[200];
         struct sizes list = random_list(text, sizeof text), expected = {0};
         enum cb_type type = random_type();
@@ -121,7 +122,7 @@ static void an_osu_list_is_sorted_and_loses_only_repeats(void)
 
 static void an_imb_list_keeps_its_order_and_rounds_up(void)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
         char text[200];
         struct sizes list = random_list(text, sizeof text);
         enum cb_type type = random_type();
@@ -134,7 +135,7 @@ static void an_imb_list_keeps_its_order_and_rounds_up(void)
 
 static void the_memory_limit_cuts_a_range_but_refuses_a_list(void)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
         int ranks = 2 + (int)random_below(1000);
         int64_t limit = CB_MIB + random_size();
         char text[40];
@@ -154,8 +155,8 @@ static void the_memory_limit_cuts_a_range_but_refuses_a_list(void)
 
 static void shuffling_measures_every_size_once(void)
 {
-    for (int trial = 0; trial < TRIALS; trial++) {
-        int order[MOST], seen[MOST] = {0}, count = 1 + (int)random_below(MOST);
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
+        int order[MAX_SIZES], seen[MAX_SIZES] = {0}, count = 1 + (int)random_below(MAX_SIZES);
         cb_shuffle(order, count, (uint64_t)random_below(UINT32_MAX));
         for (int i = 0; i < count; i++)
             CHECK(0 <= order[i] && order[i] < count && seen[order[i]]++ == 0);
@@ -164,7 +165,7 @@ static void shuffling_measures_every_size_once(void)
 
 int main(void)
 {
-    RUN(an_osu_range_has_each_step_that_holds_an_element);
+    RUN(an_osu_range_has_each_size_that_holds_an_element);
     RUN(an_imb_range_ascends_in_whole_elements);
     RUN(an_osu_list_is_sorted_and_loses_only_repeats);
     RUN(an_imb_list_keeps_its_order_and_rounds_up);

@@ -29,7 +29,7 @@ static void percentiles_are_numbered_as_in_osu(void)
     CHECK(cb_percentile_index(10, 5) == 1);
 }
 
-static void few_batches_give_no_interval(void)
+static void few_batches_give_no_confidence_interval(void)
 {
     struct cb_batches batches = {0};
     CHECK(isnan(cb_batches_mean(&batches)));
@@ -42,7 +42,7 @@ static void few_batches_give_no_interval(void)
     CHECK(cb_batches_precision(&batches) > 0);
 }
 
-static void merging_keeps_mean_and_interval(void)
+static void merging_keeps_mean_and_confidence_interval(void)
 {
     struct cb_batches batches = {0};
     double sum = 0;
@@ -53,13 +53,13 @@ static void merging_keeps_mean_and_interval(void)
         cb_batches_end_cycle(&batches);
     }
     CHECK(fabs(cb_batches_mean(&batches) - sum / 10000) < 1e-9);
-    /* In theory 1.96 * 10 / sqrt(10000) / 100; wider where batches happen to look alike. */
+    /* In theory 1.96 * 10 / sqrt(10000) / 100; it is wider where the batches happen to be correlated. */
     CHECK(cb_batches_precision(&batches) > 0.001 && cb_batches_precision(&batches) < 0.005);
 }
 
-static void the_median_is_that_of_the_sorted_values(void)
+static void the_median_of_a_histogram_agrees_with_sorting(void)
 {
-    for (int trial = 0; trial < 300; trial++) {
+    for (int repeat = 0; repeat < 300; repeat++) {
         int64_t values[50], scale = INT64_C(2) << random_below(40);
         int count = 1 + (int)random_below(CB_LENGTH(values));
         struct cb_histogram histogram = {0};
@@ -74,11 +74,11 @@ static void the_median_is_that_of_the_sorted_values(void)
     }
 }
 
-/* Also of a small scatter around a large mean, and of values below zero. */
-static void the_spread_is_that_of_two_passes(void)
+/* The values include a small scatter around a large mean, and values below zero. */
+static void the_spread_agrees_with_the_textbook_formula(void)
 {
-    for (int trial = 0; trial < 300; trial++) {
-        double values[200], centre = pow(10, 9 * random_unit()) * (trial % 2 ? 1 : -1);
+    for (int repeat = 0; repeat < 300; repeat++) {
+        double values[200], centre = pow(10, 9 * random_unit()) * (repeat % 2 ? 1 : -1);
         int count = 10 + (int)random_below(CB_LENGTH(values) - 9);
         struct cb_spread spread = {0};
         long double sum = 0, squares = 0;
@@ -109,7 +109,7 @@ static void equal_values_have_no_spread(void)
 
 static void batches_lose_no_value_and_know_no_unit(void)
 {
-    for (int trial = 0; trial < 100; trial++) {
+    for (int repeat = 0; repeat < 100; repeat++) {
         struct cb_batches in_us = {0}, in_ns = {0};
         int64_t count = 0;
         for (int64_t cycles = 5 + random_below(500); cycles > 0; cycles--) {
@@ -131,12 +131,12 @@ static void batches_lose_no_value_and_know_no_unit(void)
 static void the_median_agrees_with_sorting(void)
 {
     CHECK(isnan(cb_median(NULL, 0)));
-    for (int trial = 0; trial < 2000; trial++) {
+    for (int repeat = 0; repeat < 2000; repeat++) {
         int count = 1 + (int)random_below(60);
         int64_t sorted[60];
         double values[60];
         for (int i = 0; i < count; i++)
-            values[i] = (double)(sorted[i] = random_below(trial % 2 ? 4 : 1000));
+            values[i] = (double)(sorted[i] = random_below(repeat % 2 ? 4 : 1000));
         cb_sort(sorted, count);
         int k = (int)random_below(count), lower = (count - 1) / 2, upper = count / 2;
         CHECK(cb_select(values, count, k) == (double)sorted[k]);
@@ -158,10 +158,10 @@ int main(void)
 {
     RUN(order_statistics_keep_their_error_bound);
     RUN(percentiles_are_numbered_as_in_osu);
-    RUN(few_batches_give_no_interval);
-    RUN(merging_keeps_mean_and_interval);
-    RUN(the_median_is_that_of_the_sorted_values);
-    RUN(the_spread_is_that_of_two_passes);
+    RUN(few_batches_give_no_confidence_interval);
+    RUN(merging_keeps_mean_and_confidence_interval);
+    RUN(the_median_of_a_histogram_agrees_with_sorting);
+    RUN(the_spread_agrees_with_the_textbook_formula);
     RUN(equal_values_have_no_spread);
     RUN(batches_lose_no_value_and_know_no_unit);
     RUN(the_median_agrees_with_sorting);
