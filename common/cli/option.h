@@ -57,8 +57,7 @@ struct cb_option {
     enum cb_option_owner owner;
     bool in_imb_too; /* an option of OSU's that programs with IMB's grammar also take */
 
-    /* A program takes the option if this holds for one of its benchmarks; see applies.h. NULL means always.
-     */
+    /* A program takes the option if this is NULL, or holds for one of its benchmarks; see applies.h. */
     bool (*applies)(const struct cb_benchmark *benchmark);
 
     const char *value;     /* the placeholder in --help, such as "N"; NULL for a flag */

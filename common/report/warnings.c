@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* The thresholds trade missed problems against warnings on healthy runs, which users would learn to ignore.
- */
+/* The thresholds trade missed problems against warnings on healthy runs, which users learn to ignore. */
 enum {
     NOISY_PCT = 10,    /* a wider confidence interval misses the adaptive rule's target for one budget */
     USELESS_PCT = 50,  /* a wider confidence interval spans more than a factor of three */

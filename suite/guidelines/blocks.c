@@ -165,8 +165,7 @@ static void set_iterations(struct cb_variant_set *set, int point, int64_t iterat
 static bool run_blocks(struct measurement *measurement, struct cb_error *error)
 {
     struct cb_experiment *experiment = measurement->experiment;
-    /* First comes a trial block, which does not count: in it the library opens connections and builds trees.
-     */
+    /* A trial block comes first, and does not count: the library is still opening its connections. */
     for (int point = 0; point < measurement->table.point_count; point++)
         set_iterations(measurement->set, point, 1);
     if (!run_block(measurement, 0, error))

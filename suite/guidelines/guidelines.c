@@ -48,8 +48,7 @@ enum { DEFAULT_MIN_BYTES = 8, DEFAULT_SIZE_FACTOR = 8 };
 #define DEFAULT_MAX_BYTES (2 * CB_MIB)
 #define DEFAULT_BUFFER_LIMIT_BYTES (16 * CB_MIB)
 
-/* Before each turn. This is the minimum that cb ever runs, because earlier blocks have warmed up the library.
- */
+/* Untimed iterations before each turn. A few do, because earlier blocks have warmed up the library. */
 enum { TURN_WARMUP = 2 };
 
 /* It holds pointers into itself, so it must not be moved. */

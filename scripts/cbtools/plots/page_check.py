@@ -28,8 +28,8 @@ def verdict_of(name: str, launch: Launch) -> Iterator[Html]:
     verdict = (launch.of_type("verdict") or [{}])[-1]
     lacking = "a CSV file has no verdict" if launch.from_csv else "no verdict; it ended early"
     result = str(verdict.get("result", ""))
-    yield tag("p", f"{name}: {result.upper() or lacking}",
-              class_=f"verdict {dict(fail='worse', unconfirmed='warning').get(result, 'better' if result else 'warning')}")
+    style = {"fail": "worse", "unconfirmed": "warning", "": "warning"}.get(result, "better")
+    yield tag("p", f"{name}: {result.upper() or lacking}", class_=f"verdict {style}")
     if verdict.get("bad_nodes"):
         yield tag("p", "Nodes that failed: ", tag("code", str(verdict["bad_nodes"])))
     findings = [row(str(record.get("result") or "").upper(), str(record.get("text")))
