@@ -3,6 +3,7 @@
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
 #include "common/ranks/cores.h"
+#include "common/ranks/slurm_task.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,14 +16,20 @@ void cb_own_host(char host[CB_MAX_HOST])
     snprintf(host, CB_MAX_HOST, "%.*s", CB_MAX_HOST - 1, name);
 }
 
+void cb_own_node_name(char name[CB_MAX_HOST])
+{
+    if (!cb_slurm_task_variable("SLURMD_NODENAME", name, CB_MAX_HOST))
+        cb_own_host(name);
+}
+
 struct whereabouts {
     int32_t rank, leader; /* the first rank that shares its memory */
-    char host[CB_MAX_HOST];
+    char host[CB_MAX_HOST], node_name[CB_MAX_HOST];
 };
 
 struct numbering {
     int *node_of;
-    struct cb_hosts hosts;
+    struct cb_hosts hosts, node_names;
 };
 
 /* Ranks are on two nodes only if the library and the host names both say so: a library can be told to treat
@@ -31,21 +38,39 @@ static void number_node(const void *item, void *context)
 {
     const struct whereabouts *where = item;
     struct numbering *numbering = context;
+    int known = numbering->hosts.count;
     numbering->node_of[where->rank] = where->leader == where->rank
                                           ? cb_hosts_number(&numbering->hosts, where->host)
                                           : numbering->node_of[where->leader];
+    if (numbering->hosts.count > known)
+        cb_hosts_number(&numbering->node_names, where->node_name);
+}
+
+/* If two nodes claim one name, a launcher has copied that name from node to node. Then no such name can be
+ * trusted, and the host names serve. */
+static void name_nodes(struct cb_placement *placement, const struct numbering *numbering)
+{
+    const struct cb_hosts *hosts = &numbering->hosts;
+    const struct cb_hosts *names =
+        numbering->node_names.count == hosts->count ? &numbering->node_names : hosts;
+    size_t bytes = (size_t)hosts->count * CB_MAX_HOST;
+    placement->hosts = memcpy(cb_alloc(hosts->count, CB_MAX_HOST), names->names, bytes);
+    placement->host_names = memcpy(cb_alloc(hosts->count, CB_MAX_HOST), hosts->names, bytes);
 }
 
 static void find_nodes(struct cb_placement *placement, const struct cb_channel *world)
 {
-    struct whereabouts own = {placement->rank, placement->rank, ""};
+    struct whereabouts own = {placement->rank, placement->rank, "", ""};
     MPI_Bcast(&own.leader, 1, MPI_INT32_T, 0, placement->node_comm);
     cb_own_host(own.host);
+    cb_own_node_name(own.node_name);
     placement->node_of = cb_alloc(placement->ranks, sizeof *placement->node_of);
     struct numbering numbering = {.node_of = placement->node_of};
     cb_channel_gather(world, &own, sizeof own, number_node, &numbering);
-    placement->hosts = numbering.hosts.names;
-    free(numbering.hosts.slots);
+    if (numbering.hosts.count > 0)
+        name_nodes(placement, &numbering);
+    cb_hosts_free(&numbering.hosts);
+    cb_hosts_free(&numbering.node_names);
 
     cb_channel_broadcast(world, placement->node_of, (size_t)placement->ranks * sizeof *placement->node_of);
     for (int rank = 0; rank < placement->ranks; rank++)
@@ -135,6 +160,7 @@ void cb_placement_free(struct cb_placement *placement)
         MPI_Comm_free(&placement->node_comm);
     free(placement->node_of);
     free(placement->hosts);
+    free(placement->host_names);
     free(placement->bindings);
     free(placement->topologies);
 }

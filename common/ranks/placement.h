@@ -15,7 +15,8 @@ struct cb_placement {
     int core_sharers[2];
 
     /* On rank 0 only */
-    char (*hosts)[CB_MAX_HOST];       /* by node */
+    char (*hosts)[CB_MAX_HOST];       /* by node: its name, as from cb_own_node_name */
+    char (*host_names)[CB_MAX_HOST];  /* by node: its host name, which differs on some Slurm clusters */
     char (*bindings)[CB_MAX_BINDING]; /* by rank: the CPUs it may use; NULL unless asked for */
     struct cb_topology {
         char cores[CB_MAX_BINDING], caches[CB_MAX_BINDING], sockets[16];
@@ -28,6 +29,10 @@ void cb_placement_free(struct cb_placement *placement);
 
 /* The caller's name for its host. Sends nothing. */
 void cb_own_host(char host[CB_MAX_HOST]);
+
+/* The name by which users know the caller's node: Slurm's name if Slurm started the job there, and otherwise
+ * the host name. Sends nothing. */
+void cb_own_node_name(char name[CB_MAX_HOST]);
 
 /* On rank 0 only. */
 static inline const char *cb_host_of(const struct cb_placement *placement, int rank)
