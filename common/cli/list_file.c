@@ -132,3 +132,15 @@ bool cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_
     free(text.bytes);
     return ok;
 }
+
+char *cb_list_file_text(const char *path, struct cb_error *error)
+{
+    struct text text = {.bytes = cb_alloc(1, 1)};
+    char *copy = NULL;
+    if (load(path, &text, error)) {
+        const char *unmarked = cb_text_after(text.bytes, "\xEF\xBB\xBF");
+        copy = cb_copy_of_text(unmarked ? unmarked : text.bytes);
+    }
+    free(text.bytes);
+    return copy;
+}

@@ -15,4 +15,8 @@ bool cb_list_file_read(const char *path, cb_item_reader *read, void *context, st
 bool cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_reader *read, void *context,
                              struct cb_error *error);
 
+/* For files with a syntax of their own: returns the whole text as UTF-8, without a byte-order mark, or NULL.
+ * The caller frees it. */
+char *cb_list_file_text(const char *path, struct cb_error *error);
+
 #endif

@@ -13,16 +13,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A node's files travel as strings: its number, then path and text for each, then an empty one. A link's path
- * has this before it. */
+/* A node sends its files to rank 0 as a series of strings: the node's number, then the path and the text of
+ * each file, and an empty string at the end. For a symbolic link, the path begins with this mark and the text
+ * is the link's target. */
 #define LINK_MARK "@"
 
-static void note_file(const char *path, const char *text, bool is_link, void *stream)
+static void append_file(const char *path, const char *text, bool is_link, void *stream)
 {
     fprintf(stream, "%s%s%c%s%c", is_link ? LINK_MARK : "", path, 0, text, 0);
 }
 
-static void read_all_about(struct cb_devices devices)
+static void read_device_files(struct cb_devices devices)
 {
     for (int i = 0; i < devices.count; i++) {
         cb_card_read(&devices.device[i]);
@@ -40,6 +41,8 @@ static void read_verbs_file(const char *folder, void *context)
     cb_sysfs_text(name, sizeof name, folder, "ibdev");
 }
 
+/* Reads what a check would read about this node's devices, and records every file that this opens. Returns
+ * NULL if there is not enough memory. */
 static char *read_own_files(int node, size_t *bytes)
 {
     char *files = NULL;
@@ -47,9 +50,9 @@ static char *read_own_files(int node, size_t *bytes)
     if (!stream)
         return NULL;
     fprintf(stream, "%d%c", node, 0);
-    cb_sysfs_listen(note_file, stream);
-    read_all_about(cb_devices_rdma());
-    read_all_about(cb_devices_interfaces());
+    cb_sysfs_listen(append_file, stream);
+    read_device_files(cb_devices_rdma());
+    read_device_files(cb_devices_interfaces());
     cb_sysfs_each("/sys/class/infiniband_verbs/uverbs*", read_verbs_file, NULL);
     cb_sysfs_listen(NULL, NULL);
     fputc(0, stream);
@@ -80,7 +83,7 @@ static bool write_file(char *path, const char *text, bool is_link)
     return file && (fprintf(file, "%s\n", text), fclose(file) == 0);
 }
 
-struct writing {
+struct destination {
     const struct cb_placement *placement;
     const char *folder;
     struct cb_error *error;
@@ -93,14 +96,14 @@ static const char *next_string(const char *string)
 
 static void write_node(const void *files, void *context)
 {
-    const struct writing *writing = context;
+    const struct destination *destination = context;
     char host[CB_MAX_HOST], root[PATH_MAX] = "", path[PATH_MAX] = "";
-    memcpy(host, writing->placement->hosts[strtol(files, NULL, 10)], sizeof host);
+    memcpy(host, destination->placement->hosts[strtol(files, NULL, 10)], sizeof host);
     for (char *slash = host; (slash = strchr(slash, '/'));)
         *slash = '_';
-    cb_text_append(root, sizeof root, "%s/%s", writing->folder, host);
-    /* Files of an earlier capture would pass for this node's. */
-    bool ok = writing->error->status == CB_OK && make_parents(root) && mkdir(root, 0777) == 0;
+    cb_text_append(root, sizeof root, "%s/%s", destination->folder, host);
+    /* The folder must be new, or files left by an earlier capture would be taken for this node's. */
+    bool ok = destination->error->status == CB_OK && make_parents(root) && mkdir(root, 0777) == 0;
     for (const char *name = next_string(files); ok && *name; name = next_string(next_string(name))) {
         const char *link = cb_text_after(name, LINK_MARK);
         path[0] = '\0';
@@ -108,7 +111,7 @@ static void write_node(const void *files, void *context)
         ok = write_file(path, next_string(name), link);
     }
     if (!ok)
-        cb_fail(writing->error, "--capture: cannot make '%.400s': %s", path[0] ? path : root,
+        cb_fail(destination->error, "--capture: cannot make '%.400s': %s", path[0] ? path : root,
                 strerror(errno));
 }
 
@@ -122,7 +125,7 @@ bool cb_capture(const struct cb_job *job, const char *folder, struct cb_error *e
     if (local_rank == 0 && !files)
         cb_fail(error, "--capture: not enough memory");
     cb_channel_gather_uneven(&job->world, files, bytes, write_node,
-                             &(struct writing){&job->placement, folder, error});
+                             &(struct destination){&job->placement, folder, error});
     free(files);
     return cb_channel_agree(&job->world, error);
 }

@@ -4,7 +4,7 @@
 
 #include "common/measure/team.h"
 
-/* Called by all ranks. Rank 0 writes FOLDER/HOST for every node. All get its error. */
+/* Called by all ranks. Rank 0 writes a folder FOLDER/NODE for every node, and all ranks get its error. */
 bool cb_capture(const struct cb_job *job, const char *folder, struct cb_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "suite/check/inventory.h"
 
 #include "common/base/alloc.h"
-#include "common/base/simulator.h"
+#include "common/base/host.h"
 #include "common/base/text.h"
 #include "common/fabric/port_counters.h"
 #include "common/fabric/stack.h"
@@ -10,7 +10,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 const char *const cb_aspect_names[] = {"devices",  "memlock", "binding", "mpi", "provider",
                                        "firmware", "mtu",     "pcie",    "gpu"};
@@ -21,7 +20,8 @@ static bool are_alike(const struct cb_device *one, const struct cb_device *other
            one->gbit_per_s == other->gbit_per_s && one->layer == other->layer;
 }
 
-/* Without names, which follow the PCI address and differ between equal nodes. */
+/* Counts the devices of each kind, as in "2 x ib/mlx5_core ACTIVE 200 Gb/s". Their names are left out,
+ * because those follow the PCI address and can differ between nodes that are equipped alike. */
 static void describe_devices(const struct cb_devices *devices, char *text)
 {
     for (int i = 0; i < devices->count; i++) {
@@ -47,13 +47,13 @@ static void describe_devices(const struct cb_devices *devices, char *text)
 
 static void describe_memlock(char *text)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0)
+    rlim_t limit;
+    if (!cb_host_limit(RLIMIT_MEMLOCK, &limit))
         return;
-    if (limit.rlim_cur == RLIM_INFINITY)
+    if (limit == RLIM_INFINITY)
         cb_text_append(text, CB_MAX_ASPECT, "unlimited");
     else
-        cb_text_append(text, CB_MAX_ASPECT, "%llu KiB", (unsigned long long)limit.rlim_cur / 1024);
+        cb_text_append(text, CB_MAX_ASPECT, "%llu KiB", (unsigned long long)limit / 1024);
 }
 
 static void describe_mpi(char *text)
@@ -80,7 +80,8 @@ static void describe_provider(char *text)
         cb_text_append(text, CB_MAX_ASPECT, "ucx");
 }
 
-/* Each value once. A card that is not in use may be as it likes. */
+/* Lists each firmware version, MTU and PCIe link once. Ports that are not active are left out, since their
+ * settings do not affect a job. */
 static void describe_cards(struct cb_inventory *inventory)
 {
     for (const struct cb_stock *port = inventory->ports; port < inventory->ports + inventory->port_count;
@@ -110,6 +111,14 @@ static void describe_binding(char *text, int ranks)
                    *cpus ? cpus : "unknown");
 }
 
+/* A scheduler may show each rank only its own GPU. So if this rank sees one GPU and no two ranks share one,
+ * there is a GPU for every rank. */
+static int count_gpus_in_use(int ranks, bool share_gpus)
+{
+    int visible = cb_gpu()->count;
+    return (visible == 1 && !share_gpus) || visible > ranks ? ranks : visible;
+}
+
 struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus)
 {
     struct cb_devices devices = cb_devices_rdma();
@@ -124,21 +133,16 @@ struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus)
         inventory->ports[i] = (struct cb_stock){*device, cb_card_read(device), cb_port_errors_sum(&errors)};
         inventory->active_rdma_ports += device->active && device->kind != CB_PATH_IP;
     }
-    /* A scheduler may show each rank only its own. */
-    inventory->gpus = cb_gpu()->count == 1 && !share_gpus ? ranks
-                      : cb_gpu()->count < ranks           ? cb_gpu()->count
-                                                          : ranks;
+    inventory->gpus = count_gpus_in_use(ranks, share_gpus);
     if (cb_gpu()->count > 0)
         cb_text_append(inventory->facts[CB_GPU], CB_MAX_ASPECT, "%d x %s", cb_gpu()->count, cb_gpu()->name);
     describe_mpi(inventory->facts[CB_MPI]);
     describe_binding(inventory->facts[CB_BINDING], ranks);
-    if (CB_OWN_PROCESS) {
-        describe_devices(&devices, inventory->facts[CB_DEVICES]);
-        describe_memlock(inventory->facts[CB_MEMLOCK]);
-        describe_provider(inventory->facts[CB_PROVIDER]);
-        describe_cards(inventory);
-        cb_topology_own_address(inventory->switches);
-    }
+    describe_devices(&devices, inventory->facts[CB_DEVICES]);
+    describe_memlock(inventory->facts[CB_MEMLOCK]);
+    describe_provider(inventory->facts[CB_PROVIDER]);
+    describe_cards(inventory);
+    cb_topology_own_address(inventory->switches);
     free(devices.device);
     return inventory;
 }

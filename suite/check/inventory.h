@@ -1,10 +1,11 @@
-/* What each node is equipped with. */
+/* Describes a node's devices and software, so that rank 0 can name the nodes that differ from the rest. */
 #ifndef CB_CHECK_INVENTORY_H
 #define CB_CHECK_INVENTORY_H
 
 #include "common/fabric/cards.h"
 #include "common/ranks/placement.h"
 
+/* What nodes are compared by. cb_aspect_names has the name of each, for the terminal and the result file. */
 enum cb_aspect {
     CB_DEVICES,
     CB_MEMLOCK,
@@ -23,15 +24,15 @@ extern const char *const cb_aspect_names[];
 
 struct cb_inventory {
     int node;
-    char facts[CB_ASPECTS][CB_MAX_ASPECT]; /* in words that are the same on nodes that are alike */
-    char switches[CB_MAX_HOST];            /* as Slurm gives them */
-    int gpus;                              /* that its ranks use */
+    char facts[CB_ASPECTS][CB_MAX_ASPECT]; /* equal on nodes that are alike; "" if unknown */
+    char switches[CB_MAX_HOST];            /* from cb_topology_own_address */
+    int gpus;                              /* how many the node's ranks use */
     int active_rdma_ports, port_count;
     struct cb_stock {
         struct cb_device device;
         struct cb_card card;
-        int64_t errors;
-    } ports[]; /* RDMA ports; without any, the IP interfaces */
+        int64_t errors; /* the sum of the port's error counters */
+    } ports[];          /* the RDMA ports, or the IP interfaces if there are none */
 };
 
 static inline size_t cb_inventory_bytes(int port_count)
@@ -39,7 +40,8 @@ static inline size_t cb_inventory_bytes(int port_count)
     return sizeof(struct cb_inventory) + (size_t)port_count * sizeof(struct cb_stock);
 }
 
-/* Of the caller's node, which has this many ranks. The caller frees it. */
+/* Describes the caller's node, which has the number `node` and runs `ranks` ranks. `share_gpus` says that two
+ * ranks of the job use the same GPU. The caller frees the result. */
 struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus);
 
 #endif

@@ -23,9 +23,13 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SchedulerParameters=batch_sched_delay=0
 SlurmdParameters=config_overrides
-NodeName=node[1-$CLUSTER_NODES] CPUs=$CLUSTER_SLOTS
+NodeName=${CLUSTER_NAMES:-node}[1-$CLUSTER_NODES] NodeHostname=node[1-$CLUSTER_NODES] CPUs=$CLUSTER_SLOTS
 PartitionName=all Nodes=ALL Default=YES State=UP
 END
+    if [ -n "${CLUSTER_TOPOLOGY:-}" ]; then
+        must cp -r "$CLUSTER_TOPOLOGY"/. "$CLUSTER_DIR"
+        echo TopologyPlugin=topology/tree >>"$SLURM_CONF"
+    fi
     # slurmd loads a cgroup plugin although nothing uses it; this one leaves the host's cgroups alone.
     echo CgroupPlugin=cgroup/v1 >"$CLUSTER_DIR/cgroup.conf"
     mkdir "$CLUSTER_DIR/state"
