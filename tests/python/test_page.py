@@ -73,7 +73,7 @@ def test_a_check_alone_makes_a_page(tmp_path: Path) -> None:
 
 
 def test_a_csv_file_does_not_say_how_a_launch_ended(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("cbtools.plots.gallery.matrices", lambda _: [])  # Slow, and drawn above.
+    monkeypatch.setattr("cbtools.plots.page_check.matrix_of", lambda _: None)  # Slow, and drawn above.
     text = Page(tmp_path, Path(__file__).parent.parent / "released/schema-1/check.csv").text
     assert "a CSV file has no verdict" in text and "1 from CSV" in text
 

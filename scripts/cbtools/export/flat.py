@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from ..compare.formats import csv_cell
 from ..results import Launch, Record
-from .launches import is_check, outcome, path_and_basis, verdict
+from ..results.checks import is_check
+from .launches import outcome, path_and_basis, verdict
 
 # These columns always come first, even if empty, so that a script need not check whether they exist.
 _COLUMNS = ("date record program benchmark suite datatype ranks nodes window mapping variant bytes time_us mb_per_s "

@@ -11,10 +11,6 @@ def outcome(launch: Launch) -> str:
     return {0: "ok", 4: "timed out"}.get(launch.status, "failed")
 
 
-def is_check(launch: Launch) -> bool:
-    return launch.run.get("program") == "cb_check" or bool(launch.of_type("pair", "verdict"))
-
-
 def verdict(launch: Launch) -> str:
     """Returns cb_check's verdict: pass, fail or unconfirmed, or none if the check did not get that far."""
     return next((str(record.get("result")) for record in launch.of_type("verdict")), "none")

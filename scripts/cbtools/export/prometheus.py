@@ -9,8 +9,9 @@ from datetime import datetime
 from ..compare.samples import collect, estimate
 from ..errors import UserError
 from ..results import AFTER_LAST_ENTRY, BANDWIDTH, COMPLETION, TIME, Launch
+from ..results.checks import is_check
 from ..results.text import printable
-from .launches import is_check, outcome, path_and_basis, verdict
+from .launches import outcome, path_and_basis, verdict
 
 Labels = Mapping[str, object]
 

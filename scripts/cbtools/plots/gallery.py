@@ -18,7 +18,7 @@ from .arrivals import draw_arrivals
 from .curves import draw_bars, draw_change, draw_curves
 from .distribution import draw_distribution
 from .inputs import Inputs
-from .matrix import draw_matrix, matrix_of
+from .matrix import Matrix, draw_matrix, matrix_of
 from .nights import draw_trend
 from .pingpong import Curve, curves_of, draw_pingpong
 from .placement import Place, draw_placement, places_of
@@ -180,7 +180,11 @@ def distributions(inputs: Inputs) -> Iterator[Picture]:
 def matrices(inputs: Inputs) -> Iterator[Picture]:
     last = [(side.name, next(filter(None, map(matrix_of, reversed(side.launches))), None)) for side in inputs.sides]
     if sides := [(name, matrix) for name, matrix in last if matrix]:
-        yield Picture("cb_check: every pair of nodes", partial(draw_matrix, sides=sides))
+        yield matrix_picture(sides)
+
+
+def matrix_picture(checks: list[tuple[str, Matrix]]) -> Picture:
+    return Picture("cb_check: every pair of nodes", partial(draw_matrix, sides=checks))
 
 
 def placements(inputs: Inputs) -> Iterator[Picture]:

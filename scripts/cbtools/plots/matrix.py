@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from ..results import Launch, Record
+from ..results.checks import TESTS, bad_hosts, texts_in
 from . import canvas
 
 # These limits keep the picture legible: host names on an axis, nodes whose values are written in the cells, cells along
@@ -62,22 +63,10 @@ class Matrix:
         return grid
 
 
-def listed_hosts(record: Record, key: str) -> list[str]:
-    hosts = record.get(key)
-    return [str(host) for host in hosts] if isinstance(hosts, list) else []
-
-
-def bad_hosts(launch: Launch) -> set[str]:
-    if verdicts := [record for record in launch.of_type("verdict") if "bad_hosts" in record]:
-        return set(listed_hosts(verdicts[-1], "bad_hosts"))
-    return {str(record["host"]) for record in launch.of_type("finding")
-            if record.get("host") and record.get("fault") != "unconfirmed"}
-
-
 def matrix_of(launch: Launch) -> Matrix | None:
     """Takes each pair's best result over the sweep and the retests, as the verdict does. Noise only slows a link."""
     best: dict[tuple[str, str, str], tuple[float, float]] = {}
-    for test in launch.of_type("pair", "retest", "rail_pair", "rail_retest"):
+    for test in launch.of_type(*TESTS):
         a, b = str(test.get("host_a")), str(test.get("host_b"))
         rail = f"{test['type'].startswith('rail_')} {test.get('rail')}"  # A CSV file has only the type.
         for link, name in ((a, b, rail), "a_to_b_mb_per_s"), ((b, a, rail), "b_to_a_mb_per_s"):
@@ -86,7 +75,7 @@ def matrix_of(launch: Launch) -> Matrix | None:
     if not best:
         return None
     leaves = [record for record in launch.of_type("switch") if not record.get("level") and not record.get("rail")]
-    leaf_of = {host: leaf for leaf, record in enumerate(leaves) for host in listed_hosts(record, "hosts")}
+    leaf_of = {host: leaf for leaf, record in enumerate(leaves) for host in texts_in(record, "hosts")}
     hosts = sorted(dict.fromkeys([*launch.hosts, *(host for link in best for host in link[:2])]),
                    key=lambda host: leaf_of.get(host, 0))
     index = {host: place for place, host in enumerate(hosts)}

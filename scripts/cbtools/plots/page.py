@@ -16,7 +16,7 @@ from . import canvas, gallery
 from .curves import unit_of
 from .inputs import Inputs
 from .markup import Html, grid, image, row, section, tag, warning_list
-from .page_check import last_checks, verdict_of
+from .page_check import check_section
 from .page_trend import take_trend
 
 STYLE = """
@@ -56,8 +56,7 @@ def build_page(inputs: Inputs, title: str | None = None) -> str:
     title = title or (f"{', '.join(names[1:])} against {names[0]}" if len(names) > 1 else ", ".join(names) or "Samples")
     comparison = inputs.comparison
     by_ranks = {picture.title: picture for largest in (False, True) for picture in gallery.by_ranks(inputs, largest)}
-    checks = [*(part for name, launch in last_checks(inputs.sides) for part in verdict_of(name, launch)),
-              *map(image, gallery.matrices(inputs))]
+    checks = list(check_section(inputs.sides))
     findings = [
         *section("cb_guidelines", _guidelines(inputs.sides)),
         *section("One message against a window", map(image, gallery.pingpongs(inputs))),
