@@ -19,7 +19,10 @@ folder=${1:?usage: sbatch nightly-check.sbatch FOLDER [CB_CHECK_OPTION...]}
 night=$folder/$(date +%F)-$SLURM_JOB_ID
 mkdir -p "$folder"
 
-# A link to a night that was deleted is an error, not a new start.
+# At the time limit, Slurm sends SIGTERM to this script too. It must live on to report what cb_check has proved.
+trap : TERM
+
+# If the baseline is a link to a night that was deleted, cb_check must refuse it. Starting afresh would hide a slowdown.
 baseline=()
 [ ! -L "$folder/baseline.jsonl" ] && [ ! -e "$folder/baseline.jsonl" ] || baseline=(--baseline="$folder/baseline.jsonl")
 status=0
@@ -29,7 +32,10 @@ srun --mpi="${MPI_TYPE:-pmix}" cb_check --quick "${baseline[@]}" --json="$night.
 cb_report html "$night.jsonl" -o "$night.html" || echo "No page was made" >&2
 if [ -s "$night.bad" ]; then
     echo "To take the bad nodes out: scontrol update NodeName=$(<"$night.bad") State=DRAIN Reason=cb_check"
-elif ((status == 0 && ${#baseline[@]} == 0)); then
+fi
+if ((${#baseline[@]} == 0 && status != 0)); then
+    echo "There is no baseline yet, since no night has passed"
+elif ((${#baseline[@]} == 0)); then
     ln -s "${night##*/}.jsonl" "$folder/baseline.jsonl"
     echo "Tonight is now the baseline"
 fi
