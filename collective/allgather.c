@@ -13,25 +13,12 @@ CB_DEFINE_FORMS(allgather, Allgather, call->send, call->count, call->type, call-
 CB_DEFINE_FORMS(allgatherv, Allgatherv, call->send, call->count, call->type, call->recv, CB_V_BLOCKS,
                 call->comm)
 
-const struct cb_operation cb_allgather = {
-    .ranks = {.grouping = CB_COLLECTIVE},
-    .data = {.allows_in_place = true},
-    CB_FORMS(allgather),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = cb_from_each,
-};
+#define ALLGATHER                                                                                            \
+    .ranks.grouping = CB_COLLECTIVE, .data.allows_in_place = true, .bus = cb_bus_of_blocks, .shape = shape,  \
+    .origin = cb_from_each
 
-const struct cb_operation cb_allgatherv = {
-    .ranks = {.grouping = CB_COLLECTIVE},
-    .data = {.allows_in_place = true, .displacements = CB_IN_ELEMENTS},
-    CB_FORMS(allgatherv),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = cb_from_each,
-    .attach = cb_blocks_attach,
-    .detach = cb_blocks_detach,
-};
+const struct cb_operation cb_allgather = {ALLGATHER, CB_FORMS(allgather)};
+const struct cb_operation cb_allgatherv = {ALLGATHER, CB_FORMS(allgatherv), CB_WITH_BLOCKS(CB_IN_ELEMENTS)};
 
 CB_PROGRAMS(allgather, "Allgather");
 CB_PROGRAMS(allgatherv, "Allgatherv");

@@ -18,36 +18,13 @@ CB_DEFINE_FORMS(alltoall, Alltoall, call->send, call->count, call->type, call->r
 CB_DEFINE_FORMS(alltoallv, Alltoallv, call->send, CB_V_BLOCKS, call->recv, CB_V_BLOCKS, call->comm)
 CB_DEFINE_FORMS(alltoallw, Alltoallw, call->send, CB_W_BLOCKS, call->recv, CB_W_BLOCKS, call->comm)
 
-const struct cb_operation cb_alltoall = {
-    .ranks = {.grouping = CB_COLLECTIVE},
-    .data = {.allows_in_place = true},
-    CB_FORMS(alltoall),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = origin,
-};
+#define ALLTOALL                                                                                             \
+    .ranks.grouping = CB_COLLECTIVE, .data.allows_in_place = true, .bus = cb_bus_of_blocks, .shape = shape,  \
+    .origin = origin
 
-const struct cb_operation cb_alltoallv = {
-    .ranks = {.grouping = CB_COLLECTIVE},
-    .data = {.allows_in_place = true, .displacements = CB_IN_ELEMENTS},
-    CB_FORMS(alltoallv),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = origin,
-    .attach = cb_blocks_attach,
-    .detach = cb_blocks_detach,
-};
-
-const struct cb_operation cb_alltoallw = {
-    .ranks = {.grouping = CB_COLLECTIVE},
-    .data = {.allows_in_place = true, .displacements = CB_IN_BYTES},
-    CB_FORMS(alltoallw),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = origin,
-    .attach = cb_blocks_attach,
-    .detach = cb_blocks_detach,
-};
+const struct cb_operation cb_alltoall = {ALLTOALL, CB_FORMS(alltoall)};
+const struct cb_operation cb_alltoallv = {ALLTOALL, CB_FORMS(alltoallv), CB_WITH_BLOCKS(CB_IN_ELEMENTS)};
+const struct cb_operation cb_alltoallw = {ALLTOALL, CB_FORMS(alltoallw), CB_WITH_BLOCKS(CB_IN_BYTES)};
 
 CB_PROGRAMS_TITLED(alltoall, "Alltoall", cb_osu_collective, "All-to-All Personalized Exchange",
                    "Non-blocking All-to-All");

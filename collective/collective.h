@@ -70,6 +70,10 @@ void cb_blocks_set_count(const struct cb_call *call, int block, int64_t count);
 void cb_blocks_attach(struct cb_call *call);
 void cb_blocks_detach(struct cb_call *call);
 
+/* The fields of an operation whose call takes those arrays. `unit` is an enum cb_displacements. */
+#define CB_WITH_BLOCKS(unit)                                                                                 \
+    .data.displacements = (unit), .attach = cb_blocks_attach, .detach = cb_blocks_detach
+
 static inline const struct cb_blocks *cb_blocks(const struct cb_call *call)
 {
     return call->state;

@@ -15,25 +15,12 @@ CB_DEFINE_FORMS(gather, Gather, call->send, call->count, call->type, call->recv,
 CB_DEFINE_FORMS(gatherv, Gatherv, call->send, call->count, call->type, call->recv, CB_V_BLOCKS, call->root,
                 call->comm)
 
-const struct cb_operation cb_gather = {
-    .ranks = {.grouping = CB_COLLECTIVE, .rooted = true},
-    .data = {.allows_in_place = true},
-    CB_FORMS(gather),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = cb_from_each,
-};
+#define GATHER                                                                                               \
+    .ranks.grouping = CB_COLLECTIVE, .data.allows_in_place = true, .ranks.rooted = true,                     \
+    .bus = cb_bus_of_blocks, .shape = shape, .origin = cb_from_each
 
-const struct cb_operation cb_gatherv = {
-    .ranks = {.grouping = CB_COLLECTIVE, .rooted = true},
-    .data = {.allows_in_place = true, .displacements = CB_IN_ELEMENTS},
-    CB_FORMS(gatherv),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = cb_from_each,
-    .attach = cb_blocks_attach,
-    .detach = cb_blocks_detach,
-};
+const struct cb_operation cb_gather = {GATHER, CB_FORMS(gather)};
+const struct cb_operation cb_gatherv = {GATHER, CB_FORMS(gatherv), CB_WITH_BLOCKS(CB_IN_ELEMENTS)};
 
 CB_PROGRAMS(gather, "Gather");
 CB_PROGRAMS(gatherv, "Gatherv");

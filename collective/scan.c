@@ -16,21 +16,11 @@ static struct cb_origin below_this_rank(const struct cb_call *call, int part)
 CB_DEFINE_FORMS(scan, Scan, call->send, call->recv, call->count, call->type, call->op, call->comm)
 CB_DEFINE_FORMS(exscan, Exscan, call->send, call->recv, call->count, call->type, call->op, call->comm)
 
-const struct cb_operation cb_scan = {
-    .ranks = {.grouping = CB_COLLECTIVE},
-    .data = {.reduces = true, .allows_in_place = true},
-    CB_FORMS(scan),
-    .shape = cb_same_size,
-    .origin = up_to_this_rank,
-};
+#define SCAN                                                                                                 \
+    .ranks.grouping = CB_COLLECTIVE, .data.allows_in_place = true, .data.reduces = true, .shape = cb_same_size
 
-const struct cb_operation cb_exscan = {
-    .ranks = {.grouping = CB_COLLECTIVE},
-    .data = {.reduces = true, .allows_in_place = true},
-    CB_FORMS(exscan),
-    .shape = cb_same_size,
-    .origin = below_this_rank,
-};
+const struct cb_operation cb_scan = {SCAN, CB_FORMS(scan), .origin = up_to_this_rank};
+const struct cb_operation cb_exscan = {SCAN, CB_FORMS(exscan), .origin = below_this_rank};
 
 CB_PROGRAMS(scan, "Scan");
 CB_PROGRAMS(exscan, "Exscan");

@@ -28,25 +28,12 @@ CB_DEFINE_FORMS(scatter, Scatter, call->send, call->count, call->type, destinati
 CB_DEFINE_FORMS(scatterv, Scatterv, call->send, CB_V_BLOCKS, destination(call), call->count, call->type,
                 call->root, call->comm)
 
-const struct cb_operation cb_scatter = {
-    .ranks = {.grouping = CB_COLLECTIVE, .rooted = true},
-    .data = {.allows_in_place = true},
-    CB_FORMS(scatter),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = origin,
-};
+#define SCATTER                                                                                              \
+    .ranks.grouping = CB_COLLECTIVE, .data.allows_in_place = true, .ranks.rooted = true,                     \
+    .bus = cb_bus_of_blocks, .shape = shape, .origin = origin
 
-const struct cb_operation cb_scatterv = {
-    .ranks = {.grouping = CB_COLLECTIVE, .rooted = true},
-    .data = {.allows_in_place = true, .displacements = CB_IN_ELEMENTS},
-    CB_FORMS(scatterv),
-    .bus = cb_bus_of_blocks,
-    .shape = shape,
-    .origin = origin,
-    .attach = cb_blocks_attach,
-    .detach = cb_blocks_detach,
-};
+const struct cb_operation cb_scatter = {SCATTER, CB_FORMS(scatter)};
+const struct cb_operation cb_scatterv = {SCATTER, CB_FORMS(scatterv), CB_WITH_BLOCKS(CB_IN_ELEMENTS)};
 
 CB_PROGRAMS(scatter, "Scatter");
 CB_PROGRAMS(scatterv, "Scatterv");
