@@ -2,8 +2,9 @@
 #ifndef CB_BASE_CGROUP_H
 #define CB_BASE_CGROUP_H
 
-/* Visits the folder of the process's group and then of each ancestor: under cgroup v2, and in that
- * controller's tree under v1. A folder need not exist. */
+/* Calls `visit` with the folder of the process's control group, and then with that of each ancestor. Under
+ * cgroup v1 they are in the tree of `controller`, such as "cpu"; v2 has only one tree. A folder need not
+ * exist. */
 void cb_cgroups_visit(const char *controller, void (*visit)(const char *folder, void *context),
                       void *context);
 

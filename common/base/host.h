@@ -28,8 +28,8 @@ void cb_host_glob(const char *pattern, void (*visit)(const char *path, void *con
 /* Opens the directory that lists this process's file descriptors, or returns NULL. */
 DIR *cb_host_open_descriptors(void);
 
-/* Returns an environment variable that is meant for the launcher, the scheduler or the MPI library, or NULL.
- */
+/* Returns an environment variable that is meant for the launcher, the scheduler or the MPI library, or
+ * NULL. */
 const char *cb_host_variable(const char *name);
 
 /* These return false if the host does not tell. `resource` is such as RLIMIT_MEMLOCK, and no limit is

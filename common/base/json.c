@@ -6,6 +6,7 @@
 /* The length of the well-formed UTF-8 sequence at text, or 0. */
 static int sequence_length(const unsigned char *text)
 {
+    /* By length: a smaller code point has a shorter encoding, and must use it. */
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     if (text[0] < 0x80)
         return 1;

@@ -1,4 +1,5 @@
-/* Writes JSON on one line. A key is NULL inside an array. */
+/* Writes JSON on one line. Each function writes one member of an object, or with a NULL key one element of an
+ * array. */
 #ifndef CB_BASE_JSON_H
 #define CB_BASE_JSON_H
 
@@ -11,20 +12,20 @@ struct cb_json {
     bool needs_comma;
 };
 
-/* `bracket` is '{' or '[', and '}' or ']'. */
+/* `bracket` is '{' or '[' to open, and '}' or ']' to close. */
 void cb_json_open(struct cb_json *json, const char *key, char bracket);
 void cb_json_close(struct cb_json *json, char bracket);
 
-/* Any bytes become a valid string: those that are not UTF-8 turn into U+FFFD. NULL is null. */
+/* Writes a valid string from any bytes: those that are not UTF-8 become U+FFFD. NULL is written as null. */
 void cb_json_text(struct cb_json *json, const char *key, const char *text);
 
-/* A negative count, and a number that is not finite, are null. */
+/* A negative count, or a real that is not finite, is written as null. */
 void cb_json_count(struct cb_json *json, const char *key, int64_t count);
 void cb_json_real(struct cb_json *json, const char *key, double value);
 void cb_json_reals(struct cb_json *json, const char *key, const double *values, int count);
 void cb_json_bool(struct cb_json *json, const char *key, bool value);
 
-/* A number that is already formatted. */
+/* Writes a value that is already formatted as JSON. */
 void cb_json_raw(struct cb_json *json, const char *key, const char *value);
 
 #endif

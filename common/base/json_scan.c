@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From its opening quote to its closing one, or to the end of the line. */
+/* Given a string's opening quote, returns its closing quote, or the end of the line if it has none. */
 static const char *end_of_string(const char *c)
 {
     for (c++; *c && *c != '"'; c++)
@@ -13,6 +13,7 @@ static const char *end_of_string(const char *c)
     return c;
 }
 
+/* Returns where the value of a top-level key begins, or NULL. */
 static const char *value_of(const char *line, const char *key)
 {
     size_t length = strlen(key);

@@ -1,14 +1,15 @@
-/* Picks fields out of a JSON object on one line. Those of objects within it are not seen. */
+/* Finds fields of a JSON object that is on one line. Fields of nested objects are not searched. */
 #ifndef CB_BASE_JSON_SCAN_H
 #define CB_BASE_JSON_SCAN_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* False if it is absent or no string, or does not fit. Of escapes beyond ASCII a '?' is left. */
+/* Copies a string field. Returns false if the field is absent, is not a string or does not fit. An escaped
+ * character beyond ASCII becomes '?'. */
 bool cb_json_find_text(const char *line, const char *key, char *text, size_t capacity);
 
-/* NAN if it is absent or no number. */
+/* Returns NAN if the field is absent or is not a number. */
 double cb_json_find_number(const char *line, const char *key);
 
 #endif

@@ -12,8 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WAKE_PATIENCE_MS = 2000 };
+/* Slurm's controller may not answer, and a rank that has timed out must still end soon. */
+enum { SCANCEL_TIMEOUT_MS = 2000, SCANCEL_POLL_MS = 10 };
 
+/* Returns -1 unless the variable holds a number. */
 static int number_in(const char *variable)
 {
     const char *text = cb_host_variable(variable);
@@ -34,7 +36,8 @@ static int first_number_in(const char *const *variables, int count)
 
 int cb_launcher_rank(void)
 {
-    /* Slurm's is last: under mpirun in an allocation it numbers the daemons, not the ranks. */
+    /* Slurm's variable comes last, because under mpirun in an allocation it numbers the daemons, not the
+     * ranks. */
     static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
                                             "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "ALPS_APP_PE",
                                             "FLUX_TASK_RANK",       "SLURM_PROCID"};
@@ -62,7 +65,7 @@ int cb_launcher_local_rank(void)
 
 int cb_launcher_nodes(void)
 {
-    /* A step may use part of an allocation on purpose. */
+    /* The step's count comes first, since a step may use part of an allocation on purpose. */
     int step = number_in("SLURM_STEP_NUM_NODES");
     return (int)cb_max(0, step > 0 ? step : number_in("SLURM_JOB_NUM_NODES"));
 }
@@ -88,8 +91,8 @@ bool cb_launcher_check(int world_size, struct cb_error *error)
 
 void cb_launcher_wake_tasks(void)
 {
-    /* Not every task, which would flood the controller; but any one, or its node, may be the one that is
-     * stopped. */
+    /* If every task asked, they would flood Slurm's controller. But any one task, or its whole node, may be
+     * what is stopped. So the first two tasks and the last one ask. */
     int task = number_in("SLURM_PROCID"), tasks = number_in("SLURM_STEP_NUM_TASKS");
     const char *job = cb_host_variable("SLURM_JOB_ID"), *step = cb_host_variable("SLURM_STEP_ID");
     char name[64] = "";
@@ -97,12 +100,13 @@ void cb_launcher_wake_tasks(void)
         number_in("SLURM_JOB_ID") < 0 || number_in("SLURM_STEP_ID") < 0 || !job || !step ||
         strlen(job) + strlen(step) + 2 > sizeof name)
         return;
+    /* snprintf() is not safe in a signal handler. */
     stpcpy(stpcpy(stpcpy(name, job), "."), step);
     pid_t child;
     if (posix_spawnp(&child, "scancel", NULL, NULL,
                      (char *[]){"scancel", "--quiet", "--signal=CONT", name, NULL}, environ) != 0)
         return;
-    for (int waited_ms = 0; waited_ms < WAKE_PATIENCE_MS && waitpid(child, NULL, WNOHANG) == 0;
-         waited_ms += 10)
-        poll(NULL, 0, 10);
+    for (int waited_ms = 0; waited_ms < SCANCEL_TIMEOUT_MS && waitpid(child, NULL, WNOHANG) == 0;
+         waited_ms += SCANCEL_POLL_MS)
+        poll(NULL, 0, SCANCEL_POLL_MS);
 }

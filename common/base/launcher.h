@@ -1,5 +1,5 @@
-/* What the launcher says about this process in its environment, which is known before MPI starts, and what cb
- * asks of it. */
+/* What the launcher (mpirun, srun and the like) says about this process through environment variables. Unlike
+ * what MPI says, it is known before MPI starts. */
 #ifndef CB_BASE_LAUNCHER_H
 #define CB_BASE_LAUNCHER_H
 
@@ -11,17 +11,19 @@ bool cb_launcher_is_present(void);
 /* The rank that the launcher gave this process, or -1 if no known launcher started it. */
 int cb_launcher_rank(void);
 
-/* The same among the ranks of its node. */
+/* This process's rank among those of its node, or -1 if unknown. */
 int cb_launcher_local_rank(void);
 
-/* The nodes that the scheduler gave the job, or 0 if unknown. */
+/* The number of nodes that the scheduler gave the job, or 0 if unknown. */
 int cb_launcher_nodes(void);
 
-/* Fails if the launcher started several tasks and MPI made a job of one out of each. */
+/* Fails if the launcher started several tasks, but each became an MPI job of one rank. That happens when the
+ * launcher does not match the MPI library. */
 bool cb_launcher_check(int world_size, struct cb_error *error);
 
-/* For a rank that is giving up: srun waits for ever for a task that is stopped, so this has Slurm continue
- * the step's tasks, whose own time-outs then end them. It may be called in a signal handler. */
+/* Asks Slurm to send SIGCONT to all tasks of the step. A rank that has timed out calls this, because srun
+ * waits for ever for a task that is stopped. Once continued, that task times out too. It may be called in a
+ * signal handler. */
 void cb_launcher_wake_tasks(void);
 
 #endif

@@ -43,6 +43,7 @@ static inline uint64_t cb_mix(uint64_t x)
     return x ^ (x >> 31);
 }
 
+/* Sorts in ascending order. */
 void cb_sort(int64_t *values, int count);
 
 /* Puts 0..count-1 into order[], shuffled in a way that depends on the seed alone. */

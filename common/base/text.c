@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 128 };
+enum { MAX_WORD_LENGTH = 128 };
 
 void cb_text_append(char *text, size_t capacity, const char *format, ...)
 {
@@ -53,7 +53,7 @@ bool cb_text_next_word(const char **list, char *word, size_t capacity)
 
 bool cb_text_lists(const char *list, const char *word)
 {
-    for (char each[LONGEST_WORD]; cb_text_next_word(&list, each, sizeof each);)
+    for (char each[MAX_WORD_LENGTH]; cb_text_next_word(&list, each, sizeof each);)
         if (strcmp(each, word) == 0)
             return true;
     return false;
@@ -61,7 +61,7 @@ bool cb_text_lists(const char *list, const char *word)
 
 bool cb_text_begins_with_any(const char *text, const char *list)
 {
-    for (char each[LONGEST_WORD]; cb_text_next_word(&list, each, sizeof each);)
+    for (char each[MAX_WORD_LENGTH]; cb_text_next_word(&list, each, sizeof each);)
         if (cb_text_after(text, each))
             return true;
     return false;
@@ -74,13 +74,13 @@ static bool same_letter(char a, char b)
 
 bool cb_text_resembles(const char *typed, const char *meant)
 {
-    enum { LONGEST = 40 };
-    int rows = (int)strnlen(typed, LONGEST), columns = (int)strnlen(meant, LONGEST);
-    if (rows == LONGEST || columns == LONGEST)
+    enum { MAX_LENGTH = 40 };
+    int rows = (int)strnlen(typed, MAX_LENGTH), columns = (int)strnlen(meant, MAX_LENGTH);
+    if (rows == MAX_LENGTH || columns == MAX_LENGTH)
         return false;
 
     /* Edit distance, with a swap of neighbours counting as one edit. */
-    int64_t edits[LONGEST][LONGEST];
+    int64_t edits[MAX_LENGTH][MAX_LENGTH];
     for (int i = 0; i <= rows; i++) {
         for (int j = 0; j <= columns; j++) {
             if (i == 0 || j == 0) {

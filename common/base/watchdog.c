@@ -11,106 +11,120 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-/* The timer ticks this often per time-out, so that an iteration need only set a flag. */
+/* The timer ticks this many times in one time-out, and a rank times out after that many ticks in a row
+ * without progress. So noting progress needs no clock read, only a flag. */
 enum { TICKS = 4 };
 
-/* A launcher ends the whole job when one rank leaves: give the speaker time to finish first. */
-enum { SPEAKER_HEAD_START_MS = 300, LAST_WORDS_S = 5, READER_PATIENCE_MS = 200 };
+/* A launcher ends the whole job when one rank exits. The other ranks wait this long before they exit, so that
+ * the reporter can finish its message. */
+enum { REPORTER_HEAD_START_MS = 300 };
+
+/* The report itself must not hang. The first limit is for a full pipe that nobody reads. The second is for a
+ * file system that does not answer, and is long enough for one that is only slow. */
+enum { FULL_PIPE_TIMEOUT_MS = 200, REPORT_TIMEOUT_S = 5 };
 
 volatile sig_atomic_t cb_watchdog_fed;
 
 static struct {
-    const char *program, *record, *crash_advice;
-    char limit[32], doing[400];
-    int fd, idle_ticks;
-    pid_t speaker; /* a forked child is not it */
-    volatile sig_atomic_t spoken, announces, writing;
-} dog = {.fd = -1};
+    const char *program;
+    const char *crash_advice;
+    const char *record; /* the start of the result file's last record */
+    int fd;             /* the result file, or -1 */
+    char limit[32];     /* the time-out in seconds, formatted ahead of the signal handler */
+    char doing[400];
+    int idle_ticks;                 /* ticks in a row without progress */
+    pid_t reporter;                 /* 0 on other ranks. It is a pid so that a forked child does not report */
+    volatile sig_atomic_t reported; /* only the first cause is reported */
+    volatile sig_atomic_t announces; /* see cb_watchdog_announce_signals() */
+    volatile sig_atomic_t writing;   /* see cb_watchdog_writing() */
+} watchdog = {.fd = -1};
 
-/* No stdio here: this runs in signal handlers. One write keeps the line whole. A full pipe is passed over. */
-static void say(int fd, const char *const *parts, int count)
+/* Writes the parts as one line. It runs in signal handlers, so it cannot use stdio. A single write() keeps
+ * the line from being mixed with the output of other ranks. */
+static void write_line(int fd, const char *const *parts, int count)
 {
     char line[1024];
     size_t used = 0;
     for (int i = 0; i < count; i++)
         for (const char *c = parts[i]; *c && used < sizeof line; c++)
             line[used++] = *c;
-    if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, READER_PATIENCE_MS) == 0)
+    if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, FULL_PIPE_TIMEOUT_MS) == 0)
         return;
     ssize_t written = write(fd, line, used);
     (void)written;
 }
 
-static void last_words(const char *status, const char *cause, const char *limit, const char *unit,
+/* On the reporter, says why the launch is ending, on stderr and in the result file. */
+static void report_end(const char *status, const char *cause, const char *limit, const char *unit,
                        const char *advice)
 {
-    if (dog.spoken || dog.speaker != getpid())
+    if (watchdog.reported || watchdog.reporter != getpid())
         return;
-    dog.spoken = 1;
-    const char *doing = dog.writing ? "writing a result file" : dog.doing;
-    const char *record[] = {dog.record, "\"status\":", status, ",\"reason\":\"", cause,  limit,
-                            unit,       " while ",     doing,  advice,           "\"}\n"};
-    const char *message[] = {dog.program, ": ", cause, limit, unit, " while ", doing, advice, "\n"};
-    /* The message first, since the file may be what hangs. */
-    say(STDERR_FILENO, message, CB_LENGTH(message));
-    if (dog.fd >= 0)
-        say(dog.fd, record, CB_LENGTH(record));
+    watchdog.reported = 1;
+    const char *doing = watchdog.writing ? "writing a result file" : watchdog.doing;
+    const char *record[] = {watchdog.record, "\"status\":", status, ",\"reason\":\"", cause, limit, unit,
+                            " while ",       doing,         advice, "\"}\n"};
+    const char *message[] = {watchdog.program, ": ", cause, limit, unit, " while ", doing, advice, "\n"};
+    /* The message comes first, since the file may be what hangs. */
+    write_line(STDERR_FILENO, message, CB_LENGTH(message));
+    if (watchdog.fd >= 0)
+        write_line(watchdog.fd, record, CB_LENGTH(record));
 }
 
 static void on_tick(int signal_number)
 {
-    bool speaks = dog.speaker == getpid();
-    dog.idle_ticks = cb_watchdog_fed ? 0 : dog.idle_ticks + 1;
+    bool is_reporter = watchdog.reporter == getpid();
+    watchdog.idle_ticks = cb_watchdog_fed ? 0 : watchdog.idle_ticks + 1;
     cb_watchdog_fed = 0;
-    /* Ranks tick out of step, so the others wait one tick more than the speaker. */
-    if (dog.idle_ticks < TICKS + !speaks)
+    /* Ranks tick out of step, so the other ranks wait one tick more than the reporter. */
+    if (watchdog.idle_ticks < TICKS + !is_reporter)
         return;
-    if (speaks) {
-        /* If a file system does not answer, a later alarm ends the write and the rank. */
+    if (is_reporter) {
+        /* Let a later SIGALRM kill this rank, in case the report hangs. */
         sigset_t alarms;
         sigemptyset(&alarms);
         sigaddset(&alarms, signal_number);
-        alarm(LAST_WORDS_S);
+        alarm(REPORT_TIMEOUT_S);
         signal(signal_number, SIG_IGN); /* drops a tick that is pending */
         signal(signal_number, SIG_DFL);
         pthread_sigmask(SIG_UNBLOCK, &alarms, NULL);
-        last_words("4", "timed out: no progress for ", dog.limit, " s",
-                   dog.writing
+        report_end("4", "timed out: no progress for ", watchdog.limit, " s",
+                   watchdog.writing
                        ? ". Check the file system or the pipe's reader, or raise --timeout"
                        : ". Check that all ranks are alive and can reach each other, or raise --timeout");
     } else {
-        poll(NULL, 0, SPEAKER_HEAD_START_MS);
+        poll(NULL, 0, REPORTER_HEAD_START_MS);
     }
     cb_launcher_wake_tasks();
     _exit(CB_TIMED_OUT);
 }
 
-/* The signal is blocked until this returns, and then has its usual effect. */
-static void on_end(int signal_number)
+/* The signal that this raises again stays blocked until the handler returns, and then ends the process. */
+static void on_termination(int signal_number)
 {
-    if (dog.announces && signal_number == SIGTERM)
-        last_words("143", "ended by SIGTERM", "", "",
+    if (watchdog.announces && signal_number == SIGTERM)
+        report_end("143", "ended by SIGTERM", "", "",
                    ". The job was cancelled, ran out of time or lost a rank");
-    else if (dog.announces)
-        last_words("130", "ended by SIGINT", "", "", "");
+    else if (watchdog.announces)
+        report_end("130", "ended by SIGINT", "", "", "");
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
 
-/* Leaves alone what the user ignores or the library handles. */
-static void catch_end(int signal_number)
+/* Leaves a signal alone if the user ignores it or the MPI library handles it. */
+static void catch_termination(int signal_number)
 {
     struct sigaction before;
     if (sigaction(signal_number, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-        cb_host_handle_signal(signal_number, on_end, 0);
+        cb_host_handle_signal(signal_number, on_termination, 0);
 }
 
-void cb_watchdog_arm(const char *program, double seconds, bool speaks)
+void cb_watchdog_arm(const char *program, double seconds, bool is_reporter)
 {
-    dog.program = program;
-    dog.speaker = speaks ? getpid() : 0;
-    dog.idle_ticks = 0;
-    snprintf(dog.limit, sizeof dog.limit, "%g", seconds);
+    watchdog.program = program;
+    watchdog.reporter = is_reporter ? getpid() : 0;
+    watchdog.idle_ticks = 0;
+    snprintf(watchdog.limit, sizeof watchdog.limit, "%g", seconds);
 
     if (!cb_host_handle_signal(SIGALRM, on_tick, SA_RESTART))
         return;
@@ -121,24 +135,25 @@ void cb_watchdog_arm(const char *program, double seconds, bool speaks)
 
 void cb_watchdog_announce_signals(bool on)
 {
-    dog.announces = on;
+    watchdog.announces = on;
     if (on) {
-        catch_end(SIGTERM);
-        catch_end(SIGINT);
+        catch_termination(SIGTERM);
+        catch_termination(SIGINT);
     }
 }
 
 static void on_crash(int signal_number)
 {
-    const char *message[] = {dog.program, ": a rank crashed while ", dog.doing, ". ", dog.crash_advice, "\n"};
-    say(STDERR_FILENO, message, CB_LENGTH(message));
+    const char *message[] = {
+        watchdog.program, ": a rank crashed while ", watchdog.doing, ". ", watchdog.crash_advice, "\n"};
+    write_line(STDERR_FILENO, message, CB_LENGTH(message));
     raise(signal_number);
 }
 
 void cb_watchdog_explain_crashes(const char *advice)
 {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGABRT};
-    dog.crash_advice = advice;
+    watchdog.crash_advice = advice;
     for (int i = 0; i < CB_LENGTH(signals); i++)
         cb_host_handle_signal(signals[i], on_crash, (int)SA_RESETHAND);
 }
@@ -148,23 +163,24 @@ void cb_watchdog_doing(const char *format, ...)
     cb_watchdog_feed();
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(dog.doing, sizeof dog.doing, format, arguments);
+    vsnprintf(watchdog.doing, sizeof watchdog.doing, format, arguments);
     va_end(arguments);
 
     /* The text also goes into a JSON string, unescaped. */
-    for (char *c = dog.doing; *c; c++)
+    for (char *c = watchdog.doing; *c; c++)
         if (*c < ' ' || *c > '~' || strchr("\"\\", *c))
             *c = '?';
 }
 
 void cb_watchdog_writing(bool on)
 {
-    dog.writing = on;
+    watchdog.writing = on;
 }
 
-void cb_watchdog_last_words(int fd, const char *record)
+void cb_watchdog_set_end_record(int fd, const char *record)
 {
-    dog.fd = -1;
-    dog.record = record ? record : "";
-    dog.fd = fd;
+    /* A signal that comes in between must not find the new file with the old record. */
+    watchdog.fd = -1;
+    watchdog.record = record ? record : "";
+    watchdog.fd = fd;
 }

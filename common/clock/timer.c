@@ -30,20 +30,26 @@ int64_t cb_timer_spin_until(const struct cb_timer *timer, int64_t deadline_ns,
     return now;
 }
 
+/* The time over which the time-stamp counter is compared with the monotonic clock. An error of 50 ns in a
+ * reading then makes the counter's rate wrong by 5 ppm, which is within the drift of real clocks. */
+#define CALIBRATION_NS (10 * CB_MS)
+
+/* Returns the time that 16 reads of a clock take. Any attempt can be interrupted, so the fastest counts. */
 static int64_t cost_of_reads(clockid_t id)
 {
     const struct cb_timer timer = {.kind = CB_TIMER_MONOTONIC, .id = id};
-    int64_t minimum = INT64_MAX;
+    int64_t fastest_ns = INT64_MAX;
     for (int attempt = 0; attempt < 8; attempt++) {
         int64_t first = cb_timer_ns(&timer), last = first;
         for (int i = 0; i < 16; i++)
             last = cb_timer_ns(&timer);
-        minimum = cb_min(minimum, last - first);
+        fastest_ns = cb_min(fastest_ns, last - first);
     }
-    return minimum;
+    return fastest_ns;
 }
 
-/* NTP bends the rate of CLOCK_MONOTONIC, but on older kernels the raw clock costs a system call. */
+/* The raw clock is better, because NTP keeps changing the rate of CLOCK_MONOTONIC. But on older kernels
+ * reading it is a system call, which costs several times as much. A margin of 50% tells that from noise. */
 static clockid_t choose_monotonic(void)
 {
 #ifdef CLOCK_MONOTONIC_RAW
@@ -53,6 +59,7 @@ static clockid_t choose_monotonic(void)
     return CLOCK_MONOTONIC;
 }
 
+/* Whether the time-stamp counter ticks at one rate, whatever the processor's frequency and sleep state. */
 static bool counter_is_invariant(void)
 {
 #if defined(__x86_64__)
@@ -65,16 +72,18 @@ static bool counter_is_invariant(void)
 #endif
 }
 
-/* Reads both clocks at once: the tightest of several tries, since any one can be interrupted. */
-static int64_t read_both(const struct cb_timer *reference, uint64_t *ticks)
+/* Reads the counter into *ticks, and returns the reference timer's time at that moment. The counter is read
+ * between two reads of the reference. Any attempt can be interrupted, so the one with the closest reads
+ * counts. */
+static int64_t read_counter_and_time(const struct cb_timer *reference, uint64_t *ticks)
 {
-    int64_t tightest = INT64_MAX, ns = 0;
+    int64_t min_width = INT64_MAX, ns = 0;
     for (int attempt = 0; attempt < 16; attempt++) {
         int64_t before = cb_timer_ns(reference);
         uint64_t read = cb_timer_ticks();
         int64_t width = cb_timer_ns(reference) - before;
-        if (width < tightest) {
-            tightest = width;
+        if (width < min_width) {
+            min_width = width;
             ns = before + width / 2;
             *ticks = read;
         }
@@ -88,9 +97,9 @@ static void calibrate(struct cb_timer *timer, enum cb_timer_kind kind)
         (struct cb_timer){.kind = CB_TIMER_MONOTONIC, .id = choose_monotonic(), .first_wtime = MPI_Wtime()};
     if (kind == CB_TIMER_TSC) {
         uint64_t last_tick = 0;
-        int64_t first_ns = read_both(timer, &timer->first_tick);
-        cb_sleep(10 * CB_MS);
-        int64_t last_ns = read_both(timer, &last_tick);
+        int64_t first_ns = read_counter_and_time(timer, &timer->first_tick);
+        cb_sleep(CALIBRATION_NS);
+        int64_t last_ns = read_counter_and_time(timer, &last_tick);
         timer->ns_per_tick = (double)(last_ns - first_ns) / (double)(last_tick - timer->first_tick);
     }
     timer->kind = kind;
@@ -105,6 +114,7 @@ bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct
     if (!cb_channel_agree(world, error))
         return false;
 
+    /* Each node's leader calibrates, and the result is passed down the node's part of the tree. */
     if (world->parent_is_local)
         cb_channel_recv(world, world->parent, timer, sizeof *timer);
     else

@@ -1,4 +1,5 @@
-/* A rank's own clock, in nanoseconds from an arbitrary origin. */
+/* A rank's own timer, in nanoseconds from an arbitrary origin. clock.h relates the timers of different
+ * ranks. */
 #ifndef CB_CLOCK_TIMER_H
 #define CB_CLOCK_TIMER_H
 
@@ -10,12 +11,13 @@
 
 struct cb_timer {
     enum cb_timer_kind kind;
-    clockid_t id;
-    uint64_t first_tick;
-    double ns_per_tick, first_wtime;
+    clockid_t id;        /* for CB_TIMER_MONOTONIC: the clock that clock_gettime() reads */
+    uint64_t first_tick; /* for CB_TIMER_TSC: the time-stamp counter at the origin */
+    double ns_per_tick;  /* for CB_TIMER_TSC */
+    double first_wtime;  /* for MPI_Wtime: its value at the origin, in seconds */
 };
 
-/* Called by all ranks. Those of a node get the same calibration, so that they can share a clock. */
+/* Called by all ranks. The ranks of a node get one calibration, so that their timers agree. */
 bool cb_timer_open(struct cb_timer *timer, enum cb_timer_kind kind, const struct cb_channel *world,
                    struct cb_error *error);
 
@@ -27,7 +29,8 @@ void cb_sleep(int64_t ns);
 int64_t cb_timer_spin_until(const struct cb_timer *timer, int64_t deadline_ns,
                             void (*meanwhile)(void *context, int64_t left_ns), void *context);
 
-/* The fences keep the read from moving into the code that it times. */
+/* Reads the processor's time-stamp counter. The fence keeps the read from moving ahead of the code before
+ * it. */
 static inline uint64_t cb_timer_ticks(void)
 {
     uint64_t ticks = 0;

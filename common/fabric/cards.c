@@ -12,6 +12,7 @@ struct interface_search {
     int64_t port, mtu;
 };
 
+/* An interface's dev_port counts from 0, and a verbs port's number from 1. */
 static void take_mtu_if_on_port(const char *folder, void *context)
 {
     struct interface_search *search = context;
@@ -23,7 +24,8 @@ int cb_card_mtu(const struct cb_device *device)
 {
     if (device->kind == CB_PATH_IP)
         return (int)cb_max(cb_sysfs_count(device->folder, "mtu"), 0);
-    /* RoCE and software devices name their interface. Others have it on the same PCI function. */
+    /* RoCE and software devices name their interface. For other devices, search the interfaces of the same
+     * PCI function. */
     char name[32], path[160];
     const char *number = strrchr(device->name, ':');
     struct interface_search search = {number ? strtol(number + 1, NULL, 10) : 1, 0};
@@ -38,7 +40,8 @@ int cb_card_mtu(const struct cb_device *device)
     return (int)cb_max(search.mtu, 0);
 }
 
-/* "16" and "16.0 GT/s PCIe". A virtual function has 0 or 255, and "Unknown". */
+/* The two files hold texts such as "16" and "16.0 GT/s PCIe". A virtual function has 0 or 255, and
+ * "Unknown". */
 static struct cb_pcie read_pcie(const char *folder, const char *width_file, const char *speed_file)
 {
     char speed[40];

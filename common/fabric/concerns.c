@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 
+/* Each check below writes into `text` if its concern applies. */
 #define SAY(...) cb_text_append(text, CB_MAX_CONCERN, __VA_ARGS__)
 
 static bool is_used(const struct cb_rails *rails, const struct cb_port *port)
@@ -9,17 +10,24 @@ static bool is_used(const struct cb_rails *rails, const struct cb_port *port)
     return cb_share_of(rails, port) != CB_NO_SHARE;
 }
 
-/* A port that is down reports a rate of no meaning, so InfiniBand counts as better whatever it says. */
+static bool is_better_than_those_in_use(const struct cb_rails *rails, const struct cb_device *device)
+{
+    bool faster =
+        device->active && rails->fastest_gbit_per_s > 0 && device->gbit_per_s > rails->fastest_gbit_per_s;
+    /* The rate of a port that is down means nothing. So InfiniBand that is down counts as better than
+     * Ethernet, whatever rate it reports. */
+    bool ethernet_only =
+        rails->layers & (1U << CB_ROCE | 1U << CB_IWARP) && !(rails->layers & 1U << CB_INFINIBAND);
+    bool infiniband_down = device->layer == CB_INFINIBAND && !device->active && ethernet_only;
+    bool unused_hardware = cb_fabric_of(rails->path.kind)->software && !cb_fabric_of(device->kind)->software;
+    return faster || infiniband_down || unused_hardware;
+}
+
 static void better_port(const struct cb_rails *rails, char *text)
 {
     for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
         const struct cb_device *device = &port->device;
-        bool better = (device->active && rails->fastest_gbit_per_s > 0 &&
-                       device->gbit_per_s > rails->fastest_gbit_per_s) ||
-                      (device->layer == CB_INFINIBAND && !device->active && rails->layers >> CB_ROCE &&
-                       !(rails->layers >> CB_INFINIBAND & 1)) ||
-                      (cb_fabric_of(rails->path.kind)->software && !cb_fabric_of(device->kind)->software);
-        if (!better || is_used(rails, port))
+        if (!is_better_than_those_in_use(rails, device) || is_used(rails, port))
             continue;
         char link[CB_MAX_LINK_TEXT], ports[120];
         cb_device_link_text(device, link);
@@ -30,17 +38,17 @@ static void better_port(const struct cb_rails *rails, char *text)
     }
 }
 
-/* Fewer ranks than ports need not fill them all. */
+/* A library may give each rank one port, so idle ports are normal where there are fewer ranks than ports. */
 static void idle_rails(const struct cb_rails *rails, char *text)
 {
-    int peers = 0;
+    int equal_ports = 0;
     for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++)
-        peers += port->device.kind == rails->path.kind && port->device.active &&
-                 rails->layers >> port->device.layer & 1 &&
-                 port->device.gbit_per_s == rails->fastest_gbit_per_s;
-    if (rails->certain && rails->fair < peers && rails->evidence->probing_ranks >= peers)
+        equal_ports += port->device.kind == rails->path.kind && port->device.active &&
+                       rails->layers >> port->device.layer & 1 &&
+                       port->device.gbit_per_s == rails->fastest_gbit_per_s;
+    if (rails->certain && rails->fair < equal_ports && rails->evidence->probing_ranks >= equal_ports)
         SAY("only (%d) of (%d) equal, active ports carried a fair share of the data of (%d) ranks",
-            rails->fair, peers, rails->evidence->probing_ranks);
+            rails->fair, equal_ports, rails->evidence->probing_ranks);
 }
 
 static void low_pcie(const struct cb_rails *rails, char *text)
@@ -50,14 +58,14 @@ static void low_pcie(const struct cb_rails *rails, char *text)
             continue;
         const struct cb_pcie now = port->card.pcie, best = port->card.best_pcie;
         SAY("the PCIe link of %s trained to (x%d, %gGT/s), below the card's (x%d, %gGT/s): check the slot "
-            "and "
-            "reseat the card",
+            "and reseat the card",
             port->device.name, now.lanes, now.gt_per_s, best.lanes, best.gt_per_s);
         return;
     }
 }
 
-/* On a full node some ranks must be far from a card. */
+/* On a full node, some ranks have to be far from the card. So this applies only if all the node's ranks would
+ * fit on half of the near CPUs, which is a core each with two threads to a core. */
 static void far_port(const struct cb_rails *rails, char *text)
 {
     const struct cb_port *example = NULL;

@@ -12,7 +12,7 @@ const char *const cb_link_layer_names[] = {NULL, "InfiniBand", "RoCE", "iWARP"};
 
 struct listing {
     struct cb_devices devices;
-    const struct cb_fabric *fabric;
+    const struct cb_fabric *fabric; /* the one whose sysfs_pattern is being searched */
 };
 
 static const char *last_part(const char *path)
@@ -20,7 +20,7 @@ static const char *last_part(const char *path)
     return strrchr(path, '/') + 1;
 }
 
-/* The card's folder is the first `card_length` bytes of the port's. */
+/* Adds a device. The card's folder is the first `card_length` bytes of the port's. */
 static struct cb_device *add(struct listing *listing, const char *folder, size_t card_length)
 {
     struct cb_devices *devices = &listing->devices;
@@ -33,8 +33,9 @@ static struct cb_device *add(struct listing *listing, const char *folder, size_t
     return device;
 }
 
-/* By the driver, since udev may give a device any name. A software device has none of its own: some kernels
- * show that of the interface beneath it. */
+/* Finds the fabric of a verbs device by its driver, since udev may give the device any name. A software
+ * device has no driver of its own, but some kernels show that of the interface beneath it. So it is also
+ * recognised by its "parent" file (Soft-RoCE) or by its name (Soft-iWARP). */
 static const struct cb_fabric *verbs_fabric(const struct cb_device *device)
 {
     char text[64];
@@ -70,16 +71,17 @@ static void add_verbs_port(const char *folder, void *listing)
     cb_text_append(device->name, sizeof device->name, ":%s", last_part(folder));
     device->kind = cb_path_kind_of(fabric);
     device->layer = fabric->drivers ? CB_NO_LAYER : link_layer(device);
-    /* "4: ACTIVE" and "100 Gb/sec (4X EDR)" */
+    /* The state is such as "4: ACTIVE", and the rate such as "100 Gb/sec (4X EDR)". */
     char text[64];
     cb_sysfs_text(text, sizeof text, folder, "state");
     cb_text_append(device->state, sizeof device->state, "%s", text + strspn(text, "0123456789: "));
     device->active = strcmp(device->state, "ACTIVE") == 0;
-    /* A software device makes its rate up. */
+    /* The rate that a software device reports is not real. */
     if (!fabric->software && cb_sysfs_text(text, sizeof text, folder, "rate"))
         device->gbit_per_s = strtod(text, NULL);
 }
 
+/* Adds a port of a fabric that does not use verbs, such as Slingshot. */
 static void add_other_port(const char *folder, void *context)
 {
     struct listing *listing = context;
@@ -88,7 +90,7 @@ static void add_other_port(const char *folder, void *context)
         listing->fabric->read_link ? listing->fabric->read_link(folder) : (struct cb_link){0};
     device->kind = cb_path_kind_of(listing->fabric);
     device->gbit_per_s = link.gbit_per_s;
-    /* A state that cannot be read is not held against the device. */
+    /* A device whose state cannot be read is assumed to be up. */
     device->active = link.up || !link.known;
     cb_text_append(device->state, sizeof device->state, "%s", !link.known ? "" : link.up ? "up" : "down");
 }

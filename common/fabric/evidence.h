@@ -1,4 +1,5 @@
-/* What a probe finds: plain data, which travels between ranks. */
+/* The evidence that a probe gathers, as probe/probe.h describes. It holds no pointers, so it can be sent to
+ * rank 0. */
 #ifndef CB_FABRIC_EVIDENCE_H
 #define CB_FABRIC_EVIDENCE_H
 
@@ -6,39 +7,50 @@
 #include "common/fabric/stack.h"
 #include "common/gpu/copies.h"
 
-/* Summed over the ranks that took part. */
+/* What happened to the payload's GPU data. The counts are sums over the ranks that took part. */
 struct cb_gpu_evidence {
-    int64_t bytes; /* that left or reached a device's memory; 0 if there were none */
-    struct cb_gpu_copies copies;
-    bool copies_show;
-    char cause[120]; /* the likely one, if the data was staged */
+    int64_t bytes;               /* of the payload; 0 if none of it was in device memory */
+    struct cb_gpu_copies copies; /* that the library made meanwhile */
+    bool copies_visible;         /* the hooks are known to see this library's copies */
+    char cause[120];             /* if the data was staged through the host: the likely cause */
 };
 
-/* Counters are the whole node's, so all but `open` and `far` are the same for its ranks. */
+/* An RDMA port of the rank's node. All fields but `open` and `far` are the same for the node's probing
+ * ranks. */
 struct cb_port {
     struct cb_device device;
     struct cb_card card;
-    bool open, open_on_node; /* by this process; by any that probed with it */
-    bool far;                /* none of this process's CPUs is on the card's NUMA node */
-    int64_t bytes;           /* received during the device payload */
+    bool open;         /* this process has the device open */
+    bool open_on_node; /* one of the node's probing ranks has */
+    bool far;          /* none of this process's CPUs is on the card's NUMA node */
+    int64_t bytes;     /* what the port received during the device payload, for any process; -1 if not read */
 };
 
-/* What one rank saw while it received a known payload from a peer. A count is -1 where it cannot be read. */
+/* What one rank saw while it received the payloads from its peer. A counter that cannot be read gives -1. */
 struct cb_evidence {
     int rank, peer;
-    bool same_node;
-    int node_ranks, probing_ranks;        /* on this rank's node: all, and those that probed at once */
-    int64_t small_bytes, small_tcp_bytes; /* the payload, and what arrived on this process's TCP sockets */
-    int64_t large_bytes, large_tcp_bytes;
-    int64_t interface_bytes; /* on the whole host, during the large payload; with loopback within a node */
-    int64_t device_payload_bytes; /* from other nodes: what all the probing ranks received */
+    bool same_node;    /* the peer is on this rank's node */
+    int node_ranks;    /* the job's ranks on this node */
+    int probing_ranks; /* those of them that probed at the same time */
+
+    int64_t small_bytes;     /* the size of the small payload */
+    int64_t small_tcp_bytes; /* what this process's TCP sockets received meanwhile */
+    int64_t large_bytes;     /* the size of the large payload */
+    int64_t large_tcp_bytes; /* what this process's TCP sockets received meanwhile */
+    int64_t interface_bytes; /* what the host's interfaces received meanwhile, with loopback if same_node */
+
+    /* The size of the device payload, or 0 if none was sent. Between nodes, it is the sum over the probing
+     * ranks. */
+    int64_t device_payload_bytes;
+
     struct cb_gpu_evidence gpu;
-    struct cb_stack stack;
-    char hint[200]; /* a likely fault in this rank's set-up, with its remedy */
+    struct cb_stack stack; /* what the library says that it uses */
+    char hint[200];        /* a likely fault in this rank's set-up, with its remedy; or empty */
     int port_count;
     struct cb_port ports[];
 };
 
+/* The size of a struct cb_evidence with its ports. */
 static inline size_t cb_evidence_bytes(int port_count)
 {
     return sizeof(struct cb_evidence) + (size_t)port_count * sizeof(struct cb_port);

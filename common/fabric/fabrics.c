@@ -14,7 +14,8 @@
     "counters/symbol_error counters/port_rcv_errors counters/link_downed counters/link_error_recovery "      \
     "counters/local_link_integrity_errors counters/port_xmit_discards"
 
-/* Cassini 1 has "up" and "BS_200G" under port/. Cassini 2 has 1 and 400000 under properties/. */
+/* The two generations of Slingshot cards differ. Cassini 1 has texts such as "up" and "BS_200G" under port/.
+ * Cassini 2 has numbers such as 1 and 400000 under properties/. */
 static struct cb_link read_slingshot_link(const char *folder)
 {
     char state[32], speed[32];
@@ -55,6 +56,7 @@ const struct cb_fabric cb_fabrics[] = {
         .title = "Omni-Path",
         .drivers = "hfi1 hfi2",
         .device_files = VERBS_FILES " /dev/hfi",
+        /* It counts flits. Their size of 8 bytes has not been confirmed on hardware. */
         .received = {{"counters/port_rcv_data", 8}},
         .errors = LINK_ERRORS,
         .providers = "psm2 opx",
@@ -67,7 +69,7 @@ const struct cb_fabric cb_fabrics[] = {
         .name = "ib",
         .title = "InfiniBand or RoCE",
         .device_files = VERBS_FILES,
-        /* The standard's, Broadcom's and Intel's. */
+        /* The standard counter, which counts words of 4 bytes; then Broadcom's, and Intel's. */
         .received = {{"counters/port_rcv_data", 4},
                      {"hw_counters/rx_bytes", 1},
                      {"hw_counters/ip4InOctets hw_counters/ip6InOctets", 1}},
@@ -96,8 +98,8 @@ const struct cb_fabric cb_fabrics[] = {
         .title = "software RDMA",
         .device_files = VERBS_FILES,
         .software = true,
-        /* Soft-iWARP has no counters. */
-        .received = {{"hw_counters/rcvd_pkts", CB_A_PACKET}},
+        /* This is Soft-RoCE's counter. Soft-iWARP has none. */
+        .received = {{"hw_counters/rcvd_pkts", CB_UNIT_PACKET}},
         .errors = "hw_counters/completer_retry_err hw_counters/duplicate_request hw_counters/rcvd_seq_err",
         .pml = "ucx",
     },

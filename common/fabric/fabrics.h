@@ -1,11 +1,14 @@
-/* The kinds of RDMA fabric. All that cb knows of one is its descriptor in fabrics.c. */
+/* The kinds of RDMA fabric. All that cb knows about a fabric is in its descriptor in fabrics.c. */
 #ifndef CB_FABRIC_FABRICS_H
 #define CB_FABRIC_FABRICS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CB_MAX_FABRICS = 10, CB_MAX_BYTE_COUNTERS = 3, CB_A_PACKET = -1 };
+enum { CB_MAX_FABRICS = 10, CB_MAX_BYTE_COUNTERS = 3 };
+
+/* The unit of a counter that counts packets, and not bytes. */
+enum { CB_UNIT_PACKET = -1 };
 
 enum cb_path_kind {
     CB_PATH_UNKNOWN,
@@ -21,49 +24,53 @@ enum cb_path_kind {
 const char *cb_path_kind_name(enum cb_path_kind kind);
 
 struct cb_link {
-    bool known, up;
+    bool known; /* its state could be read */
+    bool up;
     double gbit_per_s; /* 0 if unknown */
 };
 
-/* Lists are separated by spaces. What does not apply is NULL. */
+/* A list is a string of words that are separated by spaces. A field that does not apply is NULL. */
 struct cb_fabric {
     const char *name;  /* in headers, in result files and for --expect */
-    const char *title; /* to complete "... carried the data" */
+    const char *title; /* completes "... carried the data" */
 
-    /* Finding its ports. Without a pattern they are verbs ports with one of the drivers, or with none of
-     * those that other fabrics name. */
+    /* How its ports are found. A fabric that does not use verbs has a pattern for their folders in sysfs. A
+     * verbs fabric has a list of drivers, or has none and gets the verbs ports that no other fabric
+     * claims. */
     const char *sysfs_pattern, *drivers;
-    const char *device_files; /* how the names begin that a process opens to use it */
-    bool software;            /* the kernel plays the card, over an IP interface */
+    const char *device_files; /* a list of prefixes of the files that a process opens to use the fabric */
+    bool software;            /* the kernel emulates the card, over an IP interface */
 
-    struct cb_link (*read_link)(const char *folder); /* with a pattern */
-    const char *firmware;                            /* the file with its version, if not fw_ver */
+    struct cb_link (*read_link)(const char *folder); /* reads the state of a port that sysfs_pattern found */
+    const char *firmware;                            /* the file with the firmware's version, if not fw_ver */
 
-    /* Counters, in a port's folder. A driver has some of them. */
+    /* Alternative counters of the data that a port has received. A driver has only some of them. */
     struct {
-        const char *files; /* which add up to what the port has received */
-        int bytes_a_count; /* or CB_A_PACKET */
+        const char *files; /* a list of files in the port's folder, whose values add up */
+        int unit_bytes;    /* the bytes that one count stands for, or CB_UNIT_PACKET */
     } received[CB_MAX_BYTE_COUNTERS];
-    const char *errors;
-    const char *slow_drivers; /* which refresh them once a second */
+    const char *errors;       /* a list of files that count errors, drops and retransmissions */
+    const char *slow_drivers; /* a list of the drivers that refresh their counters only once a second */
 
-    /* The names by which a library says that it uses this fabric and no other. */
+    /* Lists of the names by which a library says that it uses this fabric and no other. */
     const char *providers, *mtls, *ucx_transports;
-    const char *stack_word; /* one of them that --expect takes too, for the fabric through that software */
+    const char
+        *stack_word; /* one of those names, which --expect takes to mean this fabric through that library */
 
-    const char *variables; /* how the names of its own environment variables begin */
-    const char *pml;       /* Open MPI's for it, if not cm */
+    const char *variables; /* a list of prefixes of the fabric's own environment variables */
+    const char *pml;       /* the PML through which Open MPI uses it, if not cm */
 
-    /* Writes a fault that it finds in this process's set-up, with the remedy, or nothing. */
+    /* Looks for a fault in this process's set-up. If there is one, writes it and its remedy into `text`. */
     void (*advise)(char *text, size_t capacity);
 };
 
-/* The last has no name. */
+/* The list ends with a descriptor whose name is NULL. */
 extern const struct cb_fabric cb_fabrics[CB_MAX_FABRICS + 1];
 
-/* By its name or its stack word, in any case; NULL if there is none. */
+/* Finds a fabric by its name or its stack_word, ignoring case. Returns NULL if there is none. */
 const struct cb_fabric *cb_fabric_named(const char *word);
 
+/* `kind` must be CB_PATH_RDMA or above. */
 static inline const struct cb_fabric *cb_fabric_of(enum cb_path_kind kind)
 {
     return &cb_fabrics[kind - CB_PATH_RDMA];

@@ -8,36 +8,40 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Shares of the payload. Data counts as staged if a quarter of it was copied to or from the host: a library
+ * may stage only part of a message, but its headers and handles are far less than that. A direct copy within
+ * a node must account for nearly all of the data. */
+enum { STAGED_PCT = 25, IPC_PCT = 90 };
+
 const char *cb_gpu_path_name(enum cb_gpu_path path)
 {
     static const char *const names[] = {"", "ipc(measured)", "rdma(measured)", "unknown", "staged(measured)"};
     return names[path];
 }
 
-/* No copies prove a direct path only if this library's copies would have been seen. */
-enum cb_gpu_path cb_gpu_path_judge(const struct cb_gpu_evidence *gpu, bool same_node, bool by_ports)
+enum cb_gpu_path cb_gpu_path_from_copies(const struct cb_gpu_evidence *gpu, bool same_node, bool by_ports)
 {
     if (gpu->bytes == 0)
         return CB_NO_GPU;
-    if (4 * gpu->copies.through_host >= gpu->bytes)
+    if (100 * gpu->copies.through_host >= STAGED_PCT * gpu->bytes)
         return CB_GPU_STAGED;
-    if (!gpu->copies_show)
+    /* Seeing no copy proves a direct path only if this library's copies would have been seen. */
+    if (!gpu->copies_visible)
         return CB_GPU_UNKNOWN;
     if (same_node)
-        return 10 * gpu->copies.within_devices >= 9 * gpu->bytes ? CB_GPU_IPC : CB_GPU_UNKNOWN;
+        return 100 * gpu->copies.within_devices >= IPC_PCT * gpu->bytes ? CB_GPU_IPC : CB_GPU_UNKNOWN;
     return by_ports ? CB_GPU_RDMA : CB_GPU_UNKNOWN;
 }
 
 enum cb_gpu_path cb_gpu_path_of(const struct cb_evidence *evidence)
 {
-    struct cb_path path = cb_path_judge(evidence);
-    /* Sockets reach only host memory, whoever copies it there. */
-    if (evidence->gpu.bytes > 0 && path.kind == CB_PATH_TCP &&
-        2 * evidence->large_tcp_bytes >= evidence->large_bytes)
+    struct cb_path path = cb_path_of(evidence);
+    /* A socket can send only from host memory, so TCP proves staging even if no copy was seen. */
+    if (evidence->gpu.bytes > 0 && cb_tcp_carried_large_payload(evidence))
         return CB_GPU_STAGED;
-    return cb_gpu_path_judge(&evidence->gpu, evidence->same_node,
-                             cb_path_is_rdma(path.kind) && path.known == CB_BY_MEASUREMENT &&
-                                 !cb_fabric_of(path.kind)->software);
+    return cb_gpu_path_from_copies(&evidence->gpu, evidence->same_node,
+                                   cb_path_is_rdma(path.kind) && path.known == CB_BY_MEASUREMENT &&
+                                       !cb_fabric_of(path.kind)->software);
 }
 
 enum cb_status cb_gpu_path_status(enum cb_gpu_path path)
@@ -54,7 +58,8 @@ static bool has_module(const char *name)
     return cb_sysfs_text(state, sizeof state, folder, "initstate");
 }
 
-static bool ucx_is_denied_ipc(void)
+/* UCX_TLS lists the transports to use, or after a "^" those to leave out. */
+static bool ucx_excludes_ipc(void)
 {
     const char *transports = cb_host_variable("UCX_TLS");
     char words[300] = "";
@@ -66,13 +71,13 @@ static bool ucx_is_denied_ipc(void)
     return listed == (transports && *transports == '^');
 }
 
-void cb_gpu_hint(struct cb_evidence *evidence)
+void cb_gpu_find_cause(struct cb_evidence *evidence)
 {
     const char *ipc = cb_host_variable("OMPI_MCA_btl_smcuda_use_cuda_ipc"), *cause = "";
     bool ob1 = strcmp(evidence->stack.pml, "ob1") == 0;
-    if (cb_path_crosses_kernel(cb_path_judge(evidence).kind))
+    if (cb_path_crosses_kernel(cb_path_of(evidence).kind))
         cause = "the kernel's network stack cannot reach GPU memory";
-    else if (evidence->same_node && evidence->stack.ucx_transports[0] && ucx_is_denied_ipc())
+    else if (evidence->same_node && evidence->stack.ucx_transports[0] && ucx_excludes_ipc())
         cause = "UCX_TLS leaves out cuda_ipc";
     else if (evidence->same_node && ob1 && ipc && strcmp(ipc, "0") == 0)
         cause = "btl_smcuda_use_cuda_ipc is off";
@@ -91,7 +96,7 @@ void cb_gpu_path_explain(const struct cb_evidence *evidence, char *text, size_t 
     if (cb_gpu_path_of(evidence) == CB_GPU_STAGED)
         snprintf(text, capacity, "GPU data is staged through host memory. Likely cause: %s",
                  evidence->gpu.cause);
-    else if (!evidence->gpu.copies_show)
+    else if (!evidence->gpu.copies_visible)
         snprintf(text, capacity, "cb cannot see this library's copies between GPU and host");
     else
         snprintf(text, capacity, "no copy through the host was seen, but %s",

@@ -9,10 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Writes the hint, and is true. Each hint_at function returns whether it has written one. */
 #define HINT(...) (snprintf(evidence->hint, sizeof evidence->hint, __VA_ARGS__) > 0)
 
-/* A variable's value, unless it is a list of exclusions. */
-static const char *request(const char *name)
+/* Returns a variable's value, or NULL if it is empty or is a list of exclusions, which begins with "^". */
+static const char *requested(const char *name)
 {
     const char *value = cb_host_variable(name);
     return value && *value && *value != '^' ? value : NULL;
@@ -26,7 +27,8 @@ static bool has_port(const struct cb_evidence *evidence, const char *name)
     return false;
 }
 
-/* Ranges are not looked into. */
+/* Whether an entry of UCX_NET_DEVICES names an active port or an interface. A range such as "mlx5_[0-3]:1" is
+ * assumed to do so. */
 static bool is_usable(const char *name, const struct cb_evidence *evidence)
 {
     if (has_port(evidence, name) || strchr(name, '['))
@@ -36,7 +38,7 @@ static bool is_usable(const char *name, const struct cb_evidence *evidence)
     return strcmp(name, "all") == 0 || access(interface, F_OK) == 0;
 }
 
-/* Such as "rc", "dc_mlx5", "\rc_verbs" or "ud:aux". */
+/* `name` is an entry of UCX_TLS, such as "rc", "dc_mlx5", "\rc_verbs" or "ud:aux". */
 static bool is_rdma_transport(const char *name)
 {
     char family[16];
@@ -47,22 +49,23 @@ static bool is_rdma_transport(const char *name)
 
 static bool hint_at_ucx(struct cb_evidence *evidence)
 {
-    /* Its settings are no cause where the library is known not to have tried it. */
+    /* UCX's settings do not matter if the library uses libfabric, unless the provider is mlx, which runs on
+     * UCX. */
     if (evidence->stack.provider[0] && !cb_stack_provider_is(&evidence->stack, "mlx"))
         return false;
     char list[1024], *rest;
-    snprintf(list, sizeof list, "%s", request("UCX_NET_DEVICES") ? request("UCX_NET_DEVICES") : "");
+    snprintf(list, sizeof list, "%s", requested("UCX_NET_DEVICES") ? requested("UCX_NET_DEVICES") : "");
     for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
         if (has_port(evidence, name) && !strchr(name, ':'))
             return HINT("UCX_NET_DEVICES names %.60s without its port: add :1", name);
         else if (!is_usable(name, evidence))
             return HINT("UCX_NET_DEVICES names %.60s, which is absent or not active: see ucx_info -d", name);
 
-    const char *devices = request("UCX_NET_DEVICES");
+    const char *devices = requested("UCX_NET_DEVICES");
     if (devices && evidence->port_count > 0 && !strchr(devices, ':') && !strstr(devices, "all"))
         return HINT("UCX_NET_DEVICES=%.60s names only IP interfaces, which give TCP", devices);
 
-    const char *transports = request("UCX_TLS");
+    const char *transports = requested("UCX_TLS");
     snprintf(list, sizeof list, "%s", transports ? transports : "");
     for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
         if (is_rdma_transport(name))
@@ -72,20 +75,21 @@ static bool hint_at_ucx(struct cb_evidence *evidence)
 
 static bool hint_at_provider(struct cb_evidence *evidence)
 {
-    const char *provider = request("FI_PROVIDER");
+    const char *provider = requested("FI_PROVIDER");
     if (!provider || !evidence->stack.pml[0] || strcmp(evidence->stack.mtl, "ofi") == 0)
         return false;
-    /* Under ob1, a BTL may be using it. */
-    if (cb_path_is_rdma(cb_path_judge(evidence).kind) && strcasestr(evidence->stack.opened, provider))
+    /* Under ob1, a BTL may be using the provider. */
+    if (cb_path_is_rdma(cb_path_of(evidence).kind) && strcasestr(evidence->stack.opened, provider))
         return false;
     return HINT("FI_PROVIDER=%.30s had no effect, since Open MPI silently chose another layer (%s): set "
-                "OMPI_MCA_pml=cm and "
-                "OMPI_MCA_mtl=ofi to get the provider or its error",
+                "OMPI_MCA_pml=cm and OMPI_MCA_mtl=ofi to get the provider or its error",
                 provider, evidence->stack.pml);
 }
 
 static bool hint_at_rdma(struct cb_evidence *evidence)
 {
+    /* RDMA locks its buffers in memory. The usual default limits, 64 KiB to 8 MiB, are far too low for
+     * that. */
     rlim_t limit;
     if (cb_host_limit(RLIMIT_MEMLOCK, &limit) && limit < (rlim_t)CB_GIB)
         return HINT(
@@ -104,16 +108,15 @@ static bool hint_at_rdma(struct cb_evidence *evidence)
     }
     if (strcmp(evidence->stack.pml, "ob1") == 0)
         return HINT("Open MPI chose pml ob1: set OMPI_MCA_pml=%s, which gives the fabric or its error, and "
-                    "check that "
-                    "openmpi-mca-params.conf does not exclude it",
+                    "check that openmpi-mca-params.conf does not exclude it",
                     pml);
     return false;
 }
 
-void cb_hint(struct cb_evidence *evidence)
+void cb_find_hint(struct cb_evidence *evidence)
 {
-    /* Over a fabric that works, only a provider that was passed over needs explaining. */
-    if (cb_path_is_rdma(cb_path_judge(evidence).kind))
+    /* If RDMA carried the data, the only thing left to explain is a requested provider that was not used. */
+    if (cb_path_is_rdma(cb_path_of(evidence).kind))
         hint_at_provider(evidence);
     else if (!hint_at_ucx(evidence) && !hint_at_provider(evidence) && evidence->port_count > 0 &&
              !evidence->same_node)

@@ -12,7 +12,8 @@
 #include <sys/socket.h>
 
 static struct cb_hooked seen;
-static atomic_flag busy = ATOMIC_FLAG_INIT; /* a library may make endpoints from a thread of its own */
+/* A spin lock on `seen`, since a library may make endpoints from a thread of its own. */
+static atomic_flag busy = ATOMIC_FLAG_INIT;
 static atomic_bool stopped;
 
 static void lock(void)
@@ -36,7 +37,7 @@ void cb_hooks_stop(void)
 
 #ifdef CB_FABRIC_HOOKS
 
-static void note(char *set, size_t capacity, const char *word)
+static void add_to_set(char *set, size_t capacity, const char *word)
 {
     lock();
     if (!cb_text_lists(set, word) && strlen(set) + strlen(word) + 2 <= capacity)
@@ -44,9 +45,9 @@ static void note(char *set, size_t capacity, const char *word)
     atomic_flag_clear(&busy);
 }
 
-/* Stores the library's own function in *function. RTLD_NEXT does not see a library that was loaded as
- * RTLD_LOCAL. */
-static bool find(void *function, const char *library, const char *name, const char *version)
+/* Stores the library's own function in *function, and returns whether it exists. RTLD_NEXT does not see a
+ * library that was loaded as RTLD_LOCAL, so the library is also tried by its name. */
+static bool find_real(void *function, const char *library, const char *name, const char *version)
 {
     void *handles[] = {RTLD_NEXT, dlopen(library, RTLD_LAZY | RTLD_NOLOAD)}, *found = NULL;
     for (int i = 0; i < CB_LENGTH(handles) && handles[i] && !found; i++) {
@@ -70,15 +71,16 @@ int fi_fabric(struct fabric_attributes *attributes, void **fabric, void *context
 {
     static _Thread_local int depth;
     int (*real)(struct fabric_attributes *, void **, void *);
-    if (!find(&real, "libfabric.so.1", "fi_fabric", "FABRIC_1.1"))
+    if (!find_real(&real, "libfabric.so.1", "fi_fabric", "FABRIC_1.1"))
         return -ENOSYS;
-    /* A layered provider opens the one beneath it, and may change the name: keep the outermost. */
+    /* A layered provider calls this again for the provider beneath it, and may change the name. So copy the
+     * name first, and note only the outermost call. */
     char provider[64];
     snprintf(provider, sizeof provider, "%s", attributes && attributes->provider ? attributes->provider : "");
     depth++;
     int status = real(attributes, fabric, context);
     if (--depth == 0 && status == 0 && provider[0])
-        note(seen.providers, sizeof seen.providers, provider);
+        add_to_set(seen.providers, sizeof seen.providers, provider);
     return status;
 }
 
@@ -94,37 +96,43 @@ struct endpoint_attributes {
     size_t lane_bytes;
 };
 
+/* Notes the lanes of an endpoint, each a transport on a device. Returns false if UCX is older than 1.14, and
+ * cannot be asked. */
 static bool query_lanes(void *endpoint)
 {
     void (*version)(unsigned *, unsigned *, unsigned *);
     int8_t (*query)(void *, struct endpoint_attributes *);
     unsigned major = 0, minor = 0, release;
-    if (find(&version, "libucp.so.0", "ucp_get_version", NULL))
+    if (find_real(&version, "libucp.so.0", "ucp_get_version", NULL))
         version(&major, &minor, &release);
-    if (major * 1000 + minor < 1014 || !find(&query, "libucp.so.0", "ucp_ep_query", NULL))
+    if (major * 1000 + minor < 1014 || !find_real(&query, "libucp.so.0", "ucp_ep_query", NULL))
         return false;
 
+    enum { UCP_EP_ATTR_FIELD_TRANSPORTS = 1 << 3 };
     struct lane lanes[64];
-    struct endpoint_attributes attributes = {
-        .field_mask = 1 << 3, .lanes = lanes, .lane_count = CB_LENGTH(lanes), .lane_bytes = sizeof *lanes};
+    struct endpoint_attributes attributes = {.field_mask = UCP_EP_ATTR_FIELD_TRANSPORTS,
+                                             .lanes = lanes,
+                                             .lane_count = CB_LENGTH(lanes),
+                                             .lane_bytes = sizeof *lanes};
     if (query(endpoint, &attributes) != 0)
         attributes.lane_count = 0;
     for (unsigned i = 0; i < attributes.lane_count; i++) {
         char lane[100];
         snprintf(lane, sizeof lane, "%s/%s", lanes[i].transport, lanes[i].device);
-        note(seen.ucx_transports, sizeof seen.ucx_transports, lane);
+        add_to_set(seen.ucx_transports, sizeof seen.ucx_transports, lane);
     }
     return true;
 }
 
-/* Before 1.14 there is only a description, with lines such as "lane[0]:  3:tcp/eth0.0 md[1] ...". */
+/* Before 1.14 there is only a description, with lines such as "lane[0]: 3:tcp/eth0.0 md[1] ...". */
 static void parse_lanes(void *endpoint)
 {
     void (*describe)(void *, FILE *);
     char *text = NULL;
     size_t length;
-    FILE *stream =
-        find(&describe, "libucp.so.0", "ucp_ep_print_info", NULL) ? open_memstream(&text, &length) : NULL;
+    FILE *stream = find_real(&describe, "libucp.so.0", "ucp_ep_print_info", NULL)
+                       ? open_memstream(&text, &length)
+                       : NULL;
     if (!stream)
         return;
     describe(endpoint, stream);
@@ -135,7 +143,7 @@ static void parse_lanes(void *endpoint)
             continue;
         if (strrchr(lane, '.'))
             *strrchr(lane, '.') = '\0';
-        note(seen.ucx_transports, sizeof seen.ucx_transports, lane);
+        add_to_set(seen.ucx_transports, sizeof seen.ucx_transports, lane);
     }
     free(text);
 }
@@ -146,10 +154,10 @@ int8_t ucp_ep_create(void *worker, const void *parameters, void **endpoint)
 {
     enum { UCS_ERR_UNSUPPORTED = -22 };
     int8_t (*real)(void *, const void *, void **);
-    if (!find(&real, "libucp.so.0", "ucp_ep_create", NULL))
+    if (!find_real(&real, "libucp.so.0", "ucp_ep_create", NULL))
         return UCS_ERR_UNSUPPORTED;
     int8_t status = real(worker, parameters, endpoint);
-    /* Now, because the endpoint may be gone later. */
+    /* Ask at once, because the endpoint may be gone later. */
     if (status == 0 && !stopped && !query_lanes(*endpoint))
         parse_lanes(*endpoint);
     return status;

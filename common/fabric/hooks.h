@@ -1,9 +1,13 @@
-/* Stands between the MPI library and two set-up calls of libfabric and UCX, to note what they were asked for.
- * Nothing on the path of a message is hooked. `configure --disable-fabric-hooks` leaves this out. */
+/* Learns which libfabric providers and UCX transports the MPI library sets up, without linking to either
+ * library.
+ *
+ * cb defines fi_fabric() and ucp_ep_create() itself and exports them, so the dynamic linker sends the MPI
+ * library's calls here. Each hook calls the real function and notes the names. No call that sends a message
+ * is hooked. `configure --disable-fabric-hooks` leaves the hooks out. */
 #ifndef CB_FABRIC_HOOKS_H
 #define CB_FABRIC_HOOKS_H
 
-/* Each is a set, separated by spaces. */
+/* Each field is a list of distinct words, separated by spaces. */
 struct cb_hooked {
     char providers[128];      /* of the fabrics opened */
     char ucx_transports[512]; /* of the endpoints made: "transport/device" */
@@ -11,7 +15,8 @@ struct cb_hooked {
 
 struct cb_hooked cb_hooks_seen(void);
 
-/* From now on the hooks only pass the calls on. */
+/* Stops the queries about new UCX endpoints, so that a connection made during a measurement is not slowed
+ * down. */
 void cb_hooks_stop(void);
 
 #endif

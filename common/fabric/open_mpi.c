@@ -11,8 +11,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Copies memory that may not exist: the kernel refuses a bad address where the process would crash. By the
- * bare system call, since a sanitizer would stop the looking. */
+/* Copies from an address that may be invalid, and returns false if it is. The bytes go through a pipe,
+ * because the kernel refuses a bad address where a plain read would crash. A sanitizer would intercept
+ * write() and abort, so this makes the system call directly. */
 static bool peek(const void *address, void *into, size_t bytes)
 {
     int ends[2];
@@ -25,6 +26,7 @@ static bool peek(const void *address, void *into, size_t bytes)
     return ok;
 }
 
+/* Returns the pointer that is stored at an address, or NULL if the address is invalid. */
 static const void *pointer_at(const void *address)
 {
     const void *pointer;
@@ -36,28 +38,31 @@ bool cb_is_open_mpi(void)
     return cb_host_symbol("mca_pml_base_selected_component");
 }
 
-/* Every MCA component starts with its framework's name at byte 40 and its own at byte 84. */
+/* Gets the name of an MCA component, if the structure at `component` is one of this framework. */
 static void component_name(const void *component, const char *framework, char name[32])
 {
-    char head[84 + 64];
-    if (peek(component, head, sizeof head) && strncmp(head + 40, framework, 32) == 0)
-        snprintf(name, 32, "%.31s", head + 84);
+    /* Where mca_base_component_t holds the two names. */
+    enum { FRAMEWORK_OFFSET = 40, FRAMEWORK_BYTES = 32, NAME_OFFSET = 84, NAME_BYTES = 64 };
+    char head[NAME_OFFSET + NAME_BYTES];
+    if (peek(component, head, sizeof head) &&
+        strncmp(head + FRAMEWORK_OFFSET, framework, FRAMEWORK_BYTES) == 0)
+        snprintf(name, 32, "%.31s", head + NAME_OFFSET);
 }
 
 bool cb_open_mpi_layers(char pml[32], char mtl[32])
 {
     component_name(cb_host_symbol("mca_pml_base_selected_component"), "pml", pml);
-    /* These only wrap the real one. */
+    /* These only wrap the real PML, which is then not known. */
     if (cb_text_lists("monitoring v", pml))
         pml[0] = '\0';
-    /* The MTL's name stays behind when cm loses. */
+    /* Open MPI keeps the name of an MTL even when another PML has won over cm. */
     if (strcmp(pml, "cm") == 0)
         component_name(pointer_at(cb_host_symbol("ompi_mtl_base_selected_component")), "mtl", mtl);
     return cb_is_open_mpi();
 }
 
-/* A communicator points to a table of these: the blocking collectives in this order, then the non-blocking.
- */
+/* A communicator points to a table with an entry for each collective: first the blocking collectives in the
+ * order below, and then the nonblocking ones. */
 struct entry {
     const void *function, *module;
 };
@@ -67,8 +72,8 @@ static const char *const collectives[] = {
     "scan",      "scatter",    "scatterv"};
 enum { COLLECTIVES = CB_LENGTH(collectives) };
 
-/* A module is an object that starts with its class, which starts with a name such as "mca_coll_han_module_t".
- */
+/* Gets the name of the component that a module belongs to. A module starts with a pointer to its class, which
+ * starts with a pointer to a name such as "mca_coll_han_module_t". That gives "han". */
 static bool module_name(const void *module, char name[32])
 {
     char class_name[64] = "";
@@ -82,7 +87,9 @@ static bool module_name(const void *module, char name[32])
     return end;
 }
 
-/* The functions that have a name must be where the order above puts them, and there must be several. */
+/* Whether this memory is the table of collectives. Every entry must point into a loaded library, and every
+ * function that has a name must be where the order above puts it. Four such names rule out a match by
+ * chance. */
 static bool is_table(const struct entry *table)
 {
     int confirmed = 0;
@@ -99,17 +106,22 @@ static bool is_table(const struct entry *table)
     return confirmed >= 4;
 }
 
-/* Some modules only wrap another, and keep its table right after their own base. A class has its parent in
- * the second word, and its size at byte 56. */
+/* Gets the name of the component that does the work of collective number `index`. Some modules only wrap
+ * another, and keep the wrapped table right after their base object. The size of that object is found in its
+ * class: a class has a pointer to its parent class in its second word, and the size of its objects at
+ * CLASS_SIZE_OFFSET. */
 static void unwrapped_name(const void *module, int index, char name[32])
 {
-    for (int depth = 0; depth < 4 && module_name(module, name); depth++) {
+    /* The two limits only keep a wrong guess about the layout from going far. */
+    enum { CLASS_SIZE_OFFSET = 56, MAX_BASE_BYTES = 4096, MAX_WRAPPERS = 4 };
+    for (int depth = 0; depth < MAX_WRAPPERS && module_name(module, name); depth++) {
         if (!cb_text_lists("cuda accelerator monitoring sync", name))
             return;
         const char *class = pointer_at(module), *base_class = pointer_at(class + sizeof(void *));
         size_t base_bytes;
         struct entry saved;
-        if (!base_class || !peek(base_class + 56, &base_bytes, sizeof base_bytes) || base_bytes > 4096 ||
+        if (!base_class || !peek(base_class + CLASS_SIZE_OFFSET, &base_bytes, sizeof base_bytes) ||
+            base_bytes > MAX_BASE_BYTES ||
             !peek((const char *)module + base_bytes + (size_t)index * sizeof saved, &saved, sizeof saved) ||
             !dladdr(saved.function, &(Dl_info){0}))
             break;
@@ -118,7 +130,8 @@ static void unwrapped_name(const void *module, int index, char name[32])
     name[0] = '\0';
 }
 
-/* The table's place in the communicator differs from build to build, so look for it. */
+/* Where a communicator keeps its pointer to the table differs from build to build, so this tries each
+ * word. */
 static void serving_component(MPI_Comm comm, const char *collective, char name[32])
 {
     const void *const *words = NULL;
@@ -138,9 +151,9 @@ static void serving_component(MPI_Comm comm, const char *collective, char name[3
     }
 }
 
-/* An MCA variable's value, whether from the environment, the command line or a file; in words if it has any.
- */
-static bool setting(const char *name, char *value, size_t capacity)
+/* Gets an MCA variable's value, wherever it was set, and by its name if it is an enumeration. Returns whether
+ * the variable is set to something other than off. */
+static bool read_setting(const char *name, char *value, size_t capacity)
 {
     enum { DUMP_SIMPLE = 2 };
     int (*find)(const char *, int *), (*dump)(int, char ***, int), index;
@@ -151,7 +164,7 @@ static bool setting(const char *name, char *value, size_t capacity)
     value[0] = '\0';
     if (!find || !dump || find(name, &index) != 0 || dump(index, &lines, DUMP_SIMPLE) != 0 || !lines)
         return false;
-    /* "name=value (source)" */
+    /* The first line is "name=value (source)". */
     const char *equals = lines[0] ? strchr(lines[0], '=') : NULL;
     if (equals)
         snprintf(value, capacity, "%.*s", (int)strcspn(equals + 1, " "), equals + 1);
@@ -175,7 +188,7 @@ static const char *text_setting(const char *name)
     return text && *text ? text : NULL;
 }
 
-/* Of the library that is loaded: a program built with 4.1 also runs with 5. */
+/* The version of the library that is loaded, since a program built with 4.1 also runs with 5. */
 static long major_version(void)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
@@ -192,18 +205,19 @@ struct cb_component cb_open_mpi_component(MPI_Comm comm, const char *collective)
     serving_component(comm, collective, component.name);
 
     char variable[80], value[sizeof component.algorithm];
-    bool obeys =
-        strcmp(component.name, "tuned") == 0 && setting("coll_tuned_use_dynamic_rules", value, sizeof value);
+    bool dynamic_rules = strcmp(component.name, "tuned") == 0 &&
+                         read_setting("coll_tuned_use_dynamic_rules", value, sizeof value);
     snprintf(variable, sizeof variable, "coll_tuned_%s_algorithm", collective);
-    bool forced = setting(variable, value, sizeof value);
-    const char *rules = obeys ? text_setting("coll_tuned_dynamic_rules_filename") : NULL;
+    bool forced = read_setting(variable, value, sizeof value);
+    const char *rules = dynamic_rules ? text_setting("coll_tuned_dynamic_rules_filename") : NULL;
     component.rules_unreadable = rules && access(rules, R_OK) != 0;
-    /* Before 5.0 a rule in the file comes first, and which sizes it covers is not known here. */
+    /* Before Open MPI 5.0, the rules file wins over a forced algorithm. Which sizes the file covers is not
+     * known here. */
     if (rules && !component.rules_unreadable && (!forced || major_version() < 5))
         snprintf(component.algorithm, sizeof component.algorithm, "rules-file");
-    else if (forced && obeys)
+    else if (forced && dynamic_rules)
         memcpy(component.algorithm, value, sizeof value);
     else
-        component.forced_in_vain = component.name[0] && forced;
+        component.algorithm_ignored = component.name[0] && forced;
     return component;
 }

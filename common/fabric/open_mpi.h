@@ -1,5 +1,6 @@
-/* What Open MPI has chosen, read from its own structures, since MPI_T reports what was asked for instead.
- * Every read is checked, and what does not look as expected is "not known". */
+/* Finds the components that Open MPI has chosen. MPI_T reports only what was requested, so this reads Open
+ * MPI's internal structures. Their layout is no public interface: every read is checked, and anything
+ * unexpected gives an empty name. */
 #ifndef CB_FABRIC_OPEN_MPI_H
 #define CB_FABRIC_OPEN_MPI_H
 
@@ -8,18 +9,20 @@
 
 bool cb_is_open_mpi(void);
 
-/* Fills in the PML and the MTL. False if the library is another. */
+/* Fills in the PML, which is Open MPI's point-to-point layer, and the MTL, which is the transport under the
+ * PML "cm". Returns false if the library is not Open MPI. */
 bool cb_open_mpi_layers(char pml[32], char mtl[32]);
 
-/* What serves a collective. Texts are empty where nothing is known. */
+/* The component that implements a collective. A text is empty if it is not known. */
 struct cb_component {
-    char name[32];       /* "tuned", "han", ... */
-    char algorithm[48];  /* one that the user has forced on the tuned component, or "rules-file" */
-    bool forced_in_vain; /* an algorithm is set, but has no effect */
-    bool rules_unreadable;
+    char name[32];          /* "tuned", "han", ... */
+    char algorithm[48];     /* one that the user has forced on the tuned component, or "rules-file" */
+    bool algorithm_ignored; /* an algorithm is set, but has no effect */
+    bool rules_unreadable;  /* a rules file is set, but cannot be read */
 };
 
-/* `collective` is such as "bcast". Ask after a call on that communicator: HAN hands over at the first. */
+/* `collective` is such as "bcast". Ask only after the collective has been called on `comm`, because HAN may
+ * hand it over to another component in the first call. */
 struct cb_component cb_open_mpi_component(MPI_Comm comm, const char *collective);
 
 #endif

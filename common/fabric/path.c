@@ -8,6 +8,18 @@
 
 const char *const cb_known_names[] = {"unknown", "library", "measured"};
 
+/* The thresholds, as percentages of a payload.
+ *
+ * The TCP count is of this process's own sockets, so it is nearly exact: 100% of a large payload over TCP,
+ * and 0% over any other path. TCP_PCT lies halfway. MIXED_PCT is well above a library's control messages, and
+ * catches one that splits large messages between TCP and something else.
+ *
+ * Interfaces and ports count the whole host's traffic, which can only add to a count. So they must show
+ * nearly the whole payload, CARRIED_PCT, to be taken as the path. With less than IDLE_PCT they are ruled
+ * out. */
+enum { TCP_PCT = 50, MIXED_PCT = 5, CARRIED_PCT = 90, IDLE_PCT = 50 };
+
+/* A set of kinds of path has a bit for each. */
 #define KIND(name) (1U << CB_PATH_##name)
 
 struct cb_kind_evidence cb_evidence_of_kind(const struct cb_evidence *evidence, enum cb_path_kind kind)
@@ -50,7 +62,8 @@ static unsigned verbs_kinds(void)
     return kinds;
 }
 
-/* The kinds of path that the library's names allow between nodes; 0 if they do not say. */
+/* Returns the kinds of path between nodes that agree with the library's names, or 0 if the names say
+ * nothing. */
 static unsigned named_kinds(const struct cb_stack *stack)
 {
     for (const struct cb_fabric *fabric = cb_fabrics; fabric->name; fabric++)
@@ -66,37 +79,47 @@ static unsigned named_kinds(const struct cb_stack *stack)
     return 0;
 }
 
+/* Whether a counter, which may be unreadable, shows at least `percent` of the payload. */
 static bool reaches(int64_t bytes, int64_t payload, int percent)
 {
     return payload > 0 && bytes >= 0 && (double)bytes * 100 >= (double)payload * percent;
 }
 
-static bool carried(const struct cb_evidence *evidence, int kind, int percent)
+bool cb_tcp_carried_large_payload(const struct cb_evidence *evidence)
+{
+    return reaches(evidence->large_tcp_bytes, evidence->large_bytes, TCP_PCT);
+}
+
+/* Whether this process has a port of this kind open, and such ports received `percent` of the device
+ * payload. */
+static bool ports_carried(const struct cb_evidence *evidence, int kind, int percent)
 {
     struct cb_kind_evidence ports = cb_evidence_of_kind(evidence, kind);
     return ports.open && reaches(ports.bytes, evidence->device_payload_bytes, percent);
 }
 
-static struct cb_path judge_within_node(const struct cb_evidence *evidence)
+/* Shared memory has no counter, so it is proved by ruling out everything else. */
+static struct cb_path path_within_node(const struct cb_evidence *evidence)
 {
-    bool quiet = evidence->large_tcp_bytes >= 0 && evidence->interface_bytes >= 0 &&
-                 !reaches(evidence->interface_bytes, evidence->large_bytes, 50);
+    bool network_idle = evidence->large_tcp_bytes >= 0 && evidence->interface_bytes >= 0 &&
+                        !reaches(evidence->interface_bytes, evidence->large_bytes, IDLE_PCT);
     for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++)
-        quiet &= !carried(evidence, kind, 50);
+        network_idle &= !ports_carried(evidence, kind, IDLE_PCT);
     /* An open port without counters may have carried anything. */
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
-        quiet &= !(port->open && port->device.active && port->bytes < 0);
-    return quiet ? (struct cb_path){CB_PATH_SHM, CB_BY_MEASUREMENT}
-                 : (struct cb_path){CB_PATH_INTRA_NODE, CB_BY_LIBRARY};
+        network_idle &= !(port->open && port->device.active && port->bytes < 0);
+    return network_idle ? (struct cb_path){CB_PATH_SHM, CB_BY_MEASUREMENT}
+                        : (struct cb_path){CB_PATH_INTRA_NODE, CB_BY_LIBRARY};
 }
 
-/* The one kind in the set, or CB_PATH_UNKNOWN. */
+/* Returns the kind in a set of one, and CB_PATH_UNKNOWN for any other set. */
 static enum cb_path_kind only_kind(unsigned kinds)
 {
     return kinds && !(kinds & (kinds - 1)) ? (enum cb_path_kind)__builtin_ctz(kinds) : CB_PATH_UNKNOWN;
 }
 
-/* The kinds with an active port; of those, the ones whose port the library names, if it names any. */
+/* Returns the kinds that have an active port. If the library names some active ports, only their kinds
+ * count. */
 static unsigned usable_kinds(const struct cb_evidence *evidence)
 {
     unsigned active = 0, named = 0;
@@ -112,38 +135,42 @@ static bool is_software(enum cb_path_kind kind)
     return cb_path_is_rdma(kind) && cb_fabric_of(kind)->software;
 }
 
-static struct cb_path judge_between_nodes(const struct cb_evidence *evidence)
+static struct cb_path path_between_nodes(const struct cb_evidence *evidence)
 {
     unsigned named = named_kinds(&evidence->stack), counted = 0;
     for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++)
-        counted |= (unsigned)carried(evidence, kind, 90) << kind;
-    bool by_interface = reaches(evidence->interface_bytes, evidence->large_bytes, 90);
+        counted |= (unsigned)ports_carried(evidence, kind, CARRIED_PCT) << kind;
+    bool by_interface = reaches(evidence->interface_bytes, evidence->large_bytes, CARRIED_PCT);
     enum cb_path_kind kind = only_kind(named ? counted & named : counted);
-    /* Without a name, an interface that counted the bytes too means IP over that card. Software RDMA always
-     * moves an interface. */
+    /* One kind of port counted the payload. If the interfaces counted it too, that may be IP over the same
+     * card. Then it is RDMA only if the library says so, or if it is software RDMA, which always goes through
+     * an interface. */
     if (kind && (named || !by_interface || is_software(kind)))
         return (struct cb_path){kind, CB_BY_MEASUREMENT};
 
+    /* No port's counter decides. The library's word is enough for a fabric whose counters cannot be read. */
     kind = only_kind(named == verbs_kinds() ? named & usable_kinds(evidence) : named);
     if (cb_path_is_rdma(kind) && cb_evidence_of_kind(evidence, kind).bytes < 0 &&
         (!by_interface || is_software(kind)))
         return (struct cb_path){kind, CB_BY_LIBRARY};
-    if (by_interface && named >> CB_PATH_RDMA == 0)
+    bool names_rdma = named >> CB_PATH_RDMA;
+    if (by_interface && !names_rdma)
         return (struct cb_path){CB_PATH_IP, CB_BY_MEASUREMENT};
     if (kind == CB_PATH_IP || (kind == CB_PATH_TCP && evidence->large_tcp_bytes < 0))
         return (struct cb_path){kind, CB_BY_LIBRARY};
     return (struct cb_path){CB_PATH_UNKNOWN, CB_NOT_KNOWN};
 }
 
-struct cb_path cb_path_judge(const struct cb_evidence *evidence)
+struct cb_path cb_path_of(const struct cb_evidence *evidence)
 {
-    /* Bytes come before names: a provider with a hardware name can run over sockets. */
-    if (reaches(evidence->small_tcp_bytes, evidence->small_bytes, 50) ||
-        reaches(evidence->large_tcp_bytes, evidence->large_bytes, 50))
+    /* TCP is tested first. A provider with the name of a fabric can run over sockets, and TCP over IPoIB
+     * moves the counters of an RDMA port. */
+    if (reaches(evidence->small_tcp_bytes, evidence->small_bytes, TCP_PCT) ||
+        cb_tcp_carried_large_payload(evidence))
         return (struct cb_path){CB_PATH_TCP, CB_BY_MEASUREMENT};
-    if (reaches(evidence->large_tcp_bytes, evidence->large_bytes, 5))
+    if (reaches(evidence->large_tcp_bytes, evidence->large_bytes, MIXED_PCT))
         return (struct cb_path){CB_PATH_MIXED, CB_BY_MEASUREMENT};
-    return evidence->same_node ? judge_within_node(evidence) : judge_between_nodes(evidence);
+    return evidence->same_node ? path_within_node(evidence) : path_between_nodes(evidence);
 }
 
 void cb_path_name(struct cb_path path, char name[CB_MAX_PATH_NAME])
@@ -170,7 +197,7 @@ void cb_path_explain(const struct cb_evidence *evidence, const char *route, char
         [CB_PATH_TCP] = "TCP carried the data",
         [CB_PATH_MIXED] = "TCP carried part of the data",
         [CB_PATH_IP] = "the kernel's IP stack carried the data, without TCP"};
-    struct cb_path path = cb_path_judge(evidence);
+    struct cb_path path = cb_path_of(evidence);
     bool only_claimed = path.known == CB_BY_LIBRARY && path.kind != CB_PATH_INTRA_NODE,
          rdma = cb_path_is_rdma(path.kind);
     snprintf(text, capacity, "%s%s%s%s (", only_claimed ? "the library says that " : "",
@@ -178,7 +205,7 @@ void cb_path_explain(const struct cb_evidence *evidence, const char *route, char
              route);
     add_share(text, capacity, "share of the bytes seen on TCP sockets:", evidence->large_tcp_bytes,
               evidence->large_bytes);
-    if (path.kind == CB_PATH_TCP && !reaches(evidence->large_tcp_bytes, evidence->large_bytes, 50))
+    if (path.kind == CB_PATH_TCP && !cb_tcp_carried_large_payload(evidence))
         add_share(text, capacity, ", but for small messages", evidence->small_tcp_bytes,
                   evidence->small_bytes);
     if (path.kind != CB_PATH_TCP)

@@ -1,4 +1,4 @@
-/* What the bytes between two ranks crossed: a verdict that is a pure function of the evidence. */
+/* Decides from a probe's evidence which path the messages took. probe/probe.h lists the rules. */
 #ifndef CB_FABRIC_PATH_H
 #define CB_FABRIC_PATH_H
 
@@ -8,8 +8,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* How a fact is known. */
-enum cb_known { CB_NOT_KNOWN, CB_BY_LIBRARY, CB_BY_MEASUREMENT };
+/* The basis of a finding. */
+enum cb_known {
+    CB_NOT_KNOWN,
+    CB_BY_LIBRARY,     /* the library says so, and no counter confirms it */
+    CB_BY_MEASUREMENT, /* counters showed where the payload went */
+};
 
 extern const char *const cb_known_names[];
 
@@ -18,22 +22,28 @@ struct cb_path {
     enum cb_known known;
 };
 
-/* The ports of one kind, together. */
+/* A summary of a node's ports of one kind. */
 struct cb_kind_evidence {
-    bool present, active, open; /* open: an active one, by this process */
-    int64_t bytes;              /* on those that the node's ranks have open, if it has any */
+    bool present; /* the node has such a port */
+    bool active;  /* one of them is active */
+    bool open;    /* this process has an active one open */
+    int64_t
+        bytes; /* received on the active ones that the node's ranks have open, or on all if none is; or -1 */
 };
 
 struct cb_kind_evidence cb_evidence_of_kind(const struct cb_evidence *evidence, enum cb_path_kind kind);
 
-struct cb_path cb_path_judge(const struct cb_evidence *evidence);
+struct cb_path cb_path_of(const struct cb_evidence *evidence);
 
-/* Such as "tcp(measured)". */
+/* Whether TCP sockets received enough of the large payload to count as its path. */
+bool cb_tcp_carried_large_payload(const struct cb_evidence *evidence);
+
+/* Writes a name such as "tcp(measured)". */
 enum { CB_MAX_PATH_NAME = 32 };
 void cb_path_name(struct cb_path path, char name[CB_MAX_PATH_NAME]);
 
-/* What was seen, in words, such as "TCP carried the data (100% of the bytes; pml ob1)". `route` follows "the
- * data". */
+/* Describes the path and its evidence, as in "TCP carried the data (share of the bytes seen on TCP sockets:
+ * 100%; pml ob1)". `route` is inserted before the parenthesis. */
 void cb_path_explain(const struct cb_evidence *evidence, const char *route, char *text, size_t capacity);
 
 static inline bool cb_path_crosses_kernel(enum cb_path_kind kind)

@@ -10,6 +10,7 @@
 
 enum { MAX_FILE = 100 };
 
+/* An IP interface is no fabric, but its counters can be described in the same way. */
 static const struct cb_fabric *descriptor(enum cb_path_kind kind)
 {
     static const struct cb_fabric interface = {.received = {{"statistics/rx_bytes", 1}},
@@ -22,6 +23,7 @@ bool cb_counters_are_slow(const struct cb_device *device)
     return cb_text_lists(descriptor(device->kind)->slow_drivers, device->driver);
 }
 
+/* Adds up counts, and skips those that are -1. The sum is -1 only if all of them are. */
 static int64_t add_known(int64_t sum, int64_t count)
 {
     return count < 0 ? sum : cb_max(sum, 0) + count;
@@ -39,7 +41,8 @@ struct cb_received cb_received_read(const struct cb_device *device)
     return received;
 }
 
-/* RoCE's MTU is the largest power of two, up to 4096, that fits the interface's with the headers. */
+/* Returns the payload of a full RoCE packet: the largest power of two, from 256 to 4096, that fits the
+ * interface's MTU together with the headers. For example, an MTU of 1500 gives 1024. */
 static int packet_bytes(const struct cb_device *device)
 {
     enum { HEADER_BYTES = 80 };
@@ -52,14 +55,14 @@ static int packet_bytes(const struct cb_device *device)
 int64_t cb_received_bytes_since(const struct cb_device *device, const struct cb_received *before)
 {
     struct cb_received after = cb_received_read(device);
-    int64_t maximum = -1;
+    int64_t max_bytes = -1;
     for (int i = 0; i < CB_MAX_BYTE_COUNTERS; i++) {
         int64_t growth = cb_counter_growth(before->counts[i], after.counts[i]);
-        int unit = descriptor(device->kind)->received[i].bytes_a_count;
+        int unit = descriptor(device->kind)->received[i].unit_bytes;
         if (growth >= 0)
-            maximum = cb_max(maximum, growth * (unit == CB_A_PACKET ? packet_bytes(device) : unit));
+            max_bytes = cb_max(max_bytes, growth * (unit == CB_UNIT_PACKET ? packet_bytes(device) : unit));
     }
-    return maximum;
+    return max_bytes;
 }
 
 struct cb_port_errors cb_port_errors_read(const struct cb_device *device)

@@ -6,9 +6,18 @@
 #include <math.h>
 #include <string.h>
 
-enum { FAIR_PARTS = 3, NOTICED_PARTS = 20, MAX_NAMED = 8 };
+/* A port has a fair share with 1/3 of the busiest port's bytes, since ranks need not divide evenly among
+ * ports. With less than 1/20 it counts as unused, since an idle port still sees some control traffic. */
+enum { FAIR_SHARE_DIVISOR = 3, SOME_SHARE_DIVISOR = 20 };
 
-static bool may_carry(const struct cb_rails *rails, const struct cb_port *port)
+/* Headers add a few per cent to the payload. If the ports count more than this, other jobs are using them
+ * too, and the counters cannot tell which ports this job uses. */
+enum { MAX_CERTAIN_PCT = 150 };
+
+/* After this many ports, a message names only those whose link differs from the one before. */
+enum { MAX_NAMED = 8 };
+
+static bool is_candidate(const struct cb_rails *rails, const struct cb_port *port)
 {
     return port->device.kind == rails->path.kind && port->device.active &&
            (port->open_on_node || rails->path.known == CB_BY_LIBRARY);
@@ -21,30 +30,28 @@ static bool is_named(const struct cb_rails *rails, const struct cb_port *port)
 
 enum cb_share cb_share_of(const struct cb_rails *rails, const struct cb_port *port)
 {
-    if (!may_carry(rails, port))
+    if (!is_candidate(rails, port))
         return CB_NO_SHARE;
     if (rails->path.known == CB_BY_LIBRARY)
         return !rails->named || is_named(rails, port) ? CB_PERHAPS : CB_NO_SHARE;
-    return port->bytes >= rails->busiest_bytes / FAIR_PARTS      ? CB_FAIR_SHARE
-           : port->bytes >= rails->busiest_bytes / NOTICED_PARTS ? CB_SOME_SHARE
-                                                                 : CB_NO_SHARE;
+    return port->bytes >= rails->busiest_bytes / FAIR_SHARE_DIVISOR   ? CB_FAIR_SHARE
+           : port->bytes >= rails->busiest_bytes / SOME_SHARE_DIVISOR ? CB_SOME_SHARE
+                                                                      : CB_NO_SHARE;
 }
 
 struct cb_rails cb_rails_of(const struct cb_evidence *evidence)
 {
-    struct cb_rails rails = {evidence, .path = cb_path_judge(evidence)};
+    struct cb_rails rails = {evidence, .path = cb_path_of(evidence)};
     const struct cb_port *port, *end = cb_ports_end(evidence);
     for (port = evidence->ports; port < end; port++) {
-        if (!may_carry(&rails, port))
+        if (!is_candidate(&rails, port))
             continue;
         rails.busiest_bytes = cb_max(rails.busiest_bytes, port->bytes);
         rails.all_bytes += cb_max(port->bytes, 0);
         rails.named |= is_named(&rails, port);
     }
-    /* Headers take a few per cent. Much more is other work's, on ports that cannot be told from this job's.
-     */
-    rails.certain =
-        rails.path.known == CB_BY_MEASUREMENT && 2 * rails.all_bytes <= 3 * evidence->device_payload_bytes;
+    rails.certain = rails.path.known == CB_BY_MEASUREMENT &&
+                    100 * (double)rails.all_bytes <= MAX_CERTAIN_PCT * (double)evidence->device_payload_bytes;
     for (port = evidence->ports; port < end; port++) {
         enum cb_share share = cb_share_of(&rails, port);
         if (share == CB_NO_SHARE)

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <strings.h>
 
+/* Copies the UCX transports that can reach the peer into the stack. */
 static void keep_transports(struct cb_stack *stack, char *transports, bool same_node)
 {
     char *rest;
@@ -22,9 +23,9 @@ static void keep_transports(struct cb_stack *stack, char *transports, bool same_
                            stack->ucx_transports[0] ? " " : "", transport);
 }
 
-/* Intel MPI looks libfabric's functions up by name, past the hook. But libfabric offers nothing that
- * FI_PROVIDER leaves out, and Intel MPI has no other way between nodes: with one name there, it is that or no
- * start. */
+/* Intel MPI looks libfabric's functions up with dlsym(), so the hook never sees its provider. But libfabric
+ * offers only what FI_PROVIDER allows, and Intel MPI has no other way between nodes. So if FI_PROVIDER names
+ * one provider, and MPI has started, that provider is in use. */
 static void deduce_intel_provider(struct cb_stack *stack)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
@@ -47,7 +48,9 @@ void cb_stack_read(struct cb_stack *stack, bool same_node)
     bool open_mpi = cb_open_mpi_layers(stack->pml, stack->mtl);
     struct cb_hooked hooked = cb_hooks_seen();
 
-    /* Opened is not used: Open MPI's components open a fabric to bid, and may then lose. */
+    /* A provider that was opened need not be in use. Open MPI's components open one while they compete to be
+     * chosen, and may then lose. So a provider is named only if it is the only one, and under Open MPI only
+     * if the MTL is ofi. */
     if ((!open_mpi || strcmp(stack->mtl, "ofi") == 0) && !strchr(hooked.providers, ' '))
         snprintf(stack->provider, sizeof stack->provider, "%.63s", hooked.providers);
     else
@@ -72,7 +75,8 @@ int cb_stack_names(const struct cb_stack *stack, struct cb_stack_name names[CB_S
     return count;
 }
 
-/* Whether text starts with the name, in any case, and then ends or has one of `ends`. */
+/* Whether `text` starts with `name`, ignoring case, and then ends or goes on with one of the characters in
+ * `ends`. */
 static bool starts_with(const char *text, const char *name, const char *ends)
 {
     size_t length = strlen(name);

@@ -1,19 +1,21 @@
-/* Asks the MPI library what it runs on, without linking to libfabric or UCX. */
+/* The software stack beneath MPI, as the library itself names it. A name shows what was set up, and does not
+ * prove that the data went that way. */
 #ifndef CB_FABRIC_STACK_H
 #define CB_FABRIC_STACK_H
 
 #include <stdbool.h>
 
-/* What the library calls its own parts. Empty where it does not say. */
+/* A field is empty if the library does not say. */
 struct cb_stack {
-    char pml[32], mtl[32];    /* Open MPI's */
+    char pml[32], mtl[32];    /* Open MPI's layers for messages: see open_mpi.h */
     char provider[64];        /* the libfabric provider in use, such as "tcp;ofi_rxm" */
     char opened[128];         /* providers that were opened, if that does not show which is used */
     char ucx_transports[256]; /* UCX's transports and devices, such as "rc_mlx5/mlx5_0:1 tcp/eth0" */
     bool provider_is_hidden;  /* libfabric is in use, by a library that does not tell how */
 };
 
-/* As of now: UCX's lanes appear once there has been traffic. Those that cannot reach such a peer are left
+/* Reads the names as they are now, so call it after some traffic: UCX sets up its transports at first use.
+ * Transports that cannot reach the peer, such as shared memory unless it is on the `same_node`, are left
  * out. */
 void cb_stack_read(struct cb_stack *stack, bool same_node);
 
@@ -24,7 +26,7 @@ struct cb_stack_name {
 };
 int cb_stack_names(const struct cb_stack *stack, struct cb_stack_name names[CB_STACK_NAMES]);
 
-/* In any case. A layered provider such as "tcp;ofi_rxm" also answers to its first part. */
+/* Ignores case. A layered provider such as "tcp;ofi_rxm" also matches its first part. */
 bool cb_stack_provider_is(const struct cb_stack *stack, const char *name);
 
 /* `name` is a transport, a family such as "rc" for rc_mlx5, or one of UCX's aliases "ib", "sm" and "shm". */

@@ -51,7 +51,8 @@ int64_t cb_sysfs_count(const char *folder, const char *name)
 {
     char text[64];
     bool readable = cb_sysfs_text(text, sizeof text, folder, name) && isdigit((unsigned char)text[0]);
-    /* Cut so that sums and units cannot overflow: the counter then seems to wrap, very seldom. */
+    /* Keep only the low 59 bits, so that sums and units cannot overflow. To callers, the counter then wraps
+     * there. */
     return readable ? (int64_t)(strtoull(text, NULL, 10) & INT64_MAX >> 4) : -1;
 }
 
@@ -68,6 +69,7 @@ static void visit_without_root(const char *path, void *context)
 
 void cb_sysfs_each(const char *pattern, void (*visit)(const char *path, void *context), void *context)
 {
+    /* Escape the characters of the root that glob() would take as a pattern. */
     char rooted[PATH_MAX] = "";
     for (const char *c = cb_sysroot(); *c; c++)
         cb_text_append(rooted, sizeof rooted, "%s%c", strchr("*?[\\", *c) ? "\\" : "", *c);

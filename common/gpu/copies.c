@@ -24,42 +24,45 @@ struct cb_gpu_copies cb_gpu_copies_end(void)
 
 #ifdef CB_FABRIC_HOOKS
 
+/* Values from CUDA's header, which cb is built without. */
 enum { NOT_INITIALIZED = 3, MEMORY_TYPE_ATTRIBUTE = 2, DEVICE_MEMORY = 2 };
 
-/* Stores the driver's own function in *function, and remembers it in *known. */
-static bool find(void *function, void *_Atomic *known, const char *name)
+/* Stores the driver's own function in *function, and caches it in *cache. */
+static bool find_in_driver(void *function, void *_Atomic *cache, const char *name)
 {
-    void *found = *known, *driver = found ? NULL : dlopen("libcuda.so.1", RTLD_LAZY);
+    void *found = *cache, *driver = found ? NULL : dlopen("libcuda.so.1", RTLD_LAZY);
     if (driver)
-        *known = found = dlsym(driver, name);
+        *cache = found = dlsym(driver, name);
     memcpy(function, &found, sizeof found);
     return found;
 }
 
 static bool is_on_device(const void *address)
 {
-    static void *_Atomic known;
+    static void *_Atomic cache;
     int (*attribute)(void *, int, const void *);
     unsigned type = 0;
-    return find(&attribute, &known, "cuPointerGetAttribute") &&
+    return find_in_driver(&attribute, &cache, "cuPointerGetAttribute") &&
            attribute(&type, MEMORY_TYPE_ATTRIBUTE, address) == 0 && type == DEVICE_MEMORY;
 }
 
 static void count(const void *to, const void *from, size_t bytes)
 {
-    int ends = is_on_device(to) + is_on_device(from);
-    if (ends > 0)
-        *(ends == 2 ? &within_devices : &through_host) += (int64_t)bytes;
+    int ends_on_device = is_on_device(to) + is_on_device(from);
+    if (ends_on_device > 0)
+        *(ends_on_device == 2 ? &within_devices : &through_host) += (int64_t)bytes;
 }
 
+/* Defines a copy function that counts and then calls the driver. An asynchronous copy has one more parameter,
+ * the stream, which is passed in parentheses because it begins with a comma. */
 #define WITHOUT_PARENTHESES(...) __VA_ARGS__
 #define HOOK(name, more_parameters, more_arguments)                                                          \
     int name(void *to, const void *from, size_t bytes WITHOUT_PARENTHESES more_parameters);                  \
     int name(void *to, const void *from, size_t bytes WITHOUT_PARENTHESES more_parameters)                   \
     {                                                                                                        \
-        static void *_Atomic known;                                                                          \
+        static void *_Atomic cache;                                                                          \
         int (*real)(void *, const void *, size_t WITHOUT_PARENTHESES more_parameters);                       \
-        if (!find(&real, &known, #name))                                                                     \
+        if (!find_in_driver(&real, &cache, #name))                                                           \
             return NOT_INITIALIZED;                                                                          \
         if (counting)                                                                                        \
             count(to, from, bytes);                                                                          \

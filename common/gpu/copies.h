@@ -1,16 +1,19 @@
-/* Counts the copies that the MPI library asks of the CUDA driver, by standing between the two as the fabric's
- * hooks do. A library that loads the driver by name, or uses the runtime API or kernels, is not seen. */
+/* Counts the bytes that the MPI library copies through the CUDA driver.
+ *
+ * cb defines the driver's copy functions itself, so the dynamic linker sends the library's calls here first,
+ * as in fabric/hooks.h. Copies are not seen if the library looks the functions up with dlsym(), or uses
+ * CUDA's runtime API or kernels. */
 #ifndef CB_GPU_COPIES_H
 #define CB_GPU_COPIES_H
 
 #include <stdint.h>
 
-/* In bytes. */
 struct cb_gpu_copies {
-    int64_t through_host, within_devices;
+    int64_t through_host;   /* bytes copied between a device and host memory, in either direction */
+    int64_t within_devices; /* bytes copied from device memory to device memory */
 };
 
-/* Outside these two, a copy costs one more jump. */
+/* Copies are counted only between these two calls. At other times a hook only passes the call on. */
 void cb_gpu_copies_begin(void);
 struct cb_gpu_copies cb_gpu_copies_end(void);
 

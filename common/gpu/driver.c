@@ -40,6 +40,7 @@ static const struct {
 };
 /* clang-format on */
 
+/* Error codes of the drivers. */
 enum { CUDA_STUB_LIBRARY = 34, NO_DEVICE = 100 };
 
 static void *load(enum cb_vendor vendor)
@@ -65,7 +66,7 @@ static bool succeeds(int status, const char *what)
 }
 
 /* The scheduler's variables decide which devices the driver shows. */
-static void take_device(void)
+static void choose_device(void)
 {
     const struct cb_gpu_calls *calls = &gpu.calls;
     int device = 0;
@@ -96,11 +97,11 @@ static void open_driver(enum cb_vendor vendor)
                      symbols[i].names[vendor]);
     }
     int status = gpu.fault[0] ? 0 : gpu.calls.init(0);
-    /* A toolkit's stub for linking is no driver. */
+    /* The CUDA toolkit has a stub of the driver to link against. Finding that is the same as finding none. */
     if (vendor == CB_CUDA && status == CUDA_STUB_LIBRARY)
         gpu = (struct cb_gpu){0};
     else if (!gpu.fault[0] && succeeds(status, "start"))
-        take_device();
+        choose_device();
 }
 
 const struct cb_gpu *cb_gpu_open(enum cb_vendor vendor)
@@ -131,16 +132,16 @@ void cb_gpu_must(int status, const char *what)
     exit(CB_FAILED);
 }
 
-/* MPICH's question has the vendor's number: 0 for CUDA and 2 for HIP. */
+/* Open MPI has a function for each vendor. MPICH has one function, which takes 0 for CUDA and 2 for HIP. */
 bool cb_gpu_is_supported(enum cb_vendor vendor)
 {
-    int (*ask_one)(void), (*ask_any)(int, int *), answer = 0;
+    int (*query_vendor)(void), (*query_by_number)(int, int *), answer = 0;
     void *found[] = {
         cb_host_symbol(vendor == CB_CUDA ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support"),
         cb_host_symbol("MPIX_GPU_query_support")};
-    memcpy(&ask_one, &found[0], sizeof ask_one);
-    memcpy(&ask_any, &found[1], sizeof ask_any);
-    if (ask_any)
-        ask_any(vendor == CB_CUDA ? 0 : 2, &answer);
-    return answer || (ask_one && ask_one());
+    memcpy(&query_vendor, &found[0], sizeof query_vendor);
+    memcpy(&query_by_number, &found[1], sizeof query_by_number);
+    if (query_by_number)
+        query_by_number(vendor == CB_CUDA ? 0 : 2, &answer);
+    return answer || (query_vendor && query_vendor());
 }

@@ -1,10 +1,13 @@
-/* A GPU vendor's driver, loaded at run time so that cb needs no toolkit. One per process. */
+/* A GPU vendor's driver, loaded at run time so that cb needs no toolkit. A process uses one driver and one
+ * device. */
 #ifndef CB_GPU_DRIVER_H
 #define CB_GPU_DRIVER_H
 
 #include "common/settings.h"
 
-/* CUDA's driver API, which HIP mirrors. Each returns 0 or an error. A device address is a pointer's size. */
+/* The calls of CUDA's driver API that cb needs. HIP has the same calls under other names, which driver.c
+ * lists. Each returns 0 or an error code. A device address is passed as a pointer, which has the same
+ * size. */
 struct cb_gpu_calls {
     int (*init)(unsigned flags);
     int (*device_count)(int *count);
@@ -27,24 +30,27 @@ struct cb_gpu_calls {
     int (*wait)(void *stream);
 };
 
+/* The error code for this, in both CUDA and HIP. */
 enum { CB_GPU_OUT_OF_MEMORY = 2 };
 
 struct cb_gpu {
     enum cb_vendor vendor; /* CB_NO_VENDOR if no driver was found */
-    char fault[200];       /* why it cannot be used; empty if it can */
-    int count, ordinal;    /* the devices that this process sees, and its own */
+    char fault[200];       /* why the GPU cannot be used; empty if it can */
+    int count;             /* of the devices that this process sees */
+    int ordinal;           /* which of them it uses */
     char name[64], pci_address[20];
     struct cb_gpu_calls calls;
 };
 
-/* At its first call it loads that vendor's driver, or any, and takes a device by the local rank. That is best
- * before MPI starts, since libraries look for a context then. */
+/* The first call loads the vendor's driver, or any driver for CB_NO_VENDOR, and picks a device by the rank's
+ * number on its node. Call it before MPI starts, since MPI libraries look for a GPU context at that time. */
 const struct cb_gpu *cb_gpu_open(enum cb_vendor vendor);
 
-/* What that found. */
+/* Returns what cb_gpu_open() found. It is zeroed if that was never called. */
 const struct cb_gpu *cb_gpu(void);
 
-/* Ends the rank if a call has failed: its buffers are then in no known state. */
+/* Ends the rank if `status` is an error, since its buffers are then in an unknown state. `what` completes
+ * "the driver cannot ...". */
 void cb_gpu_must(int status, const char *what);
 
 /* Whether the MPI library says that it takes this vendor's device memory. Ask after MPI has started. */

@@ -19,7 +19,7 @@ static struct cb_decision decide_on_rank_0(struct cb_pass *pass)
     int64_t repetitions = pass->controller.iterations * cb_repetitions_per_iteration(loop);
     struct cb_situation situation = {
         .now_ns = cb_timer_ns(&team->job->timer),
-        .max_burst_ns = cb_min(MAX_BURST_NS, cb_clock_patience_ns(&team->clock)),
+        .max_burst_ns = cb_min(MAX_BURST_NS, cb_clock_max_burst_ns(&team->clock)),
         .precision = cb_totals_precision(&pass->team_totals),
         .invalid = pass->defects > 0,
         .avoid_count = cb_table_count_looks_like_size(loop->table, repetitions),

@@ -4,6 +4,8 @@
 #include "common/memory/memory.h"
 
 #define CALLS (cb_gpu()->calls)
+
+/* CUDA's flag for managed memory that any stream may use. */
 enum { ATTACH_GLOBALLY = 1 };
 
 static void *allocate(int64_t bytes)
@@ -40,8 +42,9 @@ static void fill(void *payload, int byte, int64_t bytes)
         cb_gpu_must(CALLS.set_bytes(payload, (unsigned char)byte, (size_t)bytes), "write a buffer");
 }
 
-/* The device writes all of it, as a kernel would. The half of the word that is not zero is a sound value of
- * any type, also twice over as a double. */
+/* The device writes the whole buffer, as a kernel would. The driver can repeat only 32 bits, so this takes
+ * the half of the word that is not zero. That half is a valid value of any type, even when two of them make a
+ * double. */
 static void stamp(void *payload, uint64_t word, int64_t bytes)
 {
     uint32_t half = (uint32_t)word ? (uint32_t)word : (uint32_t)(word >> 32);
@@ -67,13 +70,14 @@ static void copy_out(void *host, const void *payload, int64_t bytes)
     cb_gpu_must(CALLS.copy_out(host, payload, (size_t)bytes), "copy from the device");
 }
 
-/* Only for the default stream, which has cb's work and not the library's. */
+/* Waits only for the default stream, which has cb's work and not the MPI library's. */
 static void wait_for_device(void)
 {
     cb_gpu_must(CALLS.wait(NULL), "finish its work");
 }
 
-/* The largest of today's devices: HIP's number for this attribute is not stable. */
+/* The largest cache of any current device. The driver is not asked, because the number of that attribute
+ * differs between versions of HIP. */
 static int64_t cache_bytes(void)
 {
     return 256 * CB_MIB;
@@ -87,6 +91,8 @@ const struct cb_memory *cb_gpu_memory(enum cb_place place)
     struct cb_memory *kind = &kinds[place];
     if (kind->allocate)
         return kind;
+    /* Pinned memory, and managed memory that the host writes, differ from host memory only in their
+     * allocation. */
     *kind = place == CB_ON_DEVICE || place == CB_MANAGED_ON_DEVICE ? device : cb_host_memory;
     kind->allocate = place == CB_ON_DEVICE ? allocate
                      : place == CB_PINNED  ? allocate_pinned

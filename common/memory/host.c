@@ -1,5 +1,6 @@
 /* Payloads in the host's own memory. */
-#include "common/memory/host_limits.h"
+#include "common/base/host.h"
+#include "common/base/numbers.h"
 #include "common/memory/memory.h"
 
 #include <stdlib.h>
@@ -50,6 +51,17 @@ static void nothing_to_wait_for(void)
 {
 }
 
+static int64_t cache_bytes(void)
+{
+    int64_t largest = 0;
+    char size[32];
+    for (int i = 0; cb_host_read(size, sizeof size, "/sys/devices/system/cpu/cpu0/cache/index%d/size", i);
+         i++)
+        largest = cb_max(largest, strtoll(size, NULL, 10) * (strchr(size, 'M') ? CB_MIB : CB_KIB));
+    /* Where the kernel does not say, guess high: a pool that is too large still keeps the cache cold. */
+    return largest > 0 ? largest : 64 * CB_MIB;
+}
+
 const struct cb_memory cb_host_memory = {
     .allocate = allocate,
     .release = release,
@@ -60,5 +72,5 @@ const struct cb_memory cb_host_memory = {
     .wait = nothing_to_wait_for,
     .copy_out = copy,
     .visit = visit,
-    .cache_bytes = cb_host_cache_bytes,
+    .cache_bytes = cache_bytes,
 };

@@ -165,8 +165,8 @@ static bool check_membership(struct cb_plan *plan, const struct cb_job *job, con
     bool ok = cb_membership_choose(&membership, &job->placement, &job->settings->ranks, error);
     int position = ok ? cb_membership_position(&membership, job->placement.rank) : -1;
     if (ok)
-        cb_membership_reach(&membership, job->placement.node_of,
-                            membership.paired ? &plan->pairs : &plan->groups);
+        cb_membership_locality(&membership, job->placement.node_of,
+                               membership.paired ? &plan->pairs : &plan->groups);
     if (position >= 0) {
         struct cb_buffers buffers;
         cb_buffers_init(&buffers, table, &membership, position, job->placement.node_of);

@@ -10,7 +10,7 @@
 struct cb_plan {
     struct cb_table *tables;
     int table_count;
-    struct cb_reach pairs, groups; /* how the pairs, and the groups of other tables, lie on the nodes */
+    struct cb_locality pairs, groups; /* how the pairs, and the groups of other tables, lie on the nodes */
 };
 
 /* Called by all ranks; they get the same plan or the same error. */

@@ -4,42 +4,53 @@
 #include "common/base/watchdog.h"
 #include "common/messages.h"
 
-enum { COPY_BYTES = 1 << 20, LARGEST_BYTES = 4 << 20 };
+/* The message that tests the hooks. It is large, since a library may move small ones without the driver's
+ * help. */
+enum { COPY_BYTES = 1 << 20 };
 
-bool cb_gpu_copies_show(const struct cb_job *job)
+/* An operation is watched at its largest size up to this. A larger size would only take more time and
+ * memory. */
+enum { MAX_WATCHED_BYTES = 4 << 20 };
+
+/* Only the last call counts, since the first calls may be staged while the ranks exchange memory handles. */
+enum { WATCHED_CALLS = 3 };
+
+bool cb_gpu_copies_are_visible(const struct cb_job *job)
 {
-    static int known = -1;
+    static int visible = -1; /* until the first test */
     const struct cb_memory *memory = cb_memory_of(&job->settings->gpu);
     void *payload =
-        known < 0 && job->settings->gpu.own_place == CB_ON_DEVICE ? memory->allocate(COPY_BYTES) : NULL;
+        visible < 0 && job->settings->gpu.own_place == CB_ON_DEVICE ? memory->allocate(COPY_BYTES) : NULL;
     if (!payload)
-        return known > 0;
+        return visible > 0;
     void *host = cb_alloc(COPY_BYTES, 1);
     int self = job->world.rank;
     cb_gpu_copies_begin();
     MPI_Sendrecv(payload, COPY_BYTES, MPI_BYTE, self, CB_DATA_TAG, host, COPY_BYTES, MPI_BYTE, self,
                  CB_DATA_TAG, job->world.comm, MPI_STATUS_IGNORE);
-    known = cb_gpu_copies_end().through_host >= COPY_BYTES;
+    visible = cb_gpu_copies_end().through_host >= COPY_BYTES;
     free(host);
     memory->release(payload);
-    return known;
+    return visible;
 }
 
-void cb_gpu_pool(struct cb_gpu_evidence *gpu, const struct cb_channel *channel)
+void cb_gpu_evidence_sum(struct cb_gpu_evidence *gpu, const struct cb_channel *channel)
 {
-    int64_t values[] = {!gpu->copies_show, gpu->bytes, gpu->copies.through_host, gpu->copies.within_devices};
+    int64_t values[] = {!gpu->copies_visible, gpu->bytes, gpu->copies.through_host,
+                        gpu->copies.within_devices};
     cb_channel_reduce(channel, values, 1, 3);
     cb_channel_broadcast(channel, values, sizeof values);
     *gpu = (struct cb_gpu_evidence){values[1], {values[2], values[3]}, !values[0], ""};
 }
 
-/* Libraries stage small messages on purpose, and a table may have no large one. */
+/* Libraries stage small messages on purpose, so this picks the table's largest size up to MAX_WATCHED_BYTES.
+ * If all sizes are larger, it picks the smallest. */
 static struct cb_point large_point(const struct cb_table *table)
 {
     struct cb_point best = table->points[0];
     for (const struct cb_point *point = table->points; point < table->points + table->point_count; point++)
-        if (best.bytes > LARGEST_BYTES ? point->bytes < best.bytes && point->bytes > 0
-                                       : point->bytes > best.bytes && point->bytes <= LARGEST_BYTES)
+        if (best.bytes > MAX_WATCHED_BYTES ? point->bytes < best.bytes && point->bytes > 0
+                                           : point->bytes > best.bytes && point->bytes <= MAX_WATCHED_BYTES)
             best = *point;
     return best;
 }
@@ -47,19 +58,18 @@ static struct cb_point large_point(const struct cb_table *table)
 struct cb_gpu_evidence cb_gpu_observe(const struct cb_table *table, struct cb_team *team)
 {
     struct cb_point point = large_point(table);
-    struct cb_table one = *table;
-    one.points = &point;
-    one.point_count = 1;
-    one.method.start = CB_START_NONE;
+    struct cb_table one_size = *table;
+    one_size.points = &point;
+    one_size.point_count = 1;
+    one_size.method.start = CB_START_NONE;
     cb_watchdog_doing("trying %s on GPU memory", table->benchmark->name);
-    struct cb_gpu_evidence gpu = {.copies_show = cb_gpu_copies_show(team->job)};
+    struct cb_gpu_evidence gpu = {.copies_visible = cb_gpu_copies_are_visible(team->job)};
     struct cb_buffers buffers;
-    cb_team_buffers(team, &one, &buffers);
+    cb_team_buffers(team, &one_size, &buffers);
     buffers.validated = false;
     struct cb_loop loop;
-    if (cb_loop_begin(&loop, &one, team, &buffers, point, team->comm, &(struct cb_error){0})) {
-        /* The first calls may be staged while the ranks exchange handles. */
-        for (int iteration = 0; iteration < 3; iteration++) {
+    if (cb_loop_begin(&loop, &one_size, team, &buffers, point, team->comm, &(struct cb_error){0})) {
+        for (int iteration = 0; iteration < WATCHED_CALLS; iteration++) {
             cb_channel_barrier(&team->all);
             cb_gpu_copies_begin();
             cb_channel_barrier(&team->all);
@@ -67,10 +77,11 @@ struct cb_gpu_evidence cb_gpu_observe(const struct cb_table *table, struct cb_te
             cb_channel_barrier(&team->all);
             gpu.copies = cb_gpu_copies_end();
         }
+        /* The sum over the ranks is to count the message once for each group. */
         gpu.bytes = team->position % table->membership.group_size == 0 ? point.bytes * point.window : 0;
         cb_loop_end(&loop);
     }
     cb_buffers_free(&buffers);
-    cb_gpu_pool(&gpu, &team->all);
+    cb_gpu_evidence_sum(&gpu, &team->all);
     return gpu;
 }

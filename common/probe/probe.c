@@ -1,31 +1,39 @@
+/* probe.h explains the method. */
 #include "common/probe/probe.h"
 
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
-#include "common/fabric/counters.h"
 #include "common/fabric/gpu_path.h"
 #include "common/fabric/hints.h"
+#include "common/fabric/ip_counters.h"
+#include "common/fabric/open_ports.h"
 #include "common/fabric/port_counters.h"
 #include "common/messages.h"
 #include "common/probe/gpu_probe.h"
 
 #include <poll.h>
 
-/* Small and large messages may take different transports. */
-enum { SMALL_BYTES = 128, SMALL_COUNT = 128, LARGE_COUNT = 2 };
+/* Small and large messages may take different transports, so the probe sends both. A small message is below
+ * any library's eager limit, and a large one is above it. The counts make each payload much larger than the
+ * library's own control messages. */
+#define SMALL_BYTES 128
 #define LARGE_BYTES CB_MIB
-/* Device counters are the whole host's, so the payload must stand out from other traffic. Software is
- * slow, and counts only RDMA. */
-enum { DEVICE_COUNT = 64, SOFTWARE_COUNT = 4 };
+enum { SMALL_COUNT = 128, LARGE_COUNT = 2 };
+
+/* The large messages that a node receives for its ports' counters. A port counts the whole host's traffic, so
+ * the payload must stand out from that of other jobs. Software RDMA gets fewer, because it is slow and its
+ * counters see nothing but RDMA. */
+enum { DEVICE_COUNT = 64, SOFTWARE_DEVICE_COUNT = 4 };
 
 struct pair {
     struct cb_transfer *transfer;
     int peer;
-    const struct cb_channel *node;
+    const struct cb_channel *node; /* the ranks of this node that are probing */
 };
 
-/* Each rank sends the other a window of messages, some times over. Returns the bytes that each received. */
-static int64_t carry(const struct pair *pair, int64_t bytes, int window, int iterations)
+/* Each rank in turn sends the other `iterations` windows of messages. Returns the bytes that each rank
+ * received. */
+static int64_t exchange(const struct pair *pair, int64_t bytes, int window, int iterations)
 {
     bool lower = pair->transfer->job->world.rank < pair->peer;
     for (int turn = 0; turn < 2; turn++) {
@@ -44,46 +52,54 @@ static bool sockets_can_be_watched(const struct pair *pair)
     return cb_channel_max(&pair->transfer->team.all, readable);
 }
 
+/* Sends the small and the large payload, and notes what the sockets and the interfaces received. */
 static void watch_sockets(const struct pair *pair, struct cb_evidence *evidence)
 {
     if (!sockets_can_be_watched(pair)) {
         evidence->small_tcp_bytes = evidence->large_tcp_bytes = evidence->interface_bytes = -1;
         return;
     }
-    int64_t first = cb_tcp_received_bytes();
-    evidence->small_bytes = carry(pair, SMALL_BYTES, SMALL_COUNT, 1);
-    int64_t second = cb_tcp_received_bytes(), interfaces = cb_interfaces_received_bytes(evidence->same_node);
-    int64_t ip = cb_ip_received_bytes();
-    evidence->large_bytes = carry(pair, LARGE_BYTES, 1, LARGE_COUNT);
-    evidence->small_tcp_bytes = cb_counter_growth(first, second);
-    evidence->large_tcp_bytes = cb_counter_growth(second, cb_tcp_received_bytes());
+    int64_t tcp_before_small = cb_tcp_received_bytes();
+    evidence->small_bytes = exchange(pair, SMALL_BYTES, SMALL_COUNT, 1);
+    int64_t tcp_before_large = cb_tcp_received_bytes();
+    evidence->small_tcp_bytes = cb_counter_growth(tcp_before_small, tcp_before_large);
+
+    int64_t interfaces_before = cb_interfaces_received_bytes(evidence->same_node);
+    int64_t ip_before = cb_ip_received_bytes();
+    evidence->large_bytes = exchange(pair, LARGE_BYTES, 1, LARGE_COUNT);
+    evidence->large_tcp_bytes = cb_counter_growth(tcp_before_large, cb_tcp_received_bytes());
     evidence->interface_bytes =
-        cb_counter_growth(interfaces, cb_interfaces_received_bytes(evidence->same_node));
-    /* Some interfaces count their port's RDMA traffic too, as mlx5's do in switchdev mode. */
-    ip = cb_counter_growth(ip, cb_ip_received_bytes());
-    if (ip >= 0)
-        evidence->interface_bytes = cb_min(evidence->interface_bytes, ip);
+        cb_counter_growth(interfaces_before, cb_interfaces_received_bytes(evidence->same_node));
+
+    /* Some interfaces count their port's RDMA traffic too, as mlx5's do in switchdev mode. So count no more
+     * than the kernel's IP stack has received. */
+    int64_t ip_bytes = cb_counter_growth(ip_before, cb_ip_received_bytes());
+    if (ip_bytes >= 0)
+        evidence->interface_bytes = cb_min(evidence->interface_bytes, ip_bytes);
 }
 
-/* Managed memory moves by page faults, which are not seen. */
+/* If a buffer is in device memory, sends the large payload again and counts the library's copies of it.
+ * Managed memory is not watched, since it moves by page faults, which the hooks do not see. */
 static void watch_copies(const struct pair *pair, struct cb_evidence *evidence)
 {
     const struct cb_job *job = pair->transfer->job;
     const struct cb_gpu_settings *gpu = &pair->transfer->gpu;
     if (gpu->places[0] != CB_ON_DEVICE && gpu->places[1] != CB_ON_DEVICE)
         return;
-    evidence->gpu.copies_show = gpu->own_place != CB_ON_DEVICE || cb_gpu_copies_show(job);
+    evidence->gpu.copies_visible = gpu->own_place != CB_ON_DEVICE || cb_gpu_copies_are_visible(job);
     cb_gpu_copies_begin();
-    evidence->gpu.bytes = carry(pair, LARGE_BYTES, 1, LARGE_COUNT);
+    evidence->gpu.bytes = exchange(pair, LARGE_BYTES, 1, LARGE_COUNT);
     evidence->gpu.copies = cb_gpu_copies_end();
-    cb_gpu_pool(&evidence->gpu, &pair->transfer->team.all);
-    /* With one side on the host, a copy there is the message itself. */
+    cb_gpu_evidence_sum(&evidence->gpu, &pair->transfer->team.all);
+    /* Between a device and the host of one node, a copy to host memory is the delivery itself, and not
+     * staging. */
     if (gpu->places[0] != gpu->places[1] && evidence->same_node)
         evidence->gpu.bytes = 0;
 }
 
-/* One rank reads sysfs for its node: on some cards each reading is a call to the firmware. */
-static struct cb_evidence *list_ports(const struct cb_channel *node)
+/* Allocates the evidence, with the node's RDMA ports in it. Only one rank of the node reads sysfs, because on
+ * some cards each read is a call to the firmware. */
+static struct cb_evidence *new_evidence(const struct cb_channel *node)
 {
     struct cb_devices devices = cb_channel_is_root(node) ? cb_devices_rdma() : (struct cb_devices){0};
     int count = devices.count;
@@ -98,22 +114,25 @@ static struct cb_evidence *list_ports(const struct cb_channel *node)
     return evidence;
 }
 
-/* The messages that this rank would like to receive for its ports' counters. */
-static int64_t wanted_messages(const struct cb_evidence *evidence)
+/* Returns this rank's share of the device payload, in messages, or 0 if it needs none. Within a node, only a
+ * port that this process has open matters. */
+static int64_t device_messages(const struct cb_evidence *evidence)
 {
     int64_t messages = 0;
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
         if (port->device.active && (port->open || !evidence->same_node))
-            messages =
-                cb_max(messages, cb_fabric_of(port->device.kind)->software ? SOFTWARE_COUNT : DEVICE_COUNT);
-    /* TCP has given the answer already, and over IPoIB it would move these counters too. */
-    if (messages == 0 || 2 * evidence->large_tcp_bytes >= evidence->large_bytes)
+            messages = cb_max(messages, cb_fabric_of(port->device.kind)->software ? SOFTWARE_DEVICE_COUNT
+                                                                                  : DEVICE_COUNT);
+    /* If TCP carried the large payload, the path is known. Over IPoIB, TCP would move the ports' counters
+     * too. */
+    if (messages == 0 || cb_tcp_carried_large_payload(evidence))
         return 0;
     return cb_max(messages / evidence->probing_ranks, LARGE_COUNT);
 }
 
-/* Returns the messages of all the node's ranks, and learns which ports they have open. */
-static int64_t pool_on_node(const struct cb_channel *node, struct cb_evidence *evidence, int64_t messages)
+/* Returns the sum of `messages` over the node's probing ranks, and marks the ports that any of them has
+ * open. */
+static int64_t combine_on_node(const struct cb_channel *node, struct cb_evidence *evidence, int64_t messages)
 {
     int count = evidence->port_count;
     int64_t *values = cb_alloc(count + 1, sizeof *values);
@@ -129,50 +148,61 @@ static int64_t pool_on_node(const struct cb_channel *node, struct cb_evidence *e
     return messages;
 }
 
-/* While the payload has not shown up, a slow counter may still be about to show it. */
+/* Puts each port's growth since `before` into bytes[]. Some drivers refresh their counters only once a
+ * second. While such a port is open and the payload has not shown up, this reads again, up to
+ * CB_SLOW_COUNTER_MS. */
 static void read_growth(const struct cb_evidence *evidence, const struct cb_received *before, int64_t *bytes)
 {
-    bool waits = true;
-    for (int waited_ms = 0; waits && waited_ms < CB_SLOW_COUNTER_MS; waited_ms += CB_COUNTER_CACHE_MS) {
+    bool read_again = true;
+    for (int waited_ms = 0; read_again && waited_ms < CB_SLOW_COUNTER_MS; waited_ms += CB_COUNTER_CACHE_MS) {
         poll(NULL, 0, CB_COUNTER_CACHE_MS);
         int64_t seen = 0;
-        waits = false;
+        read_again = false;
         for (int i = 0; i < evidence->port_count; i++) {
             const struct cb_port *port = &evidence->ports[i];
             bytes[i] = port->device.active ? cb_received_bytes_since(&port->device, &before[i]) : -1;
             seen += port->open_on_node ? cb_max(bytes[i], 0) : 0;
-            waits |= port->open_on_node && bytes[i] >= 0 && cb_counters_are_slow(&port->device);
+            read_again |= port->open_on_node && bytes[i] >= 0 && cb_counters_are_slow(&port->device);
         }
-        waits &= seen < evidence->device_payload_bytes;
+        read_again &= seen < evidence->device_payload_bytes;
     }
 }
 
-/* All the node's ranks receive between the same two readings, since each may have a port of its own. */
+/* Reads the active ports' counters before the device payload. */
+static void read_baseline(const struct cb_evidence *evidence, struct cb_received *before)
+{
+    /* Wait until the counters include the earlier payloads, which would otherwise show up late and be taken
+     * for the device payload. Those of a single rank are too small to be worth the wait for a slow
+     * counter. */
+    bool slow = false;
+    for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
+        slow |= port->open_on_node && cb_counters_are_slow(&port->device);
+    poll(NULL, 0, slow && evidence->probing_ranks > 1 ? CB_SLOW_COUNTER_MS : CB_COUNTER_CACHE_MS);
+    for (int i = 0; i < evidence->port_count; i++)
+        if (evidence->ports[i].device.active)
+            before[i] = cb_received_read(&evidence->ports[i].device);
+}
+
+/* Sends the device payload, and notes what each RDMA port received. A library may give each rank a port of
+ * its own, so all probing ranks of the node receive between the same two readings. */
 static void watch_ports(const struct pair *pair, struct cb_evidence *evidence)
 {
     const struct cb_channel *node = pair->node;
     int count = evidence->port_count;
-    int64_t messages = cb_channel_max(&pair->transfer->team.all, wanted_messages(evidence));
-    int64_t node_messages = pool_on_node(node, evidence, messages);
+    int64_t messages = cb_channel_max(&pair->transfer->team.all, device_messages(evidence));
+    int64_t node_messages = combine_on_node(node, evidence, messages);
     if (node_messages == 0)
         return;
     evidence->device_payload_bytes = (evidence->same_node ? messages : node_messages) * LARGE_BYTES;
 
     struct cb_received *before = cb_alloc(count, sizeof *before);
     int64_t *bytes = cb_alloc(count, sizeof *bytes);
-    if (cb_channel_is_root(node)) {
-        /* What many ranks have sent so far must not turn up late, among the payload. */
-        bool slow = false;
-        for (int i = 0; i < count; i++)
-            slow |= evidence->ports[i].open_on_node && cb_counters_are_slow(&evidence->ports[i].device);
-        poll(NULL, 0, slow && node->count > 1 ? CB_SLOW_COUNTER_MS : CB_COUNTER_CACHE_MS);
-        for (int i = 0; i < count; i++)
-            if (evidence->ports[i].device.active)
-                before[i] = cb_received_read(&evidence->ports[i].device);
-    }
+    if (cb_channel_is_root(node))
+        read_baseline(evidence, before);
+    /* The two reductions are barriers, which keep the payload between the readings. */
     cb_channel_max(node, 0);
     if (messages > 0)
-        carry(pair, LARGE_BYTES, 1, (int)messages);
+        exchange(pair, LARGE_BYTES, 1, (int)messages);
     cb_channel_max(node, 0);
     if (cb_channel_is_root(node))
         read_growth(evidence, before, bytes);
@@ -186,7 +216,7 @@ static void watch_ports(const struct pair *pair, struct cb_evidence *evidence)
 struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struct cb_channel *node)
 {
     const struct cb_placement *placement = &transfer->job->placement;
-    struct cb_evidence *evidence = list_ports(node);
+    struct cb_evidence *evidence = new_evidence(node);
     evidence->rank = placement->rank;
     evidence->peer = peer;
     evidence->same_node = placement->node_of[peer] == placement->node_of[placement->rank];
@@ -194,9 +224,10 @@ struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struc
     MPI_Comm_size(placement->node_comm, &evidence->node_ranks);
 
     struct pair pair = {transfer, peer, node};
-    /* Connections are made at first use, often with the help of TCP. */
-    carry(&pair, SMALL_BYTES, 1, 2);
-    carry(&pair, LARGE_BYTES / 2, 1, 1);
+    /* Warm up. A library connects at first use, often over TCP, and those bytes must not count as the
+     * path. */
+    exchange(&pair, SMALL_BYTES, 1, 2);
+    exchange(&pair, LARGE_BYTES / 2, 1, 1);
     watch_sockets(&pair, evidence);
     cb_stack_read(&evidence->stack, evidence->same_node);
     cb_mark_open_ports(evidence->ports, evidence->port_count);
@@ -205,8 +236,8 @@ struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struc
         evidence->ports[i].far = cb_cpu_sets_are_apart(&cpus, &evidence->ports[i].card.near_cpus);
     watch_ports(&pair, evidence);
     watch_copies(&pair, evidence);
-    cb_hint(evidence);
+    cb_find_hint(evidence);
     if (cb_gpu_path_of(evidence) == CB_GPU_STAGED)
-        cb_gpu_hint(evidence);
+        cb_gpu_find_cause(evidence);
     return evidence;
 }

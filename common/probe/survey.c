@@ -10,20 +10,22 @@
 
 #include <string.h>
 
-struct cb_suspect {
+/* How the probes of one node's ranks compare with --expect. */
+struct cb_node_outcome {
     int probes, failures;
-    enum cb_status status;
-    char word[CB_MAX_EXPECTATION];
-    struct cb_evidence *evidence; /* of its worst failure */
+    enum cb_status status;         /* of the worst failure, or CB_OK */
+    char word[CB_MAX_EXPECTATION]; /* the expectation that this failure did not meet */
+    struct cb_evidence *evidence;  /* of this failure */
 };
 
+/* A survey in progress. It runs in phases, in each of which a rank has at most one peer. */
 struct surveyor {
     struct cb_survey *survey;
     const struct cb_job *job;
     struct cb_transfer *transfer;
     const struct cb_placement *placement;
     const struct cb_settings *settings;
-    int *peer_of; /* in the next phase, by rank; -1 for none */
+    int *peer_of; /* by rank: its peer in the next phase, or -1 */
 };
 
 static struct cb_evidence *copy_of(const struct cb_evidence *evidence)
@@ -32,31 +34,31 @@ static struct cb_evidence *copy_of(const struct cb_evidence *evidence)
     return memcpy(cb_alloc(1, bytes), evidence, bytes);
 }
 
-static void mix(uint64_t *hash, const char *text, int64_t number)
+static void add_to_hash(uint64_t *hash, const char *text, int64_t number)
 {
     for (const char *c = text; *c; c++)
         *hash = (*hash ^ (unsigned char)*c) * 0x100000001b3;
     *hash = (*hash ^ (uint64_t)number) * 0x9e3779b97f4a7c15 + 1;
 }
 
-/* Of all that makes a finding distinct. */
+/* Hashes all that can make two findings differ. */
 static uint64_t fingerprint(const struct cb_rails *rails)
 {
     const struct cb_evidence *evidence = rails->evidence;
     uint64_t hash = evidence->same_node;
-    mix(&hash, evidence->stack.pml, rails->path.kind);
-    mix(&hash, "", cb_gpu_path_of(evidence));
-    mix(&hash, evidence->stack.provider, rails->path.known);
+    add_to_hash(&hash, evidence->stack.pml, rails->path.kind);
+    add_to_hash(&hash, "", cb_gpu_path_of(evidence));
+    add_to_hash(&hash, evidence->stack.provider, rails->path.known);
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence) && !evidence->same_node;
          port++) {
-        mix(&hash, port->device.name, cb_share_of(rails, port));
-        mix(&hash, port->device.state, (int64_t)port->device.gbit_per_s);
-        mix(&hash, port->card.firmware, port->card.mtu);
-        mix(&hash, "", port->device.layer);
+        add_to_hash(&hash, port->device.name, cb_share_of(rails, port));
+        add_to_hash(&hash, port->device.state, (int64_t)port->device.gbit_per_s);
+        add_to_hash(&hash, port->card.firmware, port->card.mtu);
+        add_to_hash(&hash, "", port->device.layer);
     }
     char text[CB_MAX_CONCERN];
     for (int concern = 0; concern < CB_CONCERNS; concern++)
-        mix(&hash, "", cb_concern_applies(concern, rails, text));
+        add_to_hash(&hash, "", cb_concern_applies(concern, rails, text));
     return hash;
 }
 
@@ -64,43 +66,43 @@ static void add_route(const void *item, void *context)
 {
     struct cb_survey *survey = ((struct surveyor *)context)->survey;
     struct cb_rails rails = cb_rails_of(item);
-    uint64_t print = fingerprint(&rails);
+    uint64_t hash = fingerprint(&rails);
     int index = 0;
-    while (index < survey->route_count && survey->routes[index].fingerprint != print)
+    while (index < survey->route_count && survey->routes[index].fingerprint != hash)
         index++;
     if (index == survey->route_count) {
         survey->routes = cb_resize(survey->routes, ++survey->route_count, sizeof *survey->routes);
-        survey->routes[index] = (struct cb_route){rails.path, print, copy_of(item), 0};
+        survey->routes[index] = (struct cb_route){rails.path, hash, copy_of(item), 0};
     }
     survey->routes[index].ends++;
 }
 
-static void hold_to_expectations(const struct surveyor *surveyor, const struct cb_evidence *evidence)
+static void check_expectations(const struct surveyor *surveyor, const struct cb_evidence *evidence)
 {
     struct cb_survey *survey = surveyor->survey;
-    if (!survey->suspects) {
-        survey->suspect_count = surveyor->placement->nodes;
-        survey->suspects = cb_alloc(survey->suspect_count, sizeof *survey->suspects);
+    if (!survey->nodes) {
+        survey->node_count = surveyor->placement->nodes;
+        survey->nodes = cb_alloc(survey->node_count, sizeof *survey->nodes);
     }
-    struct cb_suspect *suspect = &survey->suspects[surveyor->placement->node_of[evidence->rank]];
+    struct cb_node_outcome *outcome = &survey->nodes[surveyor->placement->node_of[evidence->rank]];
     char word[CB_MAX_EXPECTATION];
     enum cb_status status = cb_expect_path(surveyor->settings, evidence, word);
-    suspect->probes++;
-    suspect->failures += status != CB_OK;
-    if (status != CB_OK && suspect->status != CB_UNEXPECTED) {
-        suspect->status = status;
-        free(suspect->evidence);
-        suspect->evidence = copy_of(evidence);
-        memcpy(suspect->word, word, sizeof word);
+    outcome->probes++;
+    outcome->failures += status != CB_OK;
+    if (status != CB_OK && outcome->status != CB_UNEXPECTED) {
+        outcome->status = status;
+        free(outcome->evidence);
+        outcome->evidence = copy_of(evidence);
+        memcpy(outcome->word, word, sizeof word);
     }
 }
 
-static void add_and_judge(const void *evidence, void *context)
+static void add_route_and_check(const void *evidence, void *context)
 {
     const struct surveyor *surveyor = context;
     add_route(evidence, context);
     if (surveyor->settings->expect.count > 0)
-        hold_to_expectations(surveyor, evidence);
+        check_expectations(surveyor, evidence);
 }
 
 static void pair_up(const struct surveyor *surveyor, int a, int b)
@@ -109,8 +111,8 @@ static void pair_up(const struct surveyor *surveyor, int a, int b)
     surveyor->peer_of[b] = a;
 }
 
-/* Probes the pairs in peer_of[] at once, and clears it. Those that are `binding` must meet --expect. */
-static void run_phase(struct surveyor *surveyor, bool binding)
+/* Probes the pairs in peer_of[] at once, and clears it. With `check`, their paths must meet --expect. */
+static void run_phase(struct surveyor *surveyor, bool check)
 {
     const struct cb_placement *placement = surveyor->placement;
     int *peer_of = surveyor->peer_of, *locals = cb_alloc(placement->ranks, sizeof *locals), local_count = 0;
@@ -132,13 +134,17 @@ static void run_phase(struct surveyor *surveyor, bool binding)
         return;
     for (int rank = 0; rank < placement->ranks; rank++)
         peer_of[rank] = -1;
-    /* No evidence may travel while some rank still counts the bytes that reach it. */
+    /* No evidence may travel while a rank still counts the bytes that reach it, and this gather waits for all
+     * ranks. The reduction after it is a barrier, which keeps the evidence out of the next phase's counts
+     * too. */
     cb_channel_gather_uneven(world, own, own ? cb_evidence_bytes(own->port_count) : 0,
-                             binding ? add_and_judge : add_route, surveyor);
+                             check ? add_route_and_check : add_route, surveyor);
     cb_channel_max(world, 0);
     free(own);
 }
 
+/* The pairs between nodes and the pairs within nodes have a phase each, since the counters of a host would
+ * mix their traffic. */
 static void survey_pairs(struct surveyor *surveyor, const struct cb_membership *membership)
 {
     const int *node_of = surveyor->placement->node_of;
@@ -155,6 +161,7 @@ static void survey_pairs(struct surveyor *surveyor, const struct cb_membership *
     }
 }
 
+/* Called by all ranks. Whether any node has more than one active RDMA port. */
 static bool some_node_has_rails(const struct cb_job *job)
 {
     int local_rank, active = 0;
@@ -166,13 +173,15 @@ static bool some_node_has_rails(const struct cb_job *job)
     return cb_channel_max(&job->world, active) > 1;
 }
 
-/* A node's part of a membership. */
-struct stop {
+/* The members that are on one node. */
+struct node_members {
     int count, *ranks;
 };
 
-/* As many pairs as the smaller has ranks, spread evenly over the larger. */
-static void join(const struct surveyor *surveyor, const struct stop *a, const struct stop *b, bool all_ranks)
+/* Pairs the first ranks of two nodes. With `all_ranks`, it pairs every rank of the smaller node, with peers
+ * that are spread evenly over the larger node. */
+static void pair_nodes(const struct surveyor *surveyor, const struct node_members *a,
+                       const struct node_members *b, bool all_ranks)
 {
     int64_t pairs = all_ranks ? cb_min(a->count, b->count) : 1;
     for (int64_t i = 0; i < pairs; i++)
@@ -182,32 +191,36 @@ static void join(const struct surveyor *surveyor, const struct stop *a, const st
 static void survey_ring(struct surveyor *surveyor, const struct cb_membership *membership)
 {
     const struct cb_placement *placement = surveyor->placement;
-    struct stop *stops = cb_alloc(placement->nodes, sizeof *stops), *shared = NULL;
-    int *place = cb_alloc(placement->nodes, sizeof *place), count = 0; /* in stops[], from 1 */
+    struct node_members *ring = cb_alloc(placement->nodes, sizeof *ring);
+    struct node_members *with_two = NULL;                   /* the first node that has two members */
+    int *place = cb_alloc(placement->nodes, sizeof *place); /* by node: its index in ring[] plus one, or 0 */
+    int count = 0;
     for (int i = 0; i < cb_membership_size(membership); i++) {
         int rank = membership->members[i], node = placement->node_of[rank];
         place[node] = place[node] ? place[node] : ++count;
-        struct stop *stop = &stops[place[node] - 1];
-        stop->ranks = cb_resize(stop->ranks, stop->count + 1, sizeof *stop->ranks);
-        stop->ranks[stop->count++] = rank;
-        shared = shared || stop->count == 1 ? shared : stop;
+        struct node_members *local = &ring[place[node] - 1];
+        local->ranks = cb_resize(local->ranks, local->count + 1, sizeof *local->ranks);
+        local->ranks[local->count++] = rank;
+        if (!with_two && local->count > 1)
+            with_two = local;
     }
-    bool all_ranks = count > 1 && shared && some_node_has_rails(surveyor->job);
-    /* Edge i joins stops i and i + 1. In a ring of odd length the last edge needs a phase of its own. */
+    bool all_ranks = count > 1 && with_two && some_node_has_rails(surveyor->job);
+    /* Edge i joins ring[i] and ring[i + 1]. The even edges make one phase and the odd edges another. In a
+     * ring of odd length, the last edge needs a third. */
     int edges = count > 2 ? count : count - 1;
     for (int phase = 0; phase < 3; phase++) {
         for (int i = 0; i < edges; i++)
             if (phase == (count % 2 && i == count - 1 ? 2 : i % 2))
-                join(surveyor, &stops[i], &stops[(i + 1) % count], all_ranks);
+                pair_nodes(surveyor, &ring[i], &ring[(i + 1) % count], all_ranks);
         run_phase(surveyor, true);
     }
-    if (shared)
-        pair_up(surveyor, shared->ranks[0], shared->ranks[1]);
-    /* Of a collective across nodes, what is expected is the path between them. */
+    if (with_two)
+        pair_up(surveyor, with_two->ranks[0], with_two->ranks[1]);
+    /* If a collective spans nodes, --expect is about the path between them, and not about this pair. */
     run_phase(surveyor, count == 1);
     for (int i = 0; i < count; i++)
-        free(stops[i].ranks);
-    free(stops);
+        free(ring[i].ranks);
+    free(ring);
     free(place);
 }
 
@@ -216,8 +229,13 @@ void cb_survey_ranks(struct cb_survey *survey, const struct cb_job *job,
 {
     const struct cb_placement *placement = &job->placement;
     struct surveyor surveyor = {
-        survey,    job,           cb_transfer_new(job, job->world.comm, &job->settings->gpu),
-        placement, job->settings, cb_alloc(placement->ranks, sizeof(int))};
+        .survey = survey,
+        .job = job,
+        .transfer = cb_transfer_new(job, job->world.comm, &job->settings->gpu),
+        .placement = placement,
+        .settings = job->settings,
+        .peer_of = cb_alloc(placement->ranks, sizeof(int)),
+    };
     for (int rank = 0; rank < placement->ranks; rank++)
         surveyor.peer_of[rank] = -1;
     if (membership->paired)
@@ -228,48 +246,87 @@ void cb_survey_ranks(struct cb_survey *survey, const struct cb_job *job,
     cb_transfer_free(surveyor.transfer);
 }
 
-/* Both ends of a bad path fail. The one at fault lacks the device, or fails with all its partners. */
-static double fault_score(const struct cb_suspect *suspect, const struct cb_settings *settings)
+/* Both ends of a bad path fail, so this scores how likely a node is to be the cause. The weights only set an
+ * order. Lacking the expected device counts most, then a path that is known to be wrong, and last the share
+ * of the node's probes that failed. */
+static double fault_score(const struct cb_node_outcome *outcome, const struct cb_settings *settings)
 {
     char unused[1];
-    if (suspect->status == CB_OK)
+    if (outcome->status == CB_OK)
         return 0;
-    return (double)suspect->failures / suspect->probes + 2 * (suspect->status == CB_UNEXPECTED) +
-           4 * cb_expect_lacks_device(settings, suspect->evidence, unused, sizeof unused);
+    return (double)outcome->failures / outcome->probes + 2 * (outcome->status == CB_UNEXPECTED) +
+           4 * cb_expect_lacks_device(settings, outcome->evidence, unused, sizeof unused);
+}
+
+/* Lists the nodes that have this score, as in "n1, n2, n3, n4 and 3 more". */
+static void list_nodes(const struct cb_survey *survey, const struct cb_placement *placement,
+                       const struct cb_settings *settings, double score, char *text, size_t capacity)
+{
+    enum { MAX_NAMED = 4 };
+    int count = 0;
+    for (int node = 0; node < placement->nodes; node++)
+        if (fault_score(&survey->nodes[node], settings) == score && ++count <= MAX_NAMED)
+            cb_text_append(text, capacity, "%s%.60s", count > 1 ? ", " : "", placement->hosts[node]);
+    if (count > MAX_NAMED)
+        cb_text_append(text, capacity, " and %d more", count - MAX_NAMED);
+}
+
+/* Writes sentences on the likely cause and the remedy, for evidence that does not meet the expectation
+ * `word`. */
+static void advise(const struct cb_evidence *evidence, const char *word, const struct cb_placement *placement,
+                   const struct cb_settings *settings, char *advice, size_t capacity)
+{
+    char cause[200] = "";
+    if (evidence->same_node && placement->nodes > 1)
+        cb_text_append(advice, capacity,
+                       " The two share a node: add --pairs=inter-node, or run one task per node.");
+    else if (evidence->same_node && strcmp(word, "shm") != 0)
+        cb_text_append(advice, capacity,
+                       " The job has one node: to use a network, ask for more, as with srun -N2.");
+    else if (!evidence->same_node && strcmp(word, "shm") == 0)
+        cb_text_append(advice, capacity, " The two are on different nodes: run on one.");
+    else if (evidence->stack.provider_is_hidden && cb_text_after(word, "ofi:"))
+        cb_text_append(advice, capacity, " %s.", CB_HIDDEN_PROVIDER);
+    else if (cb_expect_lacks_device(settings, evidence, cause, sizeof cause))
+        cb_text_append(advice, capacity, " Likely cause on %.60s: %s.", cb_host_of(placement, evidence->rank),
+                       cause);
+    if (evidence->hint[0])
+        cb_text_append(advice, capacity, " %s: %s.", advice[0] ? "Also" : "Likely cause", evidence->hint);
+    struct cb_rails rails = cb_rails_of(evidence);
+    char concern[CB_MAX_CONCERN];
+    if (!advice[0] && (cb_concern_applies(CB_BETTER_PORT, &rails, concern) ||
+                       cb_concern_applies(CB_NO_COUNTERS, &rails, concern)))
+        cb_text_append(advice, capacity, " On %.60s, %s.", cb_host_of(placement, evidence->rank), concern);
+    if (!advice[0])
+        cb_text_append(advice, capacity,
+                       " Check the library's settings for this path; cb_check shows each node's devices.");
 }
 
 bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement *placement,
                        const struct cb_settings *settings, struct cb_error *error)
 {
-    if (!survey->suspects && settings->expect.count > 0 && survey->route_count == 0) {
+    if (!survey->nodes && settings->expect.count > 0 && survey->route_count == 0) {
+        /* Nothing was probed. That is enough only for expectations that are not about a path. */
         char word[CB_MAX_EXPECTATION];
         return cb_expect_path(settings, &(struct cb_evidence){.same_node = true, .large_tcp_bytes = -1},
                               word) == CB_OK ||
                cb_fail_as(error, CB_UNCONFIRMED, "cannot confirm %s: a single rank sends nothing. Run more",
                           word);
     }
-    const struct cb_suspect *worst = NULL;
+    const struct cb_node_outcome *worst = NULL;
     enum cb_status status = CB_OK;
-    for (int node = 0; survey->suspects && node < placement->nodes; node++) {
-        const struct cb_suspect *suspect = &survey->suspects[node];
-        if (fault_score(suspect, settings) > (worst ? fault_score(worst, settings) : 0))
-            worst = suspect;
-        if (suspect->status != CB_OK && status != CB_UNEXPECTED)
-            status = suspect->status;
+    for (int node = 0; survey->nodes && node < placement->nodes; node++) {
+        const struct cb_node_outcome *outcome = &survey->nodes[node];
+        if (fault_score(outcome, settings) > (worst ? fault_score(worst, settings) : 0))
+            worst = outcome;
+        if (outcome->status != CB_OK && status != CB_UNEXPECTED)
+            status = outcome->status;
     }
     if (!worst)
         return true;
 
-    enum { MAX_NAMED = 4 };
-    char nodes[300] = "", seen[700], cause[200] = "";
-    int count = 0;
-    for (int node = 0; node < placement->nodes; node++)
-        if (fault_score(&survey->suspects[node], settings) == fault_score(worst, settings) &&
-            ++count <= MAX_NAMED)
-            cb_text_append(nodes, sizeof nodes, "%s%.60s", count > 1 ? ", " : "", placement->hosts[node]);
-    if (count > MAX_NAMED)
-        cb_text_append(nodes, sizeof nodes, " and %d more", count - MAX_NAMED);
-
+    char nodes[300] = "", seen[700];
+    list_nodes(survey, placement, settings, fault_score(worst, settings), nodes, sizeof nodes);
     const struct cb_evidence *evidence = worst->evidence;
     if (strcmp(worst->word, "gpu-direct") == 0) {
         cb_gpu_path_explain(evidence, seen, sizeof seen);
@@ -279,31 +336,7 @@ bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement
     }
     cb_rails_explain(evidence, seen, sizeof seen);
     char advice[500] = "";
-    if (evidence->same_node && placement->nodes > 1)
-        cb_text_append(advice, sizeof advice,
-                       " The two share a node: add --pairs=inter-node, or run one task per node.");
-    else if (evidence->same_node && strcmp(worst->word, "shm") != 0)
-        cb_text_append(advice, sizeof advice,
-                       " The job has one node: to use a network, ask for more, as with srun -N2.");
-    else if (!evidence->same_node && strcmp(worst->word, "shm") == 0)
-        cb_text_append(advice, sizeof advice, " The two are on different nodes: run on one.");
-    else if (evidence->stack.provider_is_hidden && cb_text_after(worst->word, "ofi:"))
-        cb_text_append(advice, sizeof advice, " %s.", CB_HIDDEN_PROVIDER);
-    else if (cb_expect_lacks_device(settings, evidence, cause, sizeof cause))
-        cb_text_append(advice, sizeof advice, " Likely cause on %.60s: %s.",
-                       cb_host_of(placement, evidence->rank), cause);
-    if (evidence->hint[0])
-        cb_text_append(advice, sizeof advice, " %s: %s.", advice[0] ? "Also" : "Likely cause",
-                       evidence->hint);
-    struct cb_rails rails = cb_rails_of(evidence);
-    char concern[CB_MAX_CONCERN];
-    if (!advice[0] && (cb_concern_applies(CB_BETTER_PORT, &rails, concern) ||
-                       cb_concern_applies(CB_NO_COUNTERS, &rails, concern)))
-        cb_text_append(advice, sizeof advice, " On %.60s, %s.", cb_host_of(placement, evidence->rank),
-                       concern);
-    if (!advice[0])
-        cb_text_append(advice, sizeof advice,
-                       " Check the library's settings for this path; cb_check shows each node's devices.");
+    advise(evidence, worst->word, placement, settings, advice, sizeof advice);
     return cb_fail_as(error, status, "%s %s on %s%s %s between ranks %d and %d.%s",
                       status == CB_UNEXPECTED ? "expected" : "cannot confirm", worst->word, nodes,
                       status == CB_UNEXPECTED ? ", but" : ":", seen, evidence->rank, evidence->peer, advice);
@@ -313,9 +346,9 @@ void cb_survey_free(struct cb_survey *survey)
 {
     for (int i = 0; i < survey->route_count; i++)
         free(survey->routes[i].example);
-    for (int i = 0; i < survey->suspect_count; i++)
-        free(survey->suspects[i].evidence);
+    for (int i = 0; i < survey->node_count; i++)
+        free(survey->nodes[i].evidence);
     free(survey->routes);
-    free(survey->suspects);
+    free(survey->nodes);
     *survey = (struct cb_survey){0};
 }

@@ -1,30 +1,32 @@
-/* Finds the path between the ranks that will measure, before they do. */
+/* The survey probes the paths among the ranks that will measure, before they do. probe.h explains the
+ * probe. */
 #ifndef CB_PROBE_SURVEY_H
 #define CB_PROBE_SURVEY_H
 
 #include "common/fabric/path.h"
 #include "common/measure/team.h"
 
-/* On rank 0. Starts zeroed. */
+/* The findings, on rank 0. Starts zeroed. */
 struct cb_survey {
-    /* One for each kind of finding: they differ in path, in ports, in the library's names or in staying on a
-     * node. */
+    /* Equal findings are merged, so that a healthy job has one or two routes however large it is. Findings
+     * differ in their path, their ports, the library's names, or in whether the pair shares a node. */
     int route_count;
     struct cb_route {
         struct cb_path path;
-        uint64_t fingerprint;
-        struct cb_evidence *example;
-        int ends; /* the ranks that found the same */
+        uint64_t fingerprint;        /* a hash of all that can make findings differ */
+        struct cb_evidence *example; /* the evidence of the first rank that found this route */
+        int ends;                    /* how often it was found. Each probed pair has two ends */
     } * routes;
 
-    /* By node: how it fared against --expect. */
-    int suspect_count;
-    struct cb_suspect *suspects;
+    /* By node: how its probes compare with --expect. NULL if none has been compared. */
+    int node_count;
+    struct cb_node_outcome *nodes;
 };
 
-/* Called by all ranks. Probes every pair of a paired membership. For another, it probes a ring through one
- * rank of each node, so that a bad node shows twice and its neighbours once, and one pair within a node.
- * Where nodes have several active ports, all their ranks take part in the ring. */
+/* Called by all ranks. Of a paired membership, it probes every pair. For a collective, all pairs would take
+ * too long, so it probes a ring through the nodes: a bad node then fails twice, and each of its neighbours
+ * once. One rank of each node takes part, or all ranks where a node has several active ports. It also probes
+ * one pair within a node. */
 void cb_survey_ranks(struct cb_survey *survey, const struct cb_job *job,
                      const struct cb_membership *membership);
 

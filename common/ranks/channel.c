@@ -9,15 +9,30 @@
 #include <string.h>
 #include <time.h>
 
-enum { UNUSED_TAG = CB_CHANNEL_TAG + 1, BATCH_BYTES = 256 << 10 };
+/* No message ever has this tag. */
+enum { UNUSED_TAG = CB_CHANNEL_TAG + 1 };
+
+/* A gather sends items in batches of at most this size. Larger batches would mean fewer messages, but every
+ * rank holds two of them. */
+enum { BATCH_BYTES = 256 << 10 };
+
+/* A wait spins for this long before it yields the CPU. An answer from a rank that is running usually comes
+ * sooner, even over TCP, and a yield would only delay it. */
+#define SPIN_S 50e-6
+
+/* A sleeping rank checks for its message this often: seldom enough to leave the CPU to others, and often
+ * enough that waking it costs little beside the 25 ms that one message size takes. */
+#define SLEEP_NS (2 * CB_MS)
 
 void cb_channel_claim(MPI_Comm comm)
 {
     MPI_Comm_set_name(comm, "cb-harness");
 }
 
-/* Adds the caller's edges in a binomial tree over ranks[]. */
-static void join_tree(struct cb_channel *channel, const int *ranks, int count, bool local)
+/* Adds the caller's edges in a binomial tree over ranks[], if the caller is among them. The parent of a
+ * position is that position without its lowest set bit. For example, position 4 has the parent 0, and the
+ * children 6 and 5. */
+static void add_tree_edges(struct cb_channel *channel, const int *ranks, int count, bool local)
 {
     int me = 0;
     while (me < count && ranks[me] != channel->rank)
@@ -58,19 +73,22 @@ void cb_channel_init(struct cb_channel *channel, MPI_Comm comm, const int *membe
         if (node_of && node == node_of[channel->rank])
             locals[local_count++] = rank;
     }
-    join_tree(channel, leaders, leader_count, false);
+    add_tree_edges(channel, leaders, leader_count, false);
     channel->remote_child_count = channel->child_count;
-    join_tree(channel, locals, local_count, true);
+    add_tree_edges(channel, locals, local_count, true);
     free(leaders);
     free(locals);
     free(has_leader);
 
-    int above = position & (position - 1);
-    channel->gather_parent = position == 0 ? -1 : members ? members[above] : above;
+    /* The gather tree is binomial too, but over all members in their order, with the smallest subtree
+     * first. */
+    int parent_position = position & (position - 1);
+    channel->gather_parent = position == 0 ? -1 : members ? members[parent_position] : parent_position;
     for (int64_t step = 1; !(position & step) && position + step < count; step *= 2)
         channel->gather_children[channel->gather_child_count++] =
             members ? members[position + step] : position + (int)step;
 
+    /* Step i of the barrier reaches 2^i positions ahead. */
     for (int64_t step = 1; step < count; step *= 2, channel->barrier_steps++) {
         int to = (int)((position + step) % count), from = (int)((position - step + count) % count);
         channel->barrier_to[channel->barrier_steps] = members ? members[to] : to;
@@ -78,15 +96,15 @@ void cb_channel_init(struct cb_channel *channel, MPI_Comm comm, const int *membe
     }
 }
 
-/* Polls until the request is complete, which leaves nothing for MPI_Wait to do. */
-static void poll_politely(MPI_Request *request, bool asleep)
+/* Polls until the request is complete, and gives the CPU up meanwhile, which MPI_Wait may never do. The
+ * simulator needs none of this: a blocked rank uses no CPU there, and polling would distort its time. */
+static void poll_and_yield(MPI_Request *request, bool asleep)
 {
-    const double patience_s = 50e-6;
     double since = MPI_Wtime();
     for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
         if (asleep)
-            nanosleep(&(struct timespec){.tv_nsec = 2 * CB_MS}, NULL);
-        else if (MPI_Wtime() - since > patience_s)
+            nanosleep(&(struct timespec){.tv_nsec = SLEEP_NS}, NULL);
+        else if (MPI_Wtime() - since > SPIN_S)
             sched_yield();
     }
 }
@@ -96,7 +114,7 @@ void cb_channel_wait(MPI_Request *request)
     if (CB_SIMULATED)
         MPI_Wait(request, MPI_STATUS_IGNORE);
     else
-        poll_politely(request, false);
+        poll_and_yield(request, false);
 }
 
 void cb_channel_send(const struct cb_channel *channel, int to, const void *data, size_t bytes)
@@ -107,7 +125,7 @@ void cb_channel_send(const struct cb_channel *channel, int to, const void *data,
     }
     MPI_Request request;
     MPI_Isend(data, (int)bytes, MPI_UINT8_T, to, channel->tag, channel->comm, &request);
-    poll_politely(&request, false);
+    poll_and_yield(&request, false);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
@@ -119,7 +137,7 @@ static void receive(const struct cb_channel *channel, int from, void *data, size
     }
     MPI_Request request;
     MPI_Irecv(data, (int)bytes, MPI_UINT8_T, from, channel->tag, channel->comm, &request);
-    poll_politely(&request, asleep);
+    poll_and_yield(&request, asleep);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
@@ -150,6 +168,7 @@ void cb_channel_broadcast(const struct cb_channel *channel, void *data, size_t b
 
 void cb_channel_reduce(const struct cb_channel *channel, int64_t *values, int maxima, int sums)
 {
+    /* Most reductions are small, and need no allocation. */
     int64_t few[8];
     int count = maxima + sums;
     size_t bytes = (size_t)count * sizeof *values;
@@ -183,39 +202,42 @@ void cb_channel_barrier(const struct cb_channel *channel)
     }
 }
 
+/* One message of a gather. */
 struct batch {
-    int64_t count, is_last;
+    int64_t count;   /* of items */
+    int64_t is_last; /* the sender has no more */
     char items[];
 };
 
-struct gathering {
+struct gather {
     const struct cb_channel *channel;
     size_t item_bytes;
-    int64_t capacity;
+    int64_t capacity; /* the items that fit in a batch */
     struct batch *outgoing;
     cb_item_visitor *visit;
     void *context;
 };
 
-static void send_batch(const struct gathering *gathering, bool is_last)
+static void send_batch(const struct gather *gather, bool is_last)
 {
-    struct batch *batch = gathering->outgoing;
+    struct batch *batch = gather->outgoing;
     batch->is_last = is_last;
-    cb_channel_send(gathering->channel, gathering->channel->gather_parent, batch,
-                    sizeof *batch + (size_t)batch->count * gathering->item_bytes);
+    cb_channel_send(gather->channel, gather->channel->gather_parent, batch,
+                    sizeof *batch + (size_t)batch->count * gather->item_bytes);
     batch->count = 0;
 }
 
-static void pass_on(const struct gathering *gathering, const void *item)
+/* Visits the item at the root. Elsewhere, adds it to the batch for the parent. */
+static void pass_on(const struct gather *gather, const void *item)
 {
-    struct batch *batch = gathering->outgoing;
-    if (gathering->channel->gather_parent < 0) {
-        gathering->visit(item, gathering->context);
+    struct batch *batch = gather->outgoing;
+    if (gather->channel->gather_parent < 0) {
+        gather->visit(item, gather->context);
         return;
     }
-    if (batch->count == gathering->capacity)
-        send_batch(gathering, false);
-    memcpy(batch->items + (size_t)batch->count++ * gathering->item_bytes, item, gathering->item_bytes);
+    if (batch->count == gather->capacity)
+        send_batch(gather, false);
+    memcpy(batch->items + (size_t)batch->count++ * gather->item_bytes, item, gather->item_bytes);
 }
 
 void cb_channel_gather(const struct cb_channel *channel, const void *item, size_t bytes,
@@ -224,18 +246,18 @@ void cb_channel_gather(const struct cb_channel *channel, const void *item, size_
     int64_t capacity = cb_clamp(BATCH_BYTES / (int64_t)bytes, 1, channel->count);
     size_t batch_bytes = sizeof(struct batch) + (size_t)capacity * bytes;
     struct batch *incoming = cb_resize(NULL, 1, batch_bytes), *outgoing = cb_resize(NULL, 1, batch_bytes);
-    struct gathering gathering = {channel, bytes, capacity, outgoing, visit, context};
+    struct gather gather = {channel, bytes, capacity, outgoing, visit, context};
     outgoing->count = 0;
     if (item)
-        pass_on(&gathering, item);
+        pass_on(&gather, item);
     for (int child = 0; child < channel->gather_child_count; child += incoming->is_last != 0) {
         cb_channel_recv(channel, channel->gather_children[child], incoming, batch_bytes);
         for (int64_t i = 0; i < incoming->count; i++)
-            pass_on(&gathering, incoming->items + (size_t)i * bytes);
+            pass_on(&gather, incoming->items + (size_t)i * bytes);
         cb_watchdog_feed();
     }
     if (channel->gather_parent >= 0)
-        send_batch(&gathering, true);
+        send_batch(&gather, true);
     free(incoming);
     free(outgoing);
 }
@@ -243,14 +265,16 @@ void cb_channel_gather(const struct cb_channel *channel, const void *item, size_
 void cb_channel_gather_uneven(const struct cb_channel *channel, const void *item, size_t bytes,
                               cb_item_visitor *visit, void *context)
 {
-    size_t maximum = (size_t)cb_round_up(cb_channel_max(channel, item ? (int64_t)bytes : 1), sizeof(int64_t));
-    void *padded = item ? memcpy(cb_alloc(1, maximum), item, bytes) : NULL;
-    cb_channel_gather(channel, padded, maximum, visit, context);
+    size_t padded_bytes =
+        (size_t)cb_round_up(cb_channel_max(channel, item ? (int64_t)bytes : 1), sizeof(int64_t));
+    void *padded = item ? memcpy(cb_alloc(1, padded_bytes), item, bytes) : NULL;
+    cb_channel_gather(channel, padded, padded_bytes, visit, context);
     free(padded);
 }
 
 bool cb_channel_agree(const struct cb_channel *channel, struct cb_error *error)
 {
+    /* The maximum of the negated ranks is the lowest rank. */
     int64_t first = cb_channel_max(channel, error->status == CB_OK ? INT64_MIN : -channel->rank);
     if (first == INT64_MIN)
         return true;

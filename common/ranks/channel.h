@@ -1,7 +1,11 @@
-/* The harness's own messages among a set of ranks.
+/* A channel carries cb's own messages among a set of ranks, its members: settings, orders, times and errors.
  *
- * They travel point to point, on a communicator named "cb-harness", along a tree that crosses between nodes
- * as seldom as it can. So no tuning of the library's collectives changes how cb measures them. */
+ * The messages go point to point, on a communicator named "cb-harness". So tuning the library's collectives
+ * does not change how cb measures them, and a profiler can tell cb's traffic from the benchmark's.
+ *
+ * Broadcasts and reductions follow a tree of two levels, which crosses between nodes as seldom as it can. The
+ * first member on each node is the node's leader. The leaders form a binomial tree, and the members on each
+ * node form another below their leader. */
 #ifndef CB_RANKS_CHANNEL_H
 #define CB_RANKS_CHANNEL_H
 
@@ -11,28 +15,45 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CB_CHANNEL_DEPTH = 32, CB_CHANNEL_TAG = 7, CB_FIRST_FREE_TAG = 9 };
+/* A binomial tree over any number of ranks that fits an int has at most this many levels. */
+enum { CB_CHANNEL_DEPTH = 32 };
 
-/* All ranks are those of MPI_COMM_WORLD. */
+/* A channel uses CB_CHANNEL_TAG and reserves the next tag. Tools may use the tags from CB_FIRST_FREE_TAG
+ * on. */
+enum { CB_CHANNEL_TAG = 7, CB_FIRST_FREE_TAG = 9 };
+
+/* Ranks are numbered as in the whole job, whoever the members are. */
 struct cb_channel {
     MPI_Comm comm;
-    int tag; /* a copy with another keeps its messages apart */
-    int rank, root, count;
-    int parent; /* -1 at the root */
-    bool parent_is_local;
+    int tag;     /* a copy of the channel with another tag keeps its messages apart */
+    int rank;    /* of this process */
+    int root;    /* the first member */
+    int count;   /* of the members */
+    bool yields; /* a long wait yields the CPU, in case the awaited rank needs it */
+
+    /* The tree for broadcasts and reductions. */
+    int parent;                         /* -1 at the root */
+    bool parent_is_local;               /* the parent is on this node */
     int children[2 * CB_CHANNEL_DEPTH]; /* those on other nodes, then the local ones; largest subtree first */
-    int child_count, remote_child_count;
-    /* A second tree, in which each subtree is a run of members[]. */
-    int gather_parent, gather_children[CB_CHANNEL_DEPTH], gather_child_count;
-    int barrier_to[CB_CHANNEL_DEPTH], barrier_from[CB_CHANNEL_DEPTH], barrier_steps;
-    bool yields; /* a long wait gives the core away, in case the awaited rank needs it */
+    int child_count;
+    int remote_child_count; /* how many of the children are on other nodes */
+
+    /* The tree for gathers. Each subtree holds consecutive members, so that items arrive in order. */
+    int gather_parent; /* -1 at the root */
+    int gather_children[CB_CHANNEL_DEPTH];
+    int gather_child_count;
+
+    /* In step i of a barrier, this rank sends to barrier_to[i] and receives from barrier_from[i]. */
+    int barrier_to[CB_CHANNEL_DEPTH], barrier_from[CB_CHANNEL_DEPTH];
+    int barrier_steps;
 };
 
-/* Marks a communicator as the harness's, so that profilers can tell its traffic from the benchmark's. */
+/* Names a communicator "cb-harness", so that profilers can tell its traffic from the benchmark's. */
 void cb_channel_claim(MPI_Comm comm);
 
-/* Makes no MPI traffic. The caller is one of members[], whose first is the root; NULL means 0..count-1.
- * node_of[] gives every rank's node, or is NULL while that is unknown. */
+/* Sets a channel up, without sending anything. The caller must be among members[], whose first is the root.
+ * NULL stands for the ranks 0 to count-1. node_of[] gives every rank's node, or is NULL while that is
+ * unknown. */
 void cb_channel_init(struct cb_channel *channel, MPI_Comm comm, const int *members, int count,
                      const int *node_of);
 
@@ -44,41 +65,42 @@ static inline bool cb_channel_is_root(const struct cb_channel *channel)
 void cb_channel_send(const struct cb_channel *channel, int to, const void *data, size_t bytes);
 void cb_channel_recv(const struct cb_channel *channel, int from, void *data, size_t bytes);
 
-/* Receives like cb_channel_recv, asleep most of the time: for a rank that must not disturb a measurement. */
+/* Receives like cb_channel_recv(), but sleeps most of the time, so that the rank disturbs no measurement. */
 void cb_channel_recv_asleep(const struct cb_channel *channel, int from, void *data, size_t bytes);
 
-/* Waits for a request of the caller's own, and yields if that takes long. */
+/* Waits for a request of the caller's own, and yields the CPU if that takes long. */
 void cb_channel_wait(MPI_Request *request);
 
 /* Lets the library work on unfinished sends. */
 void cb_channel_progress(const struct cb_channel *channel);
 
-/* The rest are called by all members. */
+/* The functions below are called by all members. */
 
 /* Copies the root's data to everyone. */
 void cb_channel_broadcast(const struct cb_channel *channel, void *data, size_t bytes);
 
-/* Leaves at the root the maxima of the first `maxima` values and the sums of the `sums` that follow.
- * The other ranks' values are overwritten too. */
+/* Reduces values[] to the root: the first `maxima` values by their maximum, and the next `sums` by their sum.
+ * The values of the other ranks are overwritten with partial results. */
 void cb_channel_reduce(const struct cb_channel *channel, int64_t *values, int maxima, int sums);
 
-/* The maximum, on every rank. */
+/* Returns the maximum of the values on every member. No member returns before all have called it. */
 int64_t cb_channel_max(const struct cb_channel *channel, int64_t value);
 
 /* A dissemination barrier. */
 void cb_channel_barrier(const struct cb_channel *channel);
 
-/* Hands the root each member's item, in the order of members[]. A member without one passes NULL. Items
- * travel up a tree in batches, so no rank holds many or talks to more than O(log n) others. */
+/* Calls `visit` at the root for each member's item, in the order of members[]. A member without one passes
+ * NULL. Items travel up a tree in batches, so no rank holds many or talks to more than O(log n) others. */
 typedef void cb_item_visitor(const void *item, void *context);
 void cb_channel_gather(const struct cb_channel *channel, const void *item, size_t bytes,
                        cb_item_visitor *visit, void *context);
 
-/* The same for items that tell their own size. None travels until all members have come. */
+/* Gathers items whose sizes differ. `visit` must be able to tell an item's size from its content. No item is
+ * sent until all members have made this call. */
 void cb_channel_gather_uneven(const struct cb_channel *channel, const void *item, size_t bytes,
                               cb_item_visitor *visit, void *context);
 
-/* Gives everyone the error of the lowest rank that has one. True if none has. */
+/* Gives everyone the error of the lowest rank that has one. Returns true if no rank has. */
 bool cb_channel_agree(const struct cb_channel *channel, struct cb_error *error);
 
 #endif

@@ -11,14 +11,22 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* The glance is longer than a time slice of the scheduler, so a busy neighbour is sure to get the core. The
- * watch is long enough for a daemon's short task to end. */
-#define GLANCE_S 0.004
-#define WATCH_S 0.1
-enum { MIN_LOST_PCT = 15, MAX_QUOTAS = 4 };
+/* A rank spins twice. The quick check is longer than a time slice of the scheduler, so a busy process is sure
+ * to get the core. Only if it finds a loss does the long check follow, which outlasts a daemon's short
+ * task. */
+#define QUICK_CHECK_S 0.004
+#define LONG_CHECK_S 0.1
 
-/* With `offers`, anything that waits for the core gets it at once. That is quick, but overstates the loss. */
-static int lost_pct_while_spinning(double seconds, bool offers)
+/* A smaller loss is not reported. One busy process of equal priority takes 50%, and daemons a few per
+ * cent. */
+enum { MIN_LOST_PCT = 15 };
+
+/* A quota may be set at several levels of the tree of control groups. The innermost ones are kept. */
+enum { MAX_QUOTAS = 4 };
+
+/* With `yields`, any process that waits for the core gets it at once. That finds contention quickly, but
+ * overstates the loss. */
+static int lost_pct_while_spinning(double seconds, bool yields)
 {
     struct cb_preemption watch = {0};
     if (!cb_preemption_begin(&watch))
@@ -26,7 +34,7 @@ static int lost_pct_while_spinning(double seconds, bool offers)
     int64_t lost_ns = 0;
     double began = MPI_Wtime(), spent = 0;
     while (spent < seconds) {
-        if (offers)
+        if (yields)
             sched_yield();
         lost_ns += cb_preemption_lost_ns(&watch);
         spent = MPI_Wtime() - began;
@@ -37,16 +45,17 @@ static int lost_pct_while_spinning(double seconds, bool offers)
 
 static int lost_pct(void)
 {
-    int pct = lost_pct_while_spinning(GLANCE_S, true);
+    int pct = lost_pct_while_spinning(QUICK_CHECK_S, true);
     if (pct >= MIN_LOST_PCT)
-        pct = lost_pct_while_spinning(WATCH_S, false);
+        pct = lost_pct_while_spinning(LONG_CHECK_S, false);
     return pct >= MIN_LOST_PCT ? pct : 0;
 }
 
 struct quotas {
     int count;
     struct quota {
-        ino_t group; /* the same in every container that sees it, whatever its path */
+        ino_t
+            group; /* the inode of the group's folder, which unlike its path is the same in every container */
         double cores;
     } list[MAX_QUOTAS];
 };
@@ -61,13 +70,14 @@ static void add_quota(const char *folder, void *context)
     else if (!cb_host_read(quota, sizeof quota, "%s/cpu.cfs_quota_us", folder) ||
              !cb_host_read(v1_period, sizeof v1_period, "%s/cpu.cfs_period_us", folder))
         return;
-    /* No limit is "max" or -1. */
+    /* A group without a quota has "max" or -1, which gives no positive number. */
     double cores = strtod(quota, NULL) / strtod(period, NULL);
     struct stat status;
     if (cores > 0 && quotas->count < MAX_QUOTAS && stat(folder, &status) == 0)
         quotas->list[quotas->count++] = (struct quota){status.st_ino, cores};
 }
 
+/* Fills in own->quota if one of this rank's control groups allows fewer cores than it has ranks. */
 static void find_quota(struct cb_contention *own, const struct cb_placement *placement)
 {
     struct quotas quotas = {0};
@@ -90,6 +100,7 @@ static void find_quota(struct cb_contention *own, const struct cb_placement *pla
     free(all);
 }
 
+/* Adds up the counts, and keeps the worst rank of each kind. */
 static void merge(const void *item, void *context)
 {
     const struct cb_contention *theirs = item;
@@ -108,7 +119,8 @@ struct cb_contention cb_contention_find(const struct cb_placement *placement, co
 {
     struct cb_contention own = {.busy.rank = world->rank, .quota.rank = world->rank}, all = {0};
     find_quota(&own, placement);
-    /* Ranks that share a core would find each other, and that has its own warning. */
+    /* Ranks that share a core, or a quota, would only detect each other. Those cases have warnings of their
+     * own. */
     if (!placement->core_shared && !own.quota.count)
         own.busy.lost_pct = lost_pct();
     own.busy.count = own.busy.lost_pct > 0;

@@ -1,21 +1,29 @@
-/* Whether something outside the job keeps ranks off their cores. */
+/* Finds CPU contention before the measurement: other processes, or a CPU quota, that take time from the
+ * ranks. */
 #ifndef CB_RANKS_CONTENTION_H
 #define CB_RANKS_CONTENTION_H
 
 #include "common/ranks/placement.h"
 
-/* In each, how many ranks are affected, and the worst of them. */
 struct cb_contention {
+    /* Another process competes for a rank's core. */
     struct {
-        int count, rank, lost_pct;
-    } busy; /* other work takes turns on the core */
+        int count;    /* of the ranks that are affected */
+        int rank;     /* the one that is affected worst */
+        int lost_pct; /* the share of its time that it lost */
+    } busy;
+
+    /* A control group's CPU quota allows its ranks less than a core each. */
     struct {
-        int count, rank, sharers;
-        double cores;
-    } quota; /* a control group allows its ranks less than a core each */
+        int count;    /* of the ranks that are affected */
+        int rank;     /* the one that is affected worst */
+        int sharers;  /* the ranks in its control group */
+        double cores; /* what the quota allows them together */
+    } quota;
 };
 
-/* Called by all ranks; the result is rank 0's. Takes 10 ms on a quiet node, and 0.1 s on a busy one. */
+/* Called by all ranks; the result is valid on rank 0. Takes 10 ms on a quiet node, and 0.1 s on a busy
+ * one. */
 struct cb_contention cb_contention_find(const struct cb_placement *placement, const struct cb_channel *world);
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Level 3, after two of level 1 and one of level 2. */
+/* In sysfs, index 0 and 1 are the level 1 caches, index 2 is level 2 and index 3 is level 3. */
 enum { LAST_CACHE_INDEX = 3 };
 
 void cb_cpu_set_add(struct cb_cpu_set *set, int cpu)
@@ -48,8 +48,9 @@ struct cb_cpu_set cb_own_cpus(void)
     return cpus;
 }
 
-/* Replaces each CPU with the first number in that file of its folder. */
-static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *file, bool own_if_unknown)
+/* Replaces each CPU with the first number in `file` of the CPU's folder in sysfs. A CPU without that file is
+ * left out, or with `keep_unknown` stands for itself. */
+static struct cb_cpu_set map_cpus(const struct cb_cpu_set *cpus, const char *file, bool keep_unknown)
 {
     struct cb_cpu_set found = {0};
     for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++) {
@@ -58,7 +59,7 @@ static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *
             continue;
         if (cb_host_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", cpu, file))
             cb_cpu_set_add(&found, (int)strtol(text, NULL, 10));
-        else if (own_if_unknown)
+        else if (keep_unknown)
             cb_cpu_set_add(&found, cpu);
     }
     return found;
@@ -66,60 +67,54 @@ static struct cb_cpu_set by_topology(const struct cb_cpu_set *cpus, const char *
 
 struct cb_cpu_set cb_cores_of(const struct cb_cpu_set *cpus)
 {
-    return by_topology(cpus, "topology/thread_siblings_list", true);
+    return map_cpus(cpus, "topology/thread_siblings_list", true);
 }
 
 struct cb_cpu_set cb_sockets_of(const struct cb_cpu_set *cpus)
 {
-    return by_topology(cpus, "topology/physical_package_id", false);
-}
-
-static int size_of(const struct cb_cpu_set *set)
-{
-    int size = 0;
-    for (int i = 0; i < CB_LENGTH(set->bits); i++)
-        size += __builtin_popcountll(set->bits[i]);
-    return size;
+    return map_cpus(cpus, "topology/physical_package_id", false);
 }
 
 struct cb_cpu_set cb_caches_of(const struct cb_cpu_set *cpus)
 {
     struct cb_cpu_set found = {0};
-    for (int index = LAST_CACHE_INDEX; index >= 0 && size_of(&found) == 0; index--) {
+    for (int index = LAST_CACHE_INDEX; index >= 0 && cb_cpu_set_count(&found) == 0; index--) {
         char file[64];
         snprintf(file, sizeof file, "cache/index%d/shared_cpu_list", index);
-        found = by_topology(cpus, file, false);
+        found = map_cpus(cpus, file, false);
     }
     return found;
 }
 
-static bool within(const struct cb_cpu_set *part, const struct cb_cpu_set *whole)
+static bool is_subset(const struct cb_cpu_set *part, const struct cb_cpu_set *whole)
 {
     for (int i = 0; i < CB_LENGTH(part->bits); i++)
         if (part->bits[i] & ~whole->bits[i])
             return false;
-    return size_of(part) > 0;
+    return cb_cpu_set_count(part) > 0;
 }
 
-static bool crowded(const struct cb_cpu_set *room, const struct cb_cpu_set *cores, int count, int sharers[2])
+/* Whether more ranks are confined to the cores in `room` than there are cores in it. */
+static bool is_oversubscribed(const struct cb_cpu_set *room, const struct cb_cpu_set *cores, int count,
+                              int sharers[2])
 {
     int inside = 0;
     for (int i = 0; i < count; i++)
-        if (within(&cores[i], room) && inside++ < 2)
+        if (is_subset(&cores[i], room) && inside++ < 2)
             sharers[inside - 1] = i;
-    return inside > size_of(room);
+    return inside > cb_cpu_set_count(room);
 }
 
 bool cb_cores_find_sharing(const struct cb_cpu_set *cores, int count, int sharers[2])
 {
     struct cb_cpu_set all = {0};
     for (int i = 0; i < count; i++) {
-        if (crowded(&cores[i], cores, count, sharers))
+        if (is_oversubscribed(&cores[i], cores, count, sharers))
             return true;
         for (int word = 0; word < CB_LENGTH(all.bits); word++)
             all.bits[word] |= cores[i].bits[word];
     }
-    return crowded(&all, cores, count, sharers);
+    return is_oversubscribed(&all, cores, count, sharers);
 }
 
 struct cb_cpu_set cb_cpu_set_parse(const char *text)

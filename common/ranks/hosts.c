@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Returns the slot that holds the name, or the empty slot where it belongs. */
 static int *slot_of(const struct cb_hosts *hosts, const char *name)
 {
     uint64_t hash = 0;
@@ -18,6 +19,7 @@ static int *slot_of(const struct cb_hosts *hosts, const char *name)
     }
 }
 
+/* The table is kept at most half full, so that a search ends soon. */
 static void grow(struct cb_hosts *hosts)
 {
     hosts->slot_count = 4 * (hosts->count + 1);

@@ -7,11 +7,12 @@ enum { CB_MAX_HOST = 256 };
 /* Starts zeroed. */
 struct cb_hosts {
     int count;
-    char (*names)[CB_MAX_HOST];
-    int slot_count, *slots; /* a hash table of numbers, each plus one */
+    char (*names)[CB_MAX_HOST]; /* by number */
+    int *slots; /* a hash table with linear probing: a name's number plus one, or 0 if the slot is empty */
+    int slot_count;
 };
 
-/* Adds the name if it is new. */
+/* Returns the name's number, and adds the name if it is new. */
 int cb_hosts_number(struct cb_hosts *hosts, const char *name);
 void cb_hosts_free(struct cb_hosts *hosts);
 

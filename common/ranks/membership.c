@@ -7,7 +7,8 @@ struct pair {
     int leader, follower;
 };
 
-/* IMB's -map: the first rows x columns ranks, transposed. */
+/* Applies IMB's -map, which transposes the first rows x columns ranks. With 3x2, the order is 0, 3, 1, 4, 2,
+ * 5. */
 static int rank_at(int position, const struct cb_rank_settings *settings)
 {
     if (position >= settings->map_rows * settings->map_columns)
@@ -15,33 +16,36 @@ static int rank_at(int position, const struct cb_rank_settings *settings)
     return (int)(position % settings->map_columns * settings->map_rows + position / settings->map_columns);
 }
 
-/* The ranks, node by node. A node that holds more than half of them comes first, and its size is returned. */
+/* Lists the ranks node by node. If one node holds more than half of the ranks, it comes first, and its number
+ * of ranks is returned. Otherwise the result is 0. */
 static int sort_by_node(const struct cb_placement *placement, int *sorted)
 {
-    int *next = cb_alloc(placement->nodes, sizeof *next), major = -1;
+    /* A counting sort: next[] holds each node's number of ranks, and then where its next rank goes. */
+    int *next = cb_alloc(placement->nodes, sizeof *next), majority_node = -1;
     for (int rank = 0; rank < placement->ranks; rank++)
         if (++next[placement->node_of[rank]] > placement->ranks / 2)
-            major = placement->node_of[rank];
-    int major_size = major >= 0 ? next[major] : 0, used = major_size;
+            majority_node = placement->node_of[rank];
+    int majority_size = majority_node >= 0 ? next[majority_node] : 0, used = majority_size;
     for (int node = 0; node < placement->nodes; node++) {
         int size = next[node];
-        next[node] = node == major ? 0 : used;
-        used += node == major ? 0 : size;
+        next[node] = node == majority_node ? 0 : used;
+        used += node == majority_node ? 0 : size;
     }
     for (int rank = 0; rank < placement->ranks; rank++)
         sorted[next[placement->node_of[rank]]++] = rank;
     free(next);
-    return major_size;
+    return majority_size;
 }
 
 /* Makes as many pairs of the wanted kind as there can be, and returns how many. */
 static int match(const struct cb_placement *placement, enum cb_pairs kind, struct pair *pairs)
 {
     int *sorted = cb_alloc(placement->ranks, sizeof *sorted), count = 0;
-    int major_size = sort_by_node(placement, sorted);
+    int majority_size = sort_by_node(placement, sorted);
     if (kind == CB_PAIRS_INTER_NODE) {
-        /* No node is longer than this distance, so two ranks this far apart are on different nodes. */
-        int distance = (int)cb_max(major_size, (placement->ranks + 1) / 2);
+        /* No node has more ranks than this, so two ranks this far apart in sorted[] are on different
+         * nodes. */
+        int distance = (int)cb_max(majority_size, (placement->ranks + 1) / 2);
         for (; count + distance < placement->ranks; count++)
             pairs[count] = (struct pair){sorted[count], sorted[count + distance]};
     } else {
@@ -58,6 +62,7 @@ static int match(const struct cb_placement *placement, enum cb_pairs kind, struc
     return count;
 }
 
+/* Makes rank 0 the leader of the first pair. Returns false if it is in no pair. */
 static bool put_rank_zero_first(struct pair *pairs, int count)
 {
     for (int i = 0; i < count; i++) {
@@ -107,7 +112,8 @@ bool cb_membership_choose(struct cb_membership *membership, const struct cb_plac
     }
 
     for (int i = 0; i < cb_membership_size(membership); i++) {
-        /* Fewer pairs keep their partners, or asking for fewer would also change the path. */
+        /* When only some of the pairs measure, they keep the partners that they have when all do. With 8
+         * ranks, one pair is 0-4 and not 0-1. Otherwise asking for fewer pairs could also change the path. */
         bool follows = settings->pair_count != CB_UNSET && i >= settings->pair_count;
         membership->members[i] =
             rank_at(follows ? i - (int)settings->pair_count + placement->ranks / 2 : i, settings);
@@ -129,30 +135,32 @@ int cb_membership_position(const struct cb_membership *membership, int rank)
     return -1;
 }
 
-static void count_pair(struct cb_reach *reach, const int *node_of, int a, int b)
+static void count_pair(struct cb_locality *locality, const int *node_of, int a, int b)
 {
     bool within = node_of[a] == node_of[b];
-    int *example = within ? reach->within_example : reach->across_example;
-    if ((within ? reach->within++ : reach->across++) == 0) {
+    int *example = within ? locality->within_example : locality->across_example;
+    if ((within ? locality->within++ : locality->across++) == 0) {
         example[0] = a;
         example[1] = b;
     }
 }
 
-void cb_membership_reach(const struct cb_membership *membership, const int *node_of, struct cb_reach *reach)
+void cb_membership_locality(const struct cb_membership *membership, const int *node_of,
+                            struct cb_locality *locality)
 {
     int size = membership->group_size;
     for (const int *group = membership->members; group < membership->members + cb_membership_size(membership);
          group += size) {
         if (membership->paired) {
             for (int i = 0; i < size / 2; i++)
-                count_pair(reach, node_of, group[i], group[i + size / 2]);
+                count_pair(locality, node_of, group[i], group[i + size / 2]);
             continue;
         }
+        /* Pair the group's first rank with the first one on another node, if there is any. */
         int other = size - 1;
         for (int i = size - 1; i > 0; i--)
             if (node_of[group[i]] != node_of[group[0]])
                 other = i;
-        count_pair(reach, node_of, group[0], group[other]);
+        count_pair(locality, node_of, group[0], group[other]);
     }
 }

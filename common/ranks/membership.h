@@ -1,17 +1,18 @@
-/* Which ranks measure, in which groups and with which partners. Makes no MPI call. */
+/* Which ranks measure, in which groups and with which partners. It makes no MPI call. */
 #ifndef CB_RANKS_MEMBERSHIP_H
 #define CB_RANKS_MEMBERSHIP_H
 
 #include "common/ranks/placement.h"
 #include "common/settings.h"
 
-/* members[] holds one group after another, and rank 0 comes first. In a paired membership, position i of a
- * group's first half works with position i of its second half. */
+/* The ranks that measure one table. They form groups of equal size, which run the operation at the same time.
+ * For example, a paired group with the members 0, 1, 4 and 5 has the pairs 0-4 and 1-5. */
 struct cb_membership {
-    bool paired;
-    bool by_node; /* all ranks, node by node */
-    int group_size, groups;
-    int *members;
+    bool paired;    /* each rank of a group's first half works with the matching rank of its second half */
+    bool by_node;   /* all ranks are members, sorted by their node */
+    int group_size; /* in ranks */
+    int groups;
+    int *members; /* the ranks of one group after another. Rank 0 is the first */
 };
 
 static inline int cb_membership_size(const struct cb_membership *membership)
@@ -19,7 +20,7 @@ static inline int cb_membership_size(const struct cb_membership *membership)
     return membership->group_size * membership->groups;
 }
 
-/* Whether both get the same members. */
+/* Whether cb_membership_choose() gives both the same members. */
 static inline bool cb_memberships_alike(const struct cb_membership *one, const struct cb_membership *other)
 {
     return one->paired == other->paired && one->by_node == other->by_node &&
@@ -27,7 +28,7 @@ static inline bool cb_memberships_alike(const struct cb_membership *one, const s
 }
 
 /* Fills in members[], given the other fields. Fails if --pairs cannot be met; the membership must be freed
- * anyway. */
+ * even then. */
 bool cb_membership_choose(struct cb_membership *membership, const struct cb_placement *placement,
                           const struct cb_rank_settings *settings, struct cb_error *error);
 void cb_membership_free(struct cb_membership *membership);
@@ -35,13 +36,16 @@ void cb_membership_free(struct cb_membership *membership);
 /* The index of a rank in members[], or -1. */
 int cb_membership_position(const struct cb_membership *membership, int rank);
 
-/* How the pairs, or for a collective the groups, lie on the nodes. */
-struct cb_reach {
-    int within, across; /* how many stay inside one node, and how many do not */
-    int within_example[2], across_example[2];
+/* How many pairs, or for a collective how many groups, stay on one node. */
+struct cb_locality {
+    int within;            /* those that stay on one node */
+    int across;            /* those that span nodes */
+    int within_example[2]; /* for messages: two ranks of the first that stays on one node */
+    int across_example[2]; /* two ranks on different nodes, of the first that spans nodes */
 };
 
-/* Adds the membership's to the counts in `reach`. */
-void cb_membership_reach(const struct cb_membership *membership, const int *node_of, struct cb_reach *reach);
+/* Adds the membership's pairs or groups to the counts in `locality`. */
+void cb_membership_locality(const struct cb_membership *membership, const int *node_of,
+                            struct cb_locality *locality);
 
 #endif

@@ -22,8 +22,9 @@ void cb_own_node_name(char name[CB_MAX_HOST])
         cb_own_host(name);
 }
 
-struct whereabouts {
-    int32_t rank, leader; /* the first rank that shares its memory */
+struct location {
+    int32_t rank;
+    int32_t leader; /* the first rank of its node_comm */
     char host[CB_MAX_HOST], node_name[CB_MAX_HOST];
 };
 
@@ -32,18 +33,19 @@ struct numbering {
     struct cb_hosts hosts, node_names;
 };
 
-/* Ranks are on two nodes only if the library and the host names both say so: a library can be told to treat
- * every rank as remote. */
+/* Two ranks are on different nodes only if both MPI and their host names say so. MPI alone is not enough,
+ * because a library can be told to treat every rank as remote. Items come in the order of the ranks, so a
+ * leader has its node before the ranks that follow it. */
 static void number_node(const void *item, void *context)
 {
-    const struct whereabouts *where = item;
+    const struct location *location = item;
     struct numbering *numbering = context;
     int known = numbering->hosts.count;
-    numbering->node_of[where->rank] = where->leader == where->rank
-                                          ? cb_hosts_number(&numbering->hosts, where->host)
-                                          : numbering->node_of[where->leader];
+    numbering->node_of[location->rank] = location->leader == location->rank
+                                             ? cb_hosts_number(&numbering->hosts, location->host)
+                                             : numbering->node_of[location->leader];
     if (numbering->hosts.count > known)
-        cb_hosts_number(&numbering->node_names, where->node_name);
+        cb_hosts_number(&numbering->node_names, location->node_name);
 }
 
 /* If two nodes claim one name, a launcher has copied that name from node to node. Then no such name can be
@@ -60,7 +62,7 @@ static void name_nodes(struct cb_placement *placement, const struct numbering *n
 
 static void find_nodes(struct cb_placement *placement, const struct cb_channel *world)
 {
-    struct whereabouts own = {placement->rank, placement->rank, "", ""};
+    struct location own = {placement->rank, placement->rank, "", ""};
     MPI_Bcast(&own.leader, 1, MPI_INT32_T, 0, placement->node_comm);
     cb_own_host(own.host);
     cb_own_node_name(own.node_name);
@@ -88,7 +90,8 @@ static void find_shared_cores(struct cb_placement *placement, const struct cb_ch
     MPI_Gather(&own, sizeof own, MPI_UINT8_T, cores, sizeof own, MPI_UINT8_T, 0, placement->node_comm);
     MPI_Gather(&rank, 1, MPI_INT32_T, ranks, 1, MPI_INT32_T, 0, placement->node_comm);
 
-    /* Both ranks in one number, negated, so that the maximum is the lowest pair. */
+    /* Pack the two ranks into one number and negate it, so that the maximum over all nodes is the lowest
+     * pair. */
     int64_t pair = INT64_MIN;
     int sharers[2] = {0};
     if (local_rank == 0 && cb_cores_find_sharing(cores, count, sharers))
@@ -103,7 +106,7 @@ static void find_shared_cores(struct cb_placement *placement, const struct cb_ch
     }
 }
 
-static void list_of(struct cb_cpu_set set, char *text, size_t capacity)
+static void format_cpus(struct cb_cpu_set set, char *text, size_t capacity)
 {
     cb_cpu_set_format(&set, text, capacity);
     if (strlen(text) == capacity - 1)
@@ -128,10 +131,10 @@ static void gather_bindings(struct cb_placement *placement, const struct cb_chan
                             const struct cb_cpu_set *cpus)
 {
     struct binding own = {.rank = placement->rank};
-    list_of(*cpus, own.cpus, sizeof own.cpus);
-    list_of(cb_cores_of(cpus), own.topology.cores, sizeof own.topology.cores);
-    list_of(cb_caches_of(cpus), own.topology.caches, sizeof own.topology.caches);
-    list_of(cb_sockets_of(cpus), own.topology.sockets, sizeof own.topology.sockets);
+    format_cpus(*cpus, own.cpus, sizeof own.cpus);
+    format_cpus(cb_cores_of(cpus), own.topology.cores, sizeof own.topology.cores);
+    format_cpus(cb_caches_of(cpus), own.topology.caches, sizeof own.topology.caches);
+    format_cpus(cb_sockets_of(cpus), own.topology.sockets, sizeof own.topology.sockets);
     if (placement->rank == 0) {
         placement->bindings = cb_alloc(placement->ranks, sizeof *placement->bindings);
         placement->topologies = cb_alloc(placement->ranks, sizeof *placement->topologies);

@@ -95,7 +95,7 @@ static void warn_of_contention(struct cb_launch *launch)
 static void add_warnings(struct cb_launch *launch)
 {
     const struct cb_placement *placement = launch->placement;
-    const struct cb_reach *pairs = &launch->pairs;
+    const struct cb_locality *pairs = &launch->pairs;
     struct cb_warnings *warnings = &launch->warnings;
     if (placement->nodes > 1 && pairs->within > 0 && launch->settings->ranks.pairs != CB_PAIRS_INTRA_NODE)
         cb_warn(warnings,

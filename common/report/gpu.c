@@ -18,7 +18,7 @@ static enum cb_gpu_path path_of_table(const struct cb_launch *launch, const stru
     /* Open MPI's other components may copy in ways that cb cannot count. */
     bool copies_are_visible = !table->benchmark->operation->collective ||
                               cb_text_lists("tuned basic han libnbc adapt", table->component.name);
-    return cb_gpu_path_judge(&table->gpu, !crosses_nodes, all_rdma && copies_are_visible);
+    return cb_gpu_path_from_copies(&table->gpu, !crosses_nodes, all_rdma && copies_are_visible);
 }
 
 static const char *staged_cause(const struct cb_launch *launch, const struct cb_table *table)

@@ -188,5 +188,5 @@ void cb_json_end_if_cut_short(int fd, const struct cb_launch *launch)
     /* The watchdog completes this record with the status and the reason, so it must outlive the call. */
     static char record[100];
     snprintf(record, sizeof record, "{\"type\":\"end\",\"run_id\":\"%s\",", launch->run_id);
-    cb_watchdog_last_words(fd, record);
+    cb_watchdog_set_end_record(fd, record);
 }

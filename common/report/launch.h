@@ -29,8 +29,8 @@ struct cb_launch {
     const struct cb_placement *placement;
     const struct cb_table *tables;
     int table_count;
-    struct cb_reach pairs;   /* how many pairs of ranks cross nodes, over all tables that have pairs */
-    struct cb_survey survey; /* what the transport probes found */
+    struct cb_locality pairs; /* how many pairs of ranks cross nodes, over all tables that have pairs */
+    struct cb_survey survey;  /* what the transport probes found */
     struct cb_contention contention; /* whether other work competes for the ranks' cores */
 
     /* Set by cb_launch_describe() */

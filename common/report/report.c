@@ -43,7 +43,7 @@ bool cb_report_commit(struct cb_report *report, struct cb_error *error)
 
 static void close_files(struct cb_report *report, struct cb_error *error)
 {
-    cb_watchdog_last_words(-1, NULL);
+    cb_watchdog_set_end_record(-1, NULL);
     cb_result_file_close(&report->csv, error);
     cb_result_file_close(&report->samples, error);
     cb_result_file_close(&report->json, error);

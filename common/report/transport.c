@@ -124,7 +124,7 @@ static void describe_components(struct cb_launch *launch)
                            component->name[0] ? "(library)" : "");
         if (component->algorithm[0])
             cb_launch_add_fact(launch, "algorithm", component->algorithm, "(requested)");
-        ignored_in = component->forced_in_vain ? table : ignored_in;
+        ignored_in = component->algorithm_ignored ? table : ignored_in;
         rules_unreadable |= component->rules_unreadable;
     }
     if (rules_unreadable)

@@ -6,42 +6,52 @@
 #include <stdio.h>
 #include <string.h>
 
-static uint64_t mix_in(uint64_t sum, const char *text)
+static uint64_t hash_text(uint64_t hash, const char *text)
 {
     for (; *text; text++)
-        sum = cb_mix(sum + (unsigned char)*text);
-    return sum;
+        hash = cb_mix(hash + (unsigned char)*text);
+    return hash;
 }
 
-/* Not the compiler or the date: nodes may each have their own build of one source. */
-static uint64_t fingerprint(const struct cb_program *program)
+/* Rank 0 sends its settings as raw bytes, so this hashes the version and the layout of the settings. It
+ * leaves out the compiler and the date, since each node may have its own build of the same source. */
+static uint64_t build_hash(const struct cb_program *program)
 {
-    uint64_t sum =
-        mix_in(sizeof(struct cb_settings) + (program->tool ? program->tool->own_bytes : 0), PACKAGE_VERSION);
+    uint64_t hash = hash_text(sizeof(struct cb_settings) + (program->tool ? program->tool->own_bytes : 0),
+                              PACKAGE_VERSION);
     const struct cb_option *option;
     for (int i = 0; (option = cb_option_at(program, i)); i++)
-        sum = mix_in(sum + option->offset, option->name);
-    return sum;
+        hash = hash_text(hash + option->offset, option->name);
+    return hash;
+}
+
+static void begin_exchange(struct cb_identities *identities, int rank)
+{
+    const struct cb_channel *tree = &identities->tree;
+    struct cb_neighbour *neighbour = &identities->neighbours[identities->count++];
+    neighbour->rank = rank;
+    MPI_Irecv(&neighbour->identity, sizeof neighbour->identity, MPI_UINT8_T, rank, tree->tag, tree->comm,
+              &neighbour->receive);
+    MPI_Isend(&identities->own, sizeof identities->own, MPI_UINT8_T, rank, tree->tag, tree->comm,
+              &neighbour->send);
 }
 
 void cb_identities_begin(struct cb_identities *identities, const struct cb_program *program, MPI_Comm comm)
 {
-    *identities = (struct cb_identities){.own.build = fingerprint(program)};
+    *identities = (struct cb_identities){.own.build = build_hash(program)};
     snprintf(identities->own.program, sizeof identities->own.program, "%s", program->name);
     const struct cb_channel *tree = &identities->tree;
     int ranks, length;
     MPI_Comm_size(comm, &ranks);
     cb_channel_init(&identities->tree, comm, NULL, ranks, NULL);
+    /* For as long as the exchange lasts, the communicator carries cb's own traffic, and is named
+     * accordingly. */
     MPI_Comm_get_name(comm, identities->comm_name, &length);
     cb_channel_claim(comm);
-    for (int i = cb_channel_is_root(tree) ? 0 : -1; i < tree->child_count; i++) {
-        struct cb_neighbour *neighbour = &identities->neighbours[identities->count++];
-        neighbour->rank = i < 0 ? tree->parent : tree->children[i];
-        MPI_Irecv(&neighbour->identity, sizeof neighbour->identity, MPI_UINT8_T, neighbour->rank, tree->tag,
-                  comm, &neighbour->receive);
-        MPI_Isend(&identities->own, sizeof identities->own, MPI_UINT8_T, neighbour->rank, tree->tag, comm,
-                  &neighbour->send);
-    }
+    if (!cb_channel_is_root(tree))
+        begin_exchange(identities, tree->parent);
+    for (int i = 0; i < tree->child_count; i++)
+        begin_exchange(identities, tree->children[i]);
 }
 
 bool cb_identities_compare(struct cb_identities *identities, int index, struct cb_error *error)
@@ -49,7 +59,7 @@ bool cb_identities_compare(struct cb_identities *identities, int index, struct c
     struct cb_neighbour *neighbour = &identities->neighbours[index];
     const struct cb_identity *own = &identities->own, *other = &neighbour->identity;
     cb_channel_wait(&neighbour->receive);
-    bool same_name = !other->program[0] || strncmp(other->program, own->program, sizeof own->program) == 0;
+    bool same_name = strncmp(other->program, own->program, sizeof own->program) == 0;
     return (same_name && other->build == own->build) ||
            cb_fail(error, "rank %d runs %s, but rank %d runs %.47s: all ranks must run the same program",
                    identities->tree.rank, own->program, neighbour->rank,

@@ -10,6 +10,7 @@
 #include <math.h>
 #include <string.h>
 
+/* In the order of the setting `thread_level`. */
 static const int thread_levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED,
                                     MPI_THREAD_MULTIPLE};
 
@@ -70,8 +71,8 @@ static int start_mpi(int level, bool in_session, struct cb_job *job)
     return given;
 }
 
-/* Returns this rank's copy of rank 0's memory, in place of `own`. */
-static void *share_memory(const struct cb_channel *world, void *own, size_t bytes)
+/* Resizes this rank's array `own` to `bytes`, fills it with rank 0's array, and returns it. */
+static void *share_array(const struct cb_channel *world, void *own, size_t bytes)
 {
     if (bytes == 0)
         return own;
@@ -80,6 +81,8 @@ static void *share_memory(const struct cb_channel *world, void *own, size_t byte
     return own;
 }
 
+/* Gives every rank the settings of rank 0. The broadcast overwrites the pointers in them with rank 0's, so
+ * each rank keeps its own pointers, and the arrays are sent separately. */
 static void share_settings(const struct cb_channel *world, const struct cb_program *program,
                            struct cb_settings *settings)
 {
@@ -88,16 +91,16 @@ static void share_settings(const struct cb_channel *world, const struct cb_progr
     void *own_delays = settings->arrival.delays_ns;
     cb_channel_broadcast(world, settings, sizeof *settings);
     settings->arrival.delays_ns =
-        share_memory(world, own_delays, (size_t)settings->arrival.rank_count * sizeof(int64_t));
-    blocks->pairs = share_memory(world, own_blocks, (size_t)blocks->count * sizeof *blocks->pairs);
-    edges->pairs = share_memory(world, own_edges, (size_t)edges->count * sizeof *edges->pairs);
-    settings->own = share_memory(world, own, program->tool ? program->tool->own_bytes : 0);
+        share_array(world, own_delays, (size_t)settings->arrival.rank_count * sizeof(int64_t));
+    blocks->pairs = share_array(world, own_blocks, (size_t)blocks->count * sizeof *blocks->pairs);
+    edges->pairs = share_array(world, own_edges, (size_t)edges->count * sizeof *edges->pairs);
+    settings->own = share_array(world, own, program->tool ? program->tool->own_bytes : 0);
 }
 
 bool cb_join(const struct cb_program *program, struct cb_settings *settings, struct cb_job *job,
              struct cb_error *error)
 {
-    /* A short --timeout is meant for the measurement; starting a large job takes longer. */
+    /* Starting a large job is slow, so MPI gets at least the default time-out, however short --timeout is. */
     double timeout_s = error->status == CB_OK ? settings->timeout_s : CB_DEFAULT_TIMEOUT_S;
     cb_watchdog_doing("starting MPI");
     cb_watchdog_arm(program->name, timeout_s > 0 ? fmax(timeout_s, CB_DEFAULT_TIMEOUT_S) : 0,
@@ -118,10 +121,12 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
     cb_channel_claim(comm);
     cb_channel_init(&job->world, comm, NULL, ranks, NULL);
     cb_channel_broadcast(&job->world, error, sizeof *error);
-    struct cb_error mixed = {0};
-    cb_identities_finish(&identities, &mixed);
-    if (!cb_channel_agree(&job->world, &mixed)) {
-        *error = mixed;
+
+    /* Only ranks that run the same program can understand each other's settings. */
+    struct cb_error mismatch = {0};
+    cb_identities_finish(&identities, &mismatch);
+    if (!cb_channel_agree(&job->world, &mismatch)) {
+        *error = mismatch;
         return rank == 0;
     }
     share_settings(&job->world, program, settings);
@@ -131,15 +136,17 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
         cb_fail(error, "the MPI library does not give the thread level that this run needs");
     cb_channel_agree(&job->world, error);
 
-    /* In many jobs of one, each is rank 0: let the launcher's first task speak for them. */
+    /* If each task has become a job of its own, all are rank 0. Then only the launcher's first task
+     * prints. */
     return cb_launcher_check(ranks, error) ? rank == 0 : cb_launcher_rank() <= 0;
 }
 
 void cb_leave(struct cb_job *job)
 {
-    /* MPICH over UCX's TCP closes connections with a handshake, and stops answering once its own are done. So
-     * a rank hangs if it answers others, from an MPI call, before it has sent its own: let all leave the last
-     * call first. */
+    /* MPICH over UCX's TCP closes each connection with a handshake in MPI_Finalize, and stops answering once
+     * its own handshakes are done. A rank that is still in an earlier MPI call answers the others there, and
+     * later hangs when nobody answers it. The barrier and the pause let all ranks leave their last call
+     * first. */
     MPI_Barrier(job->world.comm);
     struct cb_hooked hooked = cb_hooks_seen();
     if (!cb_is_open_mpi() && strstr(hooked.ucx_transports, "tcp/"))

@@ -17,13 +17,14 @@
 #include <locale.h>
 #include <unistd.h>
 
-static bool only_asks(const struct cb_settings *settings)
+/* Whether the user asks only for text, such as --help, and not for a measurement. */
+static bool wants_only_text(const struct cb_settings *settings)
 {
     return settings->help || settings->version || settings->list;
 }
 
-static void answer(const struct cb_program *program, const struct cb_settings *settings,
-                   struct cb_error *error)
+static void print_requested_text(const struct cb_program *program, const struct cb_settings *settings,
+                                 struct cb_error *error)
 {
     if (settings->help)
         cb_cli_help(stdout, program);
@@ -62,7 +63,7 @@ static void run_job(const struct cb_program *program, char **argv, struct cb_set
     cb_placement_free(&job->placement);
 }
 
-static void complain(const struct cb_program *program, const struct cb_error *error)
+static void print_error(const struct cb_program *program, const struct cb_error *error)
 {
     if (error->status != CB_OK)
         fprintf(stderr, "%s: %s\n", program->name, error->text);
@@ -73,32 +74,34 @@ static void run_under_mpi(const struct cb_program *program, char **argv, struct 
 {
     struct cb_job job = {.settings = settings};
     cb_preemption_prepare();
-    if (error->status == CB_OK && !only_asks(settings))
+    if (error->status == CB_OK && !wants_only_text(settings))
         cb_place_prepare(program, settings);
-    bool speaks = cb_join(program, settings, &job, error);
-    if (error->status == CB_OK && !only_asks(settings) && program->tool && program->tool->complete)
+    bool prints = cb_join(program, settings, &job, error);
+    if (error->status == CB_OK && !wants_only_text(settings) && program->tool && program->tool->complete)
         program->tool->complete(settings, error);
     cb_watchdog_announce_signals(error->status == CB_OK);
-    if (error->status == CB_OK && !only_asks(settings))
+    if (error->status == CB_OK && !wants_only_text(settings))
         run_job(program, argv, settings, &job, error);
-    else if (error->status == CB_OK && speaks)
-        answer(program, settings, error);
+    else if (error->status == CB_OK && prints)
+        print_requested_text(program, settings, error);
     cb_watchdog_announce_signals(false);
 
     cb_watchdog_doing("ending MPI");
     cb_channel_agree(&job.world, error);
-    /* Before MPI_Finalize: after it, the launcher may end this rank as soon as another has left. */
-    if (speaks)
-        complain(program, error);
+    /* Print before MPI_Finalize. After it, the launcher may end this rank as soon as another has left. */
+    if (prints)
+        print_error(program, error);
     cb_leave(&job);
 }
 
 static void guard_output(void)
 {
-    /* A closed pipe or a limit on file size is an error to report, like a full disk. */
+    /* A closed pipe or a limit on file size should give an error message, as a full disk does, and not a
+     * signal. */
     cb_host_handle_signal(SIGPIPE, SIG_IGN, 0);
     cb_host_handle_signal(SIGXFSZ, SIG_IGN, 0);
-    /* Otherwise the next file or socket would take a closed descriptor's place, and get the table. */
+    /* If a standard descriptor is closed, the next file or socket to be opened would take its number, and get
+     * the table written into it. Take the number with a file that refuses writes. */
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
             return;
@@ -106,20 +109,22 @@ static void guard_output(void)
 
 int cb_run(const struct cb_program *program, char **argv)
 {
-    /* For this thread, so that a library's setlocale() changes no number that cb reads or prints. */
+    /* A locale for this thread alone, so that a library's setlocale() changes no number that cb reads or
+     * prints. */
     uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
     guard_output();
 
-    /* Every rank parses, to know the time-out before its first message. Only rank 0's result counts. */
+    /* Every rank parses the options, to know the time-out before its first message. Afterwards, rank 0's
+     * settings replace those of the other ranks. */
     struct cb_error error = {0};
     struct cb_settings *settings = cb_alloc(1, sizeof *settings);
     bool parsed = cb_cli_parse(program, argv, environ, settings, &error);
 
-    if (!cb_launcher_is_present() && (!parsed || only_asks(settings))) {
-        /* No need for MPI, which may not start on a login node. */
+    if (!cb_launcher_is_present() && (!parsed || wants_only_text(settings))) {
+        /* Help and usage errors do not need MPI, which may be unable to start on a login node. */
         if (parsed)
-            answer(program, settings, &error);
-        complain(program, &error);
+            print_requested_text(program, settings, &error);
+        print_error(program, &error);
     } else {
         run_under_mpi(program, argv, settings, &error);
     }

@@ -2,7 +2,8 @@
 #ifndef CB_RUN_RUN_H
 #define CB_RUN_RUN_H
 
-/* Not through benchmark.h: main.c is compiled for every program, and mpi.h would triple the time. */
+/* This does not include benchmark.h, because main.c is compiled once for every program, and reading mpi.h
+ * would triple the time that takes. */
 struct cb_program;
 
 /* Returns the exit status, which is the same on all ranks. */

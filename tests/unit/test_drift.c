@@ -5,8 +5,9 @@
 
 #define TCP_DELAY_NS (14 * CB_US)
 
-/* Six times the noise of one offset: five are passed once in some hundred seeds. */
-#define MOST_ERROR_NS 1200
+/* Six standard deviations of the noise in one offset. With five, about one seed in some hundreds would
+ * fail. */
+#define MAX_ERROR_NS 1200
 
 /* A clock 1000 s ahead that gains `rate`. */
 static int64_t true_offset(int64_t ns, double rate)
@@ -14,22 +15,22 @@ static int64_t true_offset(int64_t ns, double rate)
     return 1000 * CB_SECOND + llround(rate * (double)ns);
 }
 
-static struct cb_drift_surprise observe(struct cb_drift *drift, int64_t ns, int64_t offset_ns)
+static struct cb_drift_residual observe(struct cb_drift *drift, int64_t ns, int64_t offset_ns)
 {
     return cb_drift_update(drift, ns, offset_ns + llround(200 * random_normal()), TCP_DELAY_NS);
 }
 
 static void follows_any_real_rate(void)
 {
-    for (int trial = 0; trial < 200; trial++) {
+    for (int repeat = 0; repeat < 200; repeat++) {
         double rate = (2 * random_unit() - 1) * 200e-6;
         struct cb_drift drift = {0};
-        for (int64_t ns = 0, interval = 8 * CB_MS; ns < 20 * CB_SECOND;
-             interval = cb_min(2 * interval, 256 * CB_MS)) {
+        for (int64_t ns = 0, period = 8 * CB_MS; ns < 20 * CB_SECOND;
+             period = cb_min(2 * period, 256 * CB_MS)) {
             observe(&drift, ns, true_offset(ns, rate));
-            ns += interval;
+            ns += period;
             if (ns > CB_SECOND)
-                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - true_offset(ns, rate)) < MOST_ERROR_NS);
+                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - true_offset(ns, rate)) < MAX_ERROR_NS);
         }
     }
 }
@@ -56,14 +57,14 @@ static void a_step_is_noticed_and_followed(void)
     struct cb_drift drift = {0};
     int64_t ns = 0;
     for (; ns < CB_SECOND; ns += 100 * CB_MS)
-        CHECK(!observe(&drift, ns, 0).surprising);
-    CHECK(observe(&drift, ns, CB_MS).surprising);
+        CHECK(!observe(&drift, ns, 0).restarted);
+    CHECK(observe(&drift, ns, CB_MS).restarted);
     CHECK(llabs(drift.map.offset_ns - CB_MS) < 1000);
 }
 
 static void maps_chain_and_invert(void)
 {
-    for (int trial = 0; trial < 1000; trial++) {
+    for (int repeat = 0; repeat < 1000; repeat++) {
         struct cb_clock_map maps[2];
         for (int i = 0; i < 2; i++)
             maps[i] = (struct cb_clock_map){random_below(1000000 * CB_SECOND),
@@ -79,7 +80,7 @@ static void maps_chain_and_invert(void)
 /* As after months of uptime, with the other clock ahead or behind. */
 static void the_fit_does_not_depend_on_where_clocks_began(void)
 {
-    for (int trial = 0; trial < 200; trial++) {
+    for (int repeat = 0; repeat < 200; repeat++) {
         const int64_t year_ns = 31536000 * CB_SECOND;
         int64_t later_ns = random_below(year_ns), ahead_ns = random_below(2 * year_ns) - year_ns;
         double rate = (2 * random_unit() - 1) * 200e-6;
@@ -96,17 +97,17 @@ static void the_fit_does_not_depend_on_where_clocks_began(void)
 
 static void steps_of_any_size_and_time_are_left_behind(void)
 {
-    for (int trial = 0; trial < 200; trial++) {
+    for (int repeat = 0; repeat < 200; repeat++) {
         double rate = (2 * random_unit() - 1) * 200e-6;
-        int64_t step_ns = (trial % 2 ? 1 : -1) * (int64_t)pow(10, 5 + 4 * random_unit()),
+        int64_t step_ns = (repeat % 2 ? 1 : -1) * (int64_t)pow(10, 5 + 4 * random_unit()),
                 step_at_ns = CB_SECOND + random_below(3 * CB_SECOND);
         struct cb_drift drift = {0};
         for (int64_t ns = 0; ns < 8 * CB_SECOND; ns += 100 * CB_MS) {
             int64_t truth_ns = true_offset(ns, rate) + (ns >= step_at_ns) * step_ns;
             if (ns > step_at_ns + CB_SECOND)
-                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - truth_ns) < MOST_ERROR_NS);
-            bool surprising = observe(&drift, ns, truth_ns).surprising;
-            CHECK(surprising || ns < step_at_ns || ns >= step_at_ns + 100 * CB_MS);
+                CHECK(llabs(cb_clock_map_apply(&drift.map, ns) - ns - truth_ns) < MAX_ERROR_NS);
+            bool restarted = observe(&drift, ns, truth_ns).restarted;
+            CHECK(restarted || ns < step_at_ns || ns >= step_at_ns + 100 * CB_MS);
             CHECK(drift.offset_variance > 0 && drift.rate_variance > 0);
         }
     }

@@ -1,4 +1,5 @@
-/* The verdicts that need names which only hardware gives. */
+/* Tests the rules for the path and for --expect on made-up evidence, for cases that only RDMA hardware would
+ * give. */
 #include "common/base/alloc.h"
 #include "common/fabric/expect.h"
 #include "tests/unit/check.h"
@@ -10,8 +11,9 @@ static enum cb_path_kind kind_of(const char *name)
     return cb_path_kind_of(cb_fabric_named(name));
 }
 
-/* Two nodes, and nothing seen on any socket or interface. Valid until the next. */
-static struct cb_evidence *quiet(struct cb_stack stack)
+/* Returns evidence from between two nodes, in which no socket or interface received anything. It is valid
+ * until the next call. */
+static struct cb_evidence *without_ports(struct cb_stack stack)
 {
     static struct cb_evidence *evidence;
     free(evidence);
@@ -20,7 +22,8 @@ static struct cb_evidence *quiet(struct cb_stack stack)
     return evidence;
 }
 
-/* mlx5_0:1, mlx5_1:1, ... */
+/* Adds an open port that received `percent` of the payload, or has no counters if that is -1. The ports are
+ * named mlx5_0:1, mlx5_1:1 and so on. */
 static struct cb_port *add_port(struct cb_evidence *evidence, enum cb_path_kind kind, int64_t percent)
 {
     struct cb_port *port = &evidence->ports[evidence->port_count];
@@ -31,17 +34,17 @@ static struct cb_port *add_port(struct cb_evidence *evidence, enum cb_path_kind 
     return port;
 }
 
-static struct cb_evidence *counted(struct cb_stack stack, enum cb_path_kind kind, int64_t percent)
+static struct cb_evidence *with_port(struct cb_stack stack, enum cb_path_kind kind, int64_t percent)
 {
-    struct cb_evidence *evidence = quiet(stack);
+    struct cb_evidence *evidence = without_ports(stack);
     add_port(evidence, kind, percent);
     return evidence;
 }
 
-static bool is(const struct cb_evidence *evidence, const char *expected)
+static bool has_path(const struct cb_evidence *evidence, const char *expected)
 {
     char name[CB_MAX_PATH_NAME];
-    cb_path_name(cb_path_judge(evidence), name);
+    cb_path_name(cb_path_of(evidence), name);
     return strcmp(name, expected) == 0;
 }
 
@@ -55,46 +58,46 @@ static const struct cb_stack mlx5 = {"ucx", .ucx_transports = "rc_mlx5/mlx5_0:1 
 
 static void names_count_only_where_counters_cannot_be_read(void)
 {
-    CHECK(is(quiet(efa), "efa(library)"));
-    CHECK(is(counted(efa, kind_of("efa"), 101), "efa(measured)"));
-    CHECK(is(counted(efa, kind_of("efa"), 40), "unknown"));
-    CHECK(is(counted(mlx5, kind_of("ib"), -1), "ib(library)"));
-    CHECK(is(quiet((struct cb_stack){.pml = "ob1"}), "unknown"));
+    CHECK(has_path(without_ports(efa), "efa(library)"));
+    CHECK(has_path(with_port(efa, kind_of("efa"), 101), "efa(measured)"));
+    CHECK(has_path(with_port(efa, kind_of("efa"), 40), "unknown"));
+    CHECK(has_path(with_port(mlx5, kind_of("ib"), -1), "ib(library)"));
+    CHECK(has_path(without_ports((struct cb_stack){.pml = "ob1"}), "unknown"));
 }
 
 static void sources_that_disagree_give_no_answer(void)
 {
-    CHECK(is(counted((struct cb_stack){.provider = "tcp"}, kind_of("ib"), 100), "unknown"));
-    struct cb_evidence *evidence = quiet(efa);
+    CHECK(has_path(with_port((struct cb_stack){.provider = "tcp"}, kind_of("ib"), 100), "unknown"));
+    struct cb_evidence *evidence = without_ports(efa);
     evidence->interface_bytes = evidence->large_bytes;
-    CHECK(is(evidence, "unknown"));
+    CHECK(has_path(evidence, "unknown"));
 }
 
 static void ip_over_a_fabric_is_not_rdma(void)
 {
-    struct cb_evidence *evidence = counted((struct cb_stack){.provider = "psm3"}, kind_of("ib"), 100);
+    struct cb_evidence *evidence = with_port((struct cb_stack){.provider = "psm3"}, kind_of("ib"), 100);
     evidence->interface_bytes = evidence->large_bytes;
-    CHECK(is(evidence, "ip(measured)"));
+    CHECK(has_path(evidence, "ip(measured)"));
     evidence->large_tcp_bytes = evidence->large_bytes / 10;
-    CHECK(is(evidence, "mixed(measured)"));
+    CHECK(has_path(evidence, "mixed(measured)"));
     evidence->small_tcp_bytes = evidence->small_bytes;
-    CHECK(is(evidence, "tcp(measured)"));
+    CHECK(has_path(evidence, "tcp(measured)"));
 }
 
 static void a_node_is_shared_memory_only_if_nothing_else_moved(void)
 {
-    struct cb_evidence *evidence = counted(efa, kind_of("efa"), 0);
+    struct cb_evidence *evidence = with_port(efa, kind_of("efa"), 0);
     evidence->same_node = true;
-    CHECK(is(evidence, "shm(measured)"));
+    CHECK(has_path(evidence, "shm(measured)"));
     evidence->ports[0].bytes = 100;
-    CHECK(is(evidence, "intra-node(library)"));
+    CHECK(has_path(evidence, "intra-node(library)"));
     CHECK(expecting((struct cb_expectation){CB_EXPECT_SHM, ""}, evidence) == CB_UNCONFIRMED);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_FABRIC, "efa"}, evidence) == CB_UNEXPECTED);
 }
 
-static void a_lane_needs_the_bytes_to_agree(void)
+static void a_ucx_transport_must_match_the_measured_path(void)
 {
-    struct cb_evidence *evidence = counted(mlx5, kind_of("ib"), 100);
+    struct cb_evidence *evidence = with_port(mlx5, kind_of("ib"), 100);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_UCX, "rc"}, evidence) == CB_OK);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_UCX, "dc"}, evidence) == CB_UNEXPECTED);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_UCX, "tcp"}, evidence) == CB_UNEXPECTED);
@@ -105,17 +108,17 @@ static void a_lane_needs_the_bytes_to_agree(void)
 static void psm2_is_a_library_over_a_device(void)
 {
     struct cb_expectation expectation = {CB_EXPECT_FABRIC, "psm2"};
-    CHECK(expecting(expectation, counted(psm2, kind_of("opa"), 100)) == CB_OK);
-    CHECK(expecting(expectation, counted((struct cb_stack){.provider = "opx"}, kind_of("opa"), 100)) ==
+    CHECK(expecting(expectation, with_port(psm2, kind_of("opa"), 100)) == CB_OK);
+    CHECK(expecting(expectation, with_port((struct cb_stack){.provider = "opx"}, kind_of("opa"), 100)) ==
           CB_UNEXPECTED);
-    CHECK(expecting(expectation, counted((struct cb_stack){.pml = ""}, kind_of("opa"), 100)) ==
+    CHECK(expecting(expectation, with_port((struct cb_stack){.pml = ""}, kind_of("opa"), 100)) ==
           CB_UNCONFIRMED);
 }
 
 static void other_traffic_proves_no_rail(void)
 {
     struct cb_expectation two = {CB_EXPECT_RAILS, "2"}, infiniband = {CB_EXPECT_INFINIBAND, ""};
-    struct cb_evidence *evidence = counted(mlx5, kind_of("ib"), 50);
+    struct cb_evidence *evidence = with_port(mlx5, kind_of("ib"), 50);
     evidence->ports[0].device.layer = CB_INFINIBAND;
     add_port(evidence, kind_of("ib"), 52)->device.layer = CB_ROCE;
     CHECK(expecting(two, evidence) == CB_OK && expecting(infiniband, evidence) == CB_UNEXPECTED);
@@ -129,11 +132,11 @@ static void other_traffic_proves_no_rail(void)
 static void without_counters_the_library_names_the_port(void)
 {
     struct cb_expectation first = {CB_EXPECT_DEVICE, "mlx5_0"}, second = {CB_EXPECT_DEVICE, "mlx5_1:1"};
-    struct cb_evidence *evidence = counted(mlx5, kind_of("ib"), -1);
+    struct cb_evidence *evidence = with_port(mlx5, kind_of("ib"), -1);
     add_port(evidence, kind_of("ib"), -1);
     CHECK(expecting(first, evidence) == CB_OK && expecting(second, evidence) == CB_UNEXPECTED);
     evidence->stack = (struct cb_stack){.provider = "verbs;ofi_rxm"};
-    CHECK(is(evidence, "ib(library)") && expecting(first, evidence) == CB_UNCONFIRMED);
+    CHECK(has_path(evidence, "ib(library)") && expecting(first, evidence) == CB_UNCONFIRMED);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_RAILS, "2"}, evidence) == CB_UNCONFIRMED);
     CHECK(expecting((struct cb_expectation){CB_EXPECT_RAILS, "3"}, evidence) == CB_UNEXPECTED);
 }
@@ -141,19 +144,19 @@ static void without_counters_the_library_names_the_port(void)
 static void soft_iwarp_is_known_by_the_library_s_word(void)
 {
     struct cb_evidence *evidence =
-        counted((struct cb_stack){.provider = "verbs;ofi_rxm"}, kind_of("soft-rdma"), -1);
+        with_port((struct cb_stack){.provider = "verbs;ofi_rxm"}, kind_of("soft-rdma"), -1);
     evidence->interface_bytes = evidence->large_bytes;
-    CHECK(is(evidence, "soft-rdma(library)"));
+    CHECK(has_path(evidence, "soft-rdma(library)"));
     CHECK(expecting((struct cb_expectation){CB_EXPECT_RDMA, ""}, evidence) == CB_UNEXPECTED);
 }
 
-static void no_copies_prove_rdma_only_where_copies_would_show(void)
+static void seeing_no_gpu_copies_proves_rdma_only_if_copies_are_visible(void)
 {
     struct cb_expectation direct = {CB_EXPECT_GPU_DIRECT, ""};
-    struct cb_evidence *evidence = counted(mlx5, kind_of("ib"), 100);
+    struct cb_evidence *evidence = with_port(mlx5, kind_of("ib"), 100);
     evidence->gpu = (struct cb_gpu_evidence){.bytes = 1000};
     CHECK(expecting(direct, evidence) == CB_UNCONFIRMED);
-    evidence->gpu.copies_show = true;
+    evidence->gpu.copies_visible = true;
     CHECK(expecting(direct, evidence) == CB_OK);
     evidence->ports[0].bytes = -1;
     CHECK(expecting(direct, evidence) == CB_UNCONFIRMED);
@@ -167,11 +170,11 @@ int main(void)
     RUN(sources_that_disagree_give_no_answer);
     RUN(ip_over_a_fabric_is_not_rdma);
     RUN(a_node_is_shared_memory_only_if_nothing_else_moved);
-    RUN(a_lane_needs_the_bytes_to_agree);
+    RUN(a_ucx_transport_must_match_the_measured_path);
     RUN(psm2_is_a_library_over_a_device);
     RUN(other_traffic_proves_no_rail);
     RUN(without_counters_the_library_names_the_port);
     RUN(soft_iwarp_is_known_by_the_library_s_word);
-    RUN(no_copies_prove_rdma_only_where_copies_would_show);
+    RUN(seeing_no_gpu_copies_proves_rdma_only_if_copies_are_visible);
     return failures > 0;
 }

@@ -13,9 +13,9 @@ static void check_pairs(const struct cb_placement *placement, enum cb_pairs kind
     struct cb_error error = {0};
     if (CHECK(cb_membership_choose(&membership, placement, &settings.ranks, &error) == possible) &&
         possible) {
-        struct cb_reach reach = {0};
-        cb_membership_reach(&membership, placement->node_of, &reach);
-        CHECK((kind == CB_PAIRS_INTER_NODE ? reach.across : reach.within) == pairs);
+        struct cb_locality locality = {0};
+        cb_membership_locality(&membership, placement->node_of, &locality);
+        CHECK((kind == CB_PAIRS_INTER_NODE ? locality.across : locality.within) == pairs);
         CHECK(membership.members[0] == 0);
         for (int i = 0; i < 2 * pairs; i++)
             CHECK(cb_membership_position(&membership, membership.members[i]) == i);
@@ -26,11 +26,11 @@ static void check_pairs(const struct cb_placement *placement, enum cb_pairs kind
 static void every_possible_pairing_is_found(void)
 {
     cb_settings_init(&settings);
-    for (int trial = 0; trial < 3000; trial++) {
+    for (int repeat = 0; repeat < 3000; repeat++) {
         int node_of[16], sizes[16] = {0}, largest = 0, local_pairs = 0;
         struct cb_placement placement = {.ranks = 2 + (int)random_below(15), .node_of = node_of};
         for (int rank = 0; rank < placement.ranks; rank++) {
-            node_of[rank] = (int)random_below(cb_min(placement.nodes + 1, 1 + trial % 4));
+            node_of[rank] = (int)random_below(cb_min(placement.nodes + 1, 1 + repeat % 4));
             placement.nodes = (int)cb_max(placement.nodes, node_of[rank] + 1);
             local_pairs += sizes[node_of[rank]]++ % 2;
             largest = (int)cb_max(largest, sizes[node_of[rank]]);
