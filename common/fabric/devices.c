@@ -1,8 +1,8 @@
 #include "common/fabric/devices.h"
 
 #include "common/base/alloc.h"
-#include "common/base/numbers.h"
 #include "common/base/text.h"
+#include "common/fabric/rates.h"
 #include "common/fabric/sysfs.h"
 
 #include <stdio.h>
@@ -29,23 +29,33 @@ static struct cb_device *add(struct listing *listing, const char *folder, size_t
     cb_text_append(device->folder, sizeof device->folder, "%s", folder);
     cb_text_append(device->card_folder, sizeof device->card_folder, "%.*s", (int)card_length, folder);
     cb_text_append(device->name, sizeof device->name, "%s", last_part(device->card_folder));
-    cb_sysfs_link(device->driver, sizeof device->driver, device->card_folder, "device/driver");
+    cb_sysfs_driver(device->driver, sizeof device->driver, device->card_folder);
     return device;
 }
 
-/* Finds the fabric of a verbs device by its driver, since udev may give the device any name. A software
- * device has no driver of its own, but some kernels show that of the interface beneath it. So it is also
- * recognised by its "parent" file (Soft-RoCE) or by its name (Soft-iWARP). */
+/* Soft-RoCE has a "parent" file, and Soft-iWARP describes itself. The driver is no evidence either way: some
+ * kernels show that of the interface beneath a software device, and a copy of sysfs may show none for a
+ * card. */
+static bool is_software(const struct cb_device *device)
+{
+    char text[80];
+    return cb_text_begins_with_any(device->name, "rxe siw") ||
+           cb_sysfs_text(text, sizeof text, device->card_folder, "parent") ||
+           (cb_sysfs_text(text, sizeof text, device->card_folder, "node_desc") &&
+            cb_text_after(text, "Software iWARP"));
+}
+
+/* Finds the fabric of a verbs device by its driver, since udev may give the device any name. If the driver is
+ * unknown, the name may still be the kernel's, such as hfi1_0, which begins with the driver's. */
 static const struct cb_fabric *verbs_fabric(const struct cb_device *device)
 {
-    char text[64];
-    bool software = !device->driver[0] || cb_sysfs_text(text, sizeof text, device->card_folder, "parent") ||
-                    cb_text_after(device->name, "siw");
+    bool software = is_software(device);
     const struct cb_fabric *found = cb_fabrics;
     for (const struct cb_fabric *fabric = cb_fabrics; fabric->name; fabric++) {
         if (fabric->sysfs_pattern || fabric->software != software)
             continue;
-        if (cb_text_lists(fabric->drivers, device->driver))
+        if (device->driver[0] ? cb_text_lists(fabric->drivers, device->driver)
+                              : cb_text_begins_with_any(device->name, fabric->drivers))
             return fabric;
         if (!fabric->drivers)
             found = fabric;
@@ -71,14 +81,11 @@ static void add_verbs_port(const char *folder, void *listing)
     cb_text_append(device->name, sizeof device->name, ":%s", last_part(folder));
     device->kind = cb_path_kind_of(fabric);
     device->layer = fabric->drivers ? CB_NO_LAYER : link_layer(device);
-    /* The state is such as "4: ACTIVE", and the rate such as "100 Gb/sec (4X EDR)". */
-    char text[64];
+    char text[64]; /* such as "4: ACTIVE" */
     cb_sysfs_text(text, sizeof text, folder, "state");
     cb_text_append(device->state, sizeof device->state, "%s", text + strspn(text, "0123456789: "));
     device->active = strcmp(device->state, "ACTIVE") == 0;
-    /* The rate that a software device reports is not real. */
-    if (!fabric->software && cb_sysfs_text(text, sizeof text, folder, "rate"))
-        device->gbit_per_s = strtod(text, NULL);
+    device->gbit_per_s = cb_verbs_rate(device);
 }
 
 /* Adds a port of a fabric that does not use verbs, such as Slingshot. */
@@ -104,7 +111,7 @@ static void add_interface(const char *folder, void *listing)
     device->kind = CB_PATH_IP;
     memcpy(device->state, state, sizeof state);
     device->active = strcmp(state, "up") == 0;
-    device->gbit_per_s = (double)cb_max(cb_sysfs_count(folder, "speed"), 0) / 1000;
+    device->gbit_per_s = cb_interface_rate(folder);
 }
 
 struct cb_devices cb_devices_rdma(void)

@@ -12,12 +12,12 @@ struct cb_device {
     char name[72];            /* "mlx5_0:1", "eth0" */
     char folder[112];         /* the port's folder in sysfs */
     char card_folder[96];     /* the folder of the device that the port belongs to */
-    char driver[24];          /* empty if it has none */
+    char driver[24];          /* empty if unknown */
     enum cb_path_kind kind;   /* its fabric, or CB_PATH_IP for an interface */
     enum cb_link_layer layer; /* CB_NO_LAYER for a fabric that has only one, such as EFA */
     char state[16];           /* in the kernel's words; empty if unknown */
     bool active;              /* the link is up */
-    double gbit_per_s;        /* 0 if unknown */
+    double gbit_per_s;        /* of its link, as rates.h finds it; 0 if unknown */
 };
 
 struct cb_devices {

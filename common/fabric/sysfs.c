@@ -47,6 +47,26 @@ bool cb_sysfs_link(char *text, size_t capacity, const char *folder, const char *
     return found;
 }
 
+bool cb_sysfs_uevent(char *text, size_t capacity, const char *folder, const char *name, const char *key)
+{
+    char lines[512], *rest;
+    text[0] = '\0';
+    cb_sysfs_text(lines, sizeof lines, folder, name);
+    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        const char *value = cb_text_after(line, key);
+        if (value && *value == '=')
+            cb_text_append(text, capacity, "%s", value + 1);
+    }
+    return text[0];
+}
+
+/* A copy of sysfs may lack the links. */
+bool cb_sysfs_driver(char *text, size_t capacity, const char *folder)
+{
+    return cb_sysfs_link(text, capacity, folder, "device/driver") ||
+           cb_sysfs_uevent(text, capacity, folder, "device/uevent", "DRIVER");
+}
+
 int64_t cb_sysfs_count(const char *folder, const char *name)
 {
     char text[64];

@@ -15,6 +15,12 @@ const char *cb_sysroot(void);
 bool cb_sysfs_text(char *text, size_t capacity, const char *folder, const char *name);
 bool cb_sysfs_link(char *text, size_t capacity, const char *folder, const char *name);
 
+/* Gets the value of `key` from a uevent file, whose lines are such as "DEVTYPE=bond". */
+bool cb_sysfs_uevent(char *text, size_t capacity, const char *folder, const char *name, const char *key);
+
+/* Gets the name of the driver of the hardware behind an RDMA device or an interface. */
+bool cb_sysfs_driver(char *text, size_t capacity, const char *folder);
+
 /* The number that a file begins with, or -1. */
 int64_t cb_sysfs_count(const char *folder, const char *name);
 
