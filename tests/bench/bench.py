@@ -1,6 +1,6 @@
 """The benchmark of the benchmarks: runs cb beside installed peers, in alternating launches, and prints a table.
 
-Run it through `make bench`, on an otherwise idle machine. docs/accuracy.md explains each figure.
+Run it through `make bench`, on an otherwise idle machine. docs/accuracy.md explains each measurement.
 """
 import argparse
 import sys
@@ -12,7 +12,7 @@ import harness
 import real
 import simulated
 
-FIGURES = {
+MEASUREMENTS = {
     "paradox": simulated.paradox,
     "truth": simulated.error_against_truth,
     "tcp-skew": real.skew_between_nodes,
@@ -22,7 +22,7 @@ FIGURES = {
     "setup": real.clock_setup,
     "setup-scaling": simulated.clock_setup,
     "overhead": real.overhead,
-    "classic": real.classic_against_originals,
+    "classic": real.classic_against_peers,
     "wall": real.wall_time,
     "imb-wall": real.wall_time_of_imb_parts,
     "short-wall": real.wall_time_of_collectives,
@@ -31,9 +31,9 @@ FIGURES = {
     "delays": busy.delayed_calls,
     "check": check.verdicts,
     "probe": check.probe_cost,
-    "coverage": real.interval_coverage,
+    "coverage": real.ci95_coverage,
     "memory": simulated.memory_over_ranks,
-    "memory-rounds": real.memory_over_rounds,
+    "memory-iterations": real.memory_over_iterations,
 }
 
 
@@ -44,9 +44,9 @@ def main():
     parser.add_argument("--imb", help="the IMB-MPI1 program")
     parser.add_argument("--reprompi", help="ReproMPI's mpibenchmark program")
     parser.add_argument("--osu-smpi", help="an osu_bcast built with smpicc")
-    parser.add_argument("--launches", type=int, default=15, help="of each side, for a figure that varies (15)")
-    parser.add_argument("--only", nargs="+", choices=FIGURES, default=list(FIGURES), metavar="FIGURE",
-                        help=", ".join(FIGURES))
+    parser.add_argument("--launches", type=int, default=15, help="of each side, for a result that varies (15)")
+    parser.add_argument("--only", nargs="+", choices=MEASUREMENTS, default=list(MEASUREMENTS), metavar="MEASUREMENT",
+                        help=", ".join(MEASUREMENTS))
     options = parser.parse_args()
     if options.launches < 3:
         parser.error("--launches must be at least 3")
@@ -56,12 +56,12 @@ def main():
             bench = harness.Bench(options, scratch)
         except harness.Failure as failure:
             sys.exit(f"bench: {failure}")
-        print("Spreads are the quartiles over launches, or a 95% interval where it says so.\n")
-        print("| Figure | cb | Peers | Target | Met |\n|---|---|---|---|---|", flush=True)
+        print("Spreads are the quartiles over launches, or a 95% confidence interval where it says so.\n")
+        print("| Measurement | cb | Peers | Target | Met |\n|---|---|---|---|---|", flush=True)
         failed = False
         for name in options.only:
             try:
-                for row in FIGURES[name](bench):
+                for row in MEASUREMENTS[name](bench):
                     print("| " + " | ".join(row) + " |", flush=True)
             except harness.Unavailable as reason:
                 print(f"| {name} | skipped: {reason} | | | |", flush=True)

@@ -1,11 +1,11 @@
-"""The figures of a node with other work to do."""
+"""The results of a node with other work to do."""
 import os
 import statistics
 import subprocess
 
 from harness import STAND_IN, Unavailable, records_of, row, spread, table_of
 
-CONTESTED = "warning=a core is contested"
+CONTENTION = "other work took"
 
 
 def launch(bench, command, busy):
@@ -35,16 +35,16 @@ def slowdowns(outputs, side, is_bandwidth):
 def busy_over_quiet(bench):
     warned = {False: [], True: []}
     for name in ("latency", "bw", "bcast", "allreduce"):
-        original, stands_in = bench.original(name)
+        peer, stands_in = bench.peer(name)
         outputs = bench.alternate({
             (side, state): lambda command=command, state=state: launch(bench, [*command, "-m", "262144"], state)
-            for side, command in (("cb", [bench.cb(name)]), ("original", original)) for state in (False, True)})
-        ours, theirs = (slowdowns(outputs, side, name == "bw") for side in ("cb", "original"))
+            for side, command in (("cb", [bench.cb(name)]), ("peer", peer)) for state in (False, True)})
+        ours, theirs = (slowdowns(outputs, side, name == "bw") for side in ("cb", "peer"))
         yield row(f"Busy over quiet, {name} (quartiles over rows)", spread(ours, "times"),
                   f"{STAND_IN if stands_in else 'OSU'} {spread(theirs, 'times')}", "within 10%",
                   abs(statistics.median(ours) - 1) <= 0.1)
         for state, found in warned.items():
-            found += [CONTESTED in text for text in outputs["cb", state]]
+            found += [CONTENTION in text for text in outputs["cb", state]]
     yield row("Launches that warn: busy; quiet", "; ".join(f"{sum(warned[state])} of {len(warned[state])}"
                                                            for state in (True, False)),
               "none", "at least 95%; at most 5%",

@@ -18,11 +18,11 @@ class Failure(Exception):
 
 
 class Unavailable(Exception):
-    """This machine cannot measure the figure."""
+    """This machine cannot make the measurement."""
 
 
-def row(figure, ours, peers, target, met):
-    return figure, ours, peers, target, {True: "yes", False: "**no**", None: "-"}[met]
+def row(title, ours, peers, target, met):
+    return title, ours, peers, target, {True: "yes", False: "**no**", None: "-"}[met]
 
 
 def spread(values, unit, digits=2):
@@ -30,8 +30,8 @@ def spread(values, unit, digits=2):
     return f"{middle:.{digits}f} {unit} ({low:.{digits}f} to {high:.{digits}f})"
 
 
-def median_interval(values):
-    """The median and its distribution-free 95% interval; the whole range if there are too few values."""
+def median_with_ci95(values):
+    """The median and its distribution-free 95% confidence interval; the whole range if there are too few values."""
     ordered, count = sorted(values), len(values)
     outside = 0
     while sum(math.comb(count, k) for k in range(outside + 2)) / 2 ** count <= 0.025:
@@ -40,14 +40,14 @@ def median_interval(values):
 
 
 def table_of(text, column):
-    """The first table's figures by size."""
-    figures = {}
+    """The first table's results by size."""
+    results = {}
     for fields in (line.split() for line in text.splitlines()):
         if len(fields) > column and fields[0].isdigit():
-            figures.setdefault(int(fields[0]), float(fields[column]))
-    if not figures:
+            results.setdefault(int(fields[0]), float(fields[column]))
+    if not results:
         raise Failure(f"no table in:\n{text}")
-    return figures
+    return results
 
 
 def records_of(text, kind):
@@ -61,11 +61,11 @@ class Bench:
         self.scratch = Path(scratch)
         self.launches = options.launches
         self.osu, self.imb, self.reprompi, self.osu_smpi = map(
-            self._peer, (options.osu, options.imb, options.reprompi, options.osu_smpi))
+            self._peer_path, (options.osu, options.imb, options.reprompi, options.osu_smpi))
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("CB_")}
 
     @staticmethod
-    def _peer(path):
+    def _peer_path(path):
         if path and not Path(path).exists():
             raise Failure(f"there is no {path}")
         return Path(path).resolve() if path else None
@@ -73,7 +73,7 @@ class Bench:
     def cb(self, name):
         return self.build / f"cb_{name}"
 
-    def original(self, name):
+    def peer(self, name):
         """The command of the program that cb_NAME replaces, and whether it is only a stand-in."""
         imb = name in ("pingpong", "uniband")
         if imb and self.imb:

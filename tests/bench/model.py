@@ -14,8 +14,8 @@ LINEAR = {"bcast": "flattree", "reduce": "ompi_basic_linear"}
 NATIVE = (("bcast", "binomial", "binomial_tree"), ("reduce", "binomial", "ompi_binomial"),
           ("reduce", "binary", "ompi_binary"))
 FITTED = ((1, 2), (1, 8), (2, 1), (8, 1))  # nodes, ranks on each
-JUDGED = ((3, 7, "core"), (3, 7, "node"), (4, 32, "core"), (4, 32, "node"), (6, 22, "core"), (16, 8, "node"),
-          (48, 1, "core"), (8, 64, "core"))
+UNFITTED = ((3, 7, "core"), (3, 7, "node"), (4, 32, "core"), (4, 32, "node"), (6, 22, "core"), (16, 8, "node"),
+            (48, 1, "core"), (8, 64, "core"))
 SIZES = "8,256,4K,32K,256K,1M"
 
 
@@ -43,12 +43,12 @@ def measure(folder, quick):
     for operation, linear in LINEAR.items():
         for shape in FITTED:
             collective("fit", (*shape, "core"), operation, "linear", algorithm=linear)
-        for shape in JUDGED[:2] if quick else JUDGED:
+        for shape in UNFITTED[:2] if quick else UNFITTED:
             collective("trees", shape, operation, "linear", algorithm=linear)
             for tree in "chain", "binary", "binomial":
                 collective("trees", shape, operation, tree, tree=tree)
     for operation, name, algorithm in () if quick else NATIVE:
-        for shape in JUDGED[:-1]:
+        for shape in UNFITTED[:-1]:
             collective("native", shape, operation, name, algorithm=algorithm)
 
 
@@ -61,9 +61,9 @@ def main():
     args.folder.mkdir()
     subprocess.run([SOURCE / "tests/sim/with-trees", args.build, args.folder], check=True)
     measure(args.folder, args.quick)
-    for judged in () if args.quick else ("trees", "native"):
-        print(f"\n{judged}.jsonl", flush=True)
-        subprocess.run([SOURCE / "scripts/cb_report", "model", "fit.jsonl", "--against", f"{judged}.jsonl"],
+    for name in () if args.quick else ("trees", "native"):
+        print(f"\n{name}.jsonl", flush=True)
+        subprocess.run([SOURCE / "scripts/cb_report", "model", "fit.jsonl", "--against", f"{name}.jsonl"],
                        cwd=args.folder, check=True)
 
 

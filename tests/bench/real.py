@@ -1,18 +1,18 @@
-"""The figures that are measured on this machine."""
+"""The results that are measured on this machine."""
 import math
 import re
 import statistics
 from collections import defaultdict
 
-from harness import STAND_IN, Unavailable, median_interval, records_of, row, spread, table_of
+from harness import STAND_IN, Unavailable, median_with_ci95, records_of, row, spread, table_of
 
 # 40 bytes, so that the shim can tell the measured broadcast from those that a peer uses to agree on a start.
 BCAST = ["-m", "40:40", "-i", "2000"]
-ROUND_TIME = ["--calls-list=MPI_Bcast", "--msizes-list=40", "--nrep=2000", "--summary=median", "--proc-sync=roundtime",
-              "--rt-bench-time-ms=2000"]
+REPROMPI_OPTIONS = ["--calls-list=MPI_Bcast", "--msizes-list=40", "--nrep=2000", "--summary=median",
+                    "--proc-sync=roundtime", "--rt-bench-time-ms=2000"]
 REPROMPI_CLOCKS = {"offset only": "--clock-sync=HCA3O --params=alg:HCA3O@skampi_offset@5@20",
                    "drift fit": "--clock-sync=HCA3 --params=alg:HCA3@1@1000@skampi_offset@10@100"}
-# The column of each table's figure.
+# The column of each table's result.
 PROGRAMS = {"latency": 1, "bw": 1, "mbw_mr": 1, "bcast": 1, "allreduce": 1, "pingpong": 2, "uniband": 3}
 BANDWIDTH_BENCHMARKS = [["bw"], ["bibw"], ["mbw_mr"], ["bw_persistent"], ["bibw_persistent"], ["put_bw"], ["get_bw"],
                         ["put_bibw"], ["uniband"], ["imb", "Biband"],
@@ -28,10 +28,10 @@ def compare_skew(bench, launch):
     def side(command, **variables):
         return lambda: skew_us(bench.true_entries(launch, command, **variables))
 
-    barrier, stands_in = bench.original("bcast")
+    barrier, stands_in = bench.peer("bcast")
     sides = {"cb": side([bench.cb("bcast"), *BCAST]), "barrier": side([*barrier, *BCAST])}
     if bench.reprompi:
-        sides["ReproMPI"] = side([bench.reprompi, *ROUND_TIME], MPITS_PARAMS=REPROMPI_CLOCKS["offset only"])
+        sides["ReproMPI"] = side([bench.reprompi, *REPROMPI_OPTIONS], MPITS_PARAMS=REPROMPI_CLOCKS["offset only"])
     skews = bench.alternate(sides)
     peers = f"barrier ({STAND_IN if stands_in else 'OSU'}) {spread(skews['barrier'], 'us', 3)}; ReproMPI "
     peers += spread(skews["ReproMPI"], "us", 3) if bench.reprompi else "not given"
@@ -60,7 +60,7 @@ def skew_under_drift(bench):
     seconds = defaultdict(list)
     for times in entries:
         seconds[(times[0] - entries[0][0]) // 10 ** 9].append(times)
-    medians = [skew_us(rounds) for rounds in seconds.values()]
+    medians = [skew_us(iterations) for iterations in seconds.values()]
     yield row("The same for 60 s, one clock drifting 50 ppm",
               f"worst second {max(medians):.2f} us; all {len(medians)}: {spread(medians, 'us')}", "-",
               "under 1 us in every second", max(medians) < 1)
@@ -76,7 +76,7 @@ def clock_setup(bench):
     peers = "ReproMPI not given"
     if bench.reprompi:
         def wall(clock):
-            command = ["env", f"MPITS_PARAMS={clock}", bench.reprompi, *ROUND_TIME[:2], "--nrep=1"]
+            command = ["env", f"MPITS_PARAMS={clock}", bench.reprompi, *REPROMPI_OPTIONS[:2], "--nrep=1"]
             return lambda: bench.on_two_nodes(command)[1]
 
         walls = bench.alternate({"fit": wall(REPROMPI_CLOCKS["drift fit"]), "none": wall("--clock-sync=None")}, 3)
@@ -91,25 +91,26 @@ def overhead(bench):
         clock, rows = clock_record(bench.locally, bench)
         empty = next(each for each in rows if each["benchmark"] == "empty" and each["start"] == "clock")
         reads.append(1000 * empty["p50_us"] / clock["read_ns"])
-    yield row("An empty timed round", spread(reads, "clock reads"), "-", "under 1.5", statistics.median(reads) < 1.5)
+    yield row("An empty timed iteration", spread(reads, "clock reads"), "-", "under 1.5",
+              statistics.median(reads) < 1.5)
 
 
-def classic_against_originals(bench):
+def classic_against_peers(bench):
     for name, column in PROGRAMS.items():
-        original, stands_in = bench.original(name)
+        peer, stands_in = bench.peer(name)
         if stands_in:
-            yield row(f"`--classic`, {name}", "skipped: the original is not given", "", "", None)
+            yield row(f"`--classic`, {name}", "skipped: OSU or IMB is not given", "", "", None)
             continue
         # The rate tests' larger sizes take half a minute and only repeat what bw shows.
         options = {"allreduce": ["-T", "mpi_int"], "uniband": ["-msglog", "12"],
                    "mbw_mr": ["-m", "262144"]}.get(name, [])
         tables = bench.alternate({
             side: lambda command=command: table_of(bench.locally([*command, *options])[0], column)
-            for side, command in (("cb", [bench.cb(name), "--classic"]), ("original", original))})
+            for side, command in (("cb", [bench.cb(name), "--classic"]), ("peer", peer))})
         ratios = [statistics.median(ours[size] / theirs[size] for size in ours if theirs[size] > 0)
-                  for ours, theirs in zip(tables["cb"], tables["original"])]
-        middle, low, high = median_interval(ratios)
-        yield row(f"`--classic` over the original, {name}", f"{middle:.3f} (95%: {low:.3f} to {high:.3f})", "1",
+                  for ours, theirs in zip(tables["cb"], tables["peer"])]
+        middle, low, high = median_with_ci95(ratios)
+        yield row(f"`--classic` over OSU or IMB, {name}", f"{middle:.3f} (95%: {low:.3f} to {high:.3f})", "1",
                   "covers 1, or within 3%", low <= 1 <= high or abs(middle - 1) <= 0.03)
 
 
@@ -121,29 +122,29 @@ def variation(tables):
 
 def wall_time(bench):
     launches = max(3, bench.launches // 2)
-    walls = {"cb": [0] * launches, "originals": [0] * launches}
+    walls = {"cb": [0] * launches, "peers": [0] * launches}
     variations = {side: [] for side in walls}
-    label = "originals"
+    label = "OSU and IMB"
     for name, column in PROGRAMS.items():
-        original, stands_in = bench.original(name)
-        label = f"originals (with {STAND_IN})" if stands_in else label
+        peer, stands_in = bench.peer(name)
+        label = f"OSU and IMB (with {STAND_IN})" if stands_in else label
         runs = bench.alternate({"cb": lambda name=name: bench.locally([bench.cb(name)]),
-                                "originals": lambda original=original: bench.locally(original)}, launches)
+                                "peers": lambda peer=peer: bench.locally(peer)}, launches)
         for side, results in runs.items():
             walls[side] = [total + seconds for total, (_, seconds) in zip(walls[side], results)]
             variations[side] += variation([table_of(output, column) for output, _ in results])
-    share = statistics.median(walls["cb"]) / statistics.median(walls["originals"])
+    share = statistics.median(walls["cb"]) / statistics.median(walls["peers"])
     yield row("Wall time of the seven default runs", f"{spread(walls['cb'], 's', 1)}: {share:.0%}",
-              f"{label} {spread(walls['originals'], 's', 1)}", "15%", share <= 0.15)
+              f"{label} {spread(walls['peers'], 's', 1)}", "15%", share <= 0.15)
     records = bench.scratch / "rows.json"
     for _ in range(3):
         for name in PROGRAMS:
             bench.locally([bench.cb(name), f"--json={records}"])
-    intervals = [each["ci95_pct"] or math.inf for each in records_of(records.read_text(), "row")]
-    yield row("Their rows' 95% intervals", spread(intervals, "%", 1), "no intervals", "-", None)
+    precisions = [each["ci95_pct"] or math.inf for each in records_of(records.read_text(), "row")]
+    yield row("Their rows' 95% confidence intervals", spread(precisions, "%", 1), "no confidence intervals", "-", None)
     yield row("Their variation between launches, over all rows", spread(variations["cb"], "%", 0),
-              f"{label} {spread(variations['originals'], '%', 0)}", "no wider",
-              statistics.median(variations["cb"]) <= statistics.median(variations["originals"]))
+              f"{label} {spread(variations['peers'], '%', 0)}", "no wider",
+              statistics.median(variations["cb"]) <= statistics.median(variations["peers"]))
 
 
 def wall_time_of_imb_parts(bench):
@@ -161,16 +162,16 @@ def wall_time_of_imb_parts(bench):
 
 def paired_ratio(results):
     """Of the first side over the second, launch by launch."""
-    middle, low, high = median_interval([first / second for first, second in zip(*results.values())])
+    middle, low, high = median_with_ci95([first / second for first, second in zip(*results.values())])
     return middle, f"{middle:.2f} (95%: {low:.2f} to {high:.2f})"
 
 
 def wall_time_of_collectives(bench):
     for name in ("bcast", "allreduce"):
-        original, stands_in = bench.original(name)
+        peer, stands_in = bench.peer(name)
         middle, text = paired_ratio(bench.alternate({
             side: lambda command=command: bench.locally(command)[1]
-            for side, command in (("cb", [bench.cb(name)]), ("original", original))}))
+            for side, command in (("cb", [bench.cb(name)]), ("peer", peer))}))
         yield row(f"Wall time of `cb_{name}` over {STAND_IN if stands_in else 'OSU'}", text, "1", "at most 1.2",
                   middle <= 1.2)
 
@@ -189,22 +190,22 @@ def validated_bandwidth(bench):
                   middle >= 0.9)
 
 
-def interval_coverage(bench):
+def ci95_coverage(bench):
     output = bench.run([bench.build / "tests/unit/test_coverage"])[0]
     cases = re.findall(r"# (.*): ([0-9.]+)% covered", output)
-    yield row("95% intervals that cover the truth", "; ".join(f"{name} {share}%" for name, share in cases),
-              "no intervals", "at least 90%", all(float(share) >= 90 for _, share in cases))
+    yield row("95% confidence intervals that cover the truth", "; ".join(f"{name} {share}%" for name, share in cases),
+              "no confidence intervals", "at least 90%", all(float(share) >= 90 for _, share in cases))
 
 
-def memory_over_rounds(bench):
-    def peak_kib(rounds):
+def memory_over_iterations(bench):
+    def peak_kib(iterations):
         report = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True); " \
                  "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-        command = ["python3", "-c", report, bench.cb("bcast"), "-m", "8:8", "-i", rounds]
+        command = ["python3", "-c", report, bench.cb("bcast"), "-m", "8:8", "-i", iterations]
         return lambda: max(map(int, bench.locally(command)[0].split()))
 
     peaks = bench.alternate({"few": peak_kib(50000), "many": peak_kib(500000)}, 5)
     growth = statistics.median(peaks["many"]) - statistics.median(peaks["few"])
-    yield row("Resident memory at 50,000 and 500,000 rounds",
+    yield row("Resident memory at 50,000 and 500,000 iterations",
               f"{spread(peaks['few'], 'KiB', 0)}; {spread(peaks['many'], 'KiB', 0)}", "-",
-              "flat: under a byte a round", growth * 1024 < 450000)
+              "flat: under a byte an iteration", growth * 1024 < 450000)

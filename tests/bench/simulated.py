@@ -1,4 +1,4 @@
-"""The figures that are measured in SimGrid, where the truth is known. Simulated time is repeatable: one launch each."""
+"""The results that are measured in SimGrid, where the truth is known. Simulated time is repeatable: one launch each."""
 import shutil
 
 from harness import SOURCE, STAND_IN, Unavailable, records_of, row, table_of

@@ -87,7 +87,7 @@ def parse_table(lines, layout, ranks, options):
     lines.literal(rule, "a rule opens the table")
     parse_title(lines, layout.name, ranks, groups, options)
     lines.literal(rule, "a rule precedes the heading")
-    lines.literal("".join(name.rjust(WIDTH) for name in names), "the heading is the original's")
+    lines.literal("".join(name.rjust(WIDTH) for name in names), "the heading is IMB's")
     for size in sizes:
         if by_group:
             lines.literal("", "a blank line precedes each size")

@@ -81,10 +81,10 @@ def parse_preamble(lines, program):
     if "neighbor" in program:
         patterns.append(r"Time took to create topology graph:\d+\.\d\d us\.")
     for pattern in patterns:
-        lines.match(pattern, "the original's lines before the title are kept")
+        lines.match(pattern, "OSU's lines before the title are kept")
 
 
-def original_header(layout, options):
+def osu_header(layout, options):
     program = options.program
     if program == "mbw_mr":
         yield f"# [ pairs: {options.pairs} ] [ window size: {options.window} ]"
@@ -105,7 +105,7 @@ def parse_header(lines, layout, options, sizes):
     if layout.blank_line:
         lines.literal("", "the output begins with a blank line")
     lines.match(rf"# OSU {re.escape(layout.title)} Test v\d\S*", "the title comes first")
-    own = list(original_header(layout, options))
+    own = list(osu_header(layout, options))
     extra = []
     while not (lines.peek() or "").startswith(("# Size ", "# Avg Latency(us)", "# Overall(us)")):
         line = lines.take()
@@ -114,7 +114,7 @@ def parse_header(lines, layout, options, sizes):
         else:
             check_extra_line(line, sizes)
             extra.append(line)
-    require(not own, "the original's header lines are kept", own)
+    require(not own, "OSU's header lines are kept", own)
     for key in ("start", "touch", "policy"):
         require(re.search(rf" {key}=[^;]+;", " ".join(extra)), f"the header names the method: {key}")
 
@@ -138,14 +138,14 @@ def parse_barrier(lines, columns):
     names, widths, patterns = zip(*columns)
     first = f"# {names[0]}"
     heading = first + "".join(name.rjust(width) for name, width in zip(names[1:], widths[1:]))
-    lines.literal(heading, "the heading is the original's")
+    lines.literal(heading, "the heading is OSU's")
     return cells(lines.take(), (len(first), *widths[1:]), patterns)
 
 
 def parse_table(lines, columns, sizes):
     names, widths, patterns = zip(*columns)
     heading = "# Size".ljust(10) + "".join(name.rjust(width) for name, width in zip(names, widths))
-    lines.literal(heading, "the heading is the original's")
+    lines.literal(heading, "the heading is OSU's")
     for size in sizes:
         yield cells(lines.take(), (10, *widths), (f"{size} *", *patterns))
 

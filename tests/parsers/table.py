@@ -5,7 +5,7 @@ import sys
 
 
 class Violation(Exception):
-    """The output breaks a rule that scripts written for the original rely on."""
+    """The output breaks a rule that scripts written for OSU or IMB rely on."""
 
 
 def require(condition, rule, line=None):

@@ -22,9 +22,9 @@ static const char *below_root(const char *key)
     static char path[4096];
     const char *root = getenv("CB_SYSROOT");
     snprintf(path, sizeof path, "%s/%s", root ? root : "", shim_text(key, "none"));
-    char *mark = strchr(path, '#');
-    if (mark)
-        *mark = (char)('0' + shim_world_rank() % shim_number("RAILS", 1));
+    char *placeholder = strchr(path, '#');
+    if (placeholder)
+        *placeholder = (char)('0' + shim_world_rank() % shim_number("RAILS", 1));
     return path;
 }
 

@@ -8,10 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_RANKS = 16, MOST_BYTES = 1 << 18 };
+enum { MAX_RANKS = 16, MAX_BYTES = 1 << 18 };
 
-static char in[MOST_RANKS * MOST_BYTES], out[MOST_RANKS * MOST_BYTES];
-static int sent[MOST_RANKS];
+static char in[MAX_RANKS * MAX_BYTES], out[MAX_RANKS * MAX_BYTES];
+static int sent[MAX_RANKS];
 
 /* Takes the place of the function to which Open MPI's monitoring reports every message. MPI_T would give the
  * same counts, but Open MPI 4.1 withdraws that variable in MPI_Init. */
@@ -22,7 +22,8 @@ void mca_common_monitoring_record_pml(int world_rank, size_t bytes, int tag)
     sent[world_rank]++;
 }
 
-/* The original needs a table that only the coll monitor makes, and "launches" turns that monitor off. */
+/* Open MPI's own function needs a table that only the coll monitor makes, and "launches" turns that monitor
+ * off. */
 void mca_common_monitoring_coll_cache_name(MPI_Comm comm)
 {
     (void)comm;
@@ -63,24 +64,24 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &world);
-    require(world <= MOST_RANKS, "fewer ranks");
+    require(world <= MAX_RANKS, "fewer ranks");
 
-    MPI_Comm first[MOST_RANKS + 1] = {0};
+    MPI_Comm first[MAX_RANKS + 1] = {0};
     for (int i = 1; i < argc; i++) {
         char name[16];
         int ranks, bytes;
         require(sscanf(argv[i], "%15[a-z]:%d:%d", name, &ranks, &bytes) == 3 && ranks > 0 && ranks <= world &&
-                    bytes >= 0 && bytes <= MOST_BYTES,
+                    bytes >= 0 && bytes <= MAX_BYTES,
                 "COLLECTIVE:RANKS:BYTES");
         if (!first[ranks])
             MPI_Comm_split(MPI_COMM_WORLD, rank < ranks ? 0 : MPI_UNDEFINED, rank, &first[ranks]);
         /* HAN sets itself up in the first call. */
-        for (int round = 0; round < 2; round++) {
+        for (int pass = 0; pass < 2; pass++) {
             memset(sent, 0, sizeof sent);
             if (rank < ranks)
                 call(name, bytes, first[ranks]);
         }
-        int mine[MOST_RANKS], all[MOST_RANKS * MOST_RANKS];
+        int mine[MAX_RANKS], all[MAX_RANKS * MAX_RANKS];
         memcpy(mine, sent, sizeof mine);
         MPI_Allgather(mine, world, MPI_INT, all, world, MPI_INT, MPI_COMM_WORLD);
         if (rank != 0)
