@@ -41,5 +41,5 @@ uninstall-local: uninstall-aliases uninstall-documents uninstall-manual uninstal
 dist-hook: dist-descriptions
 	chmod -R u+w $(distdir)
 	find $(distdir) \( -name __pycache__ -o -name '.*_cache' -o -name .deps -o -name .dirstamp -o -name '*.o' \
-	  -o -name '*.so' -o -name '*.fuzz' -o -name '*~' \) -prune -exec rm -rf {} +
+	  -o -name '*.so' -o -name '*.pic' -o -name '*.fuzz' -o -name '*~' \) -prune -exec rm -rf {} +
 	cd $(distdir) && rm -rf $(check_PROGRAMS) tests/gpu/cuda tests/gpu/rocm tests/fuzz/fuzz_* tests/fuzz/found

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The figures against a known truth, in the simulator, with every node's clock off by its own offset and drift.
+# The results against a known truth, in the simulator, with every node's clock off by its own offset and drift.
 
 load helpers/all
 load helpers/sim
@@ -18,7 +18,7 @@ within_1_percent() {
     between "$2 * 0.99" "$1" "$2 * 1.01"
 }
 
-# is_true_under_every_barrier ROOT_OPTION ROUNDS
+# is_true_under_every_barrier ROOT_OPTION ITERATIONS
 is_true_under_every_barrier() {
     local barrier average completion roots
     for barrier in "${BARRIERS[@]}"; do
@@ -33,7 +33,7 @@ is_true_under_every_barrier() {
     done
 }
 
-@test "128 ranks: the barrier algorithm does not move the figure" {
+@test "128 ranks: the barrier algorithm does not move the result" {
     sim_cluster 4 32
     is_true_under_every_barrier fixed:0 3
     within_1_percent "$(cut -d' ' -f1 truth)" 3.04
@@ -74,7 +74,7 @@ is_true_under_every_barrier() {
     holds "$(records clock)" '.setup_ms < 50 and .error_us < 0.03 and .bound_us > 1'
 }
 
-@test "cb_sync on crowded cores prints no figure for the clock start" {
+@test "cb_sync on crowded cores prints no result for the clock start" {
     launch_on_cores 1 3 cb_sync -i 20
     succeeded
     contains out '^clock( +-){6}$'

@@ -4,6 +4,8 @@
 load helpers/all
 load helpers/sim
 
+export SHARE_CLUSTERS=1
+
 # delays PROGRAM: the delays of 32 ranks in microseconds, as a jq program gives them for each rank.
 delays() {
     jq -nr "[range(32) | $1] | map(tostring) | join(\" \")"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Input that the originals misread, ignore or hang on.
+# Input that OSU and IMB misread, ignore or hang on.
 
 load helpers/all
 load helpers/variant
@@ -146,7 +146,7 @@ load helpers/variant
 
 @test "bcast at 2 GiB is measured where the library has large counts" {
     (($(awk '/^MemAvailable/ { print $2 }' /proc/meminfo) > 10 << 20)) || skip "needs 10 GiB of free memory"
-    use_mpich all tests/shims/record.so
+    use_mpich
     shim record CALLS=MPI_Bcast
     LIMIT=180 launch_mpich 2 cb_bcast -m 2G:2G -M 4G -i 1 -x 0 --classic
     drop_in cb_bcast --sizes=2147483648
@@ -158,8 +158,8 @@ load helpers/variant
     refused 'node'
 }
 
-@test "non-blocking scatter on many ranks has real figures" {
-    launch 12 cb_iscatter -m 1K:1K -i 4
+@test "non-blocking scatter on many ranks has real times" {
+    launch 12 cb_iscatter -m 1K:1K -i 4 -x 2
     drop_in cb_iscatter --sizes=1024
     for field in 2 3 4; do
         between 0.01 "$(column $field)" 1e7

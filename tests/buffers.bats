@@ -11,7 +11,7 @@ payloads() {
     succeeded
 }
 
-@test "every cache line of a collective's data is new in every round" {
+@test "every cache line of a collective's data is new in every iteration" {
     payloads 1 MPI_Bcast cb_bcast -k fixed:1
     holds "$(calls)" '.stale_lines == 0 and .sent != "0"'
     for type in int float; do
@@ -33,7 +33,7 @@ payloads() {
     done
 }
 
-@test "ping-pong sends back the buffer just received, and the payload differs in every round" {
+@test "ping-pong sends back the buffer just received, and the payload differs in every iteration" {
     for program in cb_latency cb_pingpong; do
         payloads "" MPI_Send,MPI_Recv "$program"
         echoes='[.[:-1], .[1:]] | transpose | map(select(.[0].call == "MPI_Recv" and .[0].rank == .[1].rank))'

@@ -4,6 +4,8 @@
 load helpers/all
 load helpers/variant
 
+export SHARE_CLUSTERS=1
+
 @test "the C unit tests pass" {
     for source in "$SOURCE_DIR"/tests/unit/test_*.c; do
         capture "$BUILD_DIR/tests/unit/$(basename "$source" .c)"

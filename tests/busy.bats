@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
-# Figures on a node that has other things to do, and what cb says when it cannot trust them.
+# Results on a node that has other things to do, and what cb says when it cannot trust them.
 
 load helpers/all
 
-export KEEP_DOUBTS=1
+export KEEP_WARNINGS=1
 
 # pinned PROGRAM ARGUMENT...: two ranks on a core each. They leave their process ids in the file pids.
 pinned() {
@@ -22,7 +22,7 @@ beside_busy_loop() {
     kill "$loop"
 }
 
-@test "beside a busy loop the figure holds, the header names rank and host, and both figures are stored" {
+@test "beside a busy loop the result holds, the header names rank and host, and both results are stored" {
     needs_two_cores
     shim delay CALLS=MPI_Bcast US=20
     beside_busy_loop cb_bcast -m 8:64 -i 4000 --json=results.json --samples=samples.csv
@@ -33,7 +33,7 @@ beside_busy_loop() {
     equal "$(csv samples.csv 'map(select(.rank == 0) | .interrupted) | add')" "$(records row 'map(.interrupted_rounds) | add')"
 }
 
-@test "rounds with no common start hold too" {
+@test "iterations with no common start hold too" {
     needs_two_cores
     shim delay CALLS=MPI_Send US=20
     beside_busy_loop cb_latency -m 8:16 -i 10000 --json=results.json
@@ -41,7 +41,7 @@ beside_busy_loop() {
     holds "$(records row)" '.avg_us < 13 and .all_time_us > 1.3 * .avg_us'
 }
 
-@test "--keep-all-rounds and --classic set nothing aside" {
+@test "--keep-all-rounds and --classic exclude nothing" {
     needs_two_cores
     shim delay CALLS=MPI_Send US=20
     for option in --keep-all-rounds --classic; do
@@ -89,15 +89,15 @@ beside_busy_loop() {
 @test "where every iteration is preempted, that is said, and no limit counts as met" {
     needs_two_cores
     shim delay CALLS=MPI_Allreduce US=30000
-    beside_busy_loop cb_allreduce -m 8:8 -i 20 --json=results.json
+    beside_busy_loop cb_allreduce -m 8:8 -i 20 -x 2 --json=results.json
     exited 0
     holds "$(records row)" '.interrupted_rounds > 10 and any(.warnings[]; test("most iterations"))'
     contains err '^# cb: warning=.* mostly_interrupted=allreduce:8B;$'
-    beside_busy_loop cb_allreduce -m 8:8 -i 20 --max-uncertainty=90
+    beside_busy_loop cb_allreduce -m 8:8 -i 20 -x 2 --max-uncertainty=90
     failed 3 'allreduce:8B\(interrupted\)'
 }
 
-@test "a job that is suspended in mid-row gives the undisturbed figure" {
+@test "a job that is suspended in mid-row gives the undisturbed result" {
     needs_two_cores
     shim delay CALLS=MPI_Allreduce US=500
     (
@@ -116,7 +116,7 @@ beside_busy_loop() {
     holds "$(records row)" '.avg_us < 560 and .all_time_us > 700'
 }
 
-@test "slow calls of the library stay in the figure, on a busy node too" {
+@test "slow calls of the library stay in the result, on a busy node too" {
     needs_two_cores
     shim delay CALLS=MPI_Allreduce US=200 EVERY=100
     for way in pinned beside_busy_loop; do
@@ -157,7 +157,7 @@ beside_busy_loop() {
     parse_strictly cb_allreduce --sizes=16
 }
 
-@test "--max-uncertainty gives status 3 for a wide interval or none, and 0 for a narrow one" {
+@test "--max-uncertainty gives status 3 for a wide confidence interval or none, and 0 for a narrow one" {
     needs_two_cores
     shim delay CALLS=MPI_Allreduce US=200
     launch 2 cb_allreduce -m 8:8 -i 200 --max-uncertainty=50
@@ -171,15 +171,15 @@ beside_busy_loop() {
     failed 3 'allreduce:8B\(\+-'
 }
 
-@test "no percentile is given that the rounds cannot support" {
-    for rounds in 3 20 200; do
-        launch 2 cb_allreduce -m 8:8 -i $rounds --keep-all-rounds --stats --json=results.json
+@test "no percentile is given that the iterations cannot support" {
+    for iterations in 3 20 200; do
+        launch 2 cb_allreduce -m 8:8 -i $iterations --keep-all-rounds --stats --json=results.json
         exited 0
         lacks out 'nan'
     done
     equal "$(records row 'map([.p50_us, .p90_us, .p99_us] | map(values) | length) | words')" "1 2 3"
     rm results.json
-    KEEP_DOUBTS='' launch 2 cb_allreduce -m 8:8 -i 3 -z --json=results.json
+    KEEP_WARNINGS='' launch 2 cb_allreduce -m 8:8 -i 3 -z --json=results.json
     drop_in cb_allreduce --sizes=8 --tails 50,90,99
     holds "$(records row)" "$(column 5) >= .avg_us - 0.01 and any(.warnings[]; test(\"too few rounds\"))"
 }

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
-# --classic measures as the originals do.
+# --classic measures as OSU and IMB do.
 
 load helpers/all
 
-@test "a collective has OSU's counts, root 0, unchanged data and a barrier a round" {
+@test "a collective has OSU's counts, root 0, unchanged data and a barrier before each iteration" {
     shim record CALLS=MPI_Bcast,MPI_Barrier RANK=0 PAYLOAD=1
     launch 2 cb_bcast -m 8K:16K -f --classic
     drop_in cb_bcast --sizes=8192,16384 --full

@@ -3,6 +3,8 @@
 
 load helpers/all
 
+export SHARE_CLUSTERS=1
+
 @test "cb_latency with no options is a drop-in under mpirun" {
     LIMIT=180 launch 2 cb_latency
     drop_in cb_latency

@@ -7,7 +7,7 @@ load helpers/sim
 ROOTED=(bcast gather reduce scatter)
 OTHERS=(allgather allreduce alltoall reduce_scatter_block scan)
 # One element; a count that divides by 2 to 7; one that divides by none of them, and is odd in bytes too.
-CHECKED=(-c '--sizes=4,1680,4037' -i 1 --test=welch --json=results.json)
+CHECKED=(-c '--sizes=4,1680,4037' -i 1 -x 0 --test=welch --json=results.json)
 
 # on_layout NODE...: a block has one root, so there are as many blocks as ranks.
 on_layout() {

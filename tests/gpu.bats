@@ -4,6 +4,7 @@
 # shellcheck disable=SC2030,SC2031,SC2054
 
 load helpers/all
+load helpers/variant
 
 QUICK=(--sizes=8,1M -i 2 -x 0 --start=barrier)
 CUDA=$BUILD_DIR/tests/gpu/cuda
@@ -12,10 +13,8 @@ STAGED=(OMPI_MCA_btl=self,sm)
 UCX=(OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any UCX_MEMTYPE_CACHE=n)
 
 use_cuda() {
-    local prefix
-    [[ $(mpirun --version) == *"Open MPI"* ]] || skip "needs a build with Open MPI"
-    prefix=$(conda_prefix openmpi=5.0 2>absent) || skip "$(<absent)"
-    export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$CUDA:$prefix/lib OMPI_MCA_opal_cuda_support=1 STANDIN_DEVICES=2
+    use_open_mpi_5
+    export LD_LIBRARY_PATH=$CUDA:$LD_LIBRARY_PATH OMPI_MCA_opal_cuda_support=1 STANDIN_DEVICES=2
 }
 
 needs_no_driver() {
@@ -81,7 +80,7 @@ needs_no_driver() {
     failed 3 'cannot confirm gpu-direct'
 }
 
-@test "without a driver, D D alone gives host figures with a warning, and anything more is refused" {
+@test "without a driver, D D alone gives host results with a warning, and anything more is refused" {
     needs_no_driver
     launch 2 cb_latency "${QUICK[@]}" D D
     drop_in cb_latency --sizes=8,1048576

@@ -69,7 +69,7 @@ guidelines() {
     simulate cb_guidelines alltoall --sizes=1,100 -i 1 --fail-on-violation --relevance=5
     failed 2 '^cb_guidelines: 1 of 5 comparisons'
 
-    # Here the time depends on the root, so few blocks leave a large gain in doubt.
+    # Here the time depends on the root, so few blocks leave a large gain unconfirmed.
     sim_layout 0 0 0 1 1
     SIM_OPTIONS='' simulate cb_guidelines bcast --sizes=64K -i 1 --blocks=7 --alpha=0.01 --detail
     contains out ' 1\.[2-9][0-9]x .* 8-pieces +unconfirmed$'

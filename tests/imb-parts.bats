@@ -5,6 +5,8 @@ load helpers/all
 load helpers/sim
 load helpers/variant
 
+export SHARE_CLUSTERS=1
+
 RMA_PAIRS=(Unidir_put Bidir_put Unidir_get Bidir_get Put_local Get_local Accumulate Get_accumulate Fetch_and_op Compare_and_swap)
 RMA_GROUPS=({Put,Get}_all_local {One,All}_{put,get}_all Exchange_{put,get})
 EXT_PAIRS=({Unidir,Bidir}_{Get,Put})
@@ -101,7 +103,7 @@ catches() {
 }
 
 @test "every benchmark of IMB-MPI4 validates, and a flipped bit is caught" {
-    [ -x "$BUILD_DIR/cb_bcast_persistent" ] || skip "the library has no persistent collectives"
+    [ -x "$BUILD_DIR/cb_bcast_persistent" ] || without "the library has no persistent collectives"
     passes 3 cb_imb_mpi4 "${MPI4[@]}"
     holds "$(records row)" '(.benchmark | endswith("_pure")) or (.pure_us > 0 and .compute_us > 0)'
     for i in "${!MPI4[@]}"; do
@@ -118,7 +120,7 @@ catches() {
 }
 
 @test "they validate with MPICH too" {
-    use_mpich cb_imb_rma cb_imb_ext cb_imb_p2p cb_imb_mpi4
+    use_mpich
     for words in "rma -include Get_local,Get_all_local" ext p2p "mpi4 Bcast_persist Allreduce_persist_pure"; do
         # shellcheck disable=SC2086
         launch_mpich 2 cb_imb_$words "${QUICK[@]}" -c
@@ -127,7 +129,7 @@ catches() {
     done
 }
 
-@test "an aggregate is completed once, and its figure is the time of one access" {
+@test "an aggregate is completed once, and its result is the time of one access" {
     shim record CALLS=MPI_Put,MPI_Win_flush RANK=0
     launch 2 cb_imb_rma Unidir_put -msgsize 64 -iter 12,40,5 -warm_up off --classic
     succeeded
@@ -135,10 +137,10 @@ catches() {
     # The time limit needs untimed accesses to go by: one before the first table, and two before the second.
     equal "$(calls 'map(.call[4:5]) | join("")')" PWPWPWPWPWPWPWPWPPPPPPPPPPPPW
     no_shims
-    launch 2 cb_imb_rma Unidir_put -aggregate_mode aggregate -msgsize 1M -i 3 --keep-all-rounds --json=results.json --samples=rounds.csv
+    launch 2 cb_imb_rma Unidir_put -aggregate_mode aggregate -msgsize 1M -i 3 --keep-all-rounds --json=results.json --samples=samples.csv
     succeeded
     equal "$(column 2) $(records row '.[0] | "\(.iterations) \(.aggregate)"')" "30 3 10"
-    us=$(csv rounds.csv 'map(select(.rank == 0) | .exit_ns - .entry_ns) | add / 30000')
+    us=$(csv samples.csv 'map(select(.rank == 0) | .exit_ns - .entry_ns) | add / 30000')
     holds "$(records row)" "(.time_us / $us - 1 | fabs) < 0.01 and (.mb_per_s * .time_us / .bytes - 1 | fabs) < 1e-6"
 }
 
@@ -162,7 +164,7 @@ catches() {
     shim delay CALLS=MPI_Put US=500
     for classic in 0 1; do
         rm -f results.json
-        crowd 3 CB_CLASSIC=$classic cb_imb_rma One_put_all -npmin 3 "${QUICK[@]}" --json=results.json
+        crowd 3 CB_CLASSIC=$classic cb_imb_rma One_put_all -npmin 3 "${QUICK[@]}" --keep-all-rounds --json=results.json
         succeeded
         holds "$(records row)" '.min_us >= 1000 and .avg_us >= 1000 and .time_us >= 1000'
     done
@@ -198,12 +200,12 @@ catches() {
 
 @test "a stencil's neighbours are those of its grid, and its rates count every rank's messages" {
     shim record CALLS=MPI_Isend RANK=5
-    crowd 12 cb_imb_p2p Stencil2D Stencil3D -msgsz 8 -iter 1 -warm_up off --classic -pause 0 --json=results.json --samples=rounds.csv
+    crowd 12 cb_imb_p2p Stencil2D Stencil3D -msgsz 8 -iter 1 -warm_up off --classic -pause 0 --json=results.json --samples=samples.csv
     succeeded
     equal "$(tables | sed 's/:[^ ]*//g')" "Stencil2D (4 x 3) Stencil3D (2 x 3 x 2)"
     equal "$(calls 'map(.peer) | words')" "4 3 2 8 4 4 3 1 11 11"
     holds "$(records row)" '(.messages_per_s * .time_us / 12e6 - 1 | fabs) < 1e-6'
-    us=$(csv rounds.csv 'map(select(.benchmark == "p2p_stencil3d") | .exit_ns - .entry_ns) | add / 12000')
+    us=$(csv samples.csv 'map(select(.benchmark == "p2p_stencil3d") | .exit_ns - .entry_ns) | add / 12000')
     holds "$(records row '.[1:]')" "(.avg_us * 6 / $us - 1 | fabs) < 0.01"
 }
 
@@ -242,7 +244,7 @@ catches() {
     failed 2 inter-node
 }
 
-@test "cb_report gives a table the names and figures of its result file" {
+@test "cb_report gives a table the names and times of its result file" {
     needs_analysis
     for part in rma ext p2p; do
         crowd 4 cb_imb_$part -npmin 4 -msgsize 4096 -iter 2 --json=results.json --like=imb

@@ -3,17 +3,16 @@
 # Open MPI 5, a CUDA build, which runs programs that were built with 4.
 
 load helpers/all
+load helpers/variant
+
+export SHARE_CLUSTERS=1
 
 QUICK=(-m 8:8 -i 10 --start=barrier)
 
 # use_library [PATTERN]: skips unless its launcher's version matches.
 use_library() {
     local prefix=${MPI_PREFIX:-}
-    if [ -z "$prefix" ]; then
-        [[ $(mpirun --version) == *"Open MPI"* ]] || skip "needs a build with Open MPI"
-        prefix=$(conda_prefix openmpi=5.0 2>absent) || skip "$(<absent)"
-    fi
-    export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
+    if [ -z "$prefix" ]; then use_open_mpi_5; else export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib; fi
     version=$(mpirun --version 2>&1 | paste -sd' ')
     [[ $version =~ ${1:-.} ]] || skip "is about $1"
     [[ $version != *Intel* ]] || export I_MPI_ROOT=$prefix FI_PROVIDER_PATH=$prefix/lib

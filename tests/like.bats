@@ -7,7 +7,7 @@ load helpers/variant
 
 # prints 'LINE|LINE...' PROGRAM ARGUMENT...: of each row, only the size counts.
 prints() {
-    KEEP_DOUBTS=1 launch 2 "${@:2}" -i 2
+    KEEP_WARNINGS=1 launch 2 "${@:2}" -i 2
     succeeded
     equal "$(sed -E 's/-cb[0-9.]+$/-cb/; s/^([0-9]+) .*/\1/' out | paste -sd '|')" "$1"
     lacks err .
@@ -34,8 +34,8 @@ prints() {
     equal "$(records row 'map("\(.datatype):\(.bytes)") | words')" "MPI_FLOAT:4 MPI_LONG_LONG:8"
 }
 
-@test "the method stays cb's, and every doubt goes to the result file alone" {
-    KEEP_DOUBTS=1 launch_on_cores 1 2 cb_bcast -m 1M:1M -i 20 --like=osu-7.4 --json=results.json
+@test "the method stays cb's, and every warning goes to the result file alone" {
+    KEEP_WARNINGS=1 launch_on_cores 1 2 cb_bcast -m 1M:1M -i 20 --like=osu-7.4 --json=results.json
     succeeded
     cat out err >log
     lacks log '[Ww]arn|# cb'
@@ -72,7 +72,7 @@ prints() {
 }
 
 @test "OSU's partitioned latency is a test of overlap" {
-    use_mpich cb_partitioned_latency
+    use_mpich
     launch_mpich 2 cb_partitioned_latency -m 64:64 -i 4 -q 4 -c --like=osu-7.5 --json=results.json
     succeeded
     contains out $'^# Partitions: 4\t$'

@@ -11,10 +11,6 @@ needs_a_cap() {
     [ -z "${SANITIZED:-}" ] || skip "AddressSanitizer cannot run under ulimit -v"
 }
 
-needs_python() {
-    cb_sweep --help >/dev/null 2>&1 || skip "needs Python 3.11"
-}
-
 # beyond PATTERN PROGRAM ARGUMENT...
 beyond() {
     LIMIT=20 capture "${CAPPED[@]}" "${@:2}"
@@ -41,11 +37,11 @@ letters() {
 }
 
 @test "numbers are taken up to their limits" {
-    local program option prefix most
+    local program option prefix maximum
     needs_a_cap
-    while read -r program option most prefix; do
-        within "$program" "$option" "$prefix$most"
-        beyond "$option '$prefix$((most + 1))'" "$program" "$option" "$prefix$((most + 1))"
+    while read -r program option maximum prefix; do
+        within "$program" "$option" "$prefix$maximum"
+        beyond "$option '$prefix$((maximum + 1))'" "$program" "$option" "$prefix$((maximum + 1))"
     done <<END
 cb_bcast -i 1000000000
 cb_bcast -x 1000000000
@@ -167,6 +163,6 @@ END
 @test "cb_report refuses an endless file" {
     needs_a_cap
     LIMIT=60 capture env OPENBLAS_NUM_THREADS=1 "${CAPPED_WITH_LIBRARIES[@]}" cb_report rules /dev/zero
-    if grep -qE 'needs|lacks' err; then skip "needs Python 3.11 with NumPy and SciPy"; fi
+    if grep -qE 'needs|lacks' err; then without "needs Python 3.11 with NumPy and SciPy"; fi
     refused '/dev/zero: a device'
 }

@@ -31,7 +31,7 @@ END
 
 # For the launches that follow; others take env "${preload[@]}".
 in_german() {
-    [ -f "$BATS_FILE_TMPDIR/adopt.so" ] || skip "needs localedef and its sources (Debian: locales)"
+    [ -f "$BATS_FILE_TMPDIR/adopt.so" ] || without "needs localedef and its sources (Debian: locales)"
     preload[0]+=$BATS_FILE_TMPDIR/adopt.so
     preload+=("LOCPATH=$BATS_FILE_TMPDIR" LC_ALL=de_DE.UTF-8)
 }
@@ -84,7 +84,7 @@ has_points_only() {
     local command=(cb_sweep -o sweep -b bcast -n 2 --seed 1 --timeout 1.5 --dry-run)
     in_german
     capture "${command[@]}"
-    if grep -q 'needs Python' err; then skip "needs Python 3.11"; fi
+    if grep -q 'needs Python' err; then without "needs Python 3.11"; fi
     exited 0
     cat out err >expected
     capture env "${preload[@]}" "${command[@]}"
@@ -97,7 +97,7 @@ has_points_only() {
     printf '# OSU MPI Latency Test v7.4\n# Size Avg Latency(us)\n8 0.25\n' >before
     printf '# OSU MPI Latency Test v7.4\n# Size Avg Latency(us)\n8 0.75\n' >after
     capture cb_report html before after -o expected.html
-    if grep -qE 'needs|lacks' err; then skip "needs Python 3.11 with NumPy, SciPy and Matplotlib"; fi
+    if grep -qE 'needs|lacks' err; then without "needs Python 3.11 with NumPy, SciPy and Matplotlib"; fi
     exited 0
     capture env "${preload[@]}" cb_report html before after -o page.html
     exited 0

@@ -17,7 +17,7 @@ completed() {
 }
 
 @test "every program has a page, with the options of its --help" {
-    cb_sweep --help >/dev/null 2>&1 || skip "needs Python 3.11"
+    needs_python
     for program in $(programs); do
         contains "$MANUAL/cb.1" "^\.BR $program \(1\)"
         [ "$program" != cb_report ] || continue
@@ -30,7 +30,7 @@ completed() {
 }
 
 @test "the pages are valid roff" {
-    command -v mandoc >/dev/null || skip "needs mandoc"
+    needs_program mandoc
     capture mandoc -Tlint -Wwarning "$MANUAL"/*.1
     cat out
     succeeded
@@ -47,7 +47,7 @@ completed() {
     equal "$(completed 'cb_imb -msgl')" "-msglog -msglen"
     equal "$(completed 'cb_imb Bcast Unib')" Uniband
     equal "$(completed 'srun -N2 --mpi=pmix /opt/cb/bin/cb_check --qu')" --quick
-    cb_sweep --help >/dev/null 2>&1 || skip "needs Python 3.11"
+    needs_python
     equal "$(completed 'cb_report comp')" compare
     equal "$(completed 'cb_report compare a b --format=m')" markdown
     equal "$(completed 'cb_report plot time')" timeline
@@ -69,8 +69,8 @@ completed() {
 }
 
 @test "zsh completes options, values and commands" {
-    command -v zsh >/dev/null || skip "needs zsh"
-    cb_sweep --help >/dev/null 2>&1 || skip "needs Python 3.11"
+    needs_program zsh
+    needs_python
     mkdir functions && cp "$MANUAL/_cb" functions
     cat >typist <<'END'
 zmodload zsh/zpty

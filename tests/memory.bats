@@ -29,7 +29,7 @@ opaquely() {
 }
 
 @test "the emulations copy and clear it" {
-    opaquely 3 cb_guidelines --sizes=20 -i 1 -c --start=dissemination
+    opaquely 3 cb_guidelines --sizes=20 -i 1 -c --test=welch --blocks=3 --start=dissemination
     exited 0
 }
 

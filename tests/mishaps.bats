@@ -49,8 +49,7 @@ sleep 0.3
 scancel --signal=TERM --user=root
 wait $!
 END
-    capture "$SOURCE_DIR/tests/cluster/run" check
-    [ "$status" = 0 ] || skip "$(<err)"
+    needs_cluster
     # shellcheck disable=SC2154
     capture "$SOURCE_DIR/tests/cluster/run" slurm bash cancel env "${preload[@]}" cb_allreduce -i 10 "${FILES[@]}"
     failed 143 'ended by SIGTERM while measuring allreduce at 16 bytes'
@@ -67,7 +66,7 @@ END
 }
 
 @test "a disk that fills up in mid-run leaves whole records" {
-    unshare --mount true || skip "needs permission to mount"
+    unshare --mount true || without "needs permission to mount"
     cat >fill <<'END'
 mkdir -p disk && mount -t tmpfs -o size=12k tmpfs disk || exit 125
 mpirun -np 2 cb_bcast --sizes="$(seq -s, 100)" -i 3 "$1=disk/$2"
@@ -106,7 +105,7 @@ END
     for redirection in '>&-' '>/dev/full' '> >(head -n 1 >/dev/null)'; do
         rm -f results.json
         shim delay CALLS=MPI_Bcast US=2000
-        launch 2 bash -c "exec cb_bcast -i 100 --json=results.json $redirection"
+        launch 2 bash -c "exec cb_bcast -i 100 -x 2 --json=results.json $redirection"
         failed 1 'cannot write to standard output'
         equal "$(records end 'map(.status) | words')" 1
     done

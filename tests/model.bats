@@ -27,7 +27,7 @@ END
 
 @test "the model's trees are those that Open MPI's own message counts show" {
     local forced operation
-    "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || skip "needs Python 3.11"
+    "$PYTHON" -c 'import sys; sys.exit(sys.version_info < (3, 11))' || without "needs Python 3.11"
     for forced in bcast={2,5,6} reduce={2,4,5}; do
         operation=${forced%=*}
         launch_on_cores 2 9 env OMPI_MCA_pml=ob1,monitoring OMPI_MCA_pml_monitoring_enable=2 \

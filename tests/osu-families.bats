@@ -21,7 +21,7 @@ load helpers/variant
     shim corrupt CALLS=all
     for sync in flush_local lock lock_all pscw fence; do
         for program in cb_put_latency cb_get_latency; do
-            launch 2 "$program" -m 100:100 -i 2 -c -s "$sync"
+            launch 2 "$program" -m 100:100 -i 2 -x 2 -c -s "$sync"
             failed 1 'rank [01]'
         done
     done
@@ -59,13 +59,17 @@ load helpers/variant
     between 0 "$(column 10)" 100
 }
 
+slow_wait() {
+    launch 2 cb_ibcast -m 1:8 -i 10 -x 2
+    drop_in cb_ibcast --sizes=1,2,4,8
+    observe_column 4 2000 1e6
+    observe_column 5 0 25
+}
+
 @test "time spent in MPI_Wait is not overlap" {
     needs_two_cores
     shim delay CALLS=MPI_Wait US=2000
-    launch 2 cb_ibcast -m 1:8 -i 10
-    drop_in cb_ibcast --sizes=1,2,4,8
-    between 2000 "$(least_of_column 4)" 1e6
-    between 0 "$(least_of_column 5)" 25
+    in_the_median slow_wait
 }
 
 @test "the barriers have one row, without a size" {
@@ -79,7 +83,7 @@ load helpers/variant
     shim record CALLS=all
     for name in allgather allgatherv alltoall alltoallv alltoallw gather gatherv scatter scatterv reduce \
         reduce_scatter reduce_scatter_block scan exscan ialltoall ireduce; do
-        launch 3 "cb_$name" -m 1000:1000 -i 3 -l -c --start=dissemination
+        launch 3 "cb_$name" -m 1000:1000 -i 3 -x 2 -l -c --start=dissemination
         drop_in "cb_$name" --sizes=1000 --validation
         equal "$(calls 'any(.in_place)')" true
     done
@@ -97,7 +101,7 @@ load helpers/variant
     done
 }
 
-@test "a persistent request is made off the clock, not in each round" {
+@test "a persistent request is made outside the timed region, not in each iteration" {
     shim record CALLS=MPI_Send_init,MPI_Start RANK=0
     launch 2 cb_latency_persistent -m 8:8 -i 20 -x 0 --classic
     succeeded
@@ -126,9 +130,9 @@ load helpers/variant
 
 @test "-N takes a grid or a graph" {
     printf '# source, destination\n0,1\n1,2\n2,0\n0,2\n' >graph
-    launch 3 cb_neighbor_alltoallv -m 8:8 -i 2 -c -N graph:graph
+    launch 3 cb_neighbor_alltoallv -m 8:8 -i 2 -x 2 -c --start=dissemination -N graph:graph
     drop_in cb_neighbor_alltoallv --sizes=8 --validation
-    launch 9 cb_ineighbor_allgather -m 8:8 -i 2 -c -N cart:2:1
+    launch 9 cb_ineighbor_allgather -m 8:8 -i 2 -x 2 -c --start=dissemination -N cart:2:1
     drop_in cb_ineighbor_allgather --sizes=8 --validation
     contains out '^Dimensions size = 3 3 $'
 }
@@ -192,20 +196,21 @@ load helpers/variant
 @test "MPI is asked for the thread level that was chosen, in a session too" {
     use_mpich
     mpicc.mpich -shared -fPIC -o level.so "$SOURCE_DIR/tests/shims/level.c"
+    preload[0]=LD_PRELOAD=$PWD/level.so:${preload[0]#*=}
     for level in funneled serialized multiple; do
-        launch_mpich 2 LD_PRELOAD=./level.so cb_imb Barrier -iter 2 -thread_level $level
+        launch_mpich 2 cb_imb Barrier -iter 2 -thread_level $level
         exited 0
         equal "$(sort -u err)" "asked for MPI_THREAD_${level^^}"
     done
     for case in latency=SINGLE latency_mt=MULTIPLE; do
-        launch_mpich 2 LD_PRELOAD=./level.so "cb_${case%=*}" -I -m 1 -i 2 -x 0
+        launch_mpich 2 "cb_${case%=*}" -I -m 1 -i 2 -x 0
         exited 0
         equal "$(sort -u err)" "a session asked for MPI_THREAD_${case#*=}"
     done
 }
 
 @test "-q is the number of partitions" {
-    use_mpich all tests/shims/record.so
+    use_mpich
     shim record CALLS=MPI_Pready RANK=0
     launch_mpich 2 cb_partitioned_latency -m 64:64 -i 5 -x 0 -q 4 --classic
     succeeded

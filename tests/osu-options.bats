@@ -73,7 +73,7 @@ load helpers/all
 @test "the high percentiles of bandwidth are the fast end" {
     needs_two_cores
     shim delay CALLS=MPI_Waitall RANK=1 US=2000 SKIP=20 LIMIT=20
-    launch 2 cb_bw -m 64:64 -i 100 -x 2 -z10,90
+    launch 2 cb_bw -m 64:64 -i 100 -x 2 -z10,90 --keep-all-rounds
     drop_in cb_bw --sizes=64 --tails=10,90
     between 0 "$(column 3)" 2.05
     between 4 "$(column 4)" 1e6

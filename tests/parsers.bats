@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The strict parsers reject output that would break a script written for the originals.
+# The strict parsers reject output that would break a script written for OSU and IMB.
 
 load helpers/all
 

@@ -3,13 +3,15 @@
 
 load helpers/all
 
+export SHARE_CLUSTERS=1
+
 QUICK=(-m 8:8 -i 10 -x 0)
 
 partners() {
     calls 'map([.rank, .peer] | sort | map(tostring) | join("-")) | unique | words'
 }
 
-@test "on one machine a pair is intra-node, which is no cause for doubt" {
+@test "on one machine a pair is intra-node, which is no cause for a warning" {
     needs_two_cores
     launch 2 cb_latency "${QUICK[@]}" --expect=intra-node
     succeeded

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
-# How many rounds are timed.
+# How many iterations are timed.
 
 load helpers/all
 
-@test "-i N gives exactly N timed rounds" {
+@test "-i N gives exactly N timed iterations" {
     for program in "${PROGRAMS[@]}"; do
         rm -f results.json samples.csv
         launch 2 "$program" --sizes=8,16K -i 37 --json=results.json --samples=samples.csv
@@ -22,14 +22,14 @@ load helpers/all
     done
 }
 
-@test "-i 1 is one round, after two untimed ones even with -x 0" {
+@test "-i 1 is one iteration, after two untimed ones even with -x 0" {
     shim record CALLS=MPI_Allreduce RANK=1
     launch 2 cb_allreduce -m 8:8 -i 1 -x 0 -f --start=barrier
     drop_in cb_allreduce --sizes=8 --full
     equal "$(column 5) $(calls length)" "1 3"
 }
 
-@test "fixed, and -z, take the original's counts" {
+@test "fixed, and -z, take OSU's counts" {
     for case in cb_latency=10000,1000 cb_bw=100,20 cb_mbw_mr=100,100 cb_bcast=1000,100; do
         rm -f results.json
         launch 2 "${case%=*}" -m 8K:16K --policy=fixed --json=results.json
@@ -41,13 +41,13 @@ load helpers/all
     equal "$(header policy) $(column 5)" "fixed 1000 100"
 }
 
-@test "adaptive goes beyond the original's count only while a row is imprecise, and not beyond -i" {
+@test "adaptive goes beyond OSU's count only while a row is imprecise, and not beyond -i" {
     needs_two_cores
     launch 2 cb_allreduce -m 4K:32K --json=results.json
     succeeded
     holds "$(records row)" '.iterations >= 5 and .iterations <= (if .bytes > 8192 then 1000 else 10000 end)'
 
-    # Bursts of 50 rounds, of which every fourth is slow.
+    # Bursts of 50 iterations, of which every fourth is slow.
     shim delay CALLS=MPI_Allreduce US=1000 EVERY=200
     launch 2 cb_allreduce --sizes=8 --keep-all-rounds --start=barrier -f
     stretched=$(column 5)
@@ -56,7 +56,7 @@ load helpers/all
     between 10 "$(column 5)" 1000
 }
 
-@test "adaptive ends huge rounds that agree before the tenth" {
+@test "adaptive ends huge iterations that agree before the tenth" {
     needs_two_cores
     shim delay CALLS=MPI_Allreduce US=100000
     launch 2 cb_allreduce -m 8:8 -f
@@ -74,10 +74,10 @@ load helpers/all
     between 0.4 "$(calls '(last.exit_ns - first.entry_ns) / 1e9')" 1.5
 }
 
-@test "precision:PCT runs until the interval is that narrow" {
+@test "precision:PCT runs until the confidence interval is that narrow" {
     needs_quiet
     shim delay CALLS=MPI_Allreduce US=200
-    launch 2 cb_allreduce -m 8:8 --policy=precision:20 --json=results.json
+    launch 2 cb_allreduce -m 8:8 -x 2 --policy=precision:20 --json=results.json
     exited 0
     holds "$(records row)" '.ci95_pct != null and .ci95_pct <= 20 and .iterations >= 10'
 }
@@ -123,7 +123,7 @@ load helpers/all
     equal "$(column 2)" "40 20 10"
 }
 
-@test "-time limits the rounds, however many -iter allows" {
+@test "-time limits the iterations, however many -iter allows" {
     shim delay CALLS=MPI_Recv US=500
     launch 2 cb_pingpong -msgsize 8 -iter 1000000 -time 0.1
     succeeded

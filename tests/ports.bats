@@ -43,7 +43,7 @@ storage_port() {
     holds "$(records pair)" '.a_errors == null'
 }
 
-@test "rails are judged over all ranks of a node, for pairs and for collectives" {
+@test "rails are counted over all ranks of a node, for pairs and for collectives" {
     mlx5 2 4
     for program in cb_mbw_mr cb_allreduce; do
         carried_by 'mlx5_#' RANKS=4 RAILS=4
@@ -70,7 +70,7 @@ storage_port() {
     failed 3 'cannot confirm ib'
 }
 
-@test "a port that is down and has no counters casts no doubt on shared memory" {
+@test "a port that is down and has no counters does not keep shared memory from being confirmed" {
     verbs_port root0 mlx5_0 mlx5_core "state=1: DOWN"
     carried_by mlx5_0 RANKS=2
     on_nodes 2 cb_latency "${SHORT[@]}" --expect=shm
@@ -80,13 +80,13 @@ storage_port() {
     failed 3 'cannot confirm shm'
 }
 
-# card ROOT [NAME=TEXT...]: a sound one, but for those files.
+# card ROOT [NAME=TEXT...]: a healthy one, but for those files.
 card() {
     put "$1/$VERBS/mlx5_0" fw_ver=20.39.1002 device/{current,max}_link_width=16 device/{current,max}"_link_speed=16.0 GT/s PCIe" \
         device/numa_node=0 device/local_cpulist=0-1023 device/net/ib0/mtu=4092 "${@:2}"
 }
 
-@test "a card that trained low, or is far from its rank, gets a warning, and a sound one none" {
+@test "a card that trained low, or is far from its rank, gets a warning, and a healthy one none" {
     mlx5 2 1
     card root0
     card root1

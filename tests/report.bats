@@ -14,7 +14,7 @@ report() {
         no_shims
         launch 2 cb_bcast --sizes=8,4096 -i 20 -x 2 --json=before.jsonl
         exited 0
-        shim delay CALLS=MPI_Bcast MIN_BYTES=4096 US=20000
+        shim delay CALLS=MPI_Bcast MIN_BYTES=4096 US=5000
         launch 2 cb_bcast --sizes=8,4096 -i 4 -x 0 --json=after.jsonl
         exited 0
     done
@@ -84,7 +84,7 @@ report() {
     for tag in "" 1; do
         OMPI_MCA_orte_timestamp_output=1 OMPI_MCA_orte_tag_output=${tag:-0} launch 2 cb_bcast --sizes=8 -i 5
         exited 0
-        grep -q '<stdout>' out || skip "needs Open MPI 4"
+        grep -q '<stdout>' out || without "needs Open MPI 4"
         mv out log
         report export log
         exited 0

@@ -26,7 +26,7 @@ load helpers/all
     equal "$(csv results.csv "$fields")" "$(records row "$fields")"
 }
 
-@test "samples have every timed round on every rank, in order" {
+@test "samples have every timed iteration on every rank, in order" {
     launch 3 cb_bcast -m 2 -i 12 --samples=samples.csv
     succeeded
     equal "$(csv samples.csv 'map([.bytes, .round, .rank]) | [length, (unique | length)] | words')" "72 72"
@@ -39,7 +39,7 @@ load helpers/all
     holds "$(records row) $(csv results.csv)" '.ci95_pct == null and .messages_per_s == null and .validation == null'
 }
 
-@test "bandwidth rows have the table's figures" {
+@test "bandwidth rows have the table's values" {
     launch 2 cb_mbw_mr -m 1K:1K -i 10 --json=results.json
     succeeded
     holds "$(records row)" "(.mb_per_s / $(column 2) - 1 | fabs) < 0.001 and

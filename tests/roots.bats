@@ -17,7 +17,7 @@ load helpers/all
     equal "$(csv samples.csv 'group_by(.root) | map(length) | [length, max - min <= 1] | words')" "3 true"
 }
 
-@test "a row counts only the roots that its rounds reached" {
+@test "a row counts only the roots that its iterations reached" {
     for method in --start=barrier --classic; do
         rm -f results.json samples.csv
         launch 3 cb_bcast -m 8:8 -i 2 -k rotate "$method" --json=results.json --samples=samples.csv

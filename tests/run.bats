@@ -23,7 +23,7 @@ cells() {
 
 @test "every operation of cb_run delivers the right data" {
     mapfile -t names < <(cb_run --help | sed -n '/^Operations/,/^$/p' | sed 1d | xargs -n1)
-    launch 3 cb_run "${names[@]}" --sizes=24 -i 3 -c
+    launch 3 cb_run "${names[@]}" --sizes=24 -i 3 -x 2 -c
     succeeded
     equal "$(grep -c 'Pass$' out)" "${#names[@]}"
     between 40 "${#names[@]}" 256
@@ -39,7 +39,7 @@ cells() {
     holds "$(calls)" '.bytes == 12'
 }
 
-@test "a job file may come from a spreadsheet, and leave out the rounds" {
+@test "a job file may come from a spreadsheet, and leave out the iterations" {
     printf '\xef\xbb\xbf"Operation";"Size";"Rounds"\r\n"allreduce";1K;3\r\n\r\n# mine\r\nreduce, 2,\r\n;;\r\n' >./jobs
     launch 2 cb_run --jobs=jobs -i 9
     succeeded
@@ -102,16 +102,16 @@ END
         '.[0] == .[1] and .[0] != .[2] and (.[0] | sort) == (.[2] | sort) and .[0] != (.[0] | sort)'
 }
 
-@test "the summaries are those of the rounds, by each run time" {
-    declare -A of_round=([average]='map(.exit_ns - .entry_ns) | mean' [local]='map(.exit_ns - .entry_ns) | max'
+@test "the summaries are those of the iterations, by each run time" {
+    declare -A of_iteration=([average]='map(.exit_ns - .entry_ns) | mean' [local]='map(.exit_ns - .entry_ns) | max'
         [global]='(map(.exit_ns) | max) - (map(.entry_ns) | min)')
     shim delay CALLS=MPI_Bcast RANK=1 US=20
-    for kind in "${!of_round[@]}"; do
+    for kind in "${!of_iteration[@]}"; do
         rm -f samples.csv
         launch 2 cb_run bcast --sizes=8 -i 40 "--run-time=$kind" --start=barrier --samples=samples.csv \
             --summary=stddev,max,min,median,variance,mean --keep-all-rounds
         succeeded
-        expected=$(csv samples.csv "group_by(.round) | map((${of_round[$kind]}) / 1000) | sort | mean as \$mean |
+        expected=$(csv samples.csv "group_by(.round) | map((${of_iteration[$kind]}) / 1000) | sort | mean as \$mean |
             (map(pow(. - \$mean; 2)) | add / 39) as \$variance |
             [(\$variance | sqrt), max, min, (.[19:21] | mean), \$variance, \$mean]")
         holds "$(jq -c "[., [$(cells 6 7 8 9 10 11 | tr ' ' ,)]] | transpose" <<<"$expected")" \
@@ -122,13 +122,13 @@ END
 @test "--per-rank shows the slow rank" {
     needs_two_cores
     shim delay CALLS=MPI_Bcast RANK=1 US=5000
-    launch 2 cb_run bcast --sizes=8 -i 20 -k fixed:0 --per-rank --json=results.json
+    launch 2 cb_run bcast --sizes=8 -i 20 -x 2 -k fixed:0 --per-rank --json=results.json
     succeeded
     contains out '^#   rank=1; host=.*; us=[0-9]{4,}\.'
     holds "$(records row)" '.per_rank[1].avg_us >= 5000 and .per_rank[0].avg_us < 2500'
 }
 
-@test "a pilot prints a job file whose rounds follow the scatter and the precision" {
+@test "a pilot prints a job file whose iterations follow the scatter and the precision" {
     launch 2 cb_run bcast allreduce --sizes=8 -i 200 --pilot=50 --json=results.json
     succeeded
     mv out jobs
@@ -158,7 +158,7 @@ END
             l*) types=char,int ;;
             *) types=char,int,float,double ;;
         esac
-        launch 5 cb_run allreduce exscan reduce_scatter reduce_local --sizes=400 -i 2 -c "--op=$op" -T "$types" --start=none
+        launch 5 cb_run allreduce exscan reduce_scatter reduce_local --sizes=400 -i 2 -x 2 -c "--op=$op" -T "$types" --start=none
         succeeded
         equal "$(cells 4 11 | tr , '\n' | sort -u)" "$op Pass"
     done

@@ -3,6 +3,8 @@
 
 load helpers/all
 
+export SHARE_CLUSTERS=1
+
 RELEASED=$SOURCE_DIR/tests/released/schema-1
 
 # names PATTERN PROGRAM OPTION...: cb_report says that of a launch with the options, against one without.
@@ -14,7 +16,7 @@ names() {
     contains out "the method differs: .*$1"
 }
 
-@test "a setting that shapes a figure is stored, and cb_report names it" {
+@test "a setting that shapes a result is stored, and cb_report names it" {
     needs_analysis
     names 'ddt is default in plain, vect:4:2 in other' cb_latency -D vect:4:2
     names 'workers is 1:2 in plain, 2:2 in other' cb_latency_mt -t 2:2

@@ -1,7 +1,9 @@
 #!/usr/bin/env bats
-# How a round begins. The record shim reads the true entry times from a clock that all nodes share.
+# How an iteration begins. The record shim reads the true entry times from a clock that all nodes share.
 
 load helpers/all
+
+export SHARE_CLUSTERS=1
 
 BCAST=(cb_bcast -m 8:8 -i 500 -x 10)
 
@@ -15,16 +17,15 @@ hold_rank() {
     shim delay "CALLS=$2" "RANK=$1" COMM=any US=50
 }
 
-# skew_is LOW HIGH LAUNCH...: the median of five launches, in microseconds. Three within the range settle it.
+observe_skew() {
+    "${@:3}"
+    exited 0
+    observe skew "$1" "$2" "$(true_skew_us)"
+}
+
+# skew_is LOW HIGH LAUNCH...: in microseconds.
 skew_is() {
-    local skews=() within=0
-    while ((${#skews[@]} < 5 && within < 3)); do
-        "${@:3}"
-        exited 0
-        skews+=("$(true_skew_us)")
-        ! between "$1" "${skews[-1]}" "$2" 2>/dev/null || within=$((within + 1))
-    done
-    between "$1" "$(median_of "${skews[@]}")" "$2" || fail "the launches gave ${skews[*]}"
+    in_the_median observe_skew "$@"
 }
 
 two_clocks() {
@@ -54,7 +55,7 @@ two_clocks() {
     skew_is 90 120 launch 2 "${BCAST[@]}" --start=dissemination
 }
 
-@test "the calls that these tests hold are all that start a round" {
+@test "the calls that these tests hold are all that start an iteration" {
     needs_two_cores
     shim record CALLS=all COMM=any RANK=1
     launch 2 "${BCAST[@]}"
@@ -114,7 +115,7 @@ two_clocks() {
     done
 }
 
-@test "a round has one barrier, two or none, as the start says" {
+@test "an iteration has one barrier, two or none, as the start says" {
     shim record CALLS=MPI_Barrier,MPI_Allreduce RANK=0
     for case in barrier=1 double-barrier=2 dissemination=0 none=0 auto=0; do
         launch 2 cb_allreduce -m 8:8 -i 100 --start="${case%=*}"
@@ -124,21 +125,21 @@ two_clocks() {
     done
 }
 
-@test "--start=window begins a round every so many microseconds" {
+@test "--start=window begins an iteration every so many microseconds" {
     needs_two_cores
     shim record CALLS=MPI_Allreduce RANK=1
     launch 2 cb_allreduce -m 8:8 -i 400 -x 2 --start=window:500 --samples=samples.csv
     exited 0
     gaps='map(.entry_ns) | [.[1:], .[:-1]] | transpose | map((.[0] - .[1]) / 1000)'
-    # After a stall, late rounds catch up in a burst. They do not count, but the shim sees them.
+    # After a stall, late iterations catch up in a burst. They do not count, but the shim sees them.
     between 490 "$(csv samples.csv "map(select(.rank == 1)) | $gaps | median")" 510
     between 200 "$(calls "$gaps | map(select(490 <= . and . <= 510)) | length")" 100000
 }
 
-@test "a round whose start a rank learns too late is repeated and counted" {
+@test "an iteration whose start a rank learns too late is repeated and counted" {
     needs_two_cores
     shim record CALLS=MPI_Bcast RANK=1
-    # Far enough in for the timed rounds to be under way.
+    # Far enough in for the timed iterations to be under way.
     shim delay CALLS=MPI_Irecv,MPI_Recv COMM=harness RANK=1 US=2000 SKIP=5000 LIMIT=3
     launch 2 cb_bcast -m 8:8 -i 10000 -x 2 -k fixed:0 --json=results.json
     exited 0

@@ -5,14 +5,10 @@ load helpers/all
 
 QUICK=(--sizes=8 -i 10 --start=barrier)
 
-needs_python() {
-    cb_sweep --help >/dev/null 2>&1 || skip "needs Python 3.11"
-}
-
 # A Python that sees the standard library alone.
 bare_python() {
     "$PYTHON" -c 'import tomllib, venv; venv.create("bare", symlinks=True)' 2>/dev/null ||
-        skip "needs Python 3.11 with venv"
+        without "needs Python 3.11 with venv"
 }
 
 # found FILTER FOLDER: the distinct values in its result files.

@@ -5,9 +5,19 @@
 load helpers/all
 load helpers/install
 
+# The same as "stage install-aliases", from a copy of the first such installation: making one takes seconds.
+stage_aliases() {
+    if [ ! -d "$BATS_FILE_TMPDIR/a root" ]; then
+        stage install-aliases
+        exited 0
+        mv "a root" "$BATS_FILE_TMPDIR"
+    fi
+    cp -a "$BATS_FILE_TMPDIR/a root" .
+    prefix="$PWD/a root/opt/cb"
+}
+
 @test "each of OSU's names is in bin and once in OSU's tree, and runs after a move" {
-    stage install-aliases
-    exited 0
+    stage_aliases
     tree=$prefix/libexec/osu-micro-benchmarks/mpi
     equal "$(find "$tree" -type l -printf '%f\n' | sort)" "$(find "$prefix/bin" -name 'osu_*' -printf '%f\n' | sort)"
     equal "$(find "$prefix" -xtype l)" ""
@@ -25,8 +35,7 @@ load helpers/install
 }
 
 @test "IMB-MPI1 and IMB-NBC run their own default sets" {
-    stage install-aliases
-    exited 0
+    stage_aliases
     PATH=$prefix/bin:$PATH
     launch 2 IMB-MPI1 -msgsize 8 -iter 2
     drop_in cb_imb --sizes=8 --names="${IMB_MPI1[*]}"
@@ -35,8 +44,7 @@ load helpers/install
 }
 
 @test "IMB's other programs have their names too" {
-    stage install-aliases
-    exited 0
+    stage_aliases
     for case in RMA=MPI-RMA RMA-GPU=MPI-RMA EXT=MPI-2 P2P=IMB-P2P MPI4=MPI-4; do
         alone "$prefix/bin/IMB-${case%=*}" -v
         contains out ", ${case#*=} part$"
@@ -44,7 +52,8 @@ load helpers/install
 }
 
 @test "it can be repeated, and make uninstall leaves nothing" {
-    for target in install-aliases install-aliases uninstall; do
+    stage_aliases
+    for target in install-aliases uninstall; do
         stage "$target"
         exited 0
     done
@@ -73,7 +82,7 @@ load helpers/install
     equal "$(find "$prefix/bin" -type l)" ""
     module=$(echo "$prefix"/share/modulefiles/cb/*)
     equal "$(head -n 1 "$module")" '#%Module1.0'
-    command -v tclsh >/dev/null || skip "needs tclsh"
+    needs_program tclsh
     # shellcheck disable=SC2016
     { echo 'proc unknown args { puts $args }' && cat "$module"; } >module.tcl
     capture tclsh module.tcl

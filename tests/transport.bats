@@ -4,6 +4,8 @@
 load helpers/all
 load helpers/variant
 
+export SHARE_CLUSTERS=1
+
 QUICK=(-m 8:8 -i 10 -x 0)
 UCX=(OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any)
 
@@ -27,7 +29,7 @@ served_by() {
 }
 
 needs_open_mpi_4_1() {
-    mpirun --version | grep -q 'Open MPI) 4\.1' || skip "needs Open MPI 4.1"
+    mpirun --version | grep -q 'Open MPI) 4\.1' || without "needs Open MPI 4.1"
 }
 
 @test "ob1 over shared memory" {

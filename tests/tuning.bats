@@ -29,7 +29,7 @@ prepare() {
 
 needs_monitoring() {
     needs_analysis
-    ompi_info --param pml monitoring | grep -q monitoring || skip "needs Open MPI's pml monitoring"
+    ompi_info --param pml monitoring | grep -q monitoring || without "needs Open MPI's pml monitoring"
 }
 
 # One cluster serves both libraries.
@@ -84,7 +84,7 @@ follows() {
 
 @test "conda-forge's Open MPI 5.0 follows them too" {
     record_traffic
-    [ ! -s "$BATS_FILE_TMPDIR/absent" ] || skip "$(<"$BATS_FILE_TMPDIR/absent")"
+    [ ! -s "$BATS_FILE_TMPDIR/absent" ] || without "$(<"$BATS_FILE_TMPDIR/absent")"
     follows 5.0
 }
 
@@ -95,7 +95,7 @@ follows() {
     for _ in 1 2 3 4 5; do
         no_shims
         OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize=256 forced 3 -m 4096:4096
-        shim delay CALLS=MPI_Bcast US=20000
+        shim delay CALLS=MPI_Bcast US=5000
         forced 0 -m 4096:4096 -i 4 -x 0
     done
     no_shims

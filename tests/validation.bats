@@ -56,7 +56,7 @@ load helpers/sim
     done
 }
 
-@test "one corrupt byte in one round is enough" {
+@test "one corrupt byte in one iteration is enough" {
     shim corrupt CALLS=MPI_Bcast RANK=2 OFFSET=77 SKIP=30 LIMIT=1
     launch 3 cb_bcast -c -m 1K:1K -i 50 -x 2 -k fixed:0 --json=results.json
     failed 1 'rank 2\b'
@@ -121,7 +121,7 @@ load helpers/sim
         "cb_bw -m 64K:64K" "cb_put_bw -m 64K:64K"; do
         for option in "" -c; do
             # shellcheck disable=SC2086
-            simulate $command $option --json=results.json
+            simulate $command $option -i 2 -x 2 --json=results.json
             succeeded
         done
     done

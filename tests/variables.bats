@@ -3,7 +3,7 @@
 
 load helpers/all
 
-@test "variables set options, the originals' too" {
+@test "variables set options, those of OSU and IMB too" {
     CB_START=double-barrier CB_ROOT_RANK=fixed:1 CB_TOUCH=none CB_MESSAGE_SIZE=8:16 CB_ITERATIONS=12 CB_FULL=1 \
         launch 2 cb_bcast
     drop_in cb_bcast --sizes=8,16 --full

@@ -21,7 +21,7 @@ load helpers/all
     failed 4 'timed out'
 }
 
-@test "a hang before the first round is caught too" {
+@test "a hang before the first iteration is caught too" {
     shim hang CALLS=MPI_Send,MPI_Isend,MPI_Recv,MPI_Irecv COMM=harness RANK=1
     LIMIT=20 launch 2 cb_bcast --timeout=1
     failed 4 'timed out'

@@ -1,15 +1,29 @@
 # shellcheck shell=bash
 # Lets mpirun start any number of ranks on this machine, as root too, and keeps their traffic on it.
 
-use_local_mpi() {
-    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+LOCAL_MPI=(
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 "OMPI_MCA_btl=self,vader"
     # Open MPI 4. It would look for ssh although it needs none.
-    export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_plm_rsh_agent=false
+    OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_plm_rsh_agent=false
     # Open MPI 5
-    export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     # MPICH
-    export HYDRA_IFACE=lo UCX_TLS=self,sm
+    HYDRA_IFACE=lo "UCX_TLS=self,sm"
+)
+
+# For launches that share their cores with other work. A rank that waits for a message gives up its core, and the kernel
+# may move it to another.
+# shellcheck disable=SC2034
+SHARED_CORES=(OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
+    PRTE_MCA_hwloc_default_binding_policy=none)
+
+# hwloc's plugins search for displays and graphics cards, and PMIx writes its data to files. Each takes a third of a
+# short launch.
+# shellcheck disable=SC2034
+QUICK_START=(HWLOC_PLUGINS_PATH=/nonexistent "HWLOC_COMPONENTS=-x86,-linuxio" PMIX_MCA_gds=hash)
+
+use_local_mpi() {
+    export "${LOCAL_MPI[@]}"
 }
 
 # confine LAUNCHER: sets the array $confined to what must go before a command that starts this launcher.

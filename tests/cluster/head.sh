@@ -33,31 +33,25 @@ on() {
 prepare_mpirun() {
     seq -f "node%g slots=$CLUSTER_SLOTS" "$CLUSTER_NODES" >"$CLUSTER_DIR/hosts.ompi"
     seq -f node%g "$CLUSTER_NODES" >"$CLUSTER_DIR/hosts.hydra"
-    # Open MPI 4, Open MPI 5 and MPICH. The nodes share their cores, so ranks must not be bound.
-    export OMPI_MCA_plm_rsh_agent=$here/agent OMPI_MCA_orte_default_hostfile=$CLUSTER_DIR/hosts.ompi
-    export OMPI_MCA_rmaps_base_mapping_policy=node OMPI_MCA_hwloc_base_binding_policy=none
-    export PRTE_MCA_plm_ssh_agent=$here/agent PRTE_MCA_prte_default_hostfile=$CLUSTER_DIR/hosts.ompi
-    export PRTE_MCA_rmaps_default_mapping_policy=node PRTE_MCA_hwloc_default_binding_policy=none
-    export HYDRA_LAUNCHER=ssh HYDRA_LAUNCHER_EXEC=$here/agent HYDRA_HOST_FILE=$CLUSTER_DIR/hosts.hydra
+    use_mpirun
 }
 
 # Anywhere else, this would rename the machine and change its network.
 [ $$ = 1 ] || die "start the cluster with tests/cluster/run"
 
+# shellcheck source=tests/cluster/environment.sh
+. "$here/environment.sh"
 # shellcheck source=tests/cluster/nodes.sh
 . "$here/nodes.sh"
 # shellcheck source=tests/cluster/slurm.sh
 . "$here/slurm.sh"
 
 mkdir "$CLUSTER_DIR/tmp"
-export TMPDIR=$CLUSTER_DIR/tmp OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-export OMPI_MCA_mpi_yield_when_idle=${OMPI_MCA_mpi_yield_when_idle:-1}
-unset "${!SLURM_@}"
-
 start_nodes
 case ${1##*/} in
     srun) start_slurm ;;
     slurm) start_slurm && shift ;;
+    nodes) prepare_mpirun && shift ;;
     *) prepare_mpirun ;;
 esac
 

@@ -2,9 +2,7 @@
 # munged and slurmctld on the head, and a slurmd on each node.
 
 configure_slurm() {
-    export SLURM_CONF=$CLUSTER_DIR/slurm.conf
-    # Slurm 22.05's default fence does not wait for other nodes, and Open MPI then crashes now and then in MPI_Init.
-    export SLURM_PMIX_FENCE=ring
+    use_slurm
     # config_overrides lets a node claim more CPUs than the host has.
     cat >"$SLURM_CONF" <<END
 ClusterName=test

@@ -66,7 +66,7 @@ drop_in() {
 parse_strictly() {
     local parser=osu
     case $1 in cb_pingpong | cb_uniband | cb_imb) parser=imb ;; esac
-    "$PYTHON" "$SOURCE_DIR/tests/parsers/$parser.py" "${1#cb_}" out err "${@:2}" >parsed
+    "$PYTHON" -S "$SOURCE_DIR/tests/parsers/$parser.py" "${1#cb_}" out err "${@:2}" >parsed
 }
 
 # holds ITEMS FILTER: the jq filter is true of each item, and there are some. ITEMS is a JSON array.

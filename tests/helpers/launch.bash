@@ -1,39 +1,43 @@
 # Starting programs. Each launch leaves $status, and its output in the files out and err.
-# LIMIT is the most seconds that a launch may take.
+# LIMIT is the maximum time of a launch, in seconds.
 
-# capture COMMAND...
+# capture COMMAND...: fails if cb gave a false warning.
 # shellcheck disable=SC2034
 capture() {
     echo "$*" >launched
-    rm -rf calls
-    mkdir calls
+    : >witnessed >excused
+    [ ! -d calls ] || rm -f calls/*
     status=0
     # A process that outlived the test with Bats's descriptor 3 open would block the run.
     timeout -k 5 "${LIMIT:-60}" "$@" </dev/null >out 2>err 3>&- || status=$?
-    [ -n "${KEEP_DOUBTS:-}" ] || drop_doubts
+    check_warnings "$*"
 }
 
-# What cb rightly says of a noisy machine is no failure of a test about something else.
-drop_doubts() {
-    local rules=(-e '/^# cb: warning=(some figures cannot be trusted|other processes interrupted)/d'
-        -e '/^# cb: warning=/s/ rows_(uncertain|excluded|mostly_interrupted)=.*//')
-    # Beside other tests, ranks may give up the clock start in mid-run.
-    [ -z "${SIDE_BY_SIDE:-}" ] || rules+=(-e '/^# cb: warning=the method .* rows_with_dissemination_start=[0-9]*;$/d')
-    [ ! -s err ] || sed -i -E "${rules[@]}" err
-    [ ! -s out ] || sed -i -E '/^# cb: warning=(a core is contested|a CPU quota throttles)/d' out
+# check_warnings COMMAND: moves the launcher's warnings, and cb's true warnings about noise, from out and err to the file
+# "excused". KEEP_WARNINGS=1 leaves cb's where they are. See warnings.awk.
+check_warnings() {
+    local results='' quotas=''
+    if ((status == 0)) && [[ $1 =~ --json=([^ ]+) && -f ${BASH_REMATCH[1]} ]]; then results=${BASH_REMATCH[1]}; fi
+    [[ $(<out) != *"CPU quota throttles"* ]] || quotas=$(cpu_quotas)
+    awk -v results="$results" -v quotas="$quotas" -v keep="${KEEP_WARNINGS:-}" -f "$SOURCE_DIR/tests/helpers/warnings.awk"
+}
+
+# The quotas of this machine's control groups, in cores.
+cpu_quotas() {
+    local file quota period
+    find /sys/fs/cgroup/ -name cpu.max -o -name cpu.cfs_quota_us 2>/dev/null | while read -r file; do
+        read -r quota period <"$file"
+        echo "$quota ${period:-$(<"${file%/*}/cpu.cfs_period_us")}"
+    done | awk '$1 + 0 > 0 { printf "%s ", $1 / $2 }'
 }
 
 # locally COMMAND...: with MPI confined to this machine.
 locally() {
-    local settings
-    mapfile -t settings < <(use_local_mpi && env | grep -E '^(OMPI|PRTE|HYDRA|UCX)_')
-    # A third of a short launch would go on files that these spare it.
-    settings+=(PMIX_MCA_gds=hash)
-    [ ! -w /dev/shm ] || settings+=(OMPI_MCA_orte_tmpdir_base=/dev/shm)
-    [ -z "${SIDE_BY_SIDE:-}" ] || settings+=(OMPI_MCA_mpi_yield_when_idle=1
-        OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none)
     # By default, mpirun waits for seconds after a rank has failed.
-    capture env "${settings[@]}" OMPI_MCA_odls_base_sigkill_timeout=0 "$@"
+    local settings=("${LOCAL_MPI[@]}" "${QUICK_START[@]}" "${witness[@]}" OMPI_MCA_odls_base_sigkill_timeout=0)
+    [ ! -w /dev/shm ] || settings+=(OMPI_MCA_orte_tmpdir_base=/dev/shm)
+    [ -z "${SIDE_BY_SIDE:-}" ] || settings+=("${SHARED_CORES[@]}")
+    capture env "${settings[@]}" "$@"
 }
 
 # alone PROGRAM ARGUMENT...: without a launcher.
@@ -51,33 +55,26 @@ launch_mpich() {
     locally mpirun.mpich -np "$1" env "${preload[@]}" "${@:2}"
 }
 
-# on_cluster 'LAUNCHER OPTION...' PROGRAM ARGUMENT...: on a new cluster. See tests/cluster/run.
-on_cluster() {
-    local launcher
-    needs_cluster
-    read -ra launcher <<<"$1"
-    capture "$SOURCE_DIR/tests/cluster/run" "${launcher[@]}" env "${preload[@]}" "${@:2}"
-}
-
-# on_slurm 'SRUN_OPTION...' PROGRAM ARGUMENT...
-on_slurm() {
-    on_cluster "srun --mpi=pmix $1" "${@:2}"
-}
-
 # shim NAME KEY=VALUE...: preloads a shim into the launches that follow. See tests/shims/shim.h.
-# After use_mpich it is that build's, so name it there as a target.
+# After use_mpich it is that build's.
 shim() {
     local name=$1 setting
     shift
     preload[0]+=${variant:-$BUILD_DIR}/tests/shims/$name.so:
-    [ "$name" != record ] || set -- "DIR=$PWD/calls" "EPOCH=$(date +%s)" "$@"
+    if [ "$name" = record ]; then
+        mkdir -p calls
+        set -- "DIR=$PWD/calls" "EPOCH=$EPOCHSECONDS" "$@"
+    fi
     for setting; do
         preload+=("SHIM_${name^^}_$setting")
     done
 }
 
+# Leaves only the libraries that every launch has.
 no_shims() {
-    preload=(LD_PRELOAD=)
+    witness=("LD_PRELOAD=$BUILD_DIR/tests/shims/witness.so:" "WITNESS_FILE=$PWD/witnessed")
+    preload=("${witness[@]}")
+    [ -z "${variant:-}" ] || preload[0]+=$BUILD_DIR/tests/shims/yield.so:
 }
 
 # Times mean little when ranks take turns on a core.
@@ -88,7 +85,13 @@ needs_two_cores() {
 
 # first_cores N: a list for taskset.
 first_cores() {
-    "$PYTHON" -c 'import os, sys; print(*sorted(os.sched_getaffinity(0))[:int(sys.argv[1])], sep=",")' "$1"
+    awk -v wanted="$1" '/^Cpus_allowed_list:/ {
+        for (i = 1; i <= split($2, ranges, ","); i++) {
+            last = split(ranges[i], ends, "-")
+            for (core = ends[1] + 0; core <= ends[last] + 0 && found < wanted; core++) printf "%s%d", found++ ? "," : "", core
+        }
+        print ""
+    }' /proc/self/status
 }
 
 # busy_loop CORE: keeps it busy for a minute at most. The caller ends $!.

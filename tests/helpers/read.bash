@@ -16,25 +16,6 @@ sizes() {
     column 1
 }
 
-# A busy machine only ever slows a row down, so the best of several is the steadiest figure.
-least_of_column() {
-    column "$1" | jq -s min
-}
-
-most_of_column() {
-    column "$1" | jq -s max
-}
-
-# median_of NUMBER...
-median_of() {
-    echo "$@" | jq -s "$JQ_FUNCTIONS median"
-}
-
-# median_rows FILE: of launches' columns, one on each line, the median of each row, as a JSON array.
-median_rows() {
-    jq -Rsc "$JQ_FUNCTIONS"' split("\n")[:-1] | map(split(" ") | map(tonumber)) | transpose | map(median)' "$1"
-}
-
 # doubling FIRST LAST
 doubling() {
     local size
@@ -53,10 +34,10 @@ records() {
 
 # csv FILE [FILTER]: jq over the array of lines, each an object by column name.
 csv() {
-    "$PYTHON" "$SOURCE_DIR/tests/parsers/csv_to_json.py" "$1" | jq -rcs "$JQ_FUNCTIONS ${2:-.}"
+    "$PYTHON" -S "$SOURCE_DIR/tests/parsers/csv_to_json.py" "$1" | jq -rcs "$JQ_FUNCTIONS ${2:-.}"
 }
 
-# The median over rounds of the time from the first rank's entry to the last's, in microseconds.
+# The median over iterations of the time from the first rank's entry to the last's, in microseconds.
 true_skew_us() {
     calls 'group_by(.index) | map(map(.entry_ns) | (max - min) / 1000) | median'
 }

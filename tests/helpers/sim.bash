@@ -6,7 +6,7 @@ sim_platform() {
     "$SOURCE_DIR/tests/sim/platform" "$@" >platform.xml
 }
 
-# sim_cluster NODES CORES: the same, on the platform of the published figures.
+# sim_cluster NODES CORES: the same, on the platform of the published results.
 sim_cluster() {
     cp "$SOURCE_DIR/tests/sim/cluster.xml" platform.xml
     seq -f "n%g:$2" 0 $(($1 - 1)) >hosts

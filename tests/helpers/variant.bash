@@ -1,14 +1,17 @@
-# Builds of cb with other compilers.
+# Other MPI libraries than the build's own.
 
-# use_variant NAME [TARGET...]: puts that build first on PATH, and its folder in $variant.
-use_variant() {
-    variant=$("$SOURCE_DIR/tests/build-variant" "$BUILD_DIR" "$@" 3>&-) || return
+# Puts a build with MPICH first on PATH, and its folder in $variant. Call it before any shim.
+use_mpich() {
+    needs_program mpicc.mpich
+    variant=$("$SOURCE_DIR/tests/build-variant" "$BUILD_DIR" mpich 3>&-) || return
     PATH=$variant:$PATH
+    no_shims
 }
 
-use_mpich() {
-    # Its ranks never hand over a core that they share.
-    use_all_cores
-    command -v mpicc.mpich >/dev/null || skip "needs MPICH"
-    use_variant mpich "$@"
+# Puts conda-forge's Open MPI 5 first on PATH, and its folder in $prefix. It is a CUDA build, and it runs programs that
+# were built with Open MPI 4.
+use_open_mpi_5() {
+    [[ $(mpirun --version) == *"Open MPI"* ]] || without "needs a build with Open MPI" || return
+    prefix=$(conda_prefix openmpi=5.0 2>absent) || without "$(<absent)" || return
+    export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
 }
