@@ -24,6 +24,10 @@ has_module() {
     "$system_python" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))' "$1"
 }
 
+has_clang_sanitizers() {
+    compgen -G "$(clang -print-runtime-dir)/libclang_rt.asan*"
+}
+
 # needs GROUP: a line for each need, with its Debian package and a command that shows it is met.
 needs() {
     case $1 in
@@ -74,6 +78,7 @@ needs() {
             ;;
         release)
             echo "clang                  command -v clang"
+            echo "libclang-rt-dev        has_clang_sanitizers"
             echo "libc6-dev-arm64-cross  test -f /usr/aarch64-linux-gnu/include/stdio.h"
             ;;
         lint)
