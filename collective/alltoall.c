@@ -8,9 +8,9 @@ static struct cb_shape shape(const struct cb_call *call)
 }
 
 /* Block i comes from rank i, and is the part of that rank's input that is meant for this rank. */
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
-    return cb_from(part, call->rank * call->count, call->count);
+    return cb_from(block, call->rank * call->count, call->count);
 }
 
 CB_DEFINE_FORMS(alltoall, Alltoall, call->send, call->count, call->type, call->recv, call->count, call->type,

@@ -3,14 +3,18 @@
  * A benchmark only describes its operation. cb supplies the options, the buffers, the synchronised start, the
  * timing, the validation and the output. To add a collective called NAME:
  *
- *   1. Copy this file to collective/NAME.c, and adapt steps 1 to 6 below.
- *   2. In collective/collective.am, add the file to the sources and its programs to `programs`.
- *   3. Run make, and try it: mpirun -np 3 ./cb_NAME -c
+ *   - Copy this file to collective/NAME.c, and adapt parts 1 to 6 below.
+ *   - In collective/collective.am, add the file to the sources and its programs to `programs`. A persistent
+ *     program goes under `if PERSISTENT_COLLECTIVES`, since older MPI libraries lack those calls.
+ *   - Build with `autoreconf -i && ./configure && make`. After the first time, `make` is enough.
+ *   - Try it: mpirun -np 3 ./cb_NAME -c
  *
- * To offer it in cb_run as well, declare its operation in collective.h and name it in suite/run/catalogue.c.
+ * To offer it in cb_run as well, declare its operation in collective.h and add it to the list in
+ * suite/run/catalogue.c: as a COLLECTIVE if it has a non-blocking form, and otherwise as a ROW.
  *
  * Every function gets a struct cb_call (common/call.h) with the arguments of the MPI call. call->count is the
- * message size of the table's row, in elements. */
+ * message size of the table's row, in elements. Always pass on call->type and, in a reduction, call->op, and
+ * never a constant such as MPI_SUM: the user chooses them, and -c computes what to expect from them. */
 #include "collective/collective.h"
 
 /* 1. The buffers: how many elements this rank sends and receives. cb allocates call->send and call->recv. */
@@ -21,19 +25,27 @@ static struct cb_shape shape(const struct cb_call *call)
     return (struct cb_shape){.recv = call->count};
 }
 
-/* 2. What -c should find in the receive buffer. cb fills every send buffer with data of its own, and asks
- * where each block of the receive buffer comes from, for part = 0, 1, ... until the blocks cover the buffer.
+/* 2. What -c should find in the receive buffer. cb fills each rank's send buffer with data that is unique to
+ * that rank. It then asks for the origin of block 0, 1, ... of the receive buffer, until the blocks cover it.
+ * A block's origin says whose data it should hold: the sender, the offset in the sender's buffer, and the
+ * number of elements. (It has nothing to do with the "origin" of MPI's one-sided calls.)
+ *
  * Here there is one block: call->count elements from offset 0 of the root's send buffer. An allgather has a
  * block for each rank (cb_from_each in collective.h), and a reduction combines ranks (cb_sum_of_all). */
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return cb_from(call->root, 0, call->count);
 }
 
 /* 3. The MPI calls. They are the timed region, so they do nothing else. CB_MPI(call, Bcast, ...) is
- * MPI_Bcast(...), or MPI_Bcast_c(...) if the count does not fit an int. Only the blocking call is required.
- * The other collectives write these three functions at once, with CB_DEFINE_FORMS. */
+ * MPI_Bcast(...), or MPI_Bcast_c(...) if the count does not fit an int. The other collectives write these
+ * three functions at once, with CB_DEFINE_FORMS.
+ *
+ * Only the blocking function is required. It may make several MPI calls, such as a reduce and then a
+ * broadcast, which are timed as one. Such an operation has no non-blocking or persistent form, because cb
+ * waits for just one request: leave out those two functions, and their programs in part 6. If it needs a
+ * scratch buffer, allocate that in the operation's attach(), and keep it in call->state. */
 static void *buffer(const struct cb_call *call)
 {
     return call->rank == call->root ? call->send : call->recv;
@@ -50,11 +62,11 @@ static void nonblocking(const struct cb_call *call)
     CB_MPI(call, Ibcast, buffer(call), call->count, call->type, call->root, call->comm, call->requests);
 }
 
-/* CB_BIND is MPI_Bcast_init(..., MPI_INFO_NULL, call->requests). cb starts the request, waits for it and
+/* CB_MPI_INIT is MPI_Bcast_init(..., MPI_INFO_NULL, call->requests). cb starts the request, waits for it and
  * frees it. */
 static void persistent(const struct cb_call *call)
 {
-    CB_BIND(call, Bcast, buffer(call), call->count, call->type, call->root, call->comm);
+    CB_MPI_INIT(call, Bcast, buffer(call), call->count, call->type, call->root, call->comm);
 }
 
 /* 4. Optional: the factors of the algorithm and bus bandwidth. In a broadcast, the message must cross each
@@ -73,8 +85,8 @@ const struct cb_operation cb_bcast = {
     .origin = origin,
     .call = blocking,
     .collective = "bcast", /* leave this out if the operation is not one of MPI's own collectives */
-    .begin = nonblocking,
-    .bind = persistent,
+    .nonblocking = nonblocking,
+    .persistent = persistent,
     .bus = bus,
 };
 

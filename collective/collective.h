@@ -11,16 +11,16 @@ extern const struct cb_operation cb_barrier, cb_bcast, cb_exscan, cb_gather, cb_
     cb_reduce_local;
 extern const struct cb_operation cb_reduce_scatter, cb_reduce_scatter_block, cb_scan, cb_scatter, cb_scatterv;
 
-/* CB_BIND makes the request of a persistent collective. Those came with MPI-4, but Open MPI had them before,
- * at first as MPIX_Name_init. */
+/* CB_MPI_INIT makes the request of a persistent collective. Those came with MPI-4, but Open MPI had them
+ * before, at first as MPIX_Name_init. Without them it does nothing, and their programs are not built. */
 #if MPI_VERSION >= 4 || defined(CB_MPI3_PERSISTENT)
-#define CB_BIND(call, Name, ...) CB_MPI(call, Name##_init, __VA_ARGS__, MPI_INFO_NULL, (call)->requests)
+#define CB_MPI_INIT(call, Name, ...) CB_MPI(call, Name##_init, __VA_ARGS__, MPI_INFO_NULL, (call)->requests)
 #elif defined(CB_MPIX_PERSISTENT)
 #include <mpi-ext.h>
-#define CB_BIND(call, Name, ...) MPIX_##Name##_init(__VA_ARGS__, MPI_INFO_NULL, (call)->requests)
+#define CB_MPI_INIT(call, Name, ...) MPIX_##Name##_init(__VA_ARGS__, MPI_INFO_NULL, (call)->requests)
 #else
 #define CB_NO_PERSISTENT_COLLECTIVES
-#define CB_BIND(call, Name, ...) (void)(call)
+#define CB_MPI_INIT(call, Name, ...) (void)(call)
 #endif
 
 /* Defines the blocking, non-blocking and persistent call of MPI_Name, given its arguments in terms of
@@ -30,17 +30,19 @@ extern const struct cb_operation cb_reduce_scatter, cb_reduce_scatter_block, cb_
     {                                                                                                        \
         CB_MPI(call, Name, __VA_ARGS__);                                                                     \
     }                                                                                                        \
-    static void name##_begin(const struct cb_call *call)                                                     \
+    static void name##_nonblocking(const struct cb_call *call)                                               \
     {                                                                                                        \
         CB_MPI(call, I##name, __VA_ARGS__, call->requests);                                                  \
     }                                                                                                        \
-    static void name##_bind(const struct cb_call *call)                                                      \
+    static void name##_persistent(const struct cb_call *call)                                                \
     {                                                                                                        \
-        CB_BIND(call, Name, __VA_ARGS__);                                                                    \
+        CB_MPI_INIT(call, Name, __VA_ARGS__);                                                                \
     }
 
 /* Those three, as fields of the operation. */
-#define CB_FORMS(name) .collective = #name, .call = name##_call, .begin = name##_begin, .bind = name##_bind
+#define CB_FORMS(name)                                                                                       \
+    .collective = #name, .call = name##_call, .nonblocking = name##_nonblocking,                             \
+    .persistent = name##_persistent
 
 /* CB_PROGRAMS defines cb_NAME, cb_iNAME and cb_NAME_persistent for the operation cb_NAME. Use the _TITLED
  * form where OSU's titles do not follow from the name. */
@@ -84,15 +86,15 @@ static inline const struct cb_blocks *cb_blocks(const struct cb_call *call)
 #define CB_W_BLOCKS cb_blocks(call)->counts, cb_blocks(call)->byte_displacements, cb_blocks(call)->types
 
 /* As origin(): block i is the input of rank i. */
-static inline struct cb_origin cb_from_each(const struct cb_call *call, int part)
+static inline struct cb_origin cb_from_each(const struct cb_call *call, int block)
 {
-    return cb_from(part, 0, call->count);
+    return cb_from(block, 0, call->count);
 }
 
 /* As origin(): the whole buffer is the reduction over all ranks. */
-static inline struct cb_origin cb_sum_of_all(const struct cb_call *call, int part)
+static inline struct cb_origin cb_sum_of_all(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return (struct cb_origin){.count = call->count, .last = call->ranks - 1};
 }
 

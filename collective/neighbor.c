@@ -8,9 +8,9 @@ static struct cb_shape gather_shape(const struct cb_call *call)
     return (struct cb_shape){.send = call->count, .recv = call->neighbours->in_degree * call->count};
 }
 
-static struct cb_origin gather_origin(const struct cb_call *call, int part)
+static struct cb_origin gather_origin(const struct cb_call *call, int block)
 {
-    return cb_from(call->neighbours->sources[part], 0, call->count);
+    return cb_from(call->neighbours->sources[block], 0, call->count);
 }
 
 static struct cb_shape exchange_shape(const struct cb_call *call)
@@ -19,9 +19,9 @@ static struct cb_shape exchange_shape(const struct cb_call *call)
                              .recv = gather_shape(call).recv};
 }
 
-static struct cb_origin exchange_origin(const struct cb_call *call, int part)
+static struct cb_origin exchange_origin(const struct cb_call *call, int block)
 {
-    return cb_from(call->neighbours->sources[part], call->neighbours->source_blocks[part] * call->count,
+    return cb_from(call->neighbours->sources[block], call->neighbours->source_blocks[block] * call->count,
                    call->count);
 }
 

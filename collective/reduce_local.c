@@ -1,9 +1,9 @@
 /* MPI_Reduce_local sends nothing. IMB lists it among the collectives, to show the cost of the arithmetic. */
 #include "collective/collective.h"
 
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return cb_from(call->rank, 0, call->count);
 }
 

@@ -2,7 +2,7 @@
 
 /* The elements of a rank's share of the result. OSU's size is the whole input, which is split as evenly as it
  * goes. IMB's size is the share. */
-static int64_t block(const struct cb_call *call)
+static int64_t share_of(const struct cb_call *call)
 {
     return call->options.size_is_share ? call->count : call->count / call->ranks;
 }
@@ -15,17 +15,17 @@ static int64_t remainder_of(const struct cb_call *call)
 
 static struct cb_shape uneven_shape(const struct cb_call *call)
 {
-    return (struct cb_shape){.send = block(call) * call->ranks + remainder_of(call),
-                             .recv = block(call) + (call->rank < remainder_of(call)),
+    return (struct cb_shape){.send = share_of(call) * call->ranks + remainder_of(call),
+                             .recv = share_of(call) + (call->rank < remainder_of(call)),
                              .in_place = call->options.in_place};
 }
 
-static struct cb_origin uneven_origin(const struct cb_call *call, int part)
+static struct cb_origin uneven_origin(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     int64_t extra_before = call->rank < remainder_of(call) ? call->rank : remainder_of(call);
     return (struct cb_origin){.count = uneven_shape(call).recv,
-                              .offset = block(call) * call->rank + extra_before,
+                              .offset = share_of(call) * call->rank + extra_before,
                               .last = call->ranks - 1};
 }
 
@@ -33,20 +33,20 @@ static void attach_counts(struct cb_call *call)
 {
     cb_blocks_attach(call);
     for (int rank = 0; rank < call->ranks; rank++)
-        cb_blocks_set_count(call, rank, block(call) + (rank < remainder_of(call)));
+        cb_blocks_set_count(call, rank, share_of(call) + (rank < remainder_of(call)));
 }
 
 static struct cb_shape even_shape(const struct cb_call *call)
 {
     return (struct cb_shape){
-        .send = block(call) * call->ranks, .recv = block(call), .in_place = call->options.in_place};
+        .send = share_of(call) * call->ranks, .recv = share_of(call), .in_place = call->options.in_place};
 }
 
-static struct cb_origin even_origin(const struct cb_call *call, int part)
+static struct cb_origin even_origin(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return (struct cb_origin){
-        .count = block(call), .offset = block(call) * call->rank, .last = call->ranks - 1};
+        .count = share_of(call), .offset = share_of(call) * call->rank, .last = call->ranks - 1};
 }
 
 static struct cb_bus_factors bus(const struct cb_call *call)
@@ -57,8 +57,8 @@ static struct cb_bus_factors bus(const struct cb_call *call)
 
 CB_DEFINE_FORMS(reduce_scatter, Reduce_scatter, call->send, call->recv, cb_blocks(call)->counts, call->type,
                 call->op, call->comm)
-CB_DEFINE_FORMS(reduce_scatter_block, Reduce_scatter_block, call->send, call->recv, block(call), call->type,
-                call->op, call->comm)
+CB_DEFINE_FORMS(reduce_scatter_block, Reduce_scatter_block, call->send, call->recv, share_of(call),
+                call->type, call->op, call->comm)
 
 /* These calls take no displacements. But libraries add up the counts in an int, so the sum decides whether
  * the large-count form is needed, just as a displacement does. */

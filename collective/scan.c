@@ -1,15 +1,15 @@
 #include "collective/collective.h"
 
-static struct cb_origin up_to_this_rank(const struct cb_call *call, int part)
+static struct cb_origin up_to_this_rank(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return (struct cb_origin){.count = call->count, .last = call->rank};
 }
 
 /* MPI leaves rank 0's result undefined. */
-static struct cb_origin below_this_rank(const struct cb_call *call, int part)
+static struct cb_origin below_this_rank(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return (struct cb_origin){.count = call->count, .last = call->rank - 1, .unused = call->rank == 0};
 }
 

@@ -12,9 +12,9 @@ static struct cb_shape shape(const struct cb_call *call)
                              .recv = keeps_its_block(call) ? 0 : call->count};
 }
 
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return cb_from(call->root, call->rank * call->count, call->count);
 }
 

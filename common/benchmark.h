@@ -104,23 +104,27 @@ struct cb_operation {
     struct cb_operation_data data;
     struct cb_operation_timing timing;
 
+    /* REQUIRED. plan.c refuses a description that lacks a function which the run would call. */
+
     /* The buffers that this rank needs. */
     struct cb_shape (*shape)(const struct cb_call *call);
 
-    /* The origin of block number `part` of the receive buffer. -c asks for blocks 0, 1, ... until they cover
-     * the buffer. */
-    struct cb_origin (*origin)(const struct cb_call *call, int part);
+    /* Which rank's input should have arrived in this block of the receive buffer. -c asks for blocks 0,
+     * 1, ... until they cover the buffer. A sizeless operation has no such function. */
+    struct cb_origin (*origin)(const struct cb_call *call, int block);
 
     /* One iteration. This is the timed region, so it must not allocate, print or validate. */
     void (*call)(const struct cb_call *call);
 
-    /* Only for MPI's collectives. */
-    const char *collective;                    /* the name of the MPI call in lower case, such as "bcast" */
-    void (*begin)(const struct cb_call *call); /* starts the non-blocking form, as requests[0] */
-    void (*bind)(const struct cb_call *call);  /* creates the persistent form, as requests[0] */
+    /* FOR COLLECTIVES: these four fields, and no others. `nonblocking` and `persistent` are needed only if a
+     * benchmark has that `form`. */
+
+    const char *collective; /* the name of the MPI call in lower case, such as "bcast" */
+    void (*nonblocking)(const struct cb_call *call); /* starts the non-blocking form, as requests[0] */
+    void (*persistent)(const struct cb_call *call);  /* creates the persistent form, as requests[0] */
     struct cb_bus_factors (*bus)(const struct cb_call *call); /* NULL if it has no bus bandwidth */
 
-    /* All that follows is optional. */
+    /* OPTIONAL, FOR ANY OPERATION: all the remaining fields. */
 
     /* How many messages count towards the bandwidth when the window is 1. By default, one for each pair. */
     int (*messages)(const struct cb_call *call);
@@ -132,7 +136,7 @@ struct cb_operation {
     /* Arranges the ranks in a grid and returns the number of its dimensions, or 0 if they make no grid. */
     int (*grid)(int ranks, int sides[CB_MAX_SIDES]);
 
-    /* The remaining functions are called on all ranks, outside the timed region. */
+    /* The functions from here on are called on all ranks, outside the timed region. */
 
     /* Called before and after each message size: the place for MPI windows, topologies and threads. A
      * one-sided attach() allocates call->exposed.base if that is NULL. */

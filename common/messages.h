@@ -27,16 +27,16 @@ static inline struct cb_shape cb_both_ways(const struct cb_call *call)
 }
 
 /* As origin(): the whole receive buffer is the partner's message. */
-static inline struct cb_origin cb_from_peer(const struct cb_call *call, int part)
+static inline struct cb_origin cb_from_peer(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return cb_from(call->peer, 0, call->count);
 }
 
 /* The same, except that with an echo the leader gets its own message back. */
-static inline struct cb_origin cb_from_peer_or_echo(const struct cb_call *call, int part)
+static inline struct cb_origin cb_from_peer_or_echo(const struct cb_call *call, int block)
 {
-    return call->echoes && call->leads ? cb_from(call->rank, 0, call->count) : cb_from_peer(call, part);
+    return call->echoes && call->leads ? cb_from(call->rank, 0, call->count) : cb_from_peer(call, block);
 }
 
 /* As messages(): one message from every rank counts towards the bandwidth. */

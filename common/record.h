@@ -49,7 +49,7 @@ struct cb_row_results {
 
     /* With overlap */
     double pure_us, pure_min_us, pure_max_us; /* avg_us, min_us and max_us of the call without computation */
-    double init_us, compute_us, test_us, wait_us; /* the parts of an iteration */
+    double init_us, compute_us, test_us, wait_us; /* the phases of an iteration */
     double overlap_pct;                           /* how much of the call is hidden behind the computation */
 
     /* The same as the results without all_, but with no iteration excluded or corrected */

@@ -37,9 +37,9 @@ static struct cb_shape outward_shape(const struct cb_call *call)
     return shape_of(call, is_hub(call));
 }
 
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
-    return cb_from(partner(call, part), 0, call->count);
+    return cb_from(partner(call, block), 0, call->count);
 }
 
 static void streams(const struct cb_call *call, bool sends)

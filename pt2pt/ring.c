@@ -3,9 +3,9 @@
 #include "pt2pt/pt2pt.h"
 
 /* The first message goes to the right and so comes from the left. The second goes the other way. */
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
-    return cb_from(part == 0 ? cb_left(call) : cb_right(call), part * call->count, call->count);
+    return cb_from(block == 0 ? cb_left(call) : cb_right(call), block * call->count, call->count);
 }
 
 static void shift(const struct cb_call *call)

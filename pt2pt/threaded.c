@@ -98,7 +98,7 @@ static void start_threads(struct cb_call *call)
             .buffer = call->memory->allocate(cb_max(call->leads ? 0 : call->count * call->element_bytes, 1))};
         int problem = helper->buffer ? pthread_create(&helper->thread, NULL, run_helper, helper) : ENOMEM;
         if (problem) {
-            fprintf(stderr, "cb_latency_mt: cannot start a thread: %s; make_round_trip for fewer with -t\n",
+            fprintf(stderr, "cb_latency_mt: cannot start a thread: %s; ask for fewer with -t\n",
                     strerror(problem));
             MPI_Abort(call->comm, 1);
         }
@@ -128,9 +128,9 @@ static struct cb_shape shape(const struct cb_call *call)
 }
 
 /* What the follower's threads received is validated when their echoes reach the leader. */
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return call->leads ? cb_from(call->rank, 0, call->count) : cb_unused(call->count);
 }
 

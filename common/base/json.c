@@ -75,6 +75,11 @@ void cb_json_text(struct cb_json *json, const char *key, const char *text)
         print_string(json->out, text);
 }
 
+void cb_json_text_or_null(struct cb_json *json, const char *key, const char *text)
+{
+    cb_json_text(json, key, text && *text ? text : NULL);
+}
+
 void cb_json_count(struct cb_json *json, const char *key, int64_t count)
 {
     cb_json_raw(json, key, count >= 0 ? "" : "null");

@@ -19,6 +19,9 @@ void cb_json_close(struct cb_json *json, char bracket);
 /* Writes a valid string from any bytes: those that are not UTF-8 become U+FFFD. NULL is written as null. */
 void cb_json_text(struct cb_json *json, const char *key, const char *text);
 
+/* The same, but an empty text is written as null too. */
+void cb_json_text_or_null(struct cb_json *json, const char *key, const char *text);
+
 /* A negative count, or a real that is not finite, is written as null. */
 void cb_json_count(struct cb_json *json, const char *key, int64_t count);
 void cb_json_real(struct cb_json *json, const char *key, double value);

@@ -9,11 +9,6 @@
 
 #define WRITER(name) void name(struct cb_json *json, const char *key, const struct cb_settings *settings)
 
-static const char *or_null(const char *text)
-{
-    return *text ? text : NULL;
-}
-
 WRITER(cb_write_iterations)
 {
     const struct cb_policy_settings *policy = &settings->policy;
@@ -28,17 +23,17 @@ WRITER(cb_write_warmup)
 
 WRITER(cb_write_policy)
 {
-    cb_json_text(json, key, or_null(cb_policy_word(&settings->policy).text));
+    cb_json_text_or_null(json, key, cb_policy_word(&settings->policy).text);
 }
 
 WRITER(cb_write_start)
 {
-    cb_json_text(json, key, or_null(cb_start_word(&settings->method).text));
+    cb_json_text_or_null(json, key, cb_start_word(&settings->method).text);
 }
 
 WRITER(cb_write_arrival)
 {
-    cb_json_text(json, key, or_null(settings->arrival.name));
+    cb_json_text_or_null(json, key, settings->arrival.name);
 }
 
 WRITER(cb_write_root)
@@ -157,10 +152,10 @@ static void write_value(struct cb_json *json, const char *key, const struct cb_o
         /* A value below the minimum means that the option was not given, and is written as null. */
         cb_json_real(json, key, *(const double *)field < option->minimum ? NAN : *(const double *)field);
     } else if (option->read == cb_read_choice) {
-        cb_json_text(json, key, or_null(option->choices[*(const int *)field]));
+        cb_json_text_or_null(json, key, option->choices[*(const int *)field]);
     } else {
         assert(option->read == cb_read_path);
-        cb_json_text(json, key, or_null(field));
+        cb_json_text_or_null(json, key, field);
     }
 }
 

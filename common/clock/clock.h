@@ -1,4 +1,5 @@
-/* The job-wide clock: one time scale for all members of a channel, which is that of the root's timer.
+/* The job-wide clock: one time scale for all members of a channel, which is that of the timer of its
+ * root, the first member.
  *
  * THE PROBLEM
  *

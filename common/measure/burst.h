@@ -26,9 +26,9 @@ struct cb_burst {
     int64_t entry_ns[CB_MAX_BURST], exit_ns[CB_MAX_BURST]; /* on this rank's own timer */
     int64_t start_ns[CB_MAX_BURST];                        /* the start time, on the job's clock */
     int root[CB_MAX_BURST];
-    uint8_t status[CB_MAX_BURST];             /* enum cb_iteration_status */
-    int64_t lost_ns[CB_MAX_BURST];            /* CPU time lost in or near the iteration */
-    int64_t parts_ns[CB_MAX_BURST][CB_PARTS]; /* of an overlapped iteration */
+    uint8_t status[CB_MAX_BURST];               /* enum cb_iteration_status */
+    int64_t lost_ns[CB_MAX_BURST];              /* CPU time lost in or near the iteration */
+    int64_t phases_ns[CB_MAX_BURST][CB_PHASES]; /* of an overlapped iteration */
 
     /* Of a corrected iteration: the slowest rank's time less the largest loss. No rank's time counts as
      * longer than this. */

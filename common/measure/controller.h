@@ -45,7 +45,10 @@ struct cb_situation {
     int64_t max_burst_ns; /* how long the next burst may take */
     double precision;     /* reached so far, or NaN */
     bool invalid;         /* validation has failed */
-    bool avoid_count;     /* do not stop at the present count, if the stopping rule leaves a choice */
+
+    /* Do not stop at the present count, if the stopping rule leaves a choice. A script would mistake that
+     * count for a message size; see cb_table_count_looks_like_size() in table.h. */
+    bool avoid_count;
 };
 
 struct cb_controller {

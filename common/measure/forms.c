@@ -30,7 +30,7 @@ void cb_overlap_init(struct cb_overlap *overlap, const struct cb_benchmark *benc
     *overlap = (struct cb_overlap){
         .timer = timer,
         .options = *options,
-        .begin = benchmark->form == CB_PERSISTENT ? start_request : benchmark->operation->begin,
+        .begin = benchmark->form == CB_PERSISTENT ? start_request : benchmark->operation->nonblocking,
         .compute_ns = CB_NO_COMPUTATION,
         .array = cb_alloc(options->array_length, sizeof(float)),
     };
@@ -73,7 +73,7 @@ static int64_t compute_until(struct cb_overlap *overlap, int64_t until_ns)
     return cb_timer_spin_until(overlap->timer, until_ns, compute_a_little, overlap);
 }
 
-/* This timed region reads the clock inside, because its parts are columns of the table. */
+/* This timed region reads the clock inside, because its phases are columns of the table. */
 static void begin_compute_and_wait(const struct cb_call *call)
 {
     struct cb_overlap *overlap = call->overlap;
@@ -91,10 +91,10 @@ static void begin_compute_and_wait(const struct cb_call *call)
         }
     }
     MPI_Wait(call->requests, MPI_STATUS_IGNORE);
-    overlap->parts_ns[CB_PART_WAIT] = cb_timer_ns(overlap->timer) - now_ns;
-    overlap->parts_ns[CB_PART_INIT] = posted_ns - began_ns;
-    overlap->parts_ns[CB_PART_COMPUTE] = computed_ns;
-    overlap->parts_ns[CB_PART_TEST] = now_ns - posted_ns - computed_ns;
+    overlap->phases_ns[CB_PHASE_WAIT] = cb_timer_ns(overlap->timer) - now_ns;
+    overlap->phases_ns[CB_PHASE_INIT] = posted_ns - began_ns;
+    overlap->phases_ns[CB_PHASE_COMPUTE] = computed_ns;
+    overlap->phases_ns[CB_PHASE_TEST] = now_ns - posted_ns - computed_ns;
 }
 
 void cb_compute(const struct cb_call *call)
@@ -103,7 +103,7 @@ void cb_compute(const struct cb_call *call)
     if (overlap->compute_ns == CB_NO_COMPUTATION)
         return;
     int64_t began_ns = cb_timer_ns(overlap->timer);
-    overlap->parts_ns[CB_PART_COMPUTE] = compute_until(overlap, began_ns + overlap->compute_ns) - began_ns;
+    overlap->phases_ns[CB_PHASE_COMPUTE] = compute_until(overlap, began_ns + overlap->compute_ns) - began_ns;
 }
 
 cb_call_function *cb_form_function(const struct cb_benchmark *benchmark, const struct cb_overlap *overlap)
@@ -120,7 +120,7 @@ void cb_form_open(const struct cb_benchmark *benchmark, struct cb_call *call)
     if (benchmark->operation->open)
         benchmark->operation->open(call);
     if (benchmark->form == CB_PERSISTENT)
-        benchmark->operation->bind(call);
+        benchmark->operation->persistent(call);
 }
 
 void cb_form_close(const struct cb_benchmark *benchmark, struct cb_call *call)

@@ -8,8 +8,8 @@
 
 typedef void cb_call_function(const struct cb_call *call);
 
-/* The parts of an overlapped iteration: starting the call, computing, MPI_Test and MPI_Wait. */
-enum { CB_PART_INIT, CB_PART_COMPUTE, CB_PART_TEST, CB_PART_WAIT, CB_PARTS };
+/* The phases of an overlapped iteration: starting the call, computing, MPI_Test and MPI_Wait. */
+enum { CB_PHASE_INIT, CB_PHASE_COMPUTE, CB_PHASE_TEST, CB_PHASE_WAIT, CB_PHASES };
 
 /* As compute_ns: the call is timed alone, which gives its pure time. */
 enum { CB_NO_COMPUTATION = -1 };
@@ -24,13 +24,13 @@ struct cb_compute_options {
 struct cb_overlap {
     const struct cb_timer *timer;
     struct cb_compute_options options;
-    cb_call_function *begin;     /* starts the non-blocking or persistent call */
-    int64_t compute_ns;          /* for how long to compute in each iteration, or CB_NO_COMPUTATION */
-    float *array;                /* what the CPU works on */
-    int64_t next_element;        /* of that array */
-    const struct cb_memory *gpu; /* NULL unless the GPU computes */
-    void *gpu_array;             /* what the GPU works on */
-    int64_t parts_ns[CB_PARTS];  /* of the last iteration */
+    cb_call_function *begin;      /* starts the non-blocking or persistent call */
+    int64_t compute_ns;           /* for how long to compute in each iteration, or CB_NO_COMPUTATION */
+    float *array;                 /* what the CPU works on */
+    int64_t next_element;         /* of that array */
+    const struct cb_memory *gpu;  /* NULL unless the GPU computes */
+    void *gpu_array;              /* what the GPU works on */
+    int64_t phases_ns[CB_PHASES]; /* of the last iteration */
 };
 
 /* Leaves compute_ns at CB_NO_COMPUTATION. */

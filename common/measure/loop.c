@@ -217,7 +217,7 @@ static void time_iteration(struct cb_loop *loop, int root, struct cb_burst *burs
     burst->start_ns[index] = start->start_ns;
     burst->root[index] = call->root;
     burst->status[index] = in_time ? CB_CLEAN : CB_LATE;
-    memcpy(burst->parts_ns[index], loop->overlap.parts_ns, sizeof loop->overlap.parts_ns);
+    memcpy(burst->phases_ns[index], loop->overlap.phases_ns, sizeof loop->overlap.phases_ns);
     cb_watchdog_feed();
 }
 
@@ -251,11 +251,11 @@ static void time_whole_loop(struct cb_loop *loop, int root, struct cb_burst *bur
 }
 
 /* Asks the kernel how much CPU time this rank has lost since the last check, which covers the iterations
- * `first` to `last`. The kernel does not say in which of them the rank was preempted, so each is marked with
- * the whole loss. For example, a rank that finds 4 ms lost after iterations 50 to 99 marks all fifty with 4
- * ms. burst.h says what becomes of the marks.
+ * `first` to `last`. The kernel does not say in which of them the rank was preempted, so each is given the
+ * whole loss. For example, a rank that finds 4 ms lost after iterations 50 to 99 notes 4 ms for all fifty.
+ * interruptions.h says what becomes of them.
  *
- * If the ranks do not start together, iteration 100 is marked too. The rank may have been preempted after it
+ * If the ranks do not start together, iteration 100 gets it too. The rank may have been preempted after it
  * left iteration 99, while its partner was already timing iteration 100 and waiting for it. */
 static void attribute_lost_time(struct cb_loop *loop, struct cb_burst *burst, int first, int last)
 {

@@ -42,7 +42,8 @@
  * TERMS
  *
  *   iteration   One timed call on all ranks. In a bandwidth test it is one window of messages, and in a
- *               latency test one round trip. Result files and printed text also call it a round.
+ *               latency test one round trip. Some released names, such as late_rounds, call it a round.
+ *               Otherwise a round is only cb_check's word, for a set of pairs that are measured at once.
  *   burst       Up to 1,024 iterations, or about 50 ms, with one root. During a burst each rank only notes
  *               its own times. Between bursts the ranks combine them, and rank 0 decides what comes next.
  *   cycle       Bursts that give every root the same number of iterations. A measurement can stop only
@@ -54,6 +55,15 @@
  *   team        The ranks that measure a table. The job's other ranks sleep meanwhile. A team is one group,
  *               or under IMB's -multi several groups that run side by side. A rank's position is its index in
  *               the team or group. Rank 0 of the job is in every table's team, at position 0.
+ *   channel     Carries cb's own messages, such as start times and totals, among a set of ranks
+ *               (common/ranks/channel.h). A team has one for all its ranks, and one for each group.
+ *   member      A rank of a team, a group or a channel.
+ *   root        The root of the collective that is measured, which rotates. Only in common/ranks/ and
+ *               common/clock/ is it the root of a channel's tree: the first member, which never changes.
+ *   window      The messages that are in flight at once. The memory of a one-sided operation is called the
+ *               MPI window, and the option --start=window is called the periodic start.
+ *   block       Consecutive elements of a buffer that come from one rank, or from one reduction.
+ *   phase       Of an overlapped iteration: starting the call, computing, MPI_Test or MPI_Wait (forms.h).
  *
  * ONE RUN OF cb_bcast
  *

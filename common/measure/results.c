@@ -142,17 +142,17 @@ void cb_results_add_overlap(struct cb_row_results *results, const struct cb_tota
     const struct cb_benchmark *benchmark = totals->loop->table->benchmark;
     const struct cb_tally *tally = cb_totals_tally(totals);
     int ranks = totals->channel->count;
-    /* We sum the parts, and count the ranks that compute. The origin of a one-sided access does not. */
-    enum { COMPUTING_RANKS = CB_PARTS };
+    /* We sum the phases, and count the ranks that compute. The origin of a one-sided access does not. */
+    enum { COMPUTING_RANKS = CB_PHASES };
     int64_t sums[] = {[COMPUTING_RANKS] = !cb_is_one_sided(benchmark) || !totals->loop->call.leads};
-    memcpy(sums, tally->own_parts_ns, sizeof tally->own_parts_ns);
+    memcpy(sums, tally->own_phases_ns, sizeof tally->own_phases_ns);
     cb_channel_reduce(totals->channel, sums, 0, CB_LENGTH(sums));
     double divisor = (double)tally->iterations * ranks * CB_US;
-    results->init_us = (double)sums[CB_PART_INIT] / divisor;
+    results->init_us = (double)sums[CB_PHASE_INIT] / divisor;
     results->compute_us =
-        (double)sums[CB_PART_COMPUTE] / divisor * ranks / (double)cb_max(sums[COMPUTING_RANKS], 1);
-    results->test_us = (double)sums[CB_PART_TEST] / divisor;
-    results->wait_us = (double)sums[CB_PART_WAIT] / divisor;
+        (double)sums[CB_PHASE_COMPUTE] / divisor * ranks / (double)cb_max(sums[COMPUTING_RANKS], 1);
+    results->test_us = (double)sums[CB_PHASE_TEST] / divisor;
+    results->wait_us = (double)sums[CB_PHASE_WAIT] / divisor;
     results->pure_us = pure->avg_us;
     results->pure_min_us = pure->min_us;
     results->pure_max_us = pure->max_us;

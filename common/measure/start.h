@@ -6,13 +6,27 @@
  *
  *   1. Each rank prepares its buffers and reports ready to rank 0.
  *   2. When all are ready, rank 0 reads the clock, adds the slack, and broadcasts the sum: the start time.
- *   3. Each rank spins until the start time, and enters the call.
- *   4. A rank that leaves the call early waits until the other ranks should have left too.
+ *   3. Each rank spins until the start time, and enters the call. With --arrival, it first waits out its own
+ *      planned delay (arrival.h).
+ *   4. A rank that leaves the call early waits until the other ranks should have left too: until the start
+ *      time plus 1.25 times the median duration of the last seven iterations.
  *
  * The slack must cover the delivery time, which is how long the broadcast takes to reach the last rank. More
  * slack than that only makes the run longer. Each rank measures its delivery time and sends it along with its
  * next report. The slack is twice the median of the last seven delivery times, plus 0.5 us. For example, if
- * the start time usually reaches the last rank in 10 us, the slack is 20.5 us.
+ * the start time usually reaches the last rank in 10 us, the slack is 20.5 us. The very first start has no
+ * delivery time to go by and gets just the 0.5 us, so it is usually late, but it does not double the slack.
+ *
+ * OTHER KINDS OF START
+ *
+ * common/plan/choose.c chooses among these. Only with the first can an iteration be late.
+ *
+ *   periodic    --start=window:US. The ranks agree on the first start time of a burst, as above, and each
+ *               later one is US microseconds after the one before. There are no messages in between.
+ *   a barrier   MPI_Barrier, once or twice, or cb's own dissemination barrier. --classic uses MPI_Barrier
+ *               wherever OSU or IMB does.
+ *   none        Each iteration follows the one before at once, and only a burst begins with a barrier. This
+ *               is the default for a single pair in which one rank sends first, as in cb_latency and cb_bw.
  *
  * LATE ITERATIONS
  *
@@ -28,13 +42,16 @@
  * THE FALL-BACK
  *
  * Ranks that share a core cannot start together, whatever the slack. cb notices that in two ways. Before it
- * measures, cb_start_test() tries some starts. While it measures, controller.c gives up after eight bursts in
- * a row that were mostly late, if they had 32 late iterations among them. In both cases team.c falls back on
- * cb's own dissemination barrier. A row that was under way is measured again from its warm-up, so that no row
- * mixes two kinds of start, and the output says which start was used.
+ * measures, cb_start_test() tries 12 starts, and fails if some rank enters more than 10 us late in more than
+ * 3 of them. A failed test is repeated for up to 0.3 s, in case the kernel moves the ranks apart. While cb
+ * measures, controller.c gives up after eight bursts in a row that were mostly late, if they had 32 late
+ * iterations among them. In both cases team.c falls back on cb's own dissemination barrier. A row that was
+ * under way is measured again from its warm-up, so that no row mixes two kinds of start, and the output says
+ * which start was used. The next row then tries the synchronised start again, unless the very first test of
+ * the launch failed (common/run/driver.c).
  *
- * If the user insisted on a synchronised start, with --start=clock, --start=window or --arrival, the run
- * fails instead. */
+ * If the user insisted on a synchronised start, with --start=clock, --start=window or --arrival, the test
+ * is repeated for up to 2 s, and the run fails instead of falling back. */
 #ifndef CB_MEASURE_START_H
 #define CB_MEASURE_START_H
 

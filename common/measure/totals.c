@@ -125,18 +125,18 @@ static void add_reduced_iteration(const struct cb_totals *totals, struct cb_tall
 static void add_own_iteration(struct cb_tally *tally, const struct cb_burst *burst, int index,
                               int64_t delay_ns, int64_t cap_ns)
 {
-    const int64_t *parts_ns = burst->parts_ns[index];
+    const int64_t *phases_ns = burst->phases_ns[index];
     int64_t spent_ns = burst->exit_ns[index] - burst->entry_ns[index];
     tally->iterations++;
     tally->own_delay_ns += delay_ns;
     tally->own_ns += cb_min(spent_ns, cap_ns);
-    /* The lost time is taken from the longest part of an overlapped iteration, where it most likely fell. */
+    /* The lost time is taken from the longest phase of an overlapped iteration, where it most likely fell. */
     int longest = 0;
-    for (int part = 0; part < CB_PARTS; part++) {
-        tally->own_parts_ns[part] += parts_ns[part];
-        longest = parts_ns[part] > parts_ns[longest] ? part : longest;
+    for (int phase = 0; phase < CB_PHASES; phase++) {
+        tally->own_phases_ns[phase] += phases_ns[phase];
+        longest = phases_ns[phase] > phases_ns[longest] ? phase : longest;
     }
-    tally->own_parts_ns[longest] -= cb_clamp(spent_ns - cap_ns, 0, parts_ns[longest]);
+    tally->own_phases_ns[longest] -= cb_clamp(spent_ns - cap_ns, 0, phases_ns[longest]);
 }
 
 static int64_t cap_of(const struct cb_burst *burst, int index)

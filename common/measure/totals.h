@@ -16,9 +16,9 @@
 struct cb_tally {
     /* On every rank */
     int64_t iterations;
-    int64_t own_ns;                 /* this rank's time in the call */
-    int64_t own_parts_ns[CB_PARTS]; /* the same, by the parts of an overlapped iteration */
-    int64_t own_delay_ns;           /* with an arrival pattern: from the start time to this rank's entry */
+    int64_t own_ns;                   /* this rank's time in the call */
+    int64_t own_phases_ns[CB_PHASES]; /* the same, by the phases of an overlapped iteration */
+    int64_t own_delay_ns;             /* with an arrival pattern: from the start time to this rank's entry */
 
     /* On the first rank of the channel */
     double mean_ns, fastest_ns, slowest_ns; /* each iteration's, summed */

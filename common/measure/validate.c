@@ -51,18 +51,18 @@ static void visit_message(const struct cb_buffers *buffers, const struct cb_call
     struct chunk chunk = {message, .expected = buffers->stage,
                           .actual = buffers->stage + buffers->stage_bytes};
     struct cb_origin rest = {0}; /* what is left of the present block */
-    for (int part = -1; chunk.offset < end; chunk.offset += chunk.bytes) {
+    for (int block = -1; chunk.offset < end; chunk.offset += chunk.bytes) {
         chunk.bytes = chunk.first_block_bytes = 0;
         while (chunk.offset + chunk.bytes < end && chunk.bytes < buffers->stage_bytes) {
             if (rest.count == 0)
-                rest = operation->origin(call, ++part);
+                rest = operation->origin(call, ++block);
             if (rest.unused)
                 break;
             struct cb_origin piece = rest;
             piece.count = cb_min(rest.count, (buffers->stage_bytes - chunk.bytes) / element_bytes);
             cb_pattern_write(&pattern, piece, chunk.expected + chunk.bytes);
             chunk.bytes += piece.count * element_bytes;
-            chunk.first_block_bytes = part == 0 ? chunk.bytes : chunk.first_block_bytes;
+            chunk.first_block_bytes = block == 0 ? chunk.bytes : chunk.first_block_bytes;
             rest.count -= piece.count;
             rest.offset += piece.count;
         }

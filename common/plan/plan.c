@@ -91,6 +91,21 @@ static bool refuse_reduction(const struct cb_benchmark *benchmark, enum cb_reduc
                    cb_type_label(type), benchmark->family->dialect == CB_IMB ? "-red_data_type" : "-T");
 }
 
+/* Returns the function that the run would call but the benchmark's operation lacks, or NULL. */
+static const char *missing_function(const struct cb_benchmark *benchmark, bool validates)
+{
+    const struct cb_operation *operation = benchmark->operation;
+    if (!operation->shape)
+        return "shape";
+    if (!operation->origin && validates && !cb_is_sizeless(benchmark))
+        return "origin";
+    if (benchmark->form == CB_NONBLOCKING)
+        return operation->nonblocking ? NULL : "nonblocking";
+    if (benchmark->form == CB_PERSISTENT)
+        return operation->persistent ? NULL : "persistent";
+    return operation->call ? NULL : "call";
+}
+
 static bool add_table(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
                       enum cb_type type, int group_size, struct cb_error *error)
 {
@@ -119,6 +134,10 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
                        .groups = settings->ranks.multi == CB_UNSET ? 1 : job->placement.ranks / group_size},
     };
     cb_table_apply_settings(table, settings, job->placement.ranks / job->placement.nodes);
+    const char *missing = missing_function(benchmark, table->method.validate);
+    if (missing)
+        return cb_fail(error, "the operation of %s has no .%s function. Add one, as in collective/bcast.c",
+                       benchmark->name, missing);
     if (!cb_arrival_suits(table, error))
         return false;
     bool passive_epoch = call->epoch != CB_EPOCH_DEFAULT && call->epoch < CB_PSCW;

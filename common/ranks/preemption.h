@@ -1,8 +1,18 @@
 /* Measures the time that this rank loses to preemption or suspension.
  *
- * A gap between wall time and CPU time alone proves nothing, since an MPI library may sleep on purpose. So a
- * gap counts as lost only if the kernel also reports an involuntary context switch, or if the process was
- * stopped and continued. */
+ * The loss is the wall time less the CPU time of the process. Such a gap alone proves nothing, since an MPI
+ * library may sleep on purpose. So it counts according to the context switches that the kernel reports for
+ * this thread since the last check:
+ *
+ *   none                            nothing is lost
+ *   only involuntary ones           the gap is lost: another process or a CPU quota took the core
+ *   a voluntary one, and SIGCONT    the gap is lost: the process was stopped and continued
+ *   a voluntary one, no SIGCONT     nothing is lost, even if there were involuntary ones too, because we
+ *                                   cannot tell how much of the gap the library slept
+ *
+ * So some delays are never found, and stay in the results: interrupts, time that a hypervisor takes, and time
+ * that goes to the rank's own threads, such as the library's progress thread. Nothing at all is found in the
+ * simulator, or on a host that does not count context switches. */
 #ifndef CB_RANKS_PREEMPTION_H
 #define CB_RANKS_PREEMPTION_H
 

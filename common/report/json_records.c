@@ -60,11 +60,6 @@ static void add_labels(struct cb_json *json, const struct cb_output_settings *ou
     cb_json_close(json, '}');
 }
 
-static void add_cpu_list(struct cb_json *json, const char *key, const char *list)
-{
-    cb_json_text(json, key, *list ? list : NULL);
-}
-
 static void add_placement(struct cb_json *json, const struct cb_launch *launch)
 {
     const struct cb_placement *placement = launch->placement;
@@ -79,10 +74,10 @@ static void add_placement(struct cb_json *json, const struct cb_launch *launch)
     for (int rank = 0; rank < placement->ranks; rank++) {
         cb_json_open(json, NULL, '{');
         cb_json_count(json, "node", placement->node_of[rank]);
-        add_cpu_list(json, "cpus", placement->bindings[rank]);
-        add_cpu_list(json, "cores", placement->topologies[rank].cores);
-        add_cpu_list(json, "caches", placement->topologies[rank].caches);
-        add_cpu_list(json, "sockets", placement->topologies[rank].sockets);
+        cb_json_text_or_null(json, "cpus", placement->bindings[rank]);
+        cb_json_text_or_null(json, "cores", placement->topologies[rank].cores);
+        cb_json_text_or_null(json, "caches", placement->topologies[rank].caches);
+        cb_json_text_or_null(json, "sockets", placement->topologies[rank].sockets);
         cb_json_close(json, '}');
     }
     cb_json_close(json, ']');

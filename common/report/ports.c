@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-static const char *text_or_null(const char *text)
-{
-    return text[0] ? text : NULL;
-}
-
 static double positive_or_null(double positive)
 {
     return positive > 0 ? positive : NAN;
@@ -18,11 +13,11 @@ void cb_port_json(struct cb_json *json, const struct cb_device *device, const st
 {
     cb_json_text(json, "name", device->name);
     cb_json_text(json, "kind", cb_path_kind_name(device->kind));
-    cb_json_text(json, "driver", text_or_null(device->driver));
-    cb_json_text(json, "state", text_or_null(device->state));
+    cb_json_text_or_null(json, "driver", device->driver);
+    cb_json_text_or_null(json, "state", device->state);
     cb_json_real(json, "gbit_per_s", positive_or_null(device->gbit_per_s));
     cb_json_text(json, "link_layer", cb_link_layer_names[device->layer]);
-    cb_json_text(json, "firmware", text_or_null(card->firmware));
+    cb_json_text_or_null(json, "firmware", card->firmware);
     cb_json_real(json, "mtu", positive_or_null(card->mtu));
     cb_json_real(json, "pcie_lanes", positive_or_null(card->pcie.lanes));
     cb_json_real(json, "pcie_max_lanes", positive_or_null(card->best_pcie.lanes));

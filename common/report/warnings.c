@@ -122,10 +122,13 @@ bool cb_warning_summary_check_limit(const struct cb_warning_summary *summary, do
                       limit_pct, summary->beyond_limit.count, summary->beyond_limit.names, limit_pct);
 }
 
-static void print_rows(FILE *out, const char *key, const struct cb_named_rows *rows)
+/* Room for the line with all three lists of rows. */
+enum { MAX_LINE = 3 * sizeof(struct cb_named_rows) + 500 };
+
+static void append_rows(char line[MAX_LINE], const char *key, const struct cb_named_rows *rows)
 {
     if (rows->count)
-        fprintf(out, " rows_%s=%d; %s=%s;", key, rows->count, key, rows->names);
+        cb_text_append(line, MAX_LINE, " rows_%s=%d; %s=%s;", key, rows->count, key, rows->names);
 }
 
 void cb_warning_summary_print(FILE *out, const struct cb_warning_summary *summary,
@@ -135,17 +138,20 @@ void cb_warning_summary_print(FILE *out, const struct cb_warning_summary *summar
     bool untrusted = summary->uncertain.count || summary->interrupted.count;
     if (!method_changed && !untrusted && !summary->excluded.count)
         return;
-    fprintf(out, "# cb: warning=%s, see %s--json;",
-            method_changed ? "the method could not be kept to"
-            : untrusted    ? "some figures cannot be trusted"
-                           : "other processes interrupted many iterations, which were excluded",
-            launch->program->tool ? "" : "--stats or ");
+    /* One write, because the launcher merges stderr with stdout, and would put table rows between pieces. */
+    char line[MAX_LINE] = "";
+    cb_text_append(line, sizeof line, "# cb: warning=%s, see %s--json;",
+                   method_changed ? "the method could not be kept to"
+                   : untrusted    ? "some figures cannot be trusted"
+                                  : "other processes interrupted many iterations, which were excluded",
+                   launch->program->tool ? "" : "--stats or ");
     if (summary->start_abandoned)
-        fprintf(out, " rows_with_dissemination_start=%d;", summary->start_abandoned);
+        cb_text_append(line, sizeof line, " rows_with_dissemination_start=%d;", summary->start_abandoned);
     if (summary->precision_missed)
-        fprintf(out, " rows_short_of_precision=%d;", summary->precision_missed);
-    print_rows(out, "uncertain", &summary->uncertain);
-    print_rows(out, "excluded", &summary->excluded);
-    print_rows(out, "mostly_interrupted", &summary->interrupted);
-    fputc('\n', out);
+        cb_text_append(line, sizeof line, " rows_short_of_precision=%d;", summary->precision_missed);
+    append_rows(line, "uncertain", &summary->uncertain);
+    append_rows(line, "excluded", &summary->excluded);
+    append_rows(line, "mostly_interrupted", &summary->interrupted);
+    cb_text_append(line, sizeof line, "\n");
+    fputs(line, out);
 }

@@ -10,10 +10,32 @@
  * the number of budgets spent. For example, a size that is at 15% after one budget goes on. If it is at 14%
  * after one and a half, it stops, because the target is then 15%. After ten budgets it stops in any case.
  *
- * Three details complete the adaptive rule. A size may stop before its first budget is spent, once it has run
- * ten cycles: at a precision of 1%, or at 10% times the share of the 25 ms that has passed. The budget of
- * iterations counts as spent only when another cycle would exceed it. And a size has at least
- * CB_MIN_ITERATIONS.
+ * A budget is thus no cap: it only sets how fast the target widens. A noisy size runs for longer than 25 ms,
+ * and for more iterations than OSU would run.
+ *
+ * THE ADAPTIVE RULE, EXACTLY
+ *
+ * The rule is asked after each cycle (common/measure/loop.h), and a budget is about 20 cycles. The precision
+ * is unknown, and meets no target, until there have been 5 cycles.
+ *
+ *   spent    the larger of elapsed / 25 ms and iterations / OSU's count. The second is taken as 0 until
+ *            another cycle would exceed that count, and from then on as at least 1.
+ *   target   10% * spent, but no wider than --max-uncertainty, if that was given
+ *
+ * The first line that applies decides:
+ *
+ *   1. Another cycle would exceed `max_iterations`, as from -i N with --policy=adaptive: stop.
+ *   2. Fewer than 10 iterations have run: stop if 25 ms have passed and the precision is within both the
+ *      target and 10%. Otherwise go on, however long that takes. For example, a call of one second that has
+ *      no root runs 5 times if those times agree, and at most 10 times.
+ *   3. Ten cycles have run, and the precision is within 1% (or --max-uncertainty, if that is less): stop.
+ *   4. Ten cycles have run or spent >= 1, and the precision is within the target: stop.
+ *   5. spent >= 10: stop.
+ *   6. Otherwise go on.
+ *
+ * common/measure/controller.c makes three exceptions. It runs a count that is too small to decide anything
+ * exactly (cb_controller_init). It stops after the cycle in which validation fails. And under --like it may
+ * add a cycle, to avoid a count that a script would mistake for a size.
  *
  * common/plan/policy.c turns the user's options into a rule. */
 #ifndef CB_STATS_STOPPING_RULE_H

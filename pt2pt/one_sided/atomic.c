@@ -15,11 +15,11 @@ static struct cb_shape with_result(const struct cb_call *call)
 /* Block 0 starts as the operator's neutral value, so it ends as the partner's data, and the neutral value is
  * what gets fetched. Under passive synchronisation only the leader makes an access, which leaves the leader's
  * block 0 and the follower's block 1 unused. */
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
-    if (!cb_is_active(call) && call->leads == (part == 0))
+    if (!cb_is_active(call) && call->leads == (block == 0))
         return cb_unused(call->count);
-    return part == 0 ? cb_from_peer(call, part) : (struct cb_origin){.count = call->count, .last = -1};
+    return block == 0 ? cb_from_peer(call, block) : (struct cb_origin){.count = call->count, .last = -1};
 }
 
 static void accumulate(const struct cb_call *call, const void *send, void *recv)

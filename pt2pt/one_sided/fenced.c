@@ -26,9 +26,9 @@ static void attach(struct cb_call *call)
         .ranks.grouping = CB_PAIRED, .ranks.symmetric = true, __VA_ARGS__, .call = name##_iteration, FENCED}
 
 /* In the one-way operations, the data goes from the leader to the follower. */
-static struct cb_origin from_leader(const struct cb_call *call, int part)
+static struct cb_origin from_leader(const struct cb_call *call, int block)
 {
-    return call->leads ? cb_unused(call->count) : cb_from_peer(call, part);
+    return call->leads ? cb_unused(call->count) : cb_from_peer(call, block);
 }
 
 PAIR(put, cb_puts, call->leads, .data.exposure = CB_EXPOSES_RECV, .shape = cb_both_ways,
@@ -47,9 +47,9 @@ static void accumulate_at_root(const struct cb_call *call)
     MPI_Win_fence(MPI_MODE_NOSUCCEED, cb_win(call));
 }
 
-static struct cb_origin sum_at_root(const struct cb_call *call, int part)
+static struct cb_origin sum_at_root(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return call->rank == call->root ? (struct cb_origin){.count = call->count, .last = call->ranks - 1}
                                     : cb_unused(call->count);
 }
@@ -63,21 +63,21 @@ const struct cb_operation cb_fenced_accumulate = {.data.exposure = CB_EXPOSES_RE
                                                   .call = accumulate_at_root,
                                                   FENCED};
 
-/* IMB-EXT's Window: each iteration makes an MPI window, puts one element into the rank's own part, and frees
- * the window. */
+/* IMB-EXT's Window: each iteration makes an MPI window, puts one element into the rank's own memory, and
+ * frees the MPI window. */
 
 static struct cb_shape one_element(const struct cb_call *call)
 {
     return (struct cb_shape){.send = call->count > 0, .recv = call->count};
 }
 
-static struct cb_origin from_self(const struct cb_call *call, int part)
+static struct cb_origin from_self(const struct cb_call *call, int block)
 {
-    return part == 0 ? cb_from(call->rank, 0, 1) : cb_unused(call->count - 1);
+    return block == 0 ? cb_from(call->rank, 0, 1) : cb_unused(call->count - 1);
 }
 
-/* If the library cannot make a window, this gives cb_win_make()'s advice instead of an abort in the first
- * iteration. */
+/* If the library cannot make an MPI window, this gives cb_win_make()'s advice instead of an abort in the
+ * first iteration. */
 static void try_a_window(struct cb_call *call)
 {
     if (cb_win_make(call))

@@ -48,9 +48,9 @@ static struct cb_shape from_each(const struct cb_call *call)
     return (struct cb_shape){.send = call->count, .recv = places(call) * call->count};
 }
 
-static struct cb_origin from_others(const struct cb_call *call, int part)
+static struct cb_origin from_others(const struct cb_call *call, int block)
 {
-    return part == call->rank ? cb_unused(call->count) : cb_from(part, 0, call->count);
+    return block == call->rank ? cb_unused(call->count) : cb_from(block, 0, call->count);
 }
 
 #define ALL .shape = from_each, .origin = from_others, CB_WIN_HOOKS(hold_all)
@@ -104,9 +104,9 @@ static void hold_neighbours(struct cb_call *call)
     cb_win_hold(call, cb_right(call));
 }
 
-static struct cb_origin from_neighbours(const struct cb_call *call, int part)
+static struct cb_origin from_neighbours(const struct cb_call *call, int block)
 {
-    return cb_from(part == 0 ? cb_right(call) : cb_left(call), part * call->count, call->count);
+    return cb_from(block == 0 ? cb_right(call) : cb_left(call), block * call->count, call->count);
 }
 
 static void flush_neighbours(const struct cb_call *call)

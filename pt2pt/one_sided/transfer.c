@@ -26,9 +26,9 @@ static struct cb_shape from_origin(const struct cb_call *call)
     {                                                                                                        \
         way(call, access);                                                                                   \
     }                                                                                                        \
-    static struct cb_origin name##_origin(const struct cb_call *call, int part)                              \
+    static struct cb_origin name##_origin(const struct cb_call *call, int block)                             \
     {                                                                                                        \
-        return (arrives) ? cb_from_peer(call, part) : cb_unused(call->count);                                \
+        return (arrives) ? cb_from_peer(call, block) : cb_unused(call->count);                               \
     }                                                                                                        \
     const struct cb_operation cb_##name = {                                                                  \
         .ranks.grouping = CB_PAIRED, __VA_ARGS__, .origin = name##_origin, .call = name##_iteration}

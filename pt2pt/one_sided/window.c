@@ -15,7 +15,8 @@ static int make_window(struct cb_call *call, MPI_Win *win)
 bool cb_win_make(struct cb_call *call)
 {
     MPI_Win win;
-    /* Some libraries cannot make a window over some transports. The user then needs advice, not an abort. */
+    /* Some libraries cannot make an MPI window over some transports. The user then needs advice, not an
+     * abort. */
     MPI_Comm_set_errhandler(call->comm, MPI_ERRORS_RETURN);
     int status = make_window(call, &win), length;
     MPI_Comm_set_errhandler(call->comm, MPI_ERRORS_ARE_FATAL);
@@ -107,7 +108,7 @@ void cb_win_complete(const struct cb_call *call)
         MPI_Win_flush(state->held[0], state->win);
 }
 
-/* MPI_Win_sync needs a lock on the rank's own window. Active synchronisation has the same effect by
+/* MPI_Win_sync needs a lock on the rank's own MPI window. Active synchronisation has the same effect by
  * itself. */
 void cb_win_sync(const struct cb_call *call)
 {

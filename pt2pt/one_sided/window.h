@@ -12,8 +12,8 @@
 /* The call's state. */
 struct cb_win_state {
     MPI_Win win;
-    MPI_Group peer;          /* the partner alone, for pscw */
-    MPI_Aint peers_base;     /* of a dynamic window: the partner's address, which displacements start from */
+    MPI_Group peer;      /* the partner alone, for pscw */
+    MPI_Aint peers_base; /* of a dynamic MPI window: the partner's address, which displacements start from */
     int held[2], held_count; /* the targets that stay locked until detach() */
 };
 

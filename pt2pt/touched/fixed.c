@@ -30,9 +30,9 @@ static struct cb_shape in_place(const struct cb_call *call)
     return (struct cb_shape){.send = call->count, .recv = call->count, .in_place = true};
 }
 
-static struct cb_origin from_left(const struct cb_call *call, int part)
+static struct cb_origin from_left(const struct cb_call *call, int block)
 {
-    (void)part;
+    (void)block;
     return cb_from(cb_left(call), 0, call->count);
 }
 

@@ -39,10 +39,10 @@ static void draw(const struct cb_call *call)
 }
 
 /* A rank's first message travels forwards, and its second backwards. */
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
     const struct ring *ring = call->state;
-    return cb_from(part == 0 ? ring->previous : ring->next, part * call->count, call->count);
+    return cb_from(block == 0 ? ring->previous : ring->next, block * call->count, call->count);
 }
 
 static void one_way(const struct cb_call *call)

@@ -59,10 +59,10 @@ static int opposite(int direction)
     return direction ^ 1;
 }
 
-static struct cb_origin origin(const struct cb_call *call, int part)
+static struct cb_origin origin(const struct cb_call *call, int block)
 {
     const struct stencil *stencil = call->state;
-    return cb_from(stencil->neighbours[part], opposite(part) * call->count, call->count);
+    return cb_from(stencil->neighbours[block], opposite(block) * call->count, call->count);
 }
 
 static void exchange(const struct cb_call *call)

@@ -16,7 +16,9 @@ static const struct cb_family one_pair = {
 };
 
 /* clang-format off */
-/* A collective has two rows: the blocking call, and the non-blocking call without computation. */
+/* COLLECTIVE(ROW, bcast) stands for two rows: "bcast", the blocking call, and "ibcast_pure", the non-blocking
+ * call without computation. An operation without a non-blocking form is written as one ROW instead, as
+ * reduce_local is below. */
 #define COLLECTIVE(ROW, name) \
     ROW(#name, #name, cb_osu_collective, name, .form = CB_BLOCKING) \
     ROW("i" #name "_pure", "i" #name "_pure", cb_osu_collective, name, .form = CB_NONBLOCKING)
@@ -27,8 +29,9 @@ static const struct cb_family one_pair = {
     ROW(#name "_share", #name "_share", cb_osu_collective, name, .size_is_share = true) \
     ROW("MPI_" Name, #name "_share", cb_osu_collective, name, .size_is_share = true)
 
-/* A row has the word that the user writes, the name in results, the family, the operation, and further fields
- * of the benchmark. The list is expanded twice, into the words and into the benchmarks. */
+/* A ROW has the word that the user writes, the name in results, the family, the operation without its "cb_",
+ * and at least one further field of the benchmark. The list is expanded twice: with WORD as ROW into the
+ * words, and with BENCHMARK as ROW into the benchmarks. */
 #define CATALOGUE(ROW) \
     COLLECTIVE(ROW, allgather) COLLECTIVE(ROW, allgatherv) COLLECTIVE(ROW, allreduce) COLLECTIVE(ROW, alltoall) \
     COLLECTIVE(ROW, alltoallv) COLLECTIVE(ROW, alltoallw) COLLECTIVE(ROW, barrier) COLLECTIVE(ROW, bcast) \

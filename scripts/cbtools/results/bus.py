@@ -38,7 +38,7 @@ def _positive(fields: dict[str, Any], *names: str) -> float:
 
 
 def _parts(fields: dict[str, Any], suite: str) -> int:
-    """Returns how many times the row's size the whole array is, as cb_bus_factors_of does in common/measure/bus.c."""
+    """Returns how many times the row's size the whole array is, as the bus() functions in collective/ do."""
     name = fields["benchmark"]
     if "reduce_scatter" in name:
         size_is_one_part = suite == "imb" or "_share" in name
