@@ -86,8 +86,8 @@ static void add_placement(struct cb_json *json, const struct cb_launch *launch)
 static void add_left_out(struct cb_json *json, const struct cb_launch *launch)
 {
     cb_json_open(json, "left_out", '[');
-    for (const struct cb_table *table = launch->tables; table < launch->tables + launch->table_count;
-         table++) {
+    for (int index = 0; index < launch->table_count; index++) {
+        const struct cb_table *table = &launch->tables[index];
         for (int i = 0; i < table->left_out_count; i++) {
             cb_json_open(json, NULL, '{');
             cb_json_text(json, "benchmark", table->benchmark->name);
