@@ -6,7 +6,7 @@ load helpers/all
 # check STREAM LINE 'RANK PREEMPTIONS LOST_US'...: as if a launch with those ranks had printed the line.
 check() {
     local account
-    : >out >err >witnessed
+    truncate -s 0 out err witnessed
     echo "# cb: warning=$2" >"$1"
     for account in "${@:3}"; do printf 'began %s\nended %s\n' "1${account%% *}" "$account"; done >witnessed
     status=0

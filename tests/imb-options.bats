@@ -45,7 +45,7 @@ load helpers/all
     drop_in cb_pingpong --sizes=0,1 --ranks=5
 }
 
-@test "Uniband climbs IMB's ladder from -npmin, in even steps" {
+@test "Uniband runs on IMB's rank counts from -npmin, each made even" {
     launch 7 cb_uniband -msglog 0 -iter 2 -window_size 2
     drop_in cb_uniband --sizes=0,1 --ranks=7 --tables=2,4,6
     launch 6 cb_uniband -msglog 0 -iter 2 -window_size 2 -npmin 3

@@ -22,7 +22,7 @@ def verdicts(bench):
               right and full[2048]["verdict_s"] < 10)
     yield row("Rounds of `--quick` at 384, 2048 and 10,000 nodes",
               ", ".join(str(each["rounds"]) for each in quick.values()), "-", "68, 88, 106",
-              all(each["rounds"] <= most for each, most in zip(quick.values(), (68, 88, 106))))
+              all(each["rounds"] <= limit for each, limit in zip(quick.values(), (68, 88, 106))))
     yield row("Memory of matrix and verdict at 10,000 nodes: quick; full",
               f"{quick[10000]['mib']}; {full[10000]['mib']} MiB", "-", "100; 1024",
               quick[10000]["mib"] <= 100 and full[10000]["mib"] <= 1024)

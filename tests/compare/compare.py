@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Runs cb beside installed originals on this machine, on the command lines in shape.txt or calls.txt.
+"""Runs cb beside installed OSU and IMB programs on this machine, on the command lines in shape.txt or calls.txt.
 
 shape  Under --like, the output must have the same lines, headings, sizes and widths, and stderr no line of cb's.
-calls  Under --classic, a timed round must make the same MPI calls on every rank. Each program runs with two round
-       counts, and the difference between the recordings is what the added rounds did; so neither suite's
-       bookkeeping counts.
+calls  Under --classic, a timed iteration must make the same MPI calls on every rank. Each program runs with two
+       iteration counts, and the difference between the recordings is what the added iterations did; so neither
+       suite's bookkeeping counts.
 
 Both suites must be built with the MPI library whose mpirun is first on PATH, and cb with `make all check-programs`.
 """
@@ -20,7 +20,7 @@ from collections import Counter, namedtuple
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = (10, 22)
+ITERATIONS = (10, 22)
 SIGNED_ARITHMETIC = re.compile(r"(MPI_\w*(?:reduce|accumulate)\w* \d+ bytes )MPI_SIGNED_CHAR", re.IGNORECASE)
 INPUTS = {
     "lengths": "# sizes\n100\n\n1k\n3\n",
@@ -72,7 +72,7 @@ def launch(ranks, path, words, variables, folder):
 
 
 def shape(text):
-    """The lines, with each measured figure replaced by a mark of the same width."""
+    """The lines, with each measured value replaced by a placeholder of the same width."""
     lines = []
     for line in text.split("\n"):
         line = re.sub(r"-cb[\d.]+(?=$|, )|(?<=^# Date).*", "", line)
@@ -110,12 +110,12 @@ def observe_calls(case, path, words, variables, folder, options):
         # IMB makes an untimed trial, which under this policy is exactly as long as the timed loop.
         passes = 1 if path.resolve().name.startswith("cb_") else 2
     if case.program == "IMB-P2P":
-        # Its warm-up is a tenth as many rounds, rounded down but one at least, and cannot be turned off.
+        # Its warm-up is a tenth as many iterations, rounded down but one at least, and cannot be turned off.
         count, passes = ["-warm_up", "off", "-pause", "0", "-iter"], 1 if passes == 1 else 13 / 12
-    few, many = (record(case, path, [*words, *count, str(n)], variables, folder, options) for n in ROUNDS)
+    few, many = (record(case, path, [*words, *count, str(n)], variables, folder, options) for n in ITERATIONS)
     many.subtract(few)
-    rounds = passes * (ROUNDS[1] - ROUNDS[0])
-    lines = [f"{call}: {added / rounds:.3g} a round" for call, added in sorted(many.items()) if added]
+    iterations = passes * (ITERATIONS[1] - ITERATIONS[0])
+    lines = [f"{call}: {added / iterations:.3g} per iteration" for call, added in sorted(many.items()) if added]
     if not lines:
         raise LaunchFailed("no call was recorded")
     return lines
@@ -128,17 +128,17 @@ def our_name(program):
 def compare(case, options, folder):
     """Returns a verdict and the lines that explain it."""
     observe = observe_shape if options.mode == "shape" else observe_calls
-    original = next((path for root in options.originals for path in root.rglob(case.program)), None)
-    if not original:
-        return "original missing", []
+    peer = next((path for root in options.peers for path in root.rglob(case.program)), None)
+    if not peer:
+        return "missing in OSU or IMB", []
     ours = Path(folder, case.program)
     if not ours.is_symlink():
         ours.symlink_to(options.build / our_name(case.program))
     variables = [f"CB_LIKE={options.osu}"] + ["CB_CLASSIC=1"] * (options.mode == "calls")
     try:
-        theirs = observe(case, original, case.words, [], folder, options)
+        theirs = observe(case, peer, case.words, [], folder, options)
     except LaunchFailed as failure:
-        return "original failed", [str(failure)]
+        return "failed in OSU or IMB", [str(failure)]
     try:
         mine = observe(case, ours, case.words, variables, folder, options)
     except LaunchFailed as failure:
@@ -155,11 +155,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mode", choices=("shape", "calls"))
     parser.add_argument("build", type=lambda text: Path(text).resolve(), help="cb's build folder")
-    parser.add_argument("originals", type=lambda text: Path(text).resolve(), nargs="+",
+    parser.add_argument("peers", type=lambda text: Path(text).resolve(), nargs="+",
                         help="folders that hold osu_* and IMB-*, at any depth")
     parser.add_argument("--osu", default="osu-7.5", choices=("osu-7.5", "osu-7.4", "osu-5"), help="the release of OSU")
     parser.add_argument("--only", default="", help="a pattern that the command line must contain")
-    parser.add_argument("--lines", type=int, default=12, help="the most lines to show of a difference")
+    parser.add_argument("--lines", type=int, default=12, help="the maximum number of lines to show of a difference")
     options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("CB_")]:
         del os.environ[name]

@@ -37,10 +37,10 @@ static const struct cb_program *program_called(const char *name)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const uint8_t *end = data + size, *mark = memmem(data, size, "\n%\n", 3), *file = mark ? mark + 3 : end;
+    const uint8_t *end = data + size, *divider = memmem(data, size, "\n%\n", 3), *file = divider ? divider + 3 : end;
     fill_file(file, (size_t)(end - file));
     char *text =
-        strndup((const char *)data, (size_t)((mark ? mark : end - (size && end[-1] == '\n')) - data));
+        strndup((const char *)data, (size_t)((divider ? divider : end - (size && end[-1] == '\n')) - data));
 
     /* Each word is allocated separately, so that AddressSanitizer sees a read past its end. */
     char **argv = cb_alloc((int64_t)size + 2, sizeof *argv),

@@ -5,7 +5,8 @@
 # shellcheck disable=SC2034
 capture() {
     echo "$*" >launched
-    : >witnessed >excused
+    : >witnessed
+    : >excused
     [ ! -d calls ] || rm -f calls/*
     status=0
     # A process that outlived the test with Bats's descriptor 3 open would block the run.

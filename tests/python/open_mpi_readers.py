@@ -32,12 +32,12 @@ def tuned_4_and_5(blocks, ranks):
 
 def tuned_6(blocks, ranks):
     """A block reaches from the end of the one before to its own count less one. The last has no end."""
-    least = 0
+    minimum = 0
     for count, rules in blocks[:-1]:
-        if least <= ranks < count:
+        if minimum <= ranks < count:
             return rules
-        least = count
-    return blocks[-1][1] if least <= ranks else None
+        minimum = count
+    return blocks[-1][1] if minimum <= ranks else None
 
 
 def parameters(folder):

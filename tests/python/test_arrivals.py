@@ -1,4 +1,4 @@
-"""Results under arrival patterns: they are judged by the time after the last entry, and never pooled."""
+"""Results under arrival patterns: they are compared by the time after the last entry, and never pooled."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""By which time or bandwidth cb_report judges a collective."""
+"""By which time or bandwidth cb_report compares a collective."""
 
 import csv
 import io

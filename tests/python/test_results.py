@@ -72,11 +72,11 @@ def test_a_launch_counts_once_in_however_many_forms(tmp_path):
         f"run_id,nodes,mpi,path,labels,benchmark,bytes,time_us\n{launch[0]['run_id']},2,,,,bcast,1,2\n")
     (tmp_path / "a.out").write_text(
         "# OSU MPI Broadcast Latency Test v7.5-cb0.1\n# Size Avg Latency(us)\n1 2.00\n2 3.00\n4 5.00\n")
-    (tmp_path / "rounds.csv").write_text("run_id,benchmark,entry_ns,exit_ns\n")
+    (tmp_path / "samples.csv").write_text("run_id,benchmark,entry_ns,exit_ns\n")
     results = load([tmp_path])
     assert [launch.path for launch in results.launches] == [str(tmp_path / "a.jsonl")]
     assert len(results.warnings) == 1 and "counts once" in results.warnings[0]
-    assert results.samples == [str(tmp_path / "rounds.csv")]
+    assert results.samples == [str(tmp_path / "samples.csv")]
 
 
 def test_csv(tmp_path):

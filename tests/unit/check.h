@@ -1,4 +1,4 @@
-/* The least that a unit test needs. Each test program is one file. */
+/* The minimum that a unit test needs. Each test program is one file. */
 #ifndef CB_TESTS_CHECK_H
 #define CB_TESTS_CHECK_H
 
