@@ -35,8 +35,8 @@ static const char *staged_cause(const struct cb_launch *launch, const struct cb_
 static void describe_paths(struct cb_launch *launch)
 {
     bool warned = false, all_observed = true;
-    for (const struct cb_table *table = launch->tables; table < launch->tables + launch->table_count;
-         table++) {
+    for (int i = 0; i < launch->table_count; i++) {
+        const struct cb_table *table = &launch->tables[i];
         enum cb_gpu_path path = path_of_table(launch, table);
         all_observed &= path != CB_NO_GPU;
         if (path != CB_NO_GPU)
@@ -96,9 +96,9 @@ bool cb_gpu_expect(const struct cb_launch *launch, struct cb_error *error)
 {
     /* enum cb_gpu_path is ordered from best to worst. */
     const struct cb_table *worst = NULL;
-    for (const struct cb_table *table = launch->tables; table < launch->tables + launch->table_count; table++)
-        if (path_of_table(launch, table) > (worst ? path_of_table(launch, worst) : CB_GPU_RDMA))
-            worst = table;
+    for (int i = 0; i < launch->table_count; i++)
+        if (path_of_table(launch, &launch->tables[i]) > (worst ? path_of_table(launch, worst) : CB_GPU_RDMA))
+            worst = &launch->tables[i];
     if (!worst || !cb_expects(launch->settings, CB_EXPECT_GPU_DIRECT))
         return true;
     if (path_of_table(launch, worst) == CB_GPU_STAGED)

@@ -37,7 +37,8 @@ static const struct cb_program *program_called(const char *name)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const uint8_t *end = data + size, *divider = memmem(data, size, "\n%\n", 3), *file = divider ? divider + 3 : end;
+    const uint8_t *end = data + size, *divider = memmem(data, size, "\n%\n", 3),
+                  *file = divider ? divider + 3 : end;
     fill_file(file, (size_t)(end - file));
     char *text =
         strndup((const char *)data, (size_t)((divider ? divider : end - (size && end[-1] == '\n')) - data));
