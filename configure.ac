@@ -80,7 +80,11 @@ AS_IF([test "$enable_fabric_hooks" != no], [
 
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
-AC_CHECK_DECL([MPI_Psend_init], [cb_mpi4=yes], [cb_mpi4=no], [[#include <mpi.h>
+dnl Open MPI 5 reports MPI 3.1, but has parts of MPI-4. So each part is looked for by itself.
+AC_CHECK_DECL([MPI_Psend_init], [cb_partitioned=yes; AC_DEFINE([CB_PARTITIONED])], [], [[#include <mpi.h>]])
+AM_CONDITIONAL([PARTITIONED], [test "$cb_partitioned" = yes])
+
+AC_CHECK_DECL([MPI_Send_c], [cb_mpi4=yes], [cb_mpi4=no], [[#include <mpi.h>
     #if MPI_VERSION < 4
     #error only part of MPI-4
     #endif]])
@@ -88,7 +92,6 @@ AS_IF([test "$cb_mpi4" = no],
     [AC_CHECK_DECL([MPIX_Bcast_init], [cb_mpix=yes; AC_DEFINE([CB_MPIX_PERSISTENT])], [], [[#include <mpi.h>
         #include <mpi-ext.h>]])
      AC_CHECK_DECL([MPI_Bcast_init], [cb_mpix=yes; AC_DEFINE([CB_MPI3_PERSISTENT])], [], [[#include <mpi.h>]])])
-AM_CONDITIONAL([MPI_4], [test "$cb_mpi4" = yes])
 AM_CONDITIONAL([PERSISTENT_COLLECTIVES], [test "$cb_mpi4" = yes || test "$cb_mpix" = yes])
 
 AC_SUBST([PROGRAM_LIST], ['$(programs)'])

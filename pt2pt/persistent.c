@@ -62,7 +62,7 @@ CB_PROGRAM(bw_persistent, "Bandwidth from one rank to another, on persistent req
 CB_PROGRAM(bibw_persistent, "Total bandwidth of two ranks that send at once, on persistent requests.",
            "Bi-Directional Bandwidth Persistent", &cb_osu_bandwidth, &streams);
 
-#if MPI_VERSION >= 4
+#ifdef CB_PARTITIONED
 static void bind_partitions(struct cb_call *call)
 {
     MPI_Count each = call->count / call->options.partitions;

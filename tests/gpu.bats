@@ -17,6 +17,21 @@ use_cuda() {
     export LD_LIBRARY_PATH=$CUDA:$LD_LIBRARY_PATH OMPI_MCA_opal_cuda_support=1 STANDIN_DEVICES=2
 }
 
+# use_cuda_4 PACKAGE=VERSION: Open MPI 4.1, with the UCX of that package.
+use_cuda_4() {
+    use_conda "$1"
+    use_open_mpi 4.1
+    export LD_LIBRARY_PATH=$CUDA:$LD_LIBRARY_PATH OMPI_MCA_opal_cuda_support=1 STANDIN_DEVICES=2
+}
+
+# pci_device ADDRESS VENDOR CLASS: adds it to the made-up sysfs tree in the folder "root".
+pci_device() {
+    local folder=root/sys/bus/pci/devices/$1
+    mkdir -p "$folder"
+    echo "$2" >"$folder/vendor"
+    echo "$3" >"$folder/class"
+}
+
 needs_no_driver() {
     ! /sbin/ldconfig -p | grep -qE 'libcuda.so.1|libamdhip64' || skip "this machine has a GPU driver"
 }
@@ -71,13 +86,51 @@ needs_no_driver() {
     failed 2 'allreduce stages GPU data through host memory. Likely cause: the library computes reductions'
 }
 
+@test "small messages over TCP beside large ones from GPU to GPU are a mixed path" {
+    use_cuda
+    launch 2 "${UCX[@]}" UCX_TLS=self,tcp,cuda_copy,cuda_ipc UCX_NET_DEVICES=lo cb_latency "${QUICK[@]}" D D
+    exited 0
+    equal "$(header path) $(header gpu_path)" "mixed(measured) ipc(measured)"
+    contains out 'warning=TCP, not shared memory, carried part of the data within a node'
+    launch 2 "${UCX[@]}" UCX_TLS=self,tcp,cuda_copy UCX_NET_DEVICES=lo cb_latency "${QUICK[@]}" D D
+    equal "$(header path) $(header gpu_path)" "tcp(measured) staged(measured)"
+}
+
+@test "Open MPI 4 copies unseen, so its collectives are not called direct although UCX's messages are" {
+    use_cuda_4 openmpi=5.0
+    local ucx=("${UCX[@]}" UCX_TLS=self,sm,cuda_copy,cuda_ipc) collective
+    launch 2 "${ucx[@]}" cb_latency "${QUICK[@]}" --expect=gpu-direct D D
+    exited 0
+    contains out 'mpi=Open_MPI-4.*gpu_path=ipc'
+    for collective in allreduce alltoall; do
+        launch 2 "${ucx[@]}" cb_$collective "${QUICK[@]}" -d cuda --expect=gpu-direct
+        failed 3 "cannot confirm gpu-direct: .*$collective.*only those of Open MPI 5"
+    done
+}
+
+@test "UCX 1.16 copies through CUDA's runtime API, which is seen too" {
+    use_cuda_4 ucx=1.16
+    launch 2 "${UCX[@]}" UCX_TLS=self,sm,cuda_copy cb_latency "${QUICK[@]}" --expect=gpu-direct D D
+    failed 2 'staged through host memory. Likely cause: UCX_TLS leaves out cuda_ipc'
+    launch 2 "${UCX[@]}" UCX_TLS=self,sm,cuda_copy,cuda_ipc UCX_LOG_LEVEL=fatal cb_latency "${QUICK[@]}" -c --expect=gpu-direct D D
+    exited 0
+    equal "$(header gpu_path)" "ipc(measured)"
+}
+
+@test "copies through GDRCopy count as staging" {
+    use_cuda
+    launch 2 "${UCX[@]}" UCX_TLS=self,sm,cuda_copy,cuda_ipc "LD_PRELOAD=$CUDA/libgdrapi.so.2" cb_latency "${QUICK[@]}" \
+        --expect=gpu-direct D D
+    failed 2 'staged through host memory'
+}
+
 @test "managed memory runs, and its path is not claimed" {
     use_cuda
     launch 2 "${IPC[@]}" cb_bw -W 2 "${QUICK[@]}" -c MD M
     exited 0
     equal "$(header memory) $(header gpu_path)" "cuda:managed-to-managed-on-host unknown"
     launch 2 "${IPC[@]}" cb_bcast "${QUICK[@]}" -d managed --expect=gpu-direct
-    failed 3 'cannot confirm gpu-direct'
+    failed 3 'cannot confirm gpu-direct.*managed memory moves by page faults'
 }
 
 @test "without a driver, D D alone gives host results with a warning, and anything more is refused" {
@@ -98,6 +151,31 @@ needs_no_driver() {
     contains out 'warning=these figures are for host memory'
     launch 2 cb_ibcast -r gpu
     refused '-r gpu needs buffers on a GPU'
+}
+
+@test "D D on a node that has a GPU but no driver is refused; a management chip or an NVSwitch is no GPU" {
+    needs_no_driver
+    pci_device 0000:02:00.0 0x1a03 0x030000
+    pci_device 0000:05:00.0 0x10de 0x068000
+    launch 2 "CB_SYSROOT=$PWD/root" cb_bw -W 2 "${QUICK[@]}" D D
+    exited 0
+    contains out 'warning=device buffers were asked for'
+    local gpu
+    for gpu in '0x10de 0x030200' '0x1002 0x038000' '0x1002 0x120000'; do
+        # shellcheck disable=SC2086
+        pci_device 0000:18:00.0 $gpu
+        launch 2 "CB_SYSROOT=$PWD/root" cb_bw -W 2 "${QUICK[@]}" D D
+        refused 'has a GPU at PCI address 0000:18:00.0, but there is no GPU driver.*CB_MEMORY=host'
+    done
+    launch 2 "CB_SYSROOT=$PWD/root" CB_MEMORY=host cb_bw -W 2 "${QUICK[@]}" D D
+    exited 0
+}
+
+@test "MPICH 3.4, whose MPIX_Query_cuda_support aborts, is refused like any library without support" {
+    use_mpich
+    use_conda mpich=3.4
+    locally "LD_PRELOAD=$prefix/lib/libmpi.so.12" "LD_LIBRARY_PATH=$CUDA" "$prefix/bin/mpirun" -np 2 cb_latency D D
+    refused 'does not say that it takes CUDA device memory'
 }
 
 @test "a driver without a device, or a library without support, is refused with the way out" {

@@ -68,6 +68,34 @@ on_two_nodes() {
     equal "$(header algorithm)" "$first(requested)"
 }
 
+@test "coll:ucc holds only if UCC accepts the call at every size" {
+    use_library 'Open MPI\) 5'
+    local ucc=(OMPI_MCA_coll_ucc_enable=1 OMPI_MCA_coll_ucc_priority=100) options=("--sizes=8,8K" -i 2 -x 0 --start=barrier)
+    ompi_info | grep -q 'coll: ucc' || skip "needs Open MPI's component ucc"
+    for program in cb_allreduce cb_ibcast; do
+        launch 2 "${ucc[@]}" $program "${options[@]}" --expect=coll:ucc
+        exited 0
+        equal "$(header coll)" "ucc(library)"
+    done
+    ucc+=(UCC_TLS=ucp UCC_TL_UCP_TUNE=allreduce:4k-inf:0)
+    launch 2 "${ucc[@]}" cb_allreduce "${options[@]}" --expect=coll:ucc
+    failed 2 'expected coll:ucc, but ucc hands allreduce of 8192 bytes over'
+    launch 2 "${ucc[@]}" cb_allreduce "${options[@]}" --expect=coll:tuned
+    failed 3 'cannot confirm coll:tuned'
+    launch 2 "${ucc[@]}" cb_allreduce "${options[@]}"
+    equal "$(header coll)" unknown
+    contains out 'warning=ucc is chosen for allreduce, but hands calls over to another component, first at \(8192\)'
+}
+
+@test "Open MPI 5 reports MPI 3.1, but has partitioned messages" {
+    use_library 'Open MPI\) 5'
+    local folder
+    folder=$("$SOURCE_DIR/tests/build-variant" "$BUILD_DIR" ompi5 cb_partitioned_latency 3>&-)
+    launch 2 "$folder/cb_partitioned_latency" --sizes=64,1M -i 10 -q 4 -c --json=results.json
+    exited 0
+    equal "$(jq -r 'select(.type == "row") | .bytes' results.json | xargs)" "64 1048576"
+}
+
 @test "Intel MPI's provider is confirmed where FI_PROVIDER leaves it no other, and the reason is given where not" {
     [ -n "${MPI_PREFIX:-}" ] || skip "is run by scripts/check-libraries"
     use_library Intel

@@ -64,6 +64,13 @@ needs_open_mpi_4_1() {
     failed 2 'expected ofi:efa.*provider tcp'
 }
 
+@test "a provider keeps its name when it opens shm for its own use, as efa does" {
+    on_slurm -N2 OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_mtl_ofi_provider_include=tcp \
+        "LD_PRELOAD=$BUILD_DIR/tests/shims/shm_helper.so" cb_latency "${QUICK[@]}" --expect=ofi:tcp
+    exited 0
+    [[ $(header provider) == tcp*"(library)" ]]
+}
+
 @test "libfabric's udp provider is neither TCP nor RDMA" {
     over_libfabric udp --expect=ofi:udp
     drop_in cb_latency --sizes=8

@@ -9,10 +9,10 @@
 
 /* What happened to the payload's GPU data. The counts are sums over the ranks that took part. */
 struct cb_gpu_evidence {
-    int64_t bytes;               /* of the payload; 0 if none of it was in device memory */
+    int64_t bytes;               /* of the payload; 0 if none of it was in GPU memory */
     struct cb_gpu_copies copies; /* that the library made meanwhile */
     bool copies_visible;         /* the hooks are known to see this library's copies */
-    char cause[120];             /* if the data was staged through the host: the likely cause */
+    char cause[120];             /* the likely cause of staging, or why an operation's copies are hidden */
 };
 
 /* An RDMA port of the rank's node. All fields but `open` and `far` are the same for the node's probing
@@ -23,7 +23,7 @@ struct cb_port {
     bool open;         /* this process has the device open */
     bool open_on_node; /* one of the node's probing ranks has */
     bool far;          /* none of this process's CPUs is on the card's NUMA node */
-    int64_t bytes;     /* what the port received during the device payload, for any process; -1 if not read */
+    int64_t bytes;     /* what the port received during the port payload, for any process; -1 if not read */
 };
 
 /* What one rank saw while it received the payloads from its peer. A counter that cannot be read gives -1. */
@@ -39,9 +39,9 @@ struct cb_evidence {
     int64_t large_tcp_bytes; /* what this process's TCP sockets received meanwhile */
     int64_t interface_bytes; /* what the host's interfaces received meanwhile, with loopback if same_node */
 
-    /* The size of the device payload, or 0 if none was sent. Between nodes, it is the sum over the probing
+    /* The size of the port payload, or 0 if none was sent. Between nodes, it is the sum over the probing
      * ranks. */
-    int64_t device_payload_bytes;
+    int64_t port_payload_bytes;
 
     struct cb_gpu_evidence gpu;
     struct cb_stack stack; /* what the library says that it uses */

@@ -3,6 +3,7 @@
 #include "common/fabric/gpu_path.h"
 #include "common/fabric/rails.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -251,14 +252,30 @@ bool cb_expect_lacks_device(const struct cb_settings *settings, const struct cb_
     return false;
 }
 
-bool cb_expect_component(const struct cb_settings *settings, const char *collective, const char *component,
-                         struct cb_error *error)
+bool cb_expect_component(const struct cb_settings *settings, const char *collective,
+                         const struct cb_component *component, struct cb_error *error)
 {
     for (int i = 0; i < settings->expect.count; i++) {
         const char *name = settings->expect.list[i].name;
-        if (settings->expect.list[i].kind != CB_EXPECT_COLL || strcasecmp(name, component) == 0)
+        if (settings->expect.list[i].kind != CB_EXPECT_COLL)
             continue;
-        if (!*component)
+        if (component->handover == CB_HANDED_OVER && strcasecmp(name, "ucc") == 0)
+            return cb_fail_as(
+                error, CB_UNEXPECTED,
+                "expected coll:%s, but ucc hands %s of %" PRId64 " bytes over to another component. It "
+                "does so where UCC lacks the datatype, the reduction or the kind of memory, or where "
+                "its settings leave the size out",
+                name, collective, component->handover_bytes);
+        if (component->handover != CB_NO_HANDOVER &&
+            (!component->name[0] || strcasecmp(name, component->name) == 0))
+            return cb_fail_as(
+                error, CB_UNCONFIRMED,
+                "cannot confirm coll:%s: %s is chosen for %s, but it hands the calls that it cannot do "
+                "over to another component, and cb cannot see which serves them",
+                name, component->name[0] ? component->name : "ucc", collective);
+        if (strcasecmp(name, component->name) == 0)
+            continue;
+        if (!component->name[0])
             return cb_fail_as(
                 error, CB_UNCONFIRMED,
                 "cannot confirm coll:%s: this MPI library gives no safe way to know what serves %s", name,
@@ -268,7 +285,7 @@ bool cb_expect_component(const struct cb_settings *settings, const char *collect
             "expected coll:%s, but %s serves %s. Raise OMPI_MCA_coll_%s_priority; a component also hands "
             "over where the placement does not suit it, as han does unless several nodes have the same "
             "number of ranks, above one",
-            name, component, collective, name);
+            name, component->name, collective, name);
     }
     return true;
 }

@@ -5,6 +5,7 @@
 #ifndef CB_FABRIC_EXPECT_H
 #define CB_FABRIC_EXPECT_H
 
+#include "common/fabric/open_mpi.h"
 #include "common/fabric/path.h"
 #include "common/ranks/membership.h"
 
@@ -31,9 +32,8 @@ enum cb_status cb_expect_one(const struct cb_expectation *expectation, const str
 bool cb_expect_lacks_device(const struct cb_settings *settings, const struct cb_evidence *evidence,
                             char *text, size_t capacity);
 
-/* Checks coll:NAME against the component that serves a collective. `component` is empty if it is not
- * known. */
-bool cb_expect_component(const struct cb_settings *settings, const char *collective, const char *component,
-                         struct cb_error *error);
+/* Checks coll:NAME against the component that serves a collective. */
+bool cb_expect_component(const struct cb_settings *settings, const char *collective,
+                         const struct cb_component *component, struct cb_error *error);
 
 #endif

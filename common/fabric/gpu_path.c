@@ -33,6 +33,22 @@ enum cb_gpu_path cb_gpu_path_from_copies(const struct cb_gpu_evidence *gpu, bool
     return by_ports ? CB_GPU_RDMA : CB_GPU_UNKNOWN;
 }
 
+/* Between nodes, the only sign of a direct path is that no copy was seen. That is worth something only if the
+ * layer that drives the port copies with calls that cb sees, as UCX and Open MPI's ob1 do. The forced copy
+ * does not show this, since a message to oneself need not reach that layer. Returns why the layer's copies
+ * may be hidden, or NULL. */
+static const char *why_transport_hides_copies(const struct cb_stack *stack)
+{
+    if (strcmp(stack->mtl, "psm2") == 0)
+        return "PSM2 can stage GPU data with calls that cb cannot see";
+    if (stack->provider[0] || stack->provider_is_hidden || (stack->opened[0] && !stack->ucx_transports[0]))
+        return "libfabric can stage GPU data with calls that cb cannot see";
+    if (!stack->ucx_transports[0] && strcmp(stack->pml, "ob1") != 0)
+        return "the library does not name its transport, which may stage GPU data with calls that cb cannot "
+               "see";
+    return NULL;
+}
+
 enum cb_gpu_path cb_gpu_path_of(const struct cb_evidence *evidence)
 {
     struct cb_path path = cb_path_of(evidence);
@@ -41,7 +57,8 @@ enum cb_gpu_path cb_gpu_path_of(const struct cb_evidence *evidence)
         return CB_GPU_STAGED;
     return cb_gpu_path_from_copies(&evidence->gpu, evidence->same_node,
                                    cb_path_is_rdma(path.kind) && path.known == CB_BY_MEASUREMENT &&
-                                       !cb_fabric_of(path.kind)->software);
+                                       !cb_fabric_of(path.kind)->software &&
+                                       !why_transport_hides_copies(&evidence->stack));
 }
 
 enum cb_status cb_gpu_path_status(enum cb_gpu_path path)
@@ -93,11 +110,20 @@ void cb_gpu_find_cause(struct cb_evidence *evidence)
 
 void cb_gpu_path_explain(const struct cb_evidence *evidence, char *text, size_t capacity)
 {
+    const char *hidden = evidence->same_node ? NULL : why_transport_hides_copies(&evidence->stack);
     if (cb_gpu_path_of(evidence) == CB_GPU_STAGED)
         snprintf(text, capacity, "GPU data is staged through host memory. Likely cause: %s",
                  evidence->gpu.cause);
+    else if (evidence->gpu.bytes == 0)
+        snprintf(text, capacity, "cb can follow only device memory: managed memory moves by page faults");
+    else if (hidden)
+        snprintf(text, capacity,
+                 "%s. Use --expect=device,rdma instead, and compare the bandwidth with that of host memory",
+                 hidden);
     else if (!evidence->gpu.copies_visible)
-        snprintf(text, capacity, "cb cannot see this library's copies between GPU and host");
+        snprintf(text, capacity,
+                 "cb cannot see this library's copies between GPU and host. It sees none under ROCm, "
+                 "and none that Open MPI 4 makes without UCX");
     else
         snprintf(text, capacity, "no copy through the host was seen, but %s",
                  evidence->same_node ? "none between GPUs either" : "no RDMA port counted the bytes");

@@ -79,7 +79,10 @@ int fi_fabric(struct fabric_attributes *attributes, void **fabric, void *context
     snprintf(provider, sizeof provider, "%s", attributes && attributes->provider ? attributes->provider : "");
     depth++;
     int status = real(attributes, fabric, context);
-    if (--depth == 0 && status == 0 && provider[0])
+    /* From libfabric 1.18, efa opens a shared-memory provider for its own use, but only later, with its
+     * domain. */
+    bool is_helper = cb_text_lists("shm sm2", provider) && cb_hooks_seen().providers[0];
+    if (--depth == 0 && status == 0 && provider[0] && !is_helper)
         add_to_set(seen.providers, sizeof seen.providers, provider);
     return status;
 }

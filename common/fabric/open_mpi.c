@@ -188,8 +188,7 @@ static const char *text_setting(const char *name)
     return text && *text ? text : NULL;
 }
 
-/* The version of the library that is loaded, since a program built with 4.1 also runs with 5. */
-static long major_version(void)
+long cb_open_mpi_major_version(void)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
     int length;
@@ -203,6 +202,8 @@ struct cb_component cb_open_mpi_component(MPI_Comm comm, const char *collective)
     if (!cb_is_open_mpi())
         return component;
     serving_component(comm, collective, component.name);
+    if (cb_text_lists("ucc hcoll", component.name))
+        component.handover = CB_HANDOVER_UNSEEN;
 
     char variable[80], value[sizeof component.algorithm];
     bool dynamic_rules = strcmp(component.name, "tuned") == 0 &&
@@ -213,7 +214,7 @@ struct cb_component cb_open_mpi_component(MPI_Comm comm, const char *collective)
     component.rules_unreadable = rules && access(rules, R_OK) != 0;
     /* Before Open MPI 5.0, the rules file wins over a forced algorithm. Which sizes the file covers is not
      * known here. */
-    if (rules && !component.rules_unreadable && (!forced || major_version() < 5))
+    if (rules && !component.rules_unreadable && (!forced || cb_open_mpi_major_version() < 5))
         snprintf(component.algorithm, sizeof component.algorithm, "rules-file");
     else if (forced && dynamic_rules)
         memcpy(component.algorithm, value, sizeof value);

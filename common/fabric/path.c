@@ -90,12 +90,12 @@ bool cb_tcp_carried_large_payload(const struct cb_evidence *evidence)
     return reaches(evidence->large_tcp_bytes, evidence->large_bytes, TCP_PCT);
 }
 
-/* Whether this process has a port of this kind open, and such ports received `percent` of the device
+/* Whether this process has a port of this kind open, and such ports received `percent` of the port
  * payload. */
 static bool ports_carried(const struct cb_evidence *evidence, int kind, int percent)
 {
     struct cb_kind_evidence ports = cb_evidence_of_kind(evidence, kind);
-    return ports.open && reaches(ports.bytes, evidence->device_payload_bytes, percent);
+    return ports.open && reaches(ports.bytes, evidence->port_payload_bytes, percent);
 }
 
 /* Shared memory has no counter, so it is proved by ruling out everything else. */
@@ -161,13 +161,21 @@ static struct cb_path path_between_nodes(const struct cb_evidence *evidence)
     return (struct cb_path){CB_PATH_UNKNOWN, CB_NOT_KNOWN};
 }
 
+/* UCX with tcp and cuda_ipc sends small messages over TCP, and copies large ones from GPU to GPU. */
+static bool gpus_carried_large_payload(const struct cb_evidence *evidence)
+{
+    return evidence->same_node && !cb_tcp_carried_large_payload(evidence) &&
+           reaches(evidence->gpu.copies.within_devices, evidence->gpu.bytes, CARRIED_PCT);
+}
+
 struct cb_path cb_path_of(const struct cb_evidence *evidence)
 {
     /* TCP is tested first. A provider with the name of a fabric can run over sockets, and TCP over IPoIB
      * moves the counters of an RDMA port. */
     if (reaches(evidence->small_tcp_bytes, evidence->small_bytes, TCP_PCT) ||
         cb_tcp_carried_large_payload(evidence))
-        return (struct cb_path){CB_PATH_TCP, CB_BY_MEASUREMENT};
+        return (struct cb_path){gpus_carried_large_payload(evidence) ? CB_PATH_MIXED : CB_PATH_TCP,
+                                CB_BY_MEASUREMENT};
     if (reaches(evidence->large_tcp_bytes, evidence->large_bytes, MIXED_PCT))
         return (struct cb_path){CB_PATH_MIXED, CB_BY_MEASUREMENT};
     return evidence->same_node ? path_within_node(evidence) : path_between_nodes(evidence);
@@ -205,7 +213,8 @@ void cb_path_explain(const struct cb_evidence *evidence, const char *route, char
              route);
     add_share(text, capacity, "share of the bytes seen on TCP sockets:", evidence->large_tcp_bytes,
               evidence->large_bytes);
-    if (path.kind == CB_PATH_TCP && !cb_tcp_carried_large_payload(evidence))
+    if (reaches(evidence->small_tcp_bytes, evidence->small_bytes, TCP_PCT) &&
+        !cb_tcp_carried_large_payload(evidence))
         add_share(text, capacity, ", but for small messages", evidence->small_tcp_bytes,
                   evidence->small_bytes);
     if (path.kind != CB_PATH_TCP)
@@ -218,7 +227,7 @@ void cb_path_explain(const struct cb_evidence *evidence, const char *route, char
                        !ports.active ? " (which is not active)"
                        : ports.open  ? ""
                                      : " (which this process has not opened)");
-        add_share(text, capacity, "", ports.bytes, evidence->device_payload_bytes);
+        add_share(text, capacity, "", ports.bytes, evidence->port_payload_bytes);
     }
     struct cb_stack_name names[CB_STACK_NAMES];
     for (int i = 0, count = cb_stack_names(&evidence->stack, names); i < count; i++)

@@ -1,4 +1,7 @@
-/* Decides from a probe's evidence which path the messages took. probe/probe.h lists the rules. */
+/* Decides from a probe's evidence which path the messages took. probe/probe.h lists the rules.
+ *
+ * The path is that of point-to-point messages, which a collective or one-sided operation need not take.
+ * Shared memory has no counter, so it counts as measured when every other counter stayed idle. */
 #ifndef CB_FABRIC_PATH_H
 #define CB_FABRIC_PATH_H
 
@@ -12,7 +15,7 @@
 enum cb_known {
     CB_NOT_KNOWN,
     CB_BY_LIBRARY,     /* the library says so, and no counter confirms it */
-    CB_BY_MEASUREMENT, /* counters showed where the payload went */
+    CB_BY_MEASUREMENT, /* counters showed where the payload went, or ruled out all but shared memory */
 };
 
 extern const char *const cb_known_names[];

@@ -51,7 +51,7 @@ struct cb_rails cb_rails_of(const struct cb_evidence *evidence)
         rails.named |= is_named(&rails, port);
     }
     rails.certain = rails.path.known == CB_BY_MEASUREMENT &&
-                    100 * (double)rails.all_bytes <= MAX_CERTAIN_PCT * (double)evidence->device_payload_bytes;
+                    100 * (double)rails.all_bytes <= MAX_CERTAIN_PCT * (double)evidence->port_payload_bytes;
     for (port = evidence->ports; port < end; port++) {
         enum cb_share share = cb_share_of(&rails, port);
         if (share == CB_NO_SHARE)

@@ -1,10 +1,10 @@
 #include "common/gpu/copies.h"
 
-#include <dlfcn.h>
+#include "common/base/interpose.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <string.h>
 
 /* A library may copy from a thread of its own. */
 static atomic_bool counting;
@@ -27,22 +27,12 @@ struct cb_gpu_copies cb_gpu_copies_end(void)
 /* Values from CUDA's header, which cb is built without. */
 enum { NOT_INITIALIZED = 3, MEMORY_TYPE_ATTRIBUTE = 2, DEVICE_MEMORY = 2 };
 
-/* Stores the driver's own function in *function, and caches it in *cache. */
-static bool find_in_driver(void *function, void *_Atomic *cache, const char *name)
-{
-    void *found = *cache, *driver = found ? NULL : dlopen("libcuda.so.1", RTLD_LAZY);
-    if (driver)
-        *cache = found = dlsym(driver, name);
-    memcpy(function, &found, sizeof found);
-    return found;
-}
-
 static bool is_on_device(const void *address)
 {
     static void *_Atomic cache;
     int (*attribute)(void *, int, const void *);
     unsigned type = 0;
-    return find_in_driver(&attribute, &cache, "cuPointerGetAttribute") &&
+    return cb_find_original(&attribute, &cache, "libcuda.so", "cuPointerGetAttribute") &&
            attribute(&type, MEMORY_TYPE_ATTRIBUTE, address) == 0 && type == DEVICE_MEMORY;
 }
 
@@ -53,26 +43,43 @@ static void count(const void *to, const void *from, size_t bytes)
         *(ends_on_device == 2 ? &within_devices : &through_host) += (int64_t)bytes;
 }
 
-/* Defines a copy function that counts and then calls the driver. An asynchronous copy has one more parameter,
- * the stream, which is passed in parentheses because it begins with a comma. */
-#define WITHOUT_PARENTHESES(...) __VA_ARGS__
-#define HOOK(name, more_parameters, more_arguments)                                                          \
-    int name(void *to, const void *from, size_t bytes WITHOUT_PARENTHESES more_parameters);                  \
-    int name(void *to, const void *from, size_t bytes WITHOUT_PARENTHESES more_parameters)                   \
+/* Defines a function that runs `counter` while copies are counted, and then calls the original. */
+#define HOOK(library, name, parameters, arguments, counter)                                                  \
+    int name parameters;                                                                                     \
+    int name parameters                                                                                      \
     {                                                                                                        \
         static void *_Atomic cache;                                                                          \
-        int (*real)(void *, const void *, size_t WITHOUT_PARENTHESES more_parameters);                       \
-        if (!find_in_driver(&real, &cache, #name))                                                           \
+        __typeof__(name) *original;                                                                          \
+        if (!cb_find_original(&original, &cache, library, #name))                                            \
             return NOT_INITIALIZED;                                                                          \
         if (counting)                                                                                        \
-            count(to, from, bytes);                                                                          \
-        return real(to, from, bytes WITHOUT_PARENTHESES more_arguments);                                     \
+            (counter);                                                                                       \
+        return original arguments;                                                                           \
     }
-#define HOOKS(blocking, asynchronous) HOOK(blocking, (), ()) HOOK(asynchronous, (, void *stream), (, stream))
 
-HOOKS(cuMemcpy, cuMemcpyAsync)
-HOOKS(cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2)
-HOOKS(cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2)
-HOOKS(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2)
+/* CUDA's driver API, which Open MPI 5 and UCX from 1.17 use. */
+#define DRIVER_HOOKS(blocking, asynchronous)                                                                 \
+    HOOK("libcuda.so", blocking, (void *to, const void *from, size_t bytes), (to, from, bytes),              \
+         count(to, from, bytes))                                                                             \
+    HOOK("libcuda.so", asynchronous, (void *to, const void *from, size_t bytes, void *stream),               \
+         (to, from, bytes, stream), count(to, from, bytes))
+DRIVER_HOOKS(cuMemcpy, cuMemcpyAsync)
+DRIVER_HOOKS(cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2)
+DRIVER_HOOKS(cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2)
+DRIVER_HOOKS(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2)
+
+/* CUDA's runtime API, which older UCX uses. The runtime reaches the driver past the hooks above, so no copy
+ * is counted twice. */
+HOOK("libcudart.so", cudaMemcpy, (void *to, const void *from, size_t bytes, int kind),
+     (to, from, bytes, kind), count(to, from, bytes))
+HOOK("libcudart.so", cudaMemcpyAsync, (void *to, const void *from, size_t bytes, int kind, void *stream),
+     (to, from, bytes, kind, stream), count(to, from, bytes))
+
+/* GDRCopy, with which the processor itself copies between host memory and a mapping of device memory. */
+#define GDRCOPY_HOOK(name)                                                                                   \
+    HOOK("libgdrapi.so", name, (unsigned long mapping, void *to, const void *from, size_t bytes),            \
+         (mapping, to, from, bytes), through_host += (int64_t)bytes)
+GDRCOPY_HOOK(gdr_copy_to_mapping)
+GDRCOPY_HOOK(gdr_copy_from_mapping)
 
 #endif

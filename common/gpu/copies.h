@@ -1,8 +1,8 @@
-/* Counts the bytes that the MPI library copies through the CUDA driver.
+/* Counts the bytes that the MPI library copies to, from and within CUDA device memory.
  *
- * cb defines the driver's copy functions itself, so the dynamic linker sends the library's calls here first,
- * as in fabric/hooks.h. Copies are not seen if the library looks the functions up with dlsym(), or uses
- * CUDA's runtime API or kernels. */
+ * cb defines the copy functions of the CUDA driver, the CUDA runtime and GDRCopy itself, so the dynamic
+ * linker sends the library's calls here first, as in fabric/hooks.h. Copies are not seen if the library looks
+ * the functions up with dlsym(), has the runtime linked in statically, or copies with kernels. */
 #ifndef CB_GPU_COPIES_H
 #define CB_GPU_COPIES_H
 

@@ -132,7 +132,9 @@ void cb_gpu_must(int status, const char *what)
     exit(CB_FAILED);
 }
 
-/* Open MPI has a function for each vendor. MPICH has one function, which takes 0 for CUDA and 2 for HIP. */
+/* Open MPI has a function for each vendor. MPICH has one function for all, which takes 0 for CUDA and 2 for
+ * HIP. It has MPIX_Query_cuda_support() too, but in MPICH 3.4 and the Cray MPICH built on it that function
+ * aborts on a wrong assertion. */
 bool cb_gpu_is_supported(enum cb_vendor vendor)
 {
     int (*query_vendor)(void), (*query_by_number)(int, int *), answer = 0;
@@ -142,6 +144,6 @@ bool cb_gpu_is_supported(enum cb_vendor vendor)
     memcpy(&query_vendor, &found[0], sizeof query_vendor);
     memcpy(&query_by_number, &found[1], sizeof query_by_number);
     if (query_by_number)
-        query_by_number(vendor == CB_CUDA ? 0 : 2, &answer);
-    return answer || (query_vendor && query_vendor());
+        return query_by_number(vendor == CB_CUDA ? 0 : 2, &answer) == 0 && answer;
+    return query_vendor && query_vendor();
 }

@@ -4,6 +4,8 @@
 #include "common/base/watchdog.h"
 #include "common/messages.h"
 
+#include <stdio.h>
+
 /* The message that tests the hooks. It is large, since a library may move small ones without the driver's
  * help. */
 enum { COPY_BYTES = 1 << 20 };
@@ -55,6 +57,20 @@ static struct cb_point large_point(const struct cb_table *table)
     return best;
 }
 
+/* A collective or one-sided operation may copy data itself, above the layer that sends messages, so seeing
+ * that layer's copies is not enough. For example, Open MPI 4 stages every reduction with functions that it
+ * has looked up with dlsym(), while UCX's copies beneath it are seen. Returns why the copies may be hidden,
+ * or NULL. */
+static const char *why_operation_hides_copies(const struct cb_table *table)
+{
+    if (!cb_is_open_mpi() || cb_open_mpi_major_version() < 5)
+        return "such an operation can make copies of its own, and cb sees only those of Open MPI 5 and later";
+    if (cb_is_collective(table->benchmark) &&
+        !cb_text_lists("tuned basic han libnbc adapt", table->component.name))
+        return "it sees the copies only of the components tuned, basic, han, libnbc and adapt";
+    return NULL;
+}
+
 struct cb_gpu_evidence cb_gpu_observe(const struct cb_table *table, struct cb_team *team)
 {
     struct cb_point point = large_point(table);
@@ -83,5 +99,10 @@ struct cb_gpu_evidence cb_gpu_observe(const struct cb_table *table, struct cb_te
     }
     cb_buffers_free(&buffers);
     cb_gpu_evidence_sum(&gpu, &team->all);
+    const char *hidden = why_operation_hides_copies(table);
+    if (hidden) {
+        gpu.copies_visible = false;
+        snprintf(gpu.cause, sizeof gpu.cause, "%s", hidden);
+    }
     return gpu;
 }

@@ -1,4 +1,5 @@
-/* probe.h explains the method. */
+/* probe.h explains the method. Here "device" means an RDMA card, as in /sys. The constant CB_ON_DEVICE is the
+ * one exception: it is OSU's word for GPU memory. */
 #include "common/probe/probe.h"
 
 #include "common/base/alloc.h"
@@ -23,7 +24,7 @@ enum { SMALL_COUNT = 128, LARGE_COUNT = 2 };
 /* The large messages that a node receives for its ports' counters. A port counts the whole host's traffic, so
  * the payload must stand out from that of other jobs. Software RDMA gets fewer, because it is slow and its
  * counters see nothing but RDMA. */
-enum { DEVICE_COUNT = 64, SOFTWARE_DEVICE_COUNT = 4 };
+enum { PORT_COUNT = 64, SOFTWARE_PORT_COUNT = 4 };
 
 struct pair {
     struct cb_transfer *transfer;
@@ -78,9 +79,9 @@ static void watch_sockets(const struct pair *pair, struct cb_evidence *evidence)
         evidence->interface_bytes = cb_min(evidence->interface_bytes, ip_bytes);
 }
 
-/* If a buffer is in device memory, sends the large payload again and counts the library's copies of it.
+/* If a buffer is in GPU memory, sends the large payload again and counts the library's copies of it.
  * Managed memory is not watched, since it moves by page faults, which the hooks do not see. */
-static void watch_copies(const struct pair *pair, struct cb_evidence *evidence)
+static void watch_gpu_copies(const struct pair *pair, struct cb_evidence *evidence)
 {
     const struct cb_job *job = pair->transfer->job;
     const struct cb_gpu_settings *gpu = &pair->transfer->gpu;
@@ -91,7 +92,7 @@ static void watch_copies(const struct pair *pair, struct cb_evidence *evidence)
     evidence->gpu.bytes = exchange(pair, LARGE_BYTES, 1, LARGE_COUNT);
     evidence->gpu.copies = cb_gpu_copies_end();
     cb_gpu_evidence_sum(&evidence->gpu, &pair->transfer->team.all);
-    /* Between a device and the host of one node, a copy to host memory is the delivery itself, and not
+    /* Between a GPU and the host of one node, a copy to host memory is the delivery itself, and not
      * staging. */
     if (gpu->places[0] != gpu->places[1] && evidence->same_node)
         evidence->gpu.bytes = 0;
@@ -114,15 +115,15 @@ static struct cb_evidence *new_evidence(const struct cb_channel *node)
     return evidence;
 }
 
-/* Returns this rank's share of the device payload, in messages, or 0 if it needs none. Within a node, only a
+/* Returns this rank's share of the port payload, in messages, or 0 if it needs none. Within a node, only a
  * port that this process has open matters. */
-static int64_t device_messages(const struct cb_evidence *evidence)
+static int64_t port_messages(const struct cb_evidence *evidence)
 {
     int64_t messages = 0;
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
         if (port->device.active && (port->open || !evidence->same_node))
-            messages = cb_max(messages, cb_fabric_of(port->device.kind)->software ? SOFTWARE_DEVICE_COUNT
-                                                                                  : DEVICE_COUNT);
+            messages = cb_max(messages,
+                              cb_fabric_of(port->device.kind)->software ? SOFTWARE_PORT_COUNT : PORT_COUNT);
     /* If TCP carried the large payload, the path is known. Over IPoIB, TCP would move the ports' counters
      * too. */
     if (messages == 0 || cb_tcp_carried_large_payload(evidence))
@@ -164,15 +165,15 @@ static void read_growth(const struct cb_evidence *evidence, const struct cb_rece
             seen += port->open_on_node ? cb_max(bytes[i], 0) : 0;
             read_again |= port->open_on_node && bytes[i] >= 0 && cb_counters_are_slow(&port->device);
         }
-        read_again &= seen < evidence->device_payload_bytes;
+        read_again &= seen < evidence->port_payload_bytes;
     }
 }
 
-/* Reads the active ports' counters before the device payload. */
+/* Reads the active ports' counters before the port payload. */
 static void read_baseline(const struct cb_evidence *evidence, struct cb_received *before)
 {
     /* Wait until the counters include the earlier payloads, which would otherwise show up late and be taken
-     * for the device payload. Those of a single rank are too small to be worth the wait for a slow
+     * for the port payload. Those of a single rank are too small to be worth the wait for a slow
      * counter. */
     bool slow = false;
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++)
@@ -183,17 +184,17 @@ static void read_baseline(const struct cb_evidence *evidence, struct cb_received
             before[i] = cb_received_read(&evidence->ports[i].device);
 }
 
-/* Sends the device payload, and notes what each RDMA port received. A library may give each rank a port of
+/* Sends the port payload, and notes what each RDMA port received. A library may give each rank a port of
  * its own, so all probing ranks of the node receive between the same two readings. */
 static void watch_ports(const struct pair *pair, struct cb_evidence *evidence)
 {
     const struct cb_channel *node = pair->node;
     int count = evidence->port_count;
-    int64_t messages = cb_channel_max(&pair->transfer->team.all, device_messages(evidence));
+    int64_t messages = cb_channel_max(&pair->transfer->team.all, port_messages(evidence));
     int64_t node_messages = combine_on_node(node, evidence, messages);
     if (node_messages == 0)
         return;
-    evidence->device_payload_bytes = (evidence->same_node ? messages : node_messages) * LARGE_BYTES;
+    evidence->port_payload_bytes = (evidence->same_node ? messages : node_messages) * LARGE_BYTES;
 
     struct cb_received *before = cb_alloc(count, sizeof *before);
     int64_t *bytes = cb_alloc(count, sizeof *bytes);
@@ -235,7 +236,7 @@ struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struc
     for (int i = 0; i < evidence->port_count; i++)
         evidence->ports[i].far = cb_cpu_sets_are_apart(&cpus, &evidence->ports[i].card.near_cpus);
     watch_ports(&pair, evidence);
-    watch_copies(&pair, evidence);
+    watch_gpu_copies(&pair, evidence);
     cb_find_hint(evidence);
     if (cb_gpu_path_of(evidence) == CB_GPU_STAGED)
         cb_gpu_find_cause(evidence);

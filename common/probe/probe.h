@@ -23,9 +23,9 @@
  *   payload   messages      counters that are read
  *   small     128 x 128 B   the TCP sockets of this process (TCP_INFO)
  *   large     2 x 1 MiB     the TCP sockets again, and the host's IP interfaces (/proc/self/net)
- *   device    64 x 1 MiB    each active RDMA port of the host (in /sys, such as counters/port_rcv_data)
+ *   port      64 x 1 MiB    each active RDMA port of the host (in /sys, such as counters/port_rcv_data)
  *
- * A payload is left out if neither rank has a counter to read for it. The device payload is also left out if
+ * A payload is left out if neither rank has a counter to read for it. The port payload is also left out if
  * TCP carried the large payload. It is so large because a port counts the traffic of other jobs too, and the
  * probing ranks of a node divide it among them.
  *
@@ -34,10 +34,11 @@
  * cb_path_of() decides the path by the first of these rules that applies:
  *
  *   1. The TCP sockets received 50% of the small or the large payload: tcp(measured). If they received less,
- *      but at least 5% of the large payload: mixed(measured).
+ *      but at least 5% of the large payload: mixed(measured). The path is also mixed if TCP carried the small
+ *      payload while the large one was copied from GPU to GPU.
  *   2. The ranks share a node. If neither the interfaces nor an open RDMA device received 50% of a payload,
  *      only shared memory is left: shm(measured). If one did, or cannot be read: intra-node(library).
- *   3. One kind of RDMA device, which this process has open, received 90% of the device payload, and the
+ *   3. One kind of RDMA device, which this process has open, received 90% of the port payload, and the
  *      library names no other path: that kind, such as ib(measured).
  *   4. The library names a kind of RDMA device whose counters cannot be read: that kind, as ib(library).
  *   5. The interfaces received 90% of the large payload, and the library names no RDMA device: ip(measured).
@@ -53,11 +54,21 @@
  * own record. With --expect, a path that is known to be another ends the run with status 2, and one that
  * cannot be confirmed ends it with status 3.
  *
+ * WHAT THE PROBE DOES NOT PROVE
+ *
+ * Shared memory has no counter, so shm(measured) is proved by elimination: the payload arrived, and no
+ * socket, interface or open port counted it. The probe does not tell one way of sharing memory from another.
+ *
+ * The probe sends only point-to-point messages. A collective or one-sided operation usually takes the same
+ * path, but need not: UCC, hcoll and Open MPI's one-sided components can have transports of their own. For
+ * those operations, the header's path is still that of point-to-point messages between the same ranks.
+ *
  * THE FILES
  *
  *   probe/survey.c           chooses the pairs, collects their evidence, and names the node at fault
  *   probe/probe.c            sends the payloads between one pair, and gathers the evidence
  *   probe/gpu_probe.c        counts the library's copies of GPU data
+ *   probe/ucc_probe.c        finds out whether UCC serves a collective, or hands it over
  *
  * The sources of evidence:
  *

@@ -15,10 +15,7 @@ static enum cb_gpu_path path_of_table(const struct cb_launch *launch, const stru
         crosses_nodes |= !evidence->same_node;
         all_rdma &= evidence->same_node || cb_gpu_path_of(evidence) == CB_GPU_RDMA;
     }
-    /* Open MPI's other components may copy in ways that cb cannot count. */
-    bool copies_are_visible = !table->benchmark->operation->collective ||
-                              cb_text_lists("tuned basic han libnbc adapt", table->component.name);
-    return cb_gpu_path_from_copies(&table->gpu, !crosses_nodes, all_rdma && copies_are_visible);
+    return cb_gpu_path_from_copies(&table->gpu, !crosses_nodes, all_rdma);
 }
 
 static const char *staged_cause(const struct cb_launch *launch, const struct cb_table *table)
@@ -106,6 +103,6 @@ bool cb_gpu_expect(const struct cb_launch *launch, struct cb_error *error)
                           "expected gpu-direct, but %s stages GPU data through host memory. Likely cause: %s",
                           worst->benchmark->name, staged_cause(launch, worst));
     return cb_fail_as(error, CB_UNCONFIRMED,
-                      "cannot confirm gpu-direct: cb cannot see how the library moves the data of %s",
-                      worst->benchmark->name);
+                      "cannot confirm gpu-direct: cb cannot see how the library moves the data of %s%s%s",
+                      worst->benchmark->name, worst->gpu.cause[0] ? ", because " : "", worst->gpu.cause);
 }

@@ -7,6 +7,7 @@
 #include "common/fabric/sysfs.h"
 #include "common/report/ports.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@ static void warn_of_slow_path(struct cb_launch *launch, const struct cb_route *r
 {
     const struct cb_evidence *example = route->example;
     enum cb_path_kind kind = route->path.kind;
-    if (example->same_node ? kind != CB_PATH_TCP : !cb_path_crosses_kernel(kind))
+    if (!cb_path_crosses_kernel(kind))
         return;
     if (kind == CB_PATH_TCP && cb_expects(launch->settings, CB_EXPECT_TCP))
         return;
@@ -24,7 +25,8 @@ static void warn_of_slow_path(struct cb_launch *launch, const struct cb_route *r
                                              : "TCP carried part of";
     const char *host = cb_host_of(launch->placement, example->rank);
     if (example->same_node)
-        cb_warn(&launch->warnings, "TCP, not shared memory, carried the data within a node (%s)", host);
+        cb_warn(&launch->warnings, "TCP, not shared memory, carried %s within a node (%s)",
+                kind == CB_PATH_TCP ? "the data" : "part of the data", host);
     else
         cb_warn(&launch->warnings, "%s the data between nodes (%s,%s), not an RDMA fabric%s%s", what, host,
                 cb_host_of(launch->placement, example->peer), example->hint[0] ? ". " : "", example->hint);
@@ -114,7 +116,8 @@ static void describe_routes(struct cb_launch *launch)
 /* Names the Open MPI component that serves each collective, and warns if a forced algorithm is ignored. */
 static void describe_components(struct cb_launch *launch)
 {
-    const struct cb_table *end = launch->tables + launch->table_count, *ignored_in = NULL;
+    const struct cb_table *end = launch->tables + launch->table_count, *ignored_in = NULL,
+                          *handed_over = NULL;
     bool rules_unreadable = false;
     for (const struct cb_table *table = launch->tables; table < end; table++) {
         const struct cb_component *component = &table->component;
@@ -126,7 +129,13 @@ static void describe_components(struct cb_launch *launch)
             cb_launch_add_fact(launch, "algorithm", component->algorithm, "(requested)");
         ignored_in = component->algorithm_ignored ? table : ignored_in;
         rules_unreadable |= component->rules_unreadable;
+        handed_over = component->handover == CB_HANDED_OVER ? table : handed_over;
     }
+    if (handed_over)
+        cb_warn(&launch->warnings,
+                "ucc is chosen for %s, but hands calls over to another component, first at (%" PRId64
+                ") bytes",
+                handed_over->benchmark->name, handed_over->component.handover_bytes);
     if (rules_unreadable)
         cb_warn(&launch->warnings,
                 "coll_tuned_dynamic_rules_filename names a file that cannot be read, so no rule applies");
@@ -180,7 +189,7 @@ static void add_route(struct cb_json *json, const struct cb_launch *launch, cons
         cb_json_count(json, "gpu_host_copy_bytes", evidence->gpu.copies.through_host);
         cb_json_count(json, "gpu_device_copy_bytes", evidence->gpu.copies.within_devices);
     }
-    cb_json_count(json, "device_payload_bytes", evidence->device_payload_bytes);
+    cb_json_count(json, "device_payload_bytes", evidence->port_payload_bytes);
     for (int kind = CB_PATH_RDMA; kind < CB_PATH_KINDS; kind++) {
         struct cb_kind_evidence ports = cb_evidence_of_kind(evidence, kind);
         if (!ports.present)

@@ -5,6 +5,7 @@
 #include "common/fabric/hooks.h"
 #include "common/measure/loop.h"
 #include "common/probe/gpu_probe.h"
+#include "common/probe/ucc_probe.h"
 #include "common/report/describe.h"
 #include "common/report/gpu.h"
 
@@ -41,6 +42,7 @@ static void dry_run(struct cb_table *table, struct cb_team *team, const struct c
     snprintf(name, sizeof name, "%s%s%s", form == CB_NONBLOCKING ? "i" : "",
              table->benchmark->operation->collective, form == CB_PERSISTENT ? "_init" : "");
     table->component = cb_open_mpi_component(duplicate, name);
+    cb_ucc_observe(table, team, duplicate);
     MPI_Comm_free(&duplicate);
 }
 
@@ -108,7 +110,7 @@ static void check_components(const struct cb_launch *launch, const struct cb_pla
         const char *collective = table->benchmark->operation->collective;
         any_collective |= collective != NULL;
         if (collective)
-            cb_expect_component(launch->settings, collective, table->component.name, error);
+            cb_expect_component(launch->settings, collective, &table->component, error);
     }
     struct cb_error gpu = {0};
     if (!cb_gpu_expect(launch, &gpu) && error->status != CB_UNEXPECTED)

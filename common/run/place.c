@@ -3,15 +3,17 @@
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "common/fabric/expect.h"
+#include "common/fabric/sysfs.h"
 #include "common/gpu/driver.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* What the options ask for. */
 struct request {
     enum cb_vendor vendor;   /* CB_NO_VENDOR accepts any */
     enum cb_place places[2]; /* for the first and the second half of the ranks */
-    bool mandatory;          /* if not, host memory is used instead when no node has a GPU driver */
+    bool mandatory;          /* if not, host memory is used instead when no node has a GPU */
 };
 
 /* As in OSU, only its point-to-point and one-sided programs take last words such as "H D", which place each
@@ -88,6 +90,40 @@ static void check_own_gpu(const struct cb_gpu_settings *settings, struct request
                 cb_vendor_titles[gpu->vendor], advice);
 }
 
+enum { MAX_PCI_ADDRESS = 20 };
+
+/* If this PCI device is a GPU, and `address` is still empty, puts the device's address there. A GPU is a
+ * display controller (class 03) or an accelerator (class 12) from NVIDIA or AMD. The vendor is needed to
+ * leave out a server's management chip, which is a display controller too. */
+static void note_if_gpu(const char *folder, void *address)
+{
+    char vendor[16], class[16];
+    if (!*(char *)address && cb_sysfs_text(vendor, sizeof vendor, folder, "vendor") &&
+        cb_text_lists("0x10de 0x1002", vendor) && cb_sysfs_text(class, sizeof class, folder, "class") &&
+        (cb_text_after(class, "0x03") || cb_text_after(class, "0x12")))
+        snprintf(address, MAX_PCI_ADDRESS, "%s", strrchr(folder, '/') + 1);
+}
+
+/* Called by all ranks, when none has found a driver. Scripts pass D D to OSU's CPU build too, which ignores
+ * the words. But on a node that has a GPU, the user means that GPU, and results for host memory would
+ * mislead. */
+static bool check_no_node_has_gpu(const struct cb_job *job, struct cb_error *error)
+{
+    char address[MAX_PCI_ADDRESS] = "", host[CB_MAX_HOST];
+    int local_rank;
+    MPI_Comm_rank(job->placement.node_comm, &local_rank);
+    if (local_rank == 0)
+        cb_sysfs_each("/sys/bus/pci/devices/*", note_if_gpu, address);
+    cb_own_host(host);
+    if (address[0])
+        cb_fail(
+            error,
+            "no GPU buffers on %s: it has a GPU at PCI address %s, but %s. Install the driver, or start the "
+            "container with the GPU. CB_MEMORY=host gives host figures",
+            host, address, cb_gpu()->fault);
+    return cb_channel_agree(&job->world, error);
+}
+
 static bool check_options(const struct cb_program *program, const struct cb_settings *settings,
                           struct cb_error *error)
 {
@@ -157,7 +193,7 @@ bool cb_place_buffers(const struct cb_program *program, struct cb_settings *sett
     cb_watchdog_doing("opening the GPUs");
     gpu->vendor = (int)cb_channel_max(&job->world, cb_gpu_open(request.vendor)->vendor);
     if (!gpu->vendor && !request.mandatory)
-        return check_options(program, settings, error);
+        return check_no_node_has_gpu(job, error) && check_options(program, settings, error);
 
     gpu->in_use = true;
     memcpy(gpu->places, request.places, sizeof gpu->places);

@@ -174,6 +174,7 @@ int cuDeviceGetUuid_v2(char *uuid, int d)
     memset(uuid, d + 1, 16);
     return OK;
 }
+int cuDeviceGetUuid(char *uuid, int d) __attribute__((alias("cuDeviceGetUuid_v2")));
 int cuDeviceTotalMem_v2(size_t *bytes, int d)
 {
     NEED_DEVICE(d);
@@ -613,6 +614,9 @@ int cuIpcOpenMemHandle_v2(address *p, struct handle handle, unsigned flags)
     return fd < 0 ? INVALID_VALUE : attach(p, fd, handle.size, handle.ordinal);
 }
 
+int cuIpcOpenMemHandle(address *p, struct handle handle, unsigned flags)
+    __attribute__((alias("cuIpcOpenMemHandle_v2")));
+
 int cuIpcCloseMemHandle(address p)
 {
     NEED_INIT();
@@ -645,6 +649,8 @@ int cuGetProcAddress_v2(const char *name, void **function, int version, uint64_t
         return error;                                                                                        \
     }
 FAILS(cuMemRetainAllocationHandle, INVALID_VALUE)
+FAILS(cuGetProcAddress, NOT_FOUND)
+FAILS(cuIpcOpenEventHandle, NOT_SUPPORTED)
 FAILS(cuMemAddressFree, NOT_SUPPORTED)
 FAILS(cuMemAddressReserve, NOT_SUPPORTED)
 FAILS(cuMemCreate, NOT_SUPPORTED)

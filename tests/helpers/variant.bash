@@ -8,10 +8,18 @@ use_mpich() {
     no_shims
 }
 
-# Puts conda-forge's Open MPI 5 first on PATH, and its folder in $prefix. It is a CUDA build, and it runs programs that
-# were built with Open MPI 4.
-use_open_mpi_5() {
+# use_conda PACKAGE=VERSION: puts that package of conda-forge's first on the paths, and its folder in $prefix.
+use_conda() {
+    prefix=$(conda_prefix "$1" 2>absent) || without "$(<absent)" || return
+    export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
+# use_open_mpi VERSION: conda-forge's, which are CUDA builds. Both 4.1 and 5.0 run programs that were built with 4.
+use_open_mpi() {
     [[ $(mpirun --version) == *"Open MPI"* ]] || without "needs a build with Open MPI" || return
-    prefix=$(conda_prefix openmpi=5.0 2>absent) || without "$(<absent)" || return
-    export PATH=$prefix/bin:$PATH LD_LIBRARY_PATH=$prefix/lib
+    use_conda "openmpi=$1"
+}
+
+use_open_mpi_5() {
+    use_open_mpi 5.0
 }

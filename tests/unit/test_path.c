@@ -2,6 +2,7 @@
  * give. */
 #include "common/base/alloc.h"
 #include "common/fabric/expect.h"
+#include "common/fabric/gpu_path.h"
 #include "tests/unit/check.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ static struct cb_port *add_port(struct cb_evidence *evidence, enum cb_path_kind 
     *port = (struct cb_port){
         {.kind = kind, .active = true}, .open = true, .open_on_node = true, .bytes = percent};
     snprintf(port->device.name, sizeof port->device.name, "mlx5_%d:1", evidence->port_count++);
-    evidence->device_payload_bytes = 100;
+    evidence->port_payload_bytes = 100;
     return port;
 }
 
@@ -164,6 +165,44 @@ static void seeing_no_gpu_copies_proves_rdma_only_if_copies_are_visible(void)
     CHECK(expecting(direct, evidence) == CB_UNEXPECTED);
 }
 
+/* Whether gpu-direct is unconfirmed for this reason, although a port counted the payload and no copy was
+ * seen. */
+static bool may_stage_unseen(struct cb_stack stack, const char *fabric, const char *reason)
+{
+    struct cb_evidence *evidence = with_port(stack, kind_of(fabric), 100);
+    evidence->gpu = (struct cb_gpu_evidence){.bytes = 1000, .copies_visible = true};
+    char text[300];
+    cb_gpu_path_explain(evidence, text, sizeof text);
+    return expecting((struct cb_expectation){CB_EXPECT_GPU_DIRECT, ""}, evidence) == CB_UNCONFIRMED &&
+           strstr(text, reason);
+}
+
+static void a_transport_whose_copies_are_hidden_is_named(void)
+{
+    CHECK(may_stage_unseen(efa, "efa", "libfabric"));
+    CHECK(may_stage_unseen((struct cb_stack){.provider = "cxi"}, "cxi", "libfabric"));
+    CHECK(may_stage_unseen((struct cb_stack){"ob1", .opened = "efa"}, "efa", "libfabric"));
+    CHECK(may_stage_unseen(psm2, "opa", "PSM2"));
+    CHECK(may_stage_unseen((struct cb_stack){0}, "ib", "does not name its transport"));
+}
+
+static enum cb_status expecting_component(const char *name, struct cb_component component)
+{
+    struct cb_settings settings = {.expect = {.count = 1, .list = {{CB_EXPECT_COLL, ""}}}};
+    snprintf(settings.expect.list[0].name, sizeof settings.expect.list[0].name, "%s", name);
+    struct cb_error error = {0};
+    cb_expect_component(&settings, "bcast", &component, &error);
+    return error.status;
+}
+
+static void a_component_that_may_hand_calls_over_unseen_is_not_confirmed(void)
+{
+    struct cb_component hcoll = {"hcoll", .handover = CB_HANDOVER_UNSEEN};
+    CHECK(expecting_component("hcoll", hcoll) == CB_UNCONFIRMED);
+    CHECK(expecting_component("tuned", hcoll) == CB_UNEXPECTED);
+    CHECK(expecting_component("tuned", (struct cb_component){.name = "tuned"}) == CB_OK);
+}
+
 int main(void)
 {
     RUN(names_count_only_where_counters_cannot_be_read);
@@ -176,5 +215,7 @@ int main(void)
     RUN(without_counters_the_library_names_the_port);
     RUN(soft_iwarp_is_known_by_the_library_s_word);
     RUN(seeing_no_gpu_copies_proves_rdma_only_if_copies_are_visible);
+    RUN(a_transport_whose_copies_are_hidden_is_named);
+    RUN(a_component_that_may_hand_calls_over_unseen_is_not_confirmed);
     return failures > 0;
 }
