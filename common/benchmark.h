@@ -283,9 +283,13 @@ struct cb_tool {
     bool ignores_others; /* it ignores other words, as OSU's program does, except for cb's own options */
     bool one_method; /* it measures all rows by one method, which the header and the run record then state */
 
+    /* Optional. Called on the launcher's first rank before MPI starts, if the options are valid. */
+    void (*before_mpi)(const struct cb_settings *settings);
+
     /* Optional. Called on all ranks before any collective call. Each rank has its own reading of the
-     * options. */
-    void (*connect)(const struct cb_settings *settings, double timeout_s, struct cb_identities *identities);
+     * options. Returns the communicator of the ranks that go on, which then make up the job. */
+    MPI_Comm (*connect)(const struct cb_settings *settings, double timeout_s,
+                        struct cb_identities *identities);
 
     /* Optional. Adds the tool's own defaults to the settings. */
     bool (*complete)(struct cb_settings *settings, struct cb_error *error);

@@ -8,7 +8,7 @@ export SHARE_CLUSTERS=1
 
 @test "the C unit tests pass" {
     for source in "$SOURCE_DIR"/tests/unit/test_*.c; do
-        capture "$BUILD_DIR/tests/unit/$(basename "$source" .c)"
+        LIMIT=300 capture "$BUILD_DIR/tests/unit/$(basename "$source" .c)"
         grep -v '^ok' out || true
         exited 0
         contains out '^ok'

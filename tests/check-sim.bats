@@ -4,85 +4,122 @@
 load helpers/all
 load helpers/sim
 
+# Speeds are exact here, so a trial of 50 us does, and a simulated second would take minutes.
+check() {
+    simulate cb_check --trial-time=0.05 "$@"
+}
+
 @test "a slow node among 32 is named in 31 rounds, and with --quick in 9" {
     sim_platform 32 1 n21=6.25GBps
-    simulate cb_check --json=results.json
+    check --load=0 --json=results.json
     failed 2 '^cb_check: node n21: bandwidth'
     equal "$(records verdict '.[0] | [.rounds, .pairs, .findings] | words')" "31 496 1"
-    between 4 "$(records retest length)" 16
+    holds "$(records finding)" '.retests == 4'
 
     rm results.json
-    simulate cb_check --quick --json=results.json
+    check --quick --json=results.json
     failed 2 '^cb_check: node n21: bandwidth'
     equal "$(records verdict '.[0] | [.rounds, .pairs, .findings] | words')" "9 144 1"
-    contains out '^note: --quick left 352 links untested'
+    contains out '^not judged: 352 links, which --quick leaves out'
 }
 
 @test "a late node is named, even if it is the first" {
     sim_platform 7 1 n0=12.5GBps,5us
-    simulate cb_check
+    check --tolerance=60
     exited 2
     contains out '^FAIL: node n0: latency'
     lacks out '^FAIL: (link|node n[1-6])'
 }
 
-@test "a sound fabric passes, and the ladder shows that one message does not fill a link" {
+@test "a healthy fabric passes, and the ladder shows that one message does not fill a link" {
     sim_platform 5 4 n{0..4}=12.5GBps,2us
-    simulate cb_check --json=results.json
+    check --trial-time=1 --load=0 --json=results.json
     exited 0
     contains out '^PASS: 5 nodes'
     contains out '^note: the path is unknown'
-    contains out 'a low PingPong figure is no fault'
+    contains out 'a low PingPong result is no fault'
     holds "$(records ladder)" '.ranks == 4 and .one_message_mb_per_s < .every_rank_mb_per_s and .every_rank_mb_per_s < 12500'
 }
 
 @test "13 slow nodes of 16 are named, and written as a host list" {
     sim_platform 16 1 n{0..6}=3.125GBps n{9..13}=3.125GBps n15=3.125GBps
-    simulate cb_check --bad-nodes=bad
+    check --bad-nodes=bad
     failed 2 '13 findings'
     equal "$(grep -c '^FAIL: node' out) $(<bad)" '13 n[0-6,9-13,15]'
 }
 
 @test "a node at 80% fails, unless the tolerance is the wider one" {
     sim_platform 4 1 n2=10GBps
-    simulate cb_check --bad-nodes=bad
+    check --bad-nodes=bad
     failed 2 '^cb_check: node n2: bandwidth'
-    simulate cb_check --tolerance=25 --bad-nodes=bad
+    check --tolerance=25 --bad-nodes=bad
     exited 0
     [ ! -s bad ]
 }
 
 @test "a fabric that became slower all over fails against its baseline, with other nodes too" {
     sim_platform 6 1
-    simulate cb_check --json=old.json
+    check --json=old.json
     sim_platform 8 1
-    simulate cb_check --baseline=old.json --json=old.json
+    check --baseline=old.json --json=old.json
     exited 0
     contains out '^  baseline  of 20.* with 6 of these nodes'
     sim_platform 5 1 n{0..4}=10GBps
-    simulate cb_check --baseline=old.json
+    check --baseline=old.json
     failed 2 '^cb_check: the whole fabric: bandwidth .* the baseline has'
-    simulate cb_check --baseline="$SOURCE_DIR/tests/released/schema-1/check.jsonl"
+    check --baseline="$SOURCE_DIR/tests/released/schema-1/check.jsonl"
     contains out '^  baseline  of 20'
+}
+
+@test "absolute limits judge two nodes, after retests" {
+    sim_platform 2 1
+    check --min-bw=1e8 --max-latency=0.001 --progress --json=results.json
+    failed 2 '2 findings, the first: link n0 - n1: bandwidth .* below --min-bw=100000000'
+    contains out '^FAIL: link n0 - n1: latency .* above --max-latency=0.001'
+    contains err '^# round 1 of 1 done'
+    holds "$(records finding)" '.retests == 4'
+    holds "$(records pair)" '.a_errors == null and .link_gbit_per_s == null'
+    check --min-bw=0.1 --max-latency=1e6
+    exited 0
+}
+
+@test "a check that failed never becomes the baseline" {
+    sim_platform 4 1
+    check --json=nights.json
+    exited 0
+    sim_platform 4 1 n{0..3}=10GBps
+    for _ in second third; do
+        check --baseline=nights.json --json=nights.json
+        failed 2 'the baseline has'
+    done
+}
+
+@test "a slow node that is alone on its leaf is named, with the uplink as the other candidate" {
+    sim_platform 7 1 n6=6.25GBps
+    printf 'SwitchName=%s Nodes=%s\n' a 'n[0-2]' b 'n[3-5]' c n6 >topology.conf
+    check --topology=topology.conf --bad-nodes=bad
+    failed 2 '^cb_check: node n6, or the uplink of its switch, which has no other node: bandwidth'
+    equal "$(<bad)" n6
+    contains out '^not judged: the uplinks of 3 switches. It takes three switches'
 }
 
 @test "a tapered tree passes in few rounds, and a slow uplink is named, whether the switches are told or inferred" {
     sim_tree 8 8
-    simulate cb_check --quick --json=results.json --load=0.002
+    check --quick --json=results.json --load=0.002
     exited 0
     contains out '^  switches  8 \(inferred'
     holds "$(records verdict)" '.rounds + .retest_rounds <= 48'
     holds "$(records load_node)" '.mb_per_s > 3000 and .mb_per_s < 12500'
 
     sim_tree 8 8 s3=25GBps
-    simulate cb_check --quick --bad-nodes=bad
+    check --quick --load=0 --bad-nodes=bad
     failed 2 '^cb_check: uplink of the switch of n\[24-31\]: bandwidth'
     equal "$(<bad)" 'n[24-31]'
     for leaf in {0..7}; do
         printf 'switchname=leaf%d  Nodes=n[%d-%d] # rack\r\n' "$leaf" $((8 * leaf)) $((8 * leaf + 7))
     done >topology.conf
     echo 'SwitchName=top Level=1 Nodes=n[0-63] Switches=leaf[0-7]' >>topology.conf
-    simulate cb_check --quick --topology=topology.conf
+    check --quick --load=0 --topology=topology.conf
     failed 2 '^cb_check: uplink of the switch leaf3: bandwidth'
 }
 
@@ -91,7 +128,7 @@ load helpers/sim
     for case in '|^PASS' 'n700=10.6GBps|^FAIL: node n700: bandwidth' 's9=100GBps|^FAIL: uplink of the switch of n\[288-319\]'; do
         # shellcheck disable=SC2086
         sim_tree 32 32 ${case%|*}
-        LIMIT=900 simulate cb_check --quick --json=results.json
+        LIMIT=900 check --quick --json=results.json
         contains out "${case#*|}"
     done
     holds "$(records verdict)" '.findings <= 1 and .rounds + .retest_rounds <= 80'

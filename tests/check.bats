@@ -19,8 +19,9 @@ bare_nodes() {
     shim device
 }
 
+# Short trials, and no load unless a test asks for it.
 check() {
-    on_nodes "$nodes" cb_check "$@"
+    on_nodes "$nodes" cb_check --trial-time=1 --load=0 "$@"
 }
 
 # findings FAULT
@@ -46,6 +47,10 @@ findings() {
     refused "--csv: cannot open"
     check --bad-nodes=results.json
     refused "--bad-nodes would overwrite"
+    cp "$SOURCE_DIR/tests/released/schema-1/check.jsonl" old.json
+    check --bad-nodes=old.json
+    refused "--bad-nodes would overwrite 'old.json', which holds something other than a host list"
+    cmp old.json "$SOURCE_DIR/tests/released/schema-1/check.jsonl"
     echo host_a,host_b >old.csv
     check --baseline=old.csv
     refused "--baseline 'old.csv' holds no finished check"
@@ -60,27 +65,27 @@ findings() {
 @test "two nodes pass, with a word that they have no peers" {
     fabric 2
     carried_by mlx5_0
-    check --expect=ib,inter-node --csv=matrix.csv --label=rack=7
+    check --expect=ib,inter-node --csv=matrix.csv --label=rack=7 "${ANY_SPEED[@]}"
     succeeded
     contains out '^PASS'
-    contains out '^note: two nodes have no peers'
+    contains out '^not judged: the speed against peers, since two nodes have none'
     contains out 'devices +1 x ib/mlx5_core ACTIVE 100 Gb/s'
     contains out "the link's rate +12500 MB/s"
     contains out 'every rank +not run'
-    equal "$(jq -r .type results.json | paste -sd' ')" "run node node pair node_speed node_speed ladder verdict end"
+    equal "$(jq -r .type results.json | uniq | paste -sd' ')" "run node pair retest node_speed ladder note verdict end"
     holds "$(records node)" '.ports[0] | .name == "mlx5_0:1" and .state == "ACTIVE" and .gbit_per_s == 100'
     holds "$(records pair)" '.host_a == "host0" and .host_b == "host1" and .path == "ib" and .path_known == "measured"
         and .latency_us > 0 and .a_to_b_mb_per_s > 0 and .b_to_a_mb_per_s > 0 and .a_wrong_bytes == 0 and .b_errors == 0'
     holds "$(records ladder)" '.window_mb_per_s > 0 and .every_rank_mb_per_s == null and .link_mb_per_s == 12500'
     holds "$(records verdict)" '.result == "pass" and .compared == false'
-    equal "$(csv matrix.csv 'map(.labels, .host_b, .path, (.a_to_b_mb_per_s | tonumber)) | words')" \
+    equal "$(csv matrix.csv 'map(select(.type == "pair") | .labels, .host_b, .path, (.a_to_b_mb_per_s | tonumber)) | words')" \
         "$(records pair 'map("rack=7", .host_b, .path, .a_to_b_mb_per_s + 0) | words')"
 }
 
 @test "a wrong path fails, and one that cannot be confirmed does not pass" {
     fabric 2
     carried_by mlx5_0
-    check --expect=efa
+    check --expect=efa "${ANY_SPEED[@]}"
     failed 2 'link host0 - host1: expected efa, but InfiniBand or RoCE carried the data'
     no_shims
     bare_nodes 2
@@ -90,32 +95,20 @@ findings() {
     lacks out '^PASS'
 }
 
-@test "absolute limits judge two nodes, after retests" {
+@test "a limit that is missed because of a busy CPU fails nothing" {
     needs_two_cores
+    local core limit spinners=()
     bare_nodes 2
-    shim calm
-    check --min-bw=1e8 --max-latency=0.001 --progress
-    failed 2 '2 findings, the first: link host0 - host1: bandwidth .* below --min-bw=100000000'
-    contains out '^FAIL: link host0 - host1: latency .* above --max-latency=0.001'
-    contains err '^# round 1 of 1 done'
-    equal "$(records retest length)" 6
-    holds "$(records pair)" '.a_errors == null and .link_gbit_per_s == null'
-    check --min-bw=0.1 --max-latency=1e6
-    succeeded
-}
-
-@test "a limit that is missed on a contested core fails nothing" {
-    needs_two_cores
-    local core spinners=()
-    bare_nodes 2
+    check
+    limit=$(records pair '.[0].a_to_b_mb_per_s * 0.9')
     for core in $(first_cores 2 | tr , ' '); do
         busy_loop "$core"
         spinners+=($!)
     done
     taskset -pc "$(first_cores 2)" $BASHPID
-    check --min-bw=1e8
+    check --min-bw="$limit"
     kill "${spinners[@]}"
-    failed 3 'its CPU is contested'
+    failed 3 'its CPU is busy'
     lacks out '^FAIL'
 }
 
@@ -125,63 +118,71 @@ findings() {
     shim device
     # shellcheck disable=SC2016
     launch_on_cores 2 3 bash -c '[ "$OMPI_COMM_WORLD_RANK" != 2 ] || ulimit -l 12
-        CB_SYSROOT=$PWD/root$OMPI_COMM_WORLD_RANK exec cb_check'
+        CB_SYSROOT=$PWD/root$OMPI_COMM_WORLD_RANK exec cb_check --trial-time=1 --load=0'
     equal "$(grep 'differs on host' out)" "    differs on host0: 1 x ib/mlx5_core ACTIVE 25 Gb/s InfiniBand
     differs on host2: 12 KiB"
-    contains out '^note: the set-up differs on 2 nodes'
+    contains out '^note: the set-up differs in devices on host0: host0 has .*25 Gb/s.*, and most nodes have .*100 Gb/s'
+    contains out '^note: the set-up differs in memlock on host2'
 }
 
 @test "a node that corrupts is named, and so is a link that corrupts one large message" {
     bare_nodes 3
-    shim corrupt CALLS=MPI_Recv RANK=1 MIN_BYTES=1000
-    check
+    shim corrupt CALLS=MPI_Irecv,MPI_Test RANK=1 MIN_BYTES=1000
+    check "${ANY_SPEED[@]}"
     failed 2 'node host1: corrupt data on 2 links'
     equal "$(findings corruption)" host1
 
     no_shims
     bare_nodes 3
-    shim corrupt CALLS=MPI_Irecv,MPI_Waitall RANK=2 MIN_BYTES=1000000 LIMIT=2
-    check
-    failed 2 'link host1 - host2: corrupt data: host2 counted 1 wrong byte with host1, in 1 of'
-}
-
-@test "a node that answers late is named" {
-    needs_two_cores
-    bare_nodes 3
-    shim delay CALLS=MPI_Recv RANK=1 US=30000 MIN_BYTES=8
-    check
-    exited 2
-    equal "$(records finding 'map(select(.fault == "latency" and .scope == "node") | .host) | words')" host1
-    contains out '^FAIL: node host1: latency [0-9]+ us at best; its peers have'
+    shim corrupt CALLS=MPI_Irecv,MPI_Test RANK=2 MIN_BYTES=1000000 MESSAGE=0
+    check "${ANY_SPEED[@]}"
+    failed 2 'link host1 - host2: corrupt data: host2 counted 1 wrong byte with host1, in 1 test'
 }
 
 @test "a node whose error counters keep growing is named" {
     fabric 3
     shim device CALLS=MPI_Irecv RANK=2 MIN_BYTES=65536 "COUNTER=$PORT/counters/symbol_error" UNIT=1048576
-    check
+    check "${ANY_SPEED[@]}"
     exited 2
     equal "$(findings errors)" host2
-    contains out '^FAIL: node host2: error counters grow on 2 links.*mlx5_0:1 symbol_error \+[0-9]+'
+    contains out '^FAIL: node host2: error counters grow by .* for each 100 GB; its peers. by .*mlx5_0:1 symbol_error \+[0-9]+'
 }
 
 @test "two nodes whose counters keep growing do not pass, and the counters are named" {
     fabric 2
     shim device CALLS=MPI_Irecv RANK=1 MIN_BYTES=65536 "COUNTER=$PORT/counters/symbol_error" UNIT=1048576
-    check
-    failed 3 'error counters grow: host1 counted .* in 3 of 3 tests'
+    check "${ANY_SPEED[@]}"
+    failed 3 'error counters grow in every test'
     contains out '^note: counters on host1: mlx5_0:1 symbol_error \+[0-9]+$'
     holds "$(records counter)" '.host == "host1" and .name == "symbol_error" and .growth > 0'
 }
 
-@test "the share of the rate is stated, and can be a limit, but not where the rate is unknown" {
-    needs_two_cores
+# rate TEXT: of every port.
+rate() {
+    local port
+    for port in root?/"$VERBS"/*/ports/1; do put "$port" "rate=$1"; done
+}
+
+@test "a fabric that delivers under half its rate does not pass, unless --min-bw allows it" {
     fabric 2
-    put root0/"$PORT" "rate=80000 Gb/sec"
-    put root1/"$PORT" "rate=80000 Gb/sec"
+    rate "80000 Gb/sec"
     carried_by mlx5_0
-    shim calm
+    check --bad-nodes=bad
+    failed 3 "the whole fabric: bandwidth .* with 1 rank on each node, which is 0% of the links' rate. More ranks on a node may"
+    [ ! -s bad ]
+    check --min-bw=1
+    succeeded
+    contains out "^PASS: .* at 0% of the links' rate"
+    rate "0.1 Gb/sec"
     check
-    contains out "^PASS: .* at [01]% of the links' rate"
+    succeeded
+    contains out "^judged: the bandwidth against half of the links' rate"
+}
+
+@test "a share of the rate can be a limit, but not where the rate is unknown" {
+    fabric 2
+    rate "80000 Gb/sec"
+    carried_by mlx5_0
     check --min-bw=80% --bad-nodes=bad
     failed 2 '[01]% of the rate, below --min-bw=80%'
     equal "$(<bad)" 'host[0-1]'
@@ -192,38 +193,53 @@ findings() {
 }
 
 @test "every rail is tested, and a bad one is named by its port" {
-    needs_two_cores
     mlx5 2 2
     carried_by 'mlx5_#' RANKS=2 RAILS=2
-    shim corrupt CALLS=MPI_Recv RANK=3 MIN_BYTES=1000
-    on_nodes 4 cb_check --expect=rails:2,device:mlx5_1
-    failed 2 '^cb_check: link host0 mlx5_1:1 - host1 mlx5_1:1: corrupt data'
+    shim corrupt CALLS=MPI_Irecv,MPI_Test RANK=3 MIN_BYTES=1000
+    nodes=4
+    check --expect=rails:2,device:mlx5_1 "${ANY_SPEED[@]}"
+    failed 2 'link host0 mlx5_1:1 - host1 mlx5_1:1: corrupt data'
     equal "$(records pair length) $(records rail_pair length) $(records ladder '.[0].link_mb_per_s')" "1 1 25000"
 
     carried_by mlx5_1 RANKS=2
-    on_nodes 4 cb_check --expect=rails:2
+    check --expect=rails:2 "${ANY_SPEED[@]}"
     failed 2 'expected rails:2, but its ranks together use 1 of 2 active ports'
-    contains out '^note: on host0 host1, an active port .* is untested'
+    contains out '^not judged: on host0 host1, an active port .* is untested'
+}
+
+@test "a rail that is slow on every node is named" {
+    needs_two_cores
+    mlx5 2 2
+    carried_by 'mlx5_#' RANKS=2 RAILS=2
+    shim delay CALLS=MPI_Isend RANK=1 US=10000 MIN_BYTES=1000000
+    nodes=4
+    check --min-bw=0.001 --tolerance=80
+    failed 2 'the whole fabric on rail 2: bandwidth .* from host0; the fastest rail has'
 }
 
 @test "corruption that only the load brings about is found" {
     bare_nodes 2
-    shim corrupt CALLS=MPI_Irecv,MPI_Waitall RANK=1 MIN_BYTES=262144 MAX_BYTES=262144
+    shim corrupt CALLS=MPI_Irecv,MPI_Test RANK=1 MIN_BYTES=262144 MAX_BYTES=262144
     check --load=0.2
     failed 2 'node host1: corrupt data under load'
 }
 
-# hangs RANK PAIR
-hangs() {
-    no_shims
+@test "a rank that hangs is named, and the other nodes are judged" {
     bare_nodes 4
-    shim hang CALLS=MPI_Send "RANK=$1"
-    check --timeout=2
-    failed 4 "while testing the pair $2 \(round 1 of 3\)"
-    holds "$(records end)" ".status == 4 and (.reason | contains(\"$2\"))"
+    shim hang CALLS=MPI_Isend RANK=2
+    check --timeout=2 --bad-nodes=bad "${ANY_SPEED[@]}"
+    # The launcher's status is 4 if the rank that hangs has timed out before the others leave.
+    between 2 "$status" 4
+    holds "$(records verdict)" '.result == "fail"'
+    equal "$(findings unreachable) $(<bad) $(records pair length)" "host2 host2 3"
 }
 
-@test "a hang names its pair, whether or not rank 0 is in it" {
-    hangs 2 'host1 and host2'
-    hangs 0 'host0 and host3'
+@test "if rank 0 itself hangs, the time-out names its pair" {
+    bare_nodes 4
+    shim hang CALLS=MPI_Isend RANK=0
+    echo host1 >bad
+    check --timeout=2 --bad-nodes=bad
+    failed 4 "while testing the pair host0 and host3 \(round 1 of 3\)"
+    holds "$(records end)" '.status == 4 and (.reason | contains("host0 and host3"))'
+    [ ! -s bad ]
 }

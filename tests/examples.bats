@@ -16,18 +16,6 @@ submit() {
         exit "${BASH_REMATCH[1]}"' bash "$SOURCE_DIR/examples/$1" "${@:2}"
 }
 
-# cb_check rightly fails no link if a rank shares its core, or loses it to a hypervisor.
-calm_nodes() {
-    needs_two_cores
-    shim calm
-    mkdir bin
-    # shellcheck disable=SC2154
-    printf '#!/bin/bash\nexec env %s "$@"\n' "${preload[*]@Q} ${BUILD_DIR@Q}/cb_check" >bin/cb_check
-    chmod +x bin/cb_check
-    CLUSTER_CORES=$(first_cores 2 | tr , ' ')
-    export CLUSTER_CORES PATH=$PWD/bin:$PATH
-}
-
 # The steps of a bring-up, with the options of each launch, and how the job ended.
 steps() {
     sed -n 's/^== //p' out | paste -sd '|'
@@ -161,7 +149,8 @@ night() {
 
 @test "the nightly check keeps a baseline, and fails a cluster that has become slower all over" {
     needs_analysis
-    calm_nodes
+    needs_two_cores
+    export CB_LOAD=0
     CLUSTER_RATES="400mbit 400mbit" submit nightly-check.sbatch "all nights"
     exited 0
     contains out 'is now the baseline'

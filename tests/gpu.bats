@@ -217,7 +217,7 @@ needs_no_driver() {
     use_cuda
     # shellcheck disable=SC2016
     CLUSTER_NODES=3 CLUSTER_RATES="2gbit 2gbit 2gbit" on_cluster "mpirun -np 3" OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp sh -c \
-        '[ "$(hostname)" != node2 ] || export STANDIN_DELAY_US=10000; exec cb_check --memory=cuda --tolerance=50 --latency-tolerance=1e6'
+        '[ "$(hostname)" != node2 ] || export STANDIN_DELAY_US=10000; exec cb_check --memory=cuda --load=0.2 --tolerance=50 --latency-tolerance=1e6'
     failed 2 'node node2 GPU 0: bandwidth .* host memory is fine'
     contains out '^warning: on node1 node2 node3: GPU data is staged'
 }

@@ -39,7 +39,7 @@ on_two_nodes() {
     on_two_nodes cb_latency "${QUICK[@]}" --expect=tcp
     exited 0
     equal "$(header path)" "tcp(measured)"
-    on_two_nodes cb_check --expect=rdma
+    on_two_nodes cb_check --expect=rdma --trial-time=2
     contains out '^FAIL: .*expected rdma, but TCP carried the data'
 }
 

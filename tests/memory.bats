@@ -34,7 +34,7 @@ opaquely() {
 }
 
 @test "cb_check and the probe send it" {
-    OMPI_MCA_pml=ob1 on_cluster "mpirun -np 2" "$OPAQUE" cb_check --expect=tcp
+    OMPI_MCA_pml=ob1 on_cluster "mpirun -np 2" "$OPAQUE" cb_check --expect=tcp --trial-time=2
     exited 0
     contains out '^PASS'
 }

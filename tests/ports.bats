@@ -32,13 +32,13 @@ storage_port() {
 
 @test "cb_check names that port too, and counts the rate and errors of no other" {
     storage_port
-    on_nodes 2 cb_check
+    on_nodes 2 cb_check "${ANY_SPEED[@]}"
     exited 0
     contains out '^  ports +mlx5_1:1 \(RoCE, 25 Gb/s\)'
     contains out '^warning: on host1: mlx5_0:1 .* is DOWN, and the data went through mlx5_1:1'
     holds "$(records pair)" '.link_gbit_per_s == 25'
     rm root?/"$VERBS"/mlx5_1/ports/1/counters/symbol_error
-    on_nodes 2 cb_check --expect=infiniband
+    on_nodes 2 cb_check --expect=infiniband "${ANY_SPEED[@]}"
     failed 2 'expected infiniband, but .* through mlx5_1:1'
     holds "$(records pair)" '.a_errors == null'
 }
@@ -108,7 +108,7 @@ card() {
     card root1 device/net/ib0/mtu=2044
     card root2 "device/current_link_speed=8.0 GT/s PCIe" node_guid=0c42:a103:0001:0203
     carried_by mlx5_0
-    on_nodes 3 cb_check --tolerance=90 --latency-tolerance=1e6
+    on_nodes 3 cb_check "${ANY_SPEED[@]}"
     sed -n '/^Nodes/,/^$/p' out >real
     equal "$(grep 'differs on' real | grep -v CPUs)" "    differs on host0: 20.31.1014
     differs on host1: 2044
@@ -123,7 +123,7 @@ card() {
         rm -r root$node/sys
         mv saved/here/host$node/sys root$node
     done
-    on_nodes 3 cb_check --tolerance=90 --latency-tolerance=1e6
+    on_nodes 3 cb_check "${ANY_SPEED[@]}"
     equal "$(sed -n '/^Nodes/,/^$/p' out)" "$(<real)"
     holds "$(records pair)" '.path == "ib" and .link_gbit_per_s == 100 and .a_errors == 0'
 }

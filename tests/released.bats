@@ -42,5 +42,5 @@ continues() {
 
 @test "cb_check appends to schema 1 files, and keeps their fields" {
     launch() { on_cluster "mpirun -np $1" "${@:2}"; }
-    continues check 2 cb_check
+    continues check 2 cb_check --trial-time=2
 }

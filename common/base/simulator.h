@@ -22,6 +22,4 @@
 #define CB_SIMULATED false
 #endif
 
-#define CB_OWN_PROCESS (!CB_SIMULATED)
-
 #endif

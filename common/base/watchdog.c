@@ -28,9 +28,10 @@ volatile sig_atomic_t cb_watchdog_fed;
 static struct {
     const char *program;
     const char *crash_advice;
-    const char *record; /* the start of the result file's last record */
-    int fd;             /* the result file, or -1 */
-    char limit[32];     /* the time-out in seconds, formatted ahead of the signal handler */
+    const char *record;          /* the start of the result file's last record */
+    const char *volatile output; /* see cb_watchdog_set_end_output() */
+    int fd;                      /* the result file, or -1 */
+    char limit[32];              /* the time-out in seconds, formatted ahead of the signal handler */
     char doing[400];
     int idle_ticks;                 /* ticks in a row without progress */
     pid_t reporter;                 /* 0 on other ranks. It is a pid so that a forked child does not report */
@@ -38,6 +39,14 @@ static struct {
     volatile sig_atomic_t announces; /* see cb_watchdog_announce_signals() */
     volatile sig_atomic_t writing;   /* see cb_watchdog_writing() */
 } watchdog = {.fd = -1};
+
+static void write_unless_full(int fd, const char *text, size_t bytes)
+{
+    if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, FULL_PIPE_TIMEOUT_MS) == 0)
+        return;
+    ssize_t written = write(fd, text, bytes);
+    (void)written;
+}
 
 /* Writes the parts as one line. It runs in signal handlers, so it cannot use stdio. A single write() keeps
  * the line from being mixed with the output of other ranks. */
@@ -48,10 +57,7 @@ static void write_line(int fd, const char *const *parts, int count)
     for (int i = 0; i < count; i++)
         for (const char *c = parts[i]; *c && used < sizeof line; c++)
             line[used++] = *c;
-    if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, FULL_PIPE_TIMEOUT_MS) == 0)
-        return;
-    ssize_t written = write(fd, line, used);
-    (void)written;
+    write_unless_full(fd, line, used);
 }
 
 /* On the reporter, says why the launch is ending, on stderr and in the result file. */
@@ -69,6 +75,9 @@ static void report_end(const char *status, const char *cause, const char *limit,
     write_line(STDERR_FILENO, message, CB_LENGTH(message));
     if (watchdog.fd >= 0)
         write_line(watchdog.fd, record, CB_LENGTH(record));
+    const char *output = watchdog.output;
+    if (output)
+        write_unless_full(STDOUT_FILENO, output, strlen(output));
 }
 
 static void on_tick(int signal_number)
@@ -175,6 +184,11 @@ void cb_watchdog_doing(const char *format, ...)
 void cb_watchdog_writing(bool on)
 {
     watchdog.writing = on;
+}
+
+void cb_watchdog_set_end_output(const char *text)
+{
+    watchdog.output = text;
 }
 
 void cb_watchdog_set_end_record(int fd, const char *record)

@@ -40,4 +40,8 @@ void cb_watchdog_explain_crashes(const char *advice);
  * An `fd` of -1 cancels this. */
 void cb_watchdog_set_end_record(int fd, const char *record);
 
+/* Has the reporter print `text` on stdout if the launch ends early. The string must stay valid; NULL cancels
+ * this. */
+void cb_watchdog_set_end_output(const char *text);
+
 #endif

@@ -1,6 +1,7 @@
 #include "common/measure/transfer.h"
 
 #include "common/base/alloc.h"
+#include "common/messages.h"
 
 #include <stdio.h>
 
@@ -11,6 +12,7 @@ struct cb_transfer *cb_transfer_new(const struct cb_job *job, MPI_Comm comm,
     transfer->job = job;
     transfer->gpu = *gpu;
     transfer->comm = comm;
+    transfer->probe_operation = &cb_stream;
     return transfer;
 }
 

@@ -14,6 +14,8 @@ struct cb_transfer {
     MPI_Comm comm;
     struct cb_gpu_settings gpu; /* where the buffers are; zeroed for host memory */
     int64_t seed;               /* of the data that is validated; both ranks must have the same */
+    const struct cb_operation
+        *probe_operation; /* the stream that the transport probe sends; at first cb_stream */
 
     /* A table of one point, made up for the present peer */
     struct cb_benchmark benchmark;

@@ -38,7 +38,7 @@ static int64_t exchange(const struct pair *pair, int64_t bytes, int window, int 
 {
     bool lower = pair->transfer->job->world.rank < pair->peer;
     for (int turn = 0; turn < 2; turn++) {
-        cb_transfer_begin(pair->transfer, &cb_stream, pair->peer, lower == (turn == 0),
+        cb_transfer_begin(pair->transfer, pair->transfer->probe_operation, pair->peer, lower == (turn == 0),
                           (struct cb_point){bytes, .window = window}, false);
         cb_transfer_run(pair->transfer, iterations, false);
         cb_transfer_end(pair->transfer);

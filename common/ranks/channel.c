@@ -96,25 +96,47 @@ void cb_channel_init(struct cb_channel *channel, MPI_Comm comm, const int *membe
     }
 }
 
+static cb_wait_watcher *watcher;
+static void *watcher_context;
+
+void cb_channel_watch_waits(cb_wait_watcher *watch, void *context)
+{
+    watcher = watch;
+    watcher_context = context;
+}
+
 /* Polls until the request is complete, and gives the CPU up meanwhile, which MPI_Wait may never do. The
  * simulator needs none of this: a blocked rank uses no CPU there, and polling would distort its time. */
 static void poll_and_yield(MPI_Request *request, bool asleep)
 {
     double since = MPI_Wtime();
     for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
+        double waited_s = MPI_Wtime() - since;
+        if (watcher)
+            watcher(watcher_context, waited_s, request);
         if (asleep)
             nanosleep(&(struct timespec){.tv_nsec = SLEEP_NS}, NULL);
-        else if (MPI_Wtime() - since > SPIN_S)
+        else if (waited_s > SPIN_S)
             sched_yield();
     }
 }
 
-void cb_channel_wait(MPI_Request *request)
+static void wait_for(MPI_Request *request, bool asleep)
 {
     if (CB_SIMULATED)
         MPI_Wait(request, MPI_STATUS_IGNORE);
     else
-        poll_and_yield(request, false);
+        poll_and_yield(request, asleep);
+}
+
+void cb_channel_wait(MPI_Request *request)
+{
+    wait_for(request, false);
+}
+
+void cb_channel_wait_asleep(MPI_Request *request)
+{
+    wait_for(request, true);
 }
 
 void cb_channel_send(const struct cb_channel *channel, int to, const void *data, size_t bytes)
@@ -198,6 +220,9 @@ void cb_channel_barrier(const struct cb_channel *channel)
         MPI_Request request;
         MPI_Isend(NULL, 0, MPI_UINT8_T, channel->barrier_to[step], channel->tag, channel->comm, &request);
         cb_channel_recv(channel, channel->barrier_from[step], NULL, 0);
+        /* A watcher must see this wait too, since the send may be to a dead node. */
+        if (watcher)
+            cb_channel_wait(&request);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }

@@ -70,6 +70,13 @@ void cb_channel_recv_asleep(const struct cb_channel *channel, int from, void *da
 
 /* Waits for a request of the caller's own, and yields the CPU if that takes long. */
 void cb_channel_wait(MPI_Request *request);
+void cb_channel_wait_asleep(MPI_Request *request);
+
+/* From now on, every wait of this rank on any channel calls `watch` between its polls, until that is set to
+ * NULL. cb_check uses this to notice a dead node, since MPI has no time-outs. The watcher may leave the wait
+ * by longjmp(). */
+typedef void cb_wait_watcher(void *context, double waited_s, MPI_Request *request);
+void cb_channel_watch_waits(cb_wait_watcher *watch, void *context);
 
 /* Lets the library work on unfinished sends. */
 void cb_channel_progress(const struct cb_channel *channel);

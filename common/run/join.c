@@ -105,17 +105,21 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
     cb_watchdog_doing("starting MPI");
     cb_watchdog_arm(program->name, timeout_s > 0 ? fmax(timeout_s, CB_DEFAULT_TIMEOUT_S) : 0,
                     cb_launcher_rank() <= 0);
+    const struct cb_tool *tool = program->tool;
+    if (tool && tool->before_mpi && error->status == CB_OK && cb_launcher_rank() <= 0)
+        tool->before_mpi(settings);
     int level = start_mpi(wanted_level(program, settings), settings->mpi.session && MPI_VERSION >= 4, job);
 
-    int rank, ranks;
+    int rank, launched_ranks, ranks;
     MPI_Comm_rank(job->comm, &rank);
-    MPI_Comm_size(job->comm, &ranks);
+    MPI_Comm_size(job->comm, &launched_ranks);
     cb_watchdog_doing("exchanging the first messages");
     cb_watchdog_arm(program->name, timeout_s, rank == 0);
     struct cb_identities identities;
     cb_identities_begin(&identities, program, job->comm);
-    if (program->tool && program->tool->connect)
-        program->tool->connect(settings, timeout_s, &identities);
+    if (tool && tool->connect)
+        job->comm = tool->connect(settings, timeout_s, &identities);
+    MPI_Comm_size(job->comm, &ranks);
     MPI_Comm comm;
     MPI_Comm_dup(job->comm, &comm);
     cb_channel_claim(comm);
@@ -138,7 +142,7 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
 
     /* If each task has become a job of its own, all are rank 0. Then only the launcher's first task
      * prints. */
-    return cb_launcher_check(ranks, error) ? rank == 0 : cb_launcher_rank() <= 0;
+    return cb_launcher_check(launched_ranks, error) ? rank == 0 : cb_launcher_rank() <= 0;
 }
 
 void cb_leave(struct cb_job *job)

@@ -7,7 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/ranks/placement.h"
-#include "suite/check/rules.h"
+#include "suite/check/verdict/verdict.h"
 
 /* Starts zeroed. */
 struct cb_baseline {

@@ -1,103 +1,28 @@
 #include "suite/check/connect.h"
 
 #include "common/base/alloc.h"
-#include "common/base/simulator.h"
 #include "common/base/watchdog.h"
+#include "common/ranks/hosts.h"
+#include "suite/check/leave.h"
+#include "suite/check/matrix.h"
 #include "suite/check/options.h"
-#include "suite/check/workers.h"
 
-#include <sched.h>
+#include <string.h>
 
-enum { NOBODY = -1, SILENCE_TAG = CB_FIRST_FREE_TAG, ORDER_TAG };
+enum { NOBODY = -1, ORDER_TAG = CB_FIRST_FREE_TAG, GROUP_TAG };
+
+static struct cb_roll_call roll_call;
+
+const struct cb_absent_node *cb_absent_nodes(int *count)
+{
+    *count = roll_call.absent_count;
+    return roll_call.absent;
+}
 
 struct whereabouts {
     int rank;
-    int silent_rank; /* in a report to rank 0: the neighbour that has not answered */
     char host[CB_MAX_HOST];
 };
-
-/* While the edges of the tree are tried. Only a rank whose neighbour is silent writes to rank 0. */
-struct roll_call {
-    const struct cb_channel *tree;
-    struct whereabouts own;
-    double report_at_s;
-    MPI_Request report;
-    int64_t sent, received;
-    struct whereabouts first; /* on rank 0: the first report, with a rank of NOBODY before it */
-};
-
-static void name_the_edge(struct roll_call *call, const struct whereabouts *report)
-{
-    const struct whereabouts *first = &call->first;
-    if (first->rank == NOBODY) {
-        call->first = *report;
-        cb_watchdog_doing("waiting on %.150s for the first message of rank %d, whose host is not known yet",
-                          report->host, report->silent_rank);
-    } else if (report->rank == first->silent_rank && report->silent_rank == first->rank) {
-        bool in_order = first->rank < report->rank;
-        cb_watchdog_doing("testing the pair %.150s and %.150s (first message)",
-                          in_order ? first->host : report->host, in_order ? report->host : first->host);
-    }
-}
-
-static void receive_report(struct roll_call *call)
-{
-    struct whereabouts report;
-    MPI_Recv(&report, sizeof report, MPI_UINT8_T, MPI_ANY_SOURCE, SILENCE_TAG, call->tree->comm,
-             MPI_STATUS_IGNORE);
-    call->received++;
-    name_the_edge(call, &report);
-}
-
-/* `neighbour` is whom to report if it takes long, or NOBODY. */
-static void await(struct roll_call *call, MPI_Request *request, int neighbour)
-{
-    bool root = cb_channel_is_root(call->tree);
-    for (int done = 0, found; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;
-         sched_yield()) {
-        if (neighbour != NOBODY && call->own.silent_rank == NOBODY && MPI_Wtime() > call->report_at_s) {
-            call->own.silent_rank = neighbour;
-            call->sent = !root;
-            if (root)
-                name_the_edge(call, &call->own);
-            else
-                MPI_Isend(&call->own, sizeof call->own, MPI_UINT8_T, 0, SILENCE_TAG, call->tree->comm,
-                          &call->report);
-        }
-        if (root &&
-            MPI_Iprobe(MPI_ANY_SOURCE, SILENCE_TAG, call->tree->comm, &found, MPI_STATUS_IGNORE) ==
-                MPI_SUCCESS &&
-            found)
-            receive_report(call);
-    }
-}
-
-/* Returns on rank 0 once every edge of the tree has carried a message each way. */
-static void call_roll(struct roll_call *call, struct cb_identities *identities)
-{
-    const struct cb_channel *tree = call->tree;
-    for (int i = 0; i < identities->count; i++) {
-        struct cb_error error = {0};
-        await(call, &identities->neighbours[i].receive, identities->neighbours[i].rank);
-        if (!cb_identities_compare(identities, i, &error))
-            cb_abort_job(identities, &error);
-    }
-    int64_t reports = call->sent;
-    for (int i = 0; i < tree->child_count; i++) {
-        int64_t below;
-        MPI_Request request;
-        MPI_Irecv(&below, 1, MPI_INT64_T, tree->children[i], tree->tag, tree->comm, &request);
-        await(call, &request, NOBODY);
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
-        reports += below;
-    }
-    if (!cb_channel_is_root(tree))
-        MPI_Send(&reports, 1, MPI_INT64_T, tree->parent, tree->tag, tree->comm);
-    /* Those that were only slow. */
-    while (cb_channel_is_root(tree) && call->received < reports)
-        receive_report(call);
-    cb_channel_wait(&call->report);
-}
 
 struct leaders {
     struct cb_hosts hosts;
@@ -122,10 +47,13 @@ static void exchange(const struct cb_channel *world, int peer)
         cb_channel_send(world, peer, NULL, 0);
 }
 
-static void dismiss_children(const struct cb_channel *orders)
+static void dismiss(const struct cb_channel *orders)
 {
-    for (int i = 0; i < orders->child_count; i++)
+    for (int i = 0; roll_call.by_tree && i < orders->child_count; i++)
         cb_channel_send(orders, orders->children[i], &(int){NOBODY}, sizeof(int));
+    for (int rank = 1; !roll_call.by_tree && orders->rank == 0 && rank < orders->count; rank++)
+        if (!roll_call.excluded[rank])
+            cb_channel_send(orders, rank, &(int){NOBODY}, sizeof(int));
 }
 
 static void follow_orders(const struct cb_channel *world, const struct cb_channel *orders)
@@ -174,31 +102,64 @@ static void try_pairs(const struct cb_channel *world, const struct cb_channel *o
     free(pairs);
 }
 
-void cb_connect(const struct cb_settings *settings, double timeout_s, struct cb_identities *identities)
+static void find_leaders(const struct cb_channel *world, struct leaders *leaders)
 {
-    /* The simulator has no watchdog to speak. */
-    if (!CB_OWN_PROCESS)
-        return;
+    struct whereabouts where = {.rank = world->rank};
+    cb_own_node_name(where.host);
+    if (roll_call.by_tree)
+        cb_channel_gather(world, &where, sizeof where, note_leader, leaders);
+    for (where.rank = 0; !roll_call.by_tree && world->rank == 0 && where.rank < world->count; where.rank++) {
+        memcpy(where.host, roll_call.names[where.rank], CB_MAX_HOST);
+        if (!roll_call.excluded[where.rank])
+            note_leader(&where, leaders);
+    }
+}
+
+/* Only its members take part in making it. */
+static MPI_Comm comm_of_present_ranks(const struct cb_channel *world)
+{
+    int *ranks = cb_alloc(world->count, sizeof *ranks), count = 0;
+    for (int rank = 0; rank < world->count; rank++)
+        if (roll_call.by_tree || !roll_call.excluded[rank])
+            ranks[count++] = rank;
+    MPI_Comm comm = world->comm;
+    if (count < world->count) {
+        MPI_Group all, present;
+        MPI_Comm_group(world->comm, &all);
+        MPI_Group_incl(all, count, ranks, &present);
+        MPI_Comm_create_group(world->comm, present, GROUP_TAG, &comm);
+        MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+        MPI_Group_free(&all);
+        MPI_Group_free(&present);
+    }
+    free(ranks);
+    return comm;
+}
+
+MPI_Comm cb_connect(const struct cb_settings *settings, double timeout_s, struct cb_identities *identities)
+{
     const struct cb_channel *world = &identities->tree;
-    double grace_s = cb_workers_timeout_s(timeout_s) - timeout_s;
+    const struct cb_check_settings *own = cb_check_own(settings);
     if (world->rank != 0)
-        cb_watchdog_arm("cb_check", timeout_s + grace_s, false);
-    struct roll_call call = {
-        world, {world->rank, NOBODY, ""}, MPI_Wtime() + grace_s / 4, MPI_REQUEST_NULL, .first.rank = NOBODY};
-    cb_own_host(call.own.host);
-    call_roll(&call, identities);
+        cb_watchdog_arm("cb_check", cb_worker_timeout_s(timeout_s), false);
+    roll_call = cb_roll_call(identities, timeout_s, own->bad_nodes);
 
     cb_watchdog_doing("exchanging the first messages");
     struct leaders leaders = {.ranks = cb_alloc(world->rank == 0 ? world->count : 0, sizeof(int))};
-    cb_channel_gather(world, &call.own, sizeof call.own, note_leader, &leaders);
+    find_leaders(world, &leaders);
     struct cb_channel orders = *world;
     orders.tag = ORDER_TAG;
     if (world->rank != 0)
         follow_orders(world, &orders);
-    else if (leaders.hosts.count <= CB_MOST_NODES)
-        try_pairs(world, &orders, &leaders, cb_check_own(settings)->quick);
+    else if (leaders.hosts.count <= CB_MAX_NODES)
+        try_pairs(world, &orders, &leaders, own->quick);
     cb_watchdog_doing("exchanging the first messages");
-    dismiss_children(&orders);
+    dismiss(&orders);
+    MPI_Comm comm = comm_of_present_ranks(world);
+    MPI_Comm_set_errhandler(world->comm, MPI_ERRORS_ARE_FATAL);
     cb_hosts_free(&leaders.hosts);
     free(leaders.ranks);
+    free(roll_call.names);
+    free(roll_call.excluded);
+    return comm;
 }

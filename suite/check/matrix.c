@@ -5,7 +5,24 @@
 
 #include <math.h>
 
-enum { MOST_INCIDENTS = 1 << 16, MOST_TESTS = 255 };
+enum { MAX_INCIDENTS = 1 << 16, MAX_TESTS = 15, MAX_DOUBLINGS = 31 };
+
+static double errors_of(const struct cb_outcome *outcome)
+{
+    return (double)(cb_max(outcome->errors[0], 0) + cb_max(outcome->errors[1], 0));
+}
+
+static double error_speed(double errors, double bytes)
+{
+    return 1 / (1 + errors * 1e11 / fmax(bytes, 1));
+}
+
+double cb_outcome_speed(const struct cb_outcome *outcome, enum cb_measure measure, int sender)
+{
+    if (measure != CB_BY_ERRORS)
+        return measure == CB_BY_BANDWIDTH ? outcome->mb_per_s[sender] : 1 / outcome->latency_us;
+    return error_speed(errors_of(outcome), (double)outcome->bytes);
+}
 
 void cb_matrix_init(struct cb_matrix *matrix, int nodes, bool sparse)
 {
@@ -101,7 +118,7 @@ static void rank_partner(struct cb_partner partners[2], struct cb_partner new)
 
 static void update_best(struct cb_node_best *best, const struct cb_cell *cell, int end, int partner)
 {
-    for (int measure = 0; measure < CB_MEASURES; measure++) {
+    for (int measure = CB_BY_BANDWIDTH; measure <= CB_BY_LATENCY; measure++) {
         for (int way = 0; way < 2; way++)
             best->speed[measure][way] =
                 fmaxf(best->speed[measure][way], cb_cell_speed(cell, measure, end ^ way));
@@ -112,12 +129,12 @@ static void update_best(struct cb_node_best *best, const struct cb_cell *cell, i
 
 static void note_incident(struct cb_matrix *matrix, struct cb_pair pair, const struct cb_outcome *outcome)
 {
-    if (matrix->incident_count == MOST_INCIDENTS)
+    if (matrix->incident_count == MAX_INCIDENTS)
         return;
     if (!matrix->incidents)
-        matrix->incidents = cb_alloc(MOST_INCIDENTS, sizeof *matrix->incidents);
-    matrix->incidents[matrix->incident_count++] = (struct cb_incident){
-        pair, {outcome->wrong_bytes[0], outcome->wrong_bytes[1]}, {outcome->errors[0], outcome->errors[1]}};
+        matrix->incidents = cb_alloc(MAX_INCIDENTS, sizeof *matrix->incidents);
+    matrix->incidents[matrix->incident_count++] =
+        (struct cb_incident){pair, {outcome->wrong_bytes[0], outcome->wrong_bytes[1]}};
 }
 
 void cb_matrix_add(struct cb_matrix *matrix, struct cb_pair pair, const struct cb_outcome *outcome)
@@ -131,8 +148,8 @@ void cb_matrix_add(struct cb_matrix *matrix, struct cb_pair pair, const struct c
                                  .probed = outcome->probed,
                                  .staged = outcome->staged,
                                  .direct = outcome->direct,
-                                 .always_erred = true};
-    cell->tests += cell->tests < MOST_TESTS;
+                                 .error_doublings = MAX_DOUBLINGS};
+    cell->tests += cell->tests < MAX_TESTS;
     cell->latency_us = fminf(cell->latency_us, (float)outcome->latency_us);
     for (int end = 0; end < 2; end++)
         cell->mb_per_s[end] = fmaxf(cell->mb_per_s[end], (float)outcome->mb_per_s[end]);
@@ -143,14 +160,20 @@ void cb_matrix_add(struct cb_matrix *matrix, struct cb_pair pair, const struct c
     bool erred = outcome->errors[0] > 0 || outcome->errors[1] > 0;
     cell->corrupt |= corrupt;
     cell->erred |= erred;
-    cell->always_erred &= erred;
+    cell->error_doublings =
+        (unsigned)cb_min(cell->error_doublings, lround(-log2(cb_outcome_speed(outcome, CB_BY_ERRORS, 0))));
+    matrix->any_rdma |= cb_path_is_rdma(cell->kind);
+    matrix->any_direct |= cell->direct;
     cell->uncounted |= outcome->errors[0] < 0 || outcome->errors[1] < 0;
-    /* Errors can be everywhere, and must leave room for what is graver. */
-    if (corrupt || (erred && matrix->incident_count < MOST_INCIDENTS / 2))
+    if (corrupt)
         note_incident(matrix, pair, outcome);
     for (int end = 0; end < 2; end++) {
         struct cb_node_best *best = &matrix->best[end ? pair.b : pair.a];
         update_best(best, cell, end, end ? pair.a : pair.b);
+        best->errors += (float)errors_of(outcome);
+        best->bytes += (float)outcome->bytes;
+        float *speed = best->speed[CB_BY_ERRORS];
+        speed[0] = speed[1] = speed[0] == 1 || !erred ? 1 : (float)error_speed(best->errors, best->bytes);
         best->gbit_per_s = fmaxf(best->gbit_per_s, (float)outcome->gbit_per_s);
     }
 }

@@ -6,38 +6,52 @@
 #include "common/fabric/path.h"
 #include "suite/check/schedule.h"
 
-enum { CB_MOST_NODES = 16384 };
+/* A full matrix of this many nodes takes 2 GiB. */
+enum { CB_MAX_NODES = 16384 };
 
-/* A speed is MB/s, or the inverse of a latency: more is better. */
-enum cb_measure { CB_BY_BANDWIDTH, CB_BY_LATENCY, CB_MEASURES };
+/* Each measure is expressed as a speed, for which more is better, so that one procedure can judge them all.
+ * The speed is the bandwidth in MB/s, or 1 / the latency in microseconds, or 1 / (1 + the errors per 100 GB).
+ */
+enum cb_measure { CB_BY_BANDWIDTH, CB_BY_LATENCY, CB_BY_ERRORS, CB_MEASURES };
 
 /* One test of a pair. Index 0 is node a, and 1 is node b. */
 struct cb_outcome {
-    bool probed; /* otherwise the next two say nothing */
+    bool missing; /* the test did not finish, so nothing else is known */
+    bool probed;  /* the next four fields are known */
     struct cb_path path;
-    enum cb_status expectation; /* whether the path is as expected */
-    bool staged, direct;        /* of data in GPU memory */
+    enum cb_status expectation; /* whether the path is as --expect says */
+    bool staged, direct;        /* how data in GPU memory travelled */
     double latency_us;
     double mb_per_s[2];     /* as the sender */
+    int64_t bytes;          /* sent in both directions together */
     int64_t wrong_bytes[2]; /* as the receiver */
-    int64_t errors[2];      /* growth of its counters; -1 if they cannot be read */
-    int lost_pct[2];        /* of the test's time, to other work on its core */
+    int64_t errors[2];      /* the growth of its error counters; -1 if they cannot be read */
+    bool hard_errors;       /* some of those were not mere retransmissions */
+    int lost_pct[2];        /* the share of the test's time that other processes took from its rank */
+    int busy_node;          /* the node that lost most */
     double gbit_per_s;      /* the slower end's rate; 0 if unknown */
-    int round;              /* of a retest */
 };
 
-/* The first test's path, and the best speeds of all: noise only ever slows. */
+/* From end `sender` to the other. Errors count for both directions, since either end may count a fault of the
+ * link. */
+double cb_outcome_speed(const struct cb_outcome *outcome, enum cb_measure measure, int sender);
+
+/* A link: the path of its first test, and the best speeds of all its tests, since noise only ever slows. */
 struct cb_cell {
     float mb_per_s[2], latency_us;
-    unsigned tests : 8; /* at most 255 are counted */
-    unsigned rate : 8;  /* in the matrix's rates[] */
+    unsigned error_doublings : 5; /* the speed by errors is 1 / 2 to this power */
+    unsigned tests : 4;           /* at most 15 are counted */
+    unsigned rate : 8;            /* an index into the matrix's rates[] */
     unsigned kind : 5, known : 2, expectation : 2, probed : 1;
-    unsigned corrupt : 1, erred : 1, always_erred : 1, uncounted : 1, staged : 1, direct : 1;
+    unsigned corrupt : 1, erred : 1, uncounted : 1, staged : 1, direct : 1;
 };
 
 /* Over all of a node's links. */
 struct cb_node_best {
-    float speed[CB_MEASURES][2]; /* sending, receiving */
+    /* Sending and receiving. By errors it is 1 once a test has had none, and until then that of all tests
+     * together. */
+    float speed[CB_MEASURES][2];
+    float errors, bytes;
     struct cb_partner {
         int node; /* -1 for none */
         float speed;
@@ -54,14 +68,15 @@ struct cb_matrix {
     struct cb_pair *pairs;  /* if sparse: of each cell, */
     int slot_count, *slots; /* and a hash table of the cells' numbers, plus one */
     struct cb_node_best *best;
+    bool any_rdma, any_direct; /* on some link */
     int rate_count;
     float rates[256]; /* Gb/s; the first is 0, for unknown */
 
-    /* The first tests that found wrong bytes or errors. */
+    /* The first tests that found wrong bytes. */
     int incident_count;
     struct cb_incident {
         struct cb_pair pair;
-        int64_t wrong_bytes[2], errors[2];
+        int64_t wrong_bytes[2];
     } * incidents;
 };
 
@@ -88,7 +103,9 @@ bool cb_matrix_next(const struct cb_matrix *matrix, struct cb_walk *walk);
 /* From end `sender` to the other. */
 static inline float cb_cell_speed(const struct cb_cell *cell, enum cb_measure measure, int sender)
 {
-    return measure == CB_BY_BANDWIDTH ? cell->mb_per_s[sender] : 1 / cell->latency_us;
+    return measure == CB_BY_BANDWIDTH ? cell->mb_per_s[sender]
+           : measure == CB_BY_LATENCY ? 1 / cell->latency_us
+                                      : 1 / (float)(UINT32_C(1) << cell->error_doublings);
 }
 
 static inline float cb_slower(float one, float other)
@@ -106,10 +123,10 @@ static inline float cb_node_speed(const struct cb_node_best *best, enum cb_measu
     return cb_slower(best->speed[measure][0], best->speed[measure][1]);
 }
 
-/* A speed in MB/s or microseconds, and back. 0 stays 0. */
-static inline double cb_speed_figure(enum cb_measure measure, double speed)
+/* A speed as users know it: in MB/s, microseconds or errors per 100 GB. 0 stays 0. */
+static inline double cb_value_of_speed(enum cb_measure measure, double speed)
 {
-    return measure == CB_BY_BANDWIDTH || speed == 0 ? speed : 1 / speed;
+    return measure == CB_BY_BANDWIDTH || speed == 0 ? speed : 1 / speed - (measure == CB_BY_ERRORS);
 }
 
 static inline double cb_mb_per_s_of(double gbit_per_s)

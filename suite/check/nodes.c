@@ -1,10 +1,11 @@
 #include "suite/check/nodes.h"
 
 #include "common/base/alloc.h"
+#include "suite/check/groups.h"
 
 #include <string.h>
 
-enum { CONTESTED_PCT = 10 };
+enum { CONTENDED_PCT = 10 };
 
 void cb_nodes_init(struct cb_nodes *nodes, int count)
 {
@@ -76,7 +77,7 @@ void cb_nodes_add_end(struct cb_nodes *nodes, int index, const struct cb_end *en
     struct cb_node *node = &nodes->node[index];
     const struct cb_end_path *found = &end->found;
     node->tests += end->mb_per_s > 0;
-    node->contested_tests += end->lost_pct >= CONTESTED_PCT;
+    node->contended_tests += end->lost_pct >= CONTENDED_PCT;
     cb_nodes_add_growths(nodes, index, &end->growths);
     if (!end->probed)
         return;
@@ -100,4 +101,24 @@ enum cb_status cb_node_meets(const struct cb_node *node, const struct cb_setting
     bool has_rails = expectation->kind == CB_EXPECT_RAILS &&
                      __builtin_popcountll(node->certain_rails) >= strtol(expectation->name, NULL, 10);
     return has_rails ? CB_OK : (enum cb_status)node->node_wide[index];
+}
+
+struct cb_node_groups cb_nodes_group_by(const struct cb_nodes *nodes, const int *text)
+{
+    struct cb_node_groups groups = {.count = nodes->texts.count, .commonest = *text};
+    int *texts = cb_alloc(nodes->count, sizeof *texts);
+    for (int node = 0; node < nodes->count; node++)
+        texts[node] = *(const int *)((const char *)text + (size_t)node * sizeof *nodes->node);
+    cb_group(texts, nodes->count, groups.count, &groups.first, &groups.nodes);
+    for (int i = 0; i < groups.count; i++)
+        if (cb_node_group_size(&groups, i) > cb_node_group_size(&groups, groups.commonest))
+            groups.commonest = i;
+    free(texts);
+    return groups;
+}
+
+void cb_node_groups_free(struct cb_node_groups *groups)
+{
+    free(groups->first);
+    free(groups->nodes);
 }

@@ -8,7 +8,8 @@
 
 #define OWN(member) CB_OWN(struct cb_check_settings, member)
 
-const struct cb_check_settings cb_check_defaults = {.tolerance_pct = 10, .latency_factor = 3};
+const struct cb_check_settings cb_check_defaults = {
+    .tolerance_pct = 10, .latency_factor = 3, .load_s = CB_UNSET, .trial_ms = 20};
 
 static CB_READER(read_min_bw)
 {
@@ -41,9 +42,11 @@ const struct cb_option cb_check_options[] = {
     {"max-latency", .value = "US", CB_AS_REAL(1e-3, 1e9), OWN(max_latency_us), .effect = CB_NOTED,
      .help = "fail a link whose half round trip takes longer, in microseconds"},
     {"baseline", .value = "FILE", .read = cb_read_path, OWN(baseline), .takes = "a file", .effect = CB_NOTED,
-     .help = "fail what is slower than in the last check of this --json file"},
-    {"load", .value = "SECS", CB_AS_REAL(1e-3, 1e7), OWN(load_s), .effect = CB_NOTED,
-     .help = "then have all ranks send at once for this long"},
+     .help = "fail what is slower than in the last passed check of this --json file"},
+    {"load", .value = "SECS", CB_AS_REAL(0, 1e7), OWN(load_s), .effect = CB_NOTED,
+     .help = "have all ranks send at once for this long; 0 for not at all (3, or up to 9 if a node is suspect)"},
+    {"trial-time", .value = "MS", CB_AS_REAL(1e-3, 1e3), OWN(trial_ms), .effect = CB_REFINES,
+     .help = "the length of one bandwidth trial; the default load is 150 times that (20)"},
     {"topology", .value = "FILE", .read = cb_read_path, OWN(topology), .takes = "a file", .effect = CB_NOTED,
      .help = "the switches, as in Slurm's topology.conf"},
     {"bad-nodes", .value = "FILE", .read = cb_read_path, OWN(bad_nodes), .takes = "a file", .effect = CB_UNSTORED,

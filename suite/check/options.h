@@ -8,7 +8,8 @@ struct cb_check_settings {
     bool quick;
     double min_mb_per_s, min_pct, max_latency_us; /* 0 is no limit */
     double tolerance_pct, latency_factor;
-    double load_s;
+    double load_s; /* CB_UNSET for the default */
+    double trial_ms;
     char baseline[CB_MAX_PATH], topology[CB_MAX_PATH], bad_nodes[CB_MAX_PATH], capture[CB_MAX_PATH];
 };
 
@@ -18,6 +19,11 @@ extern const struct cb_check_settings cb_check_defaults;
 static inline struct cb_check_settings *cb_check_own(const struct cb_settings *settings)
 {
     return settings->own;
+}
+
+static inline int64_t cb_trial_ns(const struct cb_check_settings *own)
+{
+    return (int64_t)(own->trial_ms * 1e6);
 }
 
 #endif

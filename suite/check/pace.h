@@ -11,8 +11,9 @@ struct cb_pace {
     double messages_per_ns; /* the best so far */
 };
 
-/* With a trial_ns of 0, every trial has the first one's length. */
-struct cb_pace cb_pace_begin(int64_t messages, int trials, int64_t trial_ns);
+/* The first trial is one message. Trials grow until they take about `trial_ns`, and three of that length
+ * count. */
+struct cb_pace cb_pace_begin(int64_t trial_ns);
 
 /* Takes the time of the trial. */
 void cb_pace_note(struct cb_pace *pace, int64_t ns);

@@ -57,8 +57,8 @@ static void describe_ports(const struct cb_rails *rails, struct cb_end_path *fou
     }
 }
 
-void cb_pair_probe(struct cb_traffic *traffic, const struct cb_settings *settings, struct cb_watch *watch,
-                   struct cb_end *end)
+static void probe(struct cb_traffic *traffic, const struct cb_settings *settings, struct cb_watch *watch,
+                  struct cb_end *end)
 {
     struct cb_transfer *transfer = traffic->transfer;
     struct cb_channel alone;
@@ -80,11 +80,10 @@ void cb_pair_probe(struct cb_traffic *traffic, const struct cb_settings *setting
     free(evidence);
 }
 
-void cb_pair_measure(struct cb_traffic *traffic, bool leads, struct cb_watch *watch, struct cb_end *end)
+static void measure(struct cb_traffic *traffic, bool leads, struct cb_watch *watch, struct cb_end *end)
 {
     const struct cb_timer *timer = &traffic->transfer->job->timer;
     cb_watch_begin(watch);
-    cb_traffic_verify(traffic, leads);
     struct cb_preemption preemption = {0};
     cb_preemption_begin(&preemption);
     int64_t began_ns = cb_timer_ns(timer);
@@ -93,12 +92,33 @@ void cb_pair_measure(struct cb_traffic *traffic, bool leads, struct cb_watch *wa
     end->lost_pct =
         (int)(100 * cb_preemption_lost_ns(&preemption) / cb_max(cb_timer_ns(timer) - began_ns, 1));
     end->mb_per_s = leads ? there : back;
+    end->bytes = traffic->bytes;
     end->wrong_bytes = traffic->wrong_bytes;
     end->errors = cb_watch_end(watch, &end->growths);
     end->gbit_per_s = watch->gbit_per_s;
 }
 
-/* Proof of a slow path outweighs doubt, which outweighs the other end's good news. */
+void cb_pair_test(struct cb_traffic *traffic, const struct cb_settings *settings, struct cb_pair_task task,
+                  struct cb_watch *watch, struct cb_end *end)
+{
+    /* This comes first because its messages grow, so it shows at which size a link hangs. */
+    cb_traffic_validate(traffic, task.leads);
+    if (task.probes)
+        probe(traffic, settings, watch, end);
+    if (task.measures)
+        measure(traffic, task.leads, watch, end);
+}
+
+/* Some fabrics, such as EFA, retransmit by design. */
+static bool has_hard_errors(const struct cb_growths *growths)
+{
+    for (int i = 0; i < growths->count; i++)
+        if (!strcasestr(growths->list[i].counter, "retrans"))
+            return true;
+    return false;
+}
+
+/* A path that is proved slow outweighs an unknown one, which outweighs a fast one. */
 int cb_path_severity(const struct cb_end_path *found)
 {
     int expectation = found->expectation == CB_UNEXPECTED ? 2 : found->expectation == CB_UNCONFIRMED;
@@ -122,6 +142,8 @@ struct cb_outcome cb_pair_outcome(const struct cb_end ends[2])
         .latency_us = ends[0].latency_us,
         .mb_per_s = {ends[0].mb_per_s, ends[1].mb_per_s},
         .wrong_bytes = {ends[0].wrong_bytes, ends[1].wrong_bytes},
+        .bytes = ends[0].bytes,
+        .hard_errors = has_hard_errors(&ends[0].growths) || has_hard_errors(&ends[1].growths),
         .errors = {ends[0].errors, ends[1].errors},
         .lost_pct = {ends[0].lost_pct, ends[1].lost_pct},
         .gbit_per_s = fmin(ends[0].gbit_per_s, ends[1].gbit_per_s),

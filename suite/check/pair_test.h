@@ -25,7 +25,8 @@ struct cb_end_path {
 struct cb_end {
     bool probed;
     double latency_us, mb_per_s, gbit_per_s;
-    int64_t wrong_bytes, errors;
+    double back_mb_per_s; /* of a group that streams each way */
+    int64_t bytes, wrong_bytes, errors;
     int lost_pct;
     struct cb_growths growths;
     struct cb_end_path found; /* last, since it travels only if probed */
@@ -36,11 +37,14 @@ static inline bool cb_is_node_wide(const struct cb_expectation *expectation)
     return expectation->kind == CB_EXPECT_RAILS || expectation->kind == CB_EXPECT_DEVICE;
 }
 
-/* Finds the path, and has the watch follow it. */
-void cb_pair_probe(struct cb_traffic *traffic, const struct cb_settings *settings, struct cb_watch *watch,
-                   struct cb_end *end);
+struct cb_pair_task {
+    bool leads;
+    bool probes;   /* find the path, and have the watch follow it */
+    bool measures; /* speeds, wrong bytes and errors */
+};
 
-void cb_pair_measure(struct cb_traffic *traffic, bool leads, struct cb_watch *watch, struct cb_end *end);
+void cb_pair_test(struct cb_traffic *traffic, const struct cb_settings *settings, struct cb_pair_task task,
+                  struct cb_watch *watch, struct cb_end *end);
 
 /* The leader's end comes first. */
 struct cb_outcome cb_pair_outcome(const struct cb_end ends[2]);

@@ -3,14 +3,13 @@
 #ifndef CB_CHECK_RAILS_H
 #define CB_CHECK_RAILS_H
 
-#include "suite/check/nodes.h"
-#include "suite/check/workers.h"
+#include "suite/check/check.h"
 
 struct cb_rail_ranks {
     int count;  /* of rails */
     int *ranks; /* [rail][node]. A node with fewer rails than others uses its own again */
 };
 
-struct cb_rail_ranks cb_rails_find(struct cb_workers *workers, struct cb_nodes *nodes);
+struct cb_rail_ranks cb_rails_find(struct cb_check *check);
 
 #endif

@@ -4,6 +4,7 @@
 #include "common/report/csv.h"
 #include "common/report/json_records.h"
 #include "common/report/ports.h"
+#include "suite/check/notes.h"
 #include "suite/check/wording.h"
 
 #include <math.h>
@@ -107,6 +108,24 @@ void cb_records_test(struct cb_report *report, struct cb_pair pair, struct cb_oc
     }
 }
 
+void cb_records_uplink_test(struct cb_report *report, const struct cb_check_results *results, int round,
+                            const struct cb_group_test *test, const struct cb_outcome *outcome)
+{
+    if (!report->json.text)
+        return;
+    char name[CB_MAX_HOST];
+    struct cb_json json = cb_json_record(report->json.text, "uplink_test", report->launch);
+    cb_json_count(&json, "round", round);
+    cb_json_count(&json, "rail", results->rail);
+    cb_json_count(&json, "level", test->level);
+    cb_json_text(&json, "switch_a", cb_wording_switch(results, test->level, test->switches[0], name));
+    cb_json_text(&json, "switch_b", cb_wording_switch(results, test->level, test->switches[1], name));
+    cb_json_count(&json, "pairs", test->count);
+    cb_json_real(&json, "a_to_b_mb_per_s", outcome->mb_per_s[0]);
+    cb_json_real(&json, "b_to_a_mb_per_s", outcome->mb_per_s[1]);
+    cb_json_finish(&json);
+}
+
 static void json_ladder(FILE *out, const struct cb_check_results *results)
 {
     const struct cb_ladder *ladder = &results->ladder;
@@ -152,6 +171,8 @@ void cb_records_rail(struct cb_report *report, const struct cb_check_results *re
         json_switches(out, results, level);
     for (int node = 0; out && node < results->nodes.count; node++) {
         const struct cb_node_best *best = &results->matrix.best[node];
+        if (best->links == 0)
+            continue;
         struct cb_json json = cb_json_record(out, "node_speed", results->launch);
         cb_json_text(&json, "host", cb_results_host(results, node));
         cb_json_count(&json, "rail", results->rail);
@@ -159,7 +180,7 @@ void cb_records_rail(struct cb_report *report, const struct cb_check_results *re
                      text_or_null(cb_nodes_text(&results->nodes, results->nodes.node[node].ports)));
         cb_json_real(&json, "send_mb_per_s", best->speed[CB_BY_BANDWIDTH][0]);
         cb_json_real(&json, "receive_mb_per_s", best->speed[CB_BY_BANDWIDTH][1]);
-        cb_json_real(&json, "latency_us", cb_speed_figure(CB_BY_LATENCY, best->speed[CB_BY_LATENCY][0]));
+        cb_json_real(&json, "latency_us", cb_value_of_speed(CB_BY_LATENCY, best->speed[CB_BY_LATENCY][0]));
         cb_json_real(&json, "share_pct", 100 * cb_node_share(best));
         cb_json_real(&json, "baseline_mb_per_s",
                      results->earlier.nodes ? or_null(results->earlier.nodes[node][CB_BY_BANDWIDTH]) : NAN);
@@ -195,17 +216,17 @@ static void json_load_node(FILE *out, const struct cb_check_results *results, in
     cb_json_text(&json, "host", cb_results_host(results, index));
     cb_json_real(&json, "mb_per_s", cb_load_mean(node));
     cb_json_real(&json, "share_pct", 100 * node->sum / (double)results->load.pairings / total);
-    cb_json_real(&json, "least_mb_per_s", node->least);
-    cb_json_count(&json, "sags", node->sags);
-    cb_json_count(&json, "contested", node->contested);
+    cb_json_real(&json, "least_mb_per_s", node->min);
+    cb_json_count(&json, "sags", node->drops);
+    cb_json_count(&json, "contested", node->contended);
     cb_json_count(&json, "wrong_bytes", node->wrong_bytes);
-    for (int least = 0; least < 2; least++) {
-        cb_json_open(&json, least ? "period_least_mb_per_s" : "period_mb_per_s", '[');
+    for (int minima = 0; minima < 2; minima++) {
+        cb_json_open(&json, minima ? "period_least_mb_per_s" : "period_mb_per_s", '[');
         for (const struct cb_load_period *period = node->periods; period < node->periods + CB_LOAD_PERIODS;
              period++)
             cb_json_real(&json, NULL,
                          !period->count ? NAN
-                         : least        ? period->least
+                         : minima       ? period->min
                                         : period->sum / (float)period->count);
         cb_json_close(&json, ']');
     }
@@ -218,34 +239,43 @@ static void json_load(FILE *out, const struct cb_check_results *results)
     double total = cb_load_total(load);
     struct cb_json json = cb_json_record(out, "load", results->launch);
     cb_json_real(&json, "seconds", load->seconds);
+    cb_json_real(&json, "ran_seconds", load->ran_s);
     cb_json_count(&json, "pairings", load->pairings);
     cb_json_real(&json, "mb_per_s", total);
-    cb_json_real(&json, "p50_us", cb_load_quantile(load->latencies, 0.5));
-    cb_json_real(&json, "p99_us", cb_load_quantile(load->latencies, 0.99));
-    cb_json_real(&json, "max_us", cb_load_quantile(load->latencies, 1));
+    cb_json_real(&json, "p50_us", cb_load_latencies(load).p50_us);
+    cb_json_real(&json, "p99_us", cb_load_latencies(load).p99_us);
+    cb_json_real(&json, "max_us", cb_load_latencies(load).max_us);
     cb_json_finish(&json);
     for (int node = 0; node < load->nodes; node++)
-        json_load_node(out, results, node, total);
+        if (load->node[node].pairings > 0)
+            json_load_node(out, results, node, total);
 }
 
-static void json_finding(FILE *out, const struct cb_check_results *results,
-                         const struct cb_statement *statement)
+void cb_records_finding(struct cb_report *report, const struct cb_check_results *results,
+                        const struct cb_statement *statement)
 {
     const struct cb_finding *finding = &statement->finding;
-    struct cb_json json = cb_json_record(out, "finding", results->launch);
+    if (!report->json.text)
+        return;
+    struct cb_json json = cb_json_record(report->json.text, "finding", results->launch);
     cb_json_text(&json, "fault", cb_fault_names[finding->fault]);
     cb_json_text(&json, "scope", cb_scope_names[finding->scope]);
     cb_json_text(&json, "result", cb_finding_status(finding) == CB_UNCONFIRMED ? "unconfirmed" : "fail");
     cb_json_text(&json, "host",
-                 finding->scope == CB_OF_NODE ? cb_results_host(results, finding->node) : NULL);
+                 statement->absent_host         ? statement->absent_host
+                 : finding->scope == CB_OF_NODE ? cb_results_host(results, finding->node)
+                                                : NULL);
     cb_json_text(&json, "port", statement->port);
     cb_json_text(&json, "switch", statement->switch_name);
-    cb_json_count(&json, "rail", finding->under_load ? -1 : statement->rail);
-    json_hosts(&json, results->launch, finding->pair);
+    cb_json_count(&json, "rail", cb_is_of_rail(finding) ? statement->rail : -1);
+    bool has_pair = finding->pair.a != finding->pair.b;
+    cb_json_text(&json, "host_a", has_pair ? cb_results_host(results, finding->pair.a) : NULL);
+    cb_json_text(&json, "host_b", has_pair ? cb_results_host(results, finding->pair.b) : NULL);
+    cb_json_count(&json, "hung_bytes", finding->hung_bytes > 0 ? finding->hung_bytes : -1);
     cb_json_count(&json, "links", finding->under_load ? -1 : finding->links);
     cb_json_count(&json, "retests", finding->under_load ? -1 : finding->retests);
     cb_json_text(&json, "way", finding->fault == CB_LOW_BANDWIDTH ? cb_way_names[finding->way] : NULL);
-    cb_json_real(&json, "figure", or_null(finding->figure));
+    cb_json_real(&json, "figure", or_null(finding->value));
     cb_json_real(&json, "peers", or_null(finding->peers));
     cb_json_real(&json, "limit", or_null(finding->limit));
     cb_json_real(&json, "baseline", or_null(finding->baseline));
@@ -261,7 +291,7 @@ static void json_verdict(FILE *out, const struct cb_check_results *results)
                  status == CB_OK            ? "pass"
                  : status == CB_UNCONFIRMED ? "unconfirmed"
                                             : "fail");
-    cb_json_bool(&json, "compared", results->nodes.count > 2);
+    cb_json_bool(&json, "compared", results->judged_rails > 0 && results->verdicts[0].compared);
     cb_json_count(&json, "rails", results->rail_count);
     cb_json_count(&json, "gpus", results->gpu_count);
     cb_json_count(&json, "rounds", results->rounds);
@@ -275,9 +305,11 @@ static void json_verdict(FILE *out, const struct cb_check_results *results)
     cb_json_text(&json, "baseline_date", text_or_null(results->baseline.date));
     json_list(&json, "bad_nodes", cb_results_bad_nodes(results));
     cb_json_open(&json, "bad_hosts", '[');
-    for (int node = 0; node < results->nodes.count; node++)
-        if (results->bad[node])
-            cb_json_text(&json, NULL, cb_results_host(results, node));
+    int count;
+    char(*hosts)[CB_MAX_HOST] = cb_results_bad_hosts(results, &count);
+    for (int i = 0; i < count; i++)
+        cb_json_text(&json, NULL, hosts[i]);
+    free(hosts);
     cb_json_close(&json, ']');
     cb_json_finish(&json);
 }
@@ -287,12 +319,17 @@ void cb_records_conclusion(struct cb_report *report, const struct cb_check_resul
     FILE *out = report->json.text;
     if (!out)
         return;
-    json_ladder(out, results);
-    if (results->load.node)
+    if (results->ladder.measured)
+        json_ladder(out, results);
+    if (results->load.latencies.total > 0)
         json_load(out, results);
     for (int node = 0; node < results->nodes.count; node++)
         json_node_notes(out, results, node);
-    for (int i = 0; i < results->statement_count; i++)
-        json_finding(out, results, &results->statements[i]);
+    for (int i = 0; i < results->note_count; i++) {
+        struct cb_json json = cb_json_record(out, "note", results->launch);
+        cb_json_text(&json, "kind", cb_note_kind_names[results->notes[i].kind]);
+        cb_json_text(&json, "text", results->notes[i].text);
+        cb_json_finish(&json);
+    }
     json_verdict(out, results);
 }

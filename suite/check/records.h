@@ -20,7 +20,13 @@ struct cb_occasion {
 void cb_records_test(struct cb_report *report, struct cb_pair pair, struct cb_occasion occasion,
                      const struct cb_outcome *outcome);
 
-/* The current rail's switches, and its figures for each node. */
+void cb_records_uplink_test(struct cb_report *report, const struct cb_check_results *results, int round,
+                            const struct cb_group_test *test, const struct cb_outcome *outcome);
+
+void cb_records_finding(struct cb_report *report, const struct cb_check_results *results,
+                        const struct cb_statement *statement);
+
+/* The current rail's switches, and each node's best speeds on it. */
 void cb_records_rail(struct cb_report *report, const struct cb_check_results *results);
 void cb_records_conclusion(struct cb_report *report, const struct cb_check_results *results);
 

@@ -1,14 +1,15 @@
-/* All that a check has learnt. Held by rank 0. */
+/* All that a check has learnt. Rank 0 computes it once; the terminal, the result files and the page only show
+ * it. */
 #ifndef CB_CHECK_RESULTS_H
 #define CB_CHECK_RESULTS_H
 
 #include "common/report/launch.h"
 #include "suite/check/baseline.h"
-#include "suite/check/findings.h"
-#include "suite/check/ladder.h"
 #include "suite/check/load_tally.h"
 #include "suite/check/nodes.h"
-#include "suite/check/switches.h"
+#include "suite/check/verdict/verdict.h"
+
+#include <math.h>
 
 /* A finding, put in words while its rail's evidence is at hand. */
 struct cb_statement {
@@ -16,6 +17,39 @@ struct cb_statement {
     int rail, order;
     char *text;
     char *port, *switch_name; /* NULL where they do not apply */
+    const char *
+        absent_host; /* of a node that was unreachable from the start, and so has no number; otherwise NULL */
+};
+
+/* A line under the verdict. */
+enum cb_note_kind { CB_JUDGED, CB_NOT_JUDGED, CB_NOTE };
+struct cb_check_note {
+    enum cb_note_kind kind;
+    char *text;
+};
+
+struct cb_range {
+    double min, median, max;
+};
+
+/* The sums over the tested links of one rail. */
+struct cb_rail_totals {
+    int rounds;
+    int64_t pairs, retests; /* tests */
+    int64_t links, staged, direct, corrupt, erring, uncounted;
+    int64_t paths[CB_PATH_KINDS][CB_BY_MEASUREMENT + 1];
+    struct cb_range latency_us, mb_per_s;
+    double median_share, min_share; /* of its rate that a node's best link carries; NaN if no rate is known */
+};
+
+/* The bandwidth of one pair of nodes as more and more is put in flight. */
+enum cb_rung { CB_ONE_MESSAGE, CB_ONE_WINDOW, CB_EVERY_RANK, CB_RUNGS };
+struct cb_ladder {
+    bool measured;
+    struct cb_pair pair;
+    int ranks;                 /* on each node, for the last rung */
+    double mb_per_s[CB_RUNGS]; /* NaN if not measured */
+    double link_mb_per_s;      /* NaN if unknown */
 };
 
 struct cb_check_results {
@@ -28,33 +62,56 @@ struct cb_check_results {
     int rail;
     struct cb_matrix matrix;
     struct cb_switches switches;
-    int rail_rounds, baseline_nodes;
-    int64_t rail_pairs, rail_retests;
+    struct cb_rail_totals totals;
     struct cb_earlier earlier;
+    int baseline_nodes;
 
-    /* Of all */
+    /* Of all rails */
+    int judged_rails;
+    struct cb_verdict *verdicts; /* by rail */
     int rounds, retest_rounds;
     int64_t pairs, retests, unsettled, crowded, erring_links;
     bool by_tcp, unknown_path;
-    double share; /* cb_median_share() of the rail where it is least */
-    struct cb_step steps[CB_MEASURES];
-    struct cb_statement *statements;
-    int statement_count;
-    bool *bad, *bad_on_host; /* by node */
+    double share; /* of the links' rate: the smallest median_share of any rail, or the ladder's if that is
+                     more */
     struct cb_ladder ladder;
     struct cb_load_tally load;
+
+    /* By node */
+    bool *lost;        /* it no longer answers, or hangs, and takes no further part */
+    bool *bad;         /* it belongs in --bad-nodes */
+    bool *bad_on_host; /* it was bad before the GPUs were tested */
+    bool any_silent;
+
+    int statement_count, note_count;
+    struct cb_statement *statements;
+    struct cb_check_note *notes;
 };
 
-enum cb_status cb_results_status(const struct cb_check_results *results);
+void cb_results_init(struct cb_check_results *results, const struct cb_launch *launch);
 void cb_results_free(struct cb_check_results *results);
+
+/* Completes the current rail's totals from its matrix, and adds them and its verdict to those of all rails.
+ */
+void cb_results_end_rail(struct cb_check_results *results, const struct cb_verdict *verdict);
+
+enum cb_status cb_results_status(const struct cb_check_results *results);
+
+/* The names of the bad nodes, and of those that are silent right now. The caller frees the array. */
+char (*cb_results_bad_hosts(const struct cb_check_results *results, int *count))[CB_MAX_HOST];
 
 /* The caller frees these Slurm host lists. */
 char *cb_results_bad_nodes(const struct cb_check_results *results);
 char *cb_results_switch_nodes(const struct cb_check_results *results, int level, int index);
 
-/* Of its rate, for the node's best link; NAN if that is unknown. And the median of those that are known. */
+/* The share of its rate that a node's best link carries; NaN if the rate is unknown. */
 double cb_node_share(const struct cb_node_best *best);
-double cb_median_share(const struct cb_matrix *matrix);
+
+static inline double cb_ladder_best(const struct cb_ladder *ladder)
+{
+    return fmax(ladder->mb_per_s[CB_ONE_MESSAGE],
+                fmax(ladder->mb_per_s[CB_ONE_WINDOW], ladder->mb_per_s[CB_EVERY_RANK]));
+}
 
 /* Which of a node's GPUs is being tested; negative for host memory. */
 static inline int cb_results_gpu(const struct cb_check_results *results)

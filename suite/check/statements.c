@@ -1,9 +1,16 @@
 #include "suite/check/statements.h"
 
 #include "common/base/alloc.h"
+#include "common/base/watchdog.h"
+#include "suite/check/bad_nodes.h"
+#include "suite/check/connect.h"
+#include "suite/check/records.h"
 #include "suite/check/wording.h"
 
 #include <string.h>
+
+/* The findings so far, as the terminal shows them. */
+static char last_output[CB_FINDINGS_SHOWN * (CB_MAX_SENTENCE + 20)];
 
 static bool is_of_switch(const struct cb_finding *finding)
 {
@@ -13,7 +20,7 @@ static bool is_of_switch(const struct cb_finding *finding)
 /* A fault of the whole fabric is no reason to take any node out. */
 static void mark_bad_nodes(struct cb_check_results *results, const struct cb_finding *finding)
 {
-    const struct cb_level *level = &results->switches.level[finding->level];
+    const struct cb_level *level = &results->switches.level[is_of_switch(finding) ? finding->level : 0];
     if (finding->scope == CB_OF_NODE)
         results->bad[finding->node] = true;
     else if (finding->scope == CB_OF_LINK)
@@ -22,58 +29,93 @@ static void mark_bad_nodes(struct cb_check_results *results, const struct cb_fin
         results->bad[level->nodes[level->first[finding->index] + i]] = true;
 }
 
-static void state(struct cb_check_results *results, const struct cb_finding *finding, const char *text,
-                  bool on_rail)
+void cb_update_bad_nodes(struct cb_check *check)
 {
-    struct cb_statement statement = {*finding, results->rail, results->statement_count, cb_copy_of_text(text),
-                                     NULL,     NULL};
-    char name[CB_MAX_HOST];
-    if (on_rail && finding->scope == CB_OF_NODE && *cb_wording_port(results, finding->node, name))
+    char *list = check->own->bad_nodes[0] ? cb_results_bad_nodes(&check->results) : NULL;
+    if (list)
+        cb_bad_nodes_write(check->own->bad_nodes, list, check->error);
+    free(list);
+}
+
+static void state(struct cb_check *check, struct cb_statement statement, const char *text)
+{
+    struct cb_check_results *results = &check->results;
+    statement.rail = results->rail;
+    statement.order = results->statement_count;
+    statement.text = cb_copy_of_text(text);
+    results->statements =
+        cb_room_for_one_more(results->statements, results->statement_count, sizeof statement);
+    results->statements[results->statement_count++] = statement;
+    bool fails = cb_finding_status(&statement.finding) == CB_UNEXPECTED;
+    if (fails && !statement.absent_host)
+        mark_bad_nodes(results, &statement.finding);
+    if (fails)
+        cb_update_bad_nodes(check);
+    cb_records_finding(&check->report, results, &statement);
+    cb_report_commit(&check->report, check->error);
+    if (results->statement_count <= CB_FINDINGS_SHOWN)
+        cb_text_append(last_output, sizeof last_output, "%s: %s\n", cb_wording_status(&statement.finding),
+                       text);
+    cb_watchdog_set_end_output(last_output);
+}
+
+static bool is_stated(const struct cb_check_results *results, enum cb_fault fault, int node)
+{
+    for (const struct cb_statement *each = results->statements;
+         each < results->statements + results->statement_count; each++)
+        if (each->finding.fault == fault && each->finding.scope == CB_OF_NODE && each->finding.node == node)
+            return true;
+    return false;
+}
+
+void cb_state_finding(void *context, const struct cb_finding *found)
+{
+    struct cb_check *check = context;
+    struct cb_check_results *results = &check->results;
+    struct cb_statement statement = {.finding = *found};
+    struct cb_finding *finding = &statement.finding;
+    if (finding->fault == CB_BUSY_CPU) {
+        finding->scope = CB_OF_NODE;
+        finding->node = finding->busy_node;
+        if (is_stated(results, CB_BUSY_CPU, finding->node))
+            return;
+    }
+    /* A node that is slow from host memory is slow from its GPUs too, which says nothing about them. */
+    if (cb_results_gpu(results) >= 0 && cb_is_of_rail(finding) && finding->scope == CB_OF_NODE &&
+        results->bad_on_host[finding->node])
+        return;
+    char name[CB_MAX_HOST], text[CB_MAX_SENTENCE];
+    if (cb_is_of_rail(finding) && finding->scope == CB_OF_NODE &&
+        *cb_wording_port(results, finding->node, name))
         statement.port = cb_copy_of_text(name);
     if (is_of_switch(finding))
         statement.switch_name =
             cb_copy_of_text(cb_wording_switch(results, finding->level, finding->index, name));
-    if (cb_finding_status(finding) == CB_UNEXPECTED)
-        mark_bad_nodes(results, finding);
-    results->statements =
-        cb_room_for_one_more(results->statements, results->statement_count, sizeof statement);
-    results->statements[results->statement_count++] = statement;
+    cb_wording_finding(results, finding, text);
+    state(check, statement, text);
 }
 
-void cb_statements_add(struct cb_check_results *results, const struct cb_verdict *verdict)
+void cb_state_absent_nodes(struct cb_check *check)
 {
-    bool *said_busy = cb_alloc(results->nodes.count, sizeof *said_busy);
-    for (int i = 0; i < verdict->finding_count; i++) {
-        struct cb_finding finding = verdict->findings[i];
-        if (finding.fault == CB_BUSY_CPU) {
-            finding.scope = CB_OF_NODE;
-            finding.node = finding.busy_node;
-            if (said_busy[finding.node])
-                continue;
-            said_busy[finding.node] = true;
-        }
-        if (finding.under_load && finding.fault == CB_LOW_BANDWIDTH && results->bad[finding.node])
-            continue;
-        /* It says nothing of the GPU. */
-        if (cb_results_gpu(results) >= 0 && !finding.under_load && finding.scope == CB_OF_NODE &&
-            results->bad_on_host[finding.node])
-            continue;
+    struct cb_check_results *results = &check->results;
+    int count;
+    const struct cb_absent_node *absent = cb_absent_nodes(&count);
+    /* If rank 0 reaches nobody, one fault at its own end is likelier than one at each of the others. */
+    bool own_fault = results->nodes.count == 1 && count > 1;
+    for (int i = 0; i < (own_fault ? 1 : count); i++) {
+        struct cb_statement statement = {{absent[i].hung_bytes ? CB_HANGS : CB_UNREACHABLE, CB_OF_NODE,
+                                          .hung_bytes = absent[i].hung_bytes},
+                                         .absent_host = own_fault ? NULL : absent[i].name};
         char text[CB_MAX_SENTENCE];
-        cb_wording_finding(results, &finding, text);
-        state(results, &finding, text, !finding.under_load);
+        cb_wording_absent(results, &statement.finding, statement.absent_host, text);
+        results->bad[0] |= results->nodes.count == 1;
+        state(check, statement, text);
     }
-    free(said_busy);
-    if (cb_results_gpu(results) < 0)
-        memcpy(results->bad_on_host, results->bad, (size_t)results->nodes.count * sizeof *results->bad);
-    results->unsettled += verdict->unsettled;
-    results->crowded += verdict->crowded;
-    for (int measure = 0; measure < CB_MEASURES; measure++)
-        if (!results->steps[measure].links)
-            results->steps[measure] = verdict->steps[measure];
 }
 
-static void hold_nodes_to(struct cb_check_results *results, int expectation)
+static void hold_nodes_to(struct cb_check *check, int expectation)
 {
+    const struct cb_check_results *results = &check->results;
     const struct cb_settings *settings = results->launch->settings;
     int nodes = results->nodes.count, missing = 0;
     for (int node = 0; node < nodes; node++)
@@ -87,8 +129,16 @@ static void hold_nodes_to(struct cb_check_results *results, int expectation)
         if (status == CB_OK)
             continue;
         cb_wording_node_wide(results, &finding, &settings->expect.list[expectation], text);
-        state(results, &finding, text, false);
+        state(check, (struct cb_statement){.finding = finding}, text);
     }
+}
+
+void cb_state_node_wide_expectations(struct cb_check *check)
+{
+    const struct cb_expectations *expect = &check->job->settings->expect;
+    for (int i = 0; i < expect->count; i++)
+        if (cb_is_node_wide(&expect->list[i]))
+            hold_nodes_to(check, i);
 }
 
 static int gravest_first(const void *one, const void *other)
@@ -99,12 +149,9 @@ static int gravest_first(const void *one, const void *other)
     return status ? status : fault ? fault : a->order - b->order;
 }
 
-void cb_statements_conclude(struct cb_check_results *results)
+void cb_sort_statements(struct cb_check_results *results)
 {
-    const struct cb_settings *settings = results->launch->settings;
-    for (int i = 0; i < settings->expect.count; i++)
-        if (cb_is_node_wide(&settings->expect.list[i]))
-            hold_nodes_to(results, i);
+    cb_watchdog_set_end_output(NULL);
     if (results->statement_count > 0)
         qsort(results->statements, (size_t)results->statement_count, sizeof *results->statements,
               gravest_first);

@@ -1,13 +1,23 @@
-/* Turns findings into the statements of a check, and marks the nodes to take out. */
+/* Takes findings as they are proved, and makes each last at once: a check can be ended at any moment. */
 #ifndef CB_CHECK_STATEMENTS_H
 #define CB_CHECK_STATEMENTS_H
 
-#include "suite/check/results.h"
+#include "suite/check/check.h"
 
-/* Takes in a verdict on the current rail, or on the load. */
-void cb_statements_add(struct cb_check_results *results, const struct cb_verdict *verdict);
+/* Puts the finding in words, and adds it to the result file, to --bad-nodes, and to what is printed if a
+ * signal or a time-out ends the check. The context is the check. */
+void cb_state_finding(void *check, const struct cb_finding *finding);
 
-/* Adds what the nodes' ranks have not met together, and puts the gravest findings first. */
-void cb_statements_conclude(struct cb_check_results *results);
+/* States the nodes that were unreachable from the start. */
+void cb_state_absent_nodes(struct cb_check *check);
+
+/* States the expectations, such as rails:2, that the ranks of a node have not met together. */
+void cb_state_node_wide_expectations(struct cb_check *check);
+
+/* Writes --bad-nodes again. */
+void cb_update_bad_nodes(struct cb_check *check);
+
+/* Puts the gravest first. From now on, a signal does not print them. */
+void cb_sort_statements(struct cb_check_results *results);
 
 #endif

@@ -6,8 +6,8 @@
 
 void cb_summary_nodes(FILE *out, const struct cb_check_results *results);
 
-/* Of the current rail. Notes in the results what the verdict's notes will need. */
-void cb_summary_pairs(FILE *out, struct cb_check_results *results);
+/* Of the current rail. */
+void cb_summary_pairs(FILE *out, const struct cb_check_results *results);
 
 void cb_summary_load(FILE *out, const struct cb_check_results *results);
 void cb_summary_ladder(FILE *out, const struct cb_check_results *results);

@@ -3,8 +3,8 @@
 #include "common/base/alloc.h"
 #include "common/base/numbers.h"
 #include "common/base/watchdog.h"
+#include "common/stats/median.h"
 #include "suite/check/groups.h"
-#include "suite/check/quantiles.h"
 
 #include <math.h>
 
@@ -37,7 +37,7 @@ struct forests {
     int nodes;
     int *parents; /* [step][node] */
     int groups[STEPS];
-    float least_speed[STEPS];
+    float min_speed[STEPS];
 };
 
 static int root_of(int *parents, int node)
@@ -62,13 +62,13 @@ static float borne_out(const struct cb_matrix *matrix, const struct cb_walk *wal
 static void join_near_nodes(struct forests *forests, const struct cb_matrix *matrix, enum cb_measure measure)
 {
     int nodes = matrix->nodes;
-    float *bests = cb_alloc(nodes, sizeof *bests);
+    double *bests = cb_alloc(nodes, sizeof *bests);
     for (int node = 0; node < nodes; node++)
         bests[node] = matrix->best[node].partners[measure][0].speed;
-    float usual = cb_median_of(bests, nodes);
+    float usual = (float)cb_median(bests, nodes);
     free(bests);
     for (int step = 0; step < STEPS; step++) {
-        forests->least_speed[step] = usual / powf(STEP, (float)step + 1);
+        forests->min_speed[step] = usual / powf(STEP, (float)step + 1);
         forests->groups[step] = nodes;
         for (int node = 0; node < nodes; node++)
             forests->parents[step * nodes + node] = node;
@@ -76,7 +76,7 @@ static void join_near_nodes(struct forests *forests, const struct cb_matrix *mat
     for (struct cb_walk walk = {0}; cb_matrix_next(matrix, &walk);) {
         int step = 0;
         for (float speed = borne_out(matrix, &walk, measure);
-             step < STEPS && speed < forests->least_speed[step];)
+             step < STEPS && speed < forests->min_speed[step];)
             step++;
         /* What is joined at one step is joined at all later ones. */
         for (; step < STEPS; step++) {
@@ -124,10 +124,13 @@ static void find_levels(struct cb_switches *switches, const struct forests *fore
 {
     int below = 2 * forests->nodes;
     for (int step = 0; step + STEPS_A_GAP < STEPS && switches->levels < CB_MAX_LEVELS; step++) {
-        int *of = forests->groups[step] == forests->groups[step + STEPS_A_GAP] ? number_groups(forests, step)
-                                                                               : NULL;
+        /* Among many switches, noise changes a group or two even within a gap. */
+        int merged = forests->groups[step] - forests->groups[step + STEPS_A_GAP];
+        int *of = merged <= forests->groups[step] / 32 ? number_groups(forests, step) : NULL;
         if (of && 2 * shared_groups(of, forests->nodes) <= below) {
             below = shared_groups(of, forests->nodes);
+            if (switches->levels == 0)
+                switches->near_speed = forests->min_speed[step + STEPS_A_GAP];
             cb_switches_add_level(switches, of, forests->nodes, (struct cb_hosts){0});
         } else {
             free(of);
@@ -142,6 +145,7 @@ void cb_switches_infer(struct cb_switches *switches, const struct cb_matrix *mat
     for (int measure = CB_BY_LATENCY; measure >= CB_BY_BANDWIDTH && switches->levels == 0; measure--) {
         join_near_nodes(&forests, matrix, measure);
         find_levels(switches, &forests);
+        switches->inferred_by = measure;
         cb_watchdog_feed();
     }
     switches->inferred = true;

@@ -11,6 +11,8 @@ enum { CB_MAX_LEVELS = 4 };
 struct cb_switches {
     int levels;
     bool inferred;
+    enum cb_measure inferred_by;
+    float near_speed; /* by that measure: a link that was this fast counted as within a leaf */
     struct cb_level {
         int count;
         int *of;               /* by node */

@@ -40,6 +40,7 @@ static void add_active(struct cb_watch *watch, struct cb_devices devices)
 
 void cb_watch_choose_all(struct cb_watch *watch)
 {
+    watch->count = 0;
     add_active(watch, cb_devices_rdma());
     if (watch->count == 0)
         add_active(watch, cb_devices_interfaces());

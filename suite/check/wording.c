@@ -14,18 +14,18 @@
 const char *cb_wording_ladder(const struct cb_ladder *ladder)
 {
     const double *rungs = ladder->mb_per_s;
-    double best = fmax(rungs[CB_ONE_MESSAGE], fmax(rungs[CB_ONE_WINDOW], rungs[CB_EVERY_RANK]));
+    double best = cb_ladder_best(ladder);
     bool climbs = rungs[CB_ONE_MESSAGE] < FULL_SHARE * best;
     if (isnan(ladder->link_mb_per_s))
         return climbs
-                   ? "One message in flight does not fill this link, so a low PingPong figure is no fault. "
+                   ? "One message in flight does not fill this link, so a low PingPong result is no fault. "
                      "The link's rate is unknown: hold the highest rung against its specification."
                    : "More in flight gains little. The link's rate is unknown: hold the highest rung against "
                      "its specification.";
     if (best >= FULL_SHARE * ladder->link_mb_per_s)
         return climbs
                    ? "The link delivers its rate. One message in flight does not fill it, so a low PingPong "
-                     "figure is no fault."
+                     "result is no fault."
                    : "The link delivers its rate, even with one message in flight.";
     if (ladder->ranks == 1)
         return "One rank does not reach the link's rate, which need not be a fault. Run several ranks on "
@@ -47,10 +47,10 @@ const char *cb_wording_port(const struct cb_check_results *results, int node, ch
 const char *cb_wording_switch(const struct cb_check_results *results, int level, int index,
                               char text[CB_MAX_HOST])
 {
-    enum { MOST_BYTES = 120 };
+    enum { MAX_BYTES = 120 };
     char *nodes = cb_results_switch_nodes(results, level, index);
     if (results->switches.inferred)
-        snprintf(text, CB_MAX_HOST, "of %.*s%s", MOST_BYTES, nodes, strlen(nodes) > MOST_BYTES ? "..." : "");
+        snprintf(text, CB_MAX_HOST, "of %.*s%s", MAX_BYTES, nodes, strlen(nodes) > MAX_BYTES ? "..." : "");
     else
         snprintf(text, CB_MAX_HOST, "%s", results->switches.level[level].names.names[index]);
     free(nodes);
@@ -69,14 +69,26 @@ const char *cb_wording_growths(const struct cb_growths *growths, char text[CB_MA
     return text;
 }
 
+const char *cb_wording_hosts(const struct cb_check_results *results, const int *nodes, int count,
+                             char text[CB_MAX_SENTENCE])
+{
+    enum { HOSTS_SHOWN = 8 };
+    text[0] = '\0';
+    for (int i = 0; i < count && i < HOSTS_SHOWN; i++)
+        SAY(" %s", cb_results_host(results, nodes[i]));
+    if (count > HOSTS_SHOWN)
+        SAY(" and %d more", count - HOSTS_SHOWN);
+    return text;
+}
+
 static void say_node(const struct cb_check_results *results, const struct cb_finding *finding, int node,
                      char *text)
 {
     char port[CB_MAX_HOST];
     SAY("%s", cb_results_host(results, node));
-    if (cb_results_gpu(results) >= 0 && !finding->under_load)
+    if (cb_results_gpu(results) >= 0 && cb_is_of_rail(finding))
         SAY(" GPU %d", cb_results_gpu(results));
-    else if (results->rail_count > 1 && !finding->under_load && *cb_wording_port(results, node, port))
+    else if (results->rail_count > 1 && cb_is_of_rail(finding) && *cb_wording_port(results, node, port))
         SAY(" %s", port);
 }
 
@@ -93,17 +105,21 @@ static void say_subject(const struct cb_check_results *results, const struct cb_
         SAY("%" PRId64 " nodes", finding->links);
     } else if (finding->fault == CB_COUNTS_ERRORS) {
         SAY("%" PRId64 " link%s", finding->links, cb_plural(finding->links));
-    } else if (finding->baseline > 0) {
+    } else if (finding->level > 0) {
+        SAY("the links between switches");
+    } else if (finding->fault > CB_WRONG_PATH && finding->fault != CB_UNCONFIRMED_PATH) {
         SAY("the whole fabric");
     } else {
         SAY("all %" PRId64 " links", finding->links);
     }
+    if (finding->alone_on_switch && finding->fault != CB_BUSY_CPU)
+        SAY(", or the uplink of its switch, which has no other node");
     if (finding->scope == CB_OF_LINK) {
         SAY(" - ");
         say_node(results, finding, finding->pair.b, text);
-    } else if (finding->scope != CB_OF_NODE && cb_results_gpu(results) >= 0) {
+    } else if (finding->scope != CB_OF_NODE && cb_is_of_rail(finding) && cb_results_gpu(results) >= 0) {
         SAY(" on GPU %d", cb_results_gpu(results));
-    } else if (finding->scope != CB_OF_NODE && results->rail_count > 1) {
+    } else if (finding->scope != CB_OF_NODE && cb_is_of_rail(finding) && results->rail_count > 1) {
         SAY(" on rail %d", results->rail + 1);
     }
     SAY(": ");
@@ -115,20 +131,21 @@ static void say_standard(const struct cb_check_results *results, const struct cb
     if (finding->limit > 0 && finding->measure == CB_BY_LATENCY)
         SAY(", above --max-latency=%.10g", own->max_latency_us);
     else if (finding->limit > 0 && own->min_pct > 0)
-        SAY(", %.0f%% of the rate, below --min-bw=%g%%", own->min_pct * finding->figure / finding->limit,
+        SAY(", %.0f%% of the rate, below --min-bw=%g%%", own->min_pct * finding->value / finding->limit,
             own->min_pct);
     else if (finding->limit > 0)
         SAY(", below --min-bw=%.10g", own->min_mb_per_s);
     if (finding->peers > 0)
-        SAY("; its peers have %.*f", CB_FIGURE(finding->peers));
+        SAY("; %s %.*f", finding->scope == CB_OF_FABRIC ? "the fastest rail has" : "its peers have",
+            CB_DIGITS(finding->peers));
     if (finding->baseline > 0)
-        SAY("; the baseline has %.*f", CB_FIGURE(finding->baseline));
+        SAY("; the baseline has %.*f", CB_DIGITS(finding->baseline));
 }
 
 static void say_speed(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
 {
     bool bandwidth = finding->measure == CB_BY_BANDWIDTH, sending = finding->way == CB_SENDING;
-    SAY("%s %.*f %s", cb_fault_names[cb_fault_of(finding->measure)], CB_FIGURE(finding->figure),
+    SAY("%s %.*f %s", cb_fault_names[cb_fault_of(finding->measure)], CB_DIGITS(finding->value),
         bandwidth ? "MB/s" : "us");
     if (finding->under_load)
         SAY(" under load");
@@ -142,16 +159,14 @@ static void say_speed(const struct cb_check_results *results, const struct cb_fi
         SAY(" for each of %" PRId64 " pair%s at once", finding->links, cb_plural(finding->links));
     else if (finding->scope == CB_OF_SWITCH)
         SAY(" on its first node, and all its nodes are slow");
-    else if (finding->scope != CB_OF_LINK && !finding->under_load)
-        SAY(" at best");
     say_standard(results, finding, text);
     if (!finding->under_load)
-        SAY(" (retested %d times)", finding->retests);
+        SAY(" (the median of %d retests)", finding->retests);
 }
 
 static void say_path(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
 {
-    /* The accused node's own account has the remedy, unless only its partner saw anything amiss. */
+    /* The blamed node's own account has the remedy, unless only its partner saw anything amiss. */
     int first = finding->scope == CB_OF_NODE ? finding->node : finding->pair.a;
     const struct cb_node *own = &results->nodes.node[first];
     const struct cb_node *other = &results->nodes.node[finding->pair.a + finding->pair.b - first];
@@ -163,73 +178,155 @@ static void say_path(const struct cb_check_results *results, const struct cb_fin
         node->why);
 }
 
-static void say_counts(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
+static void say_corruption(const struct cb_check_results *results, const struct cb_finding *finding,
+                           char *text)
 {
     const struct cb_matrix *matrix = &results->matrix;
-    bool corrupts = finding->fault == CB_CORRUPTS;
+    if (finding->under_load) {
+        SAY("corrupt data under load: it received %" PRId64 " wrong byte%s", finding->links,
+            cb_plural(finding->links));
+        return;
+    }
     int64_t counts[2] = {0, 0};
     int tests = 0;
-    for (int i = 0; i < matrix->incident_count; i++) {
-        const int64_t *found = corrupts ? matrix->incidents[i].wrong_bytes : matrix->incidents[i].errors;
-        if (!cb_same_pair(matrix->incidents[i].pair, finding->pair) || (found[0] <= 0 && found[1] <= 0))
-            continue;
-        tests++;
-        for (int end = 0; end < 2; end++)
-            counts[end] += cb_max(found[end], 0);
+    for (const struct cb_incident *each = matrix->incidents;
+         each < matrix->incidents + matrix->incident_count; each++) {
+        bool of_link = cb_same_pair(each->pair, finding->pair);
+        tests += of_link;
+        for (int end = 0; of_link && end < 2; end++)
+            counts[end] += each->wrong_bytes[end];
     }
     int end = counts[1] > counts[0], node = end ? finding->pair.b : finding->pair.a;
-    SAY("%s", corrupts ? "corrupt data" : "error counters grow");
-    if (finding->scope == CB_OF_NODE || (corrupts && finding->scope == CB_OF_FABRIC))
+    SAY("corrupt data");
+    if (finding->scope != CB_OF_LINK)
         SAY(" on %" PRId64 " links", finding->links);
     if (tests > 0)
-        SAY(": %s counted %" PRId64 " %s%s with %s, in %d of %d tests", cb_results_host(results, node),
-            counts[end], corrupts ? "wrong byte" : "error", cb_plural(counts[end]),
-            cb_results_host(results, finding->pair.a + finding->pair.b - node), tests, finding->retests + 1);
+        SAY(": %s counted %" PRId64 " wrong byte%s with %s, in %d test%s", cb_results_host(results, node),
+            counts[end], cb_plural(counts[end]),
+            cb_results_host(results, finding->pair.a + finding->pair.b - node), tests, cb_plural(tests));
+}
+
+static void say_errors(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
+{
+    if (finding->scope == CB_OF_FABRIC)
+        SAY("error counters grow in every test, and no link is free of them to compare with");
+    else
+        SAY("error counters grow by %.*f for each 100 GB; its peers' by %.*f (the median of %d retests)",
+            CB_DIGITS(finding->value), CB_DIGITS(finding->peers), finding->retests);
+    /* Either end of a link may be the one that counts its errors. */
+    int node = finding->scope == CB_OF_NODE ? finding->node : finding->pair.a;
+    if (!results->nodes.node[node].growths)
+        node = finding->pair.a + finding->pair.b - node;
     char names[CB_MAX_HOST];
-    if (!corrupts && *cb_wording_growths(results->nodes.node[node].growths, names))
-        SAY(" (in all its tests: %s)", names);
-    if (!corrupts && finding->scope == CB_OF_FABRIC)
-        SAY(". No link is free of them to compare with");
+    if (*cb_wording_growths(results->nodes.node[node].growths, names))
+        SAY(". In all tests of %s: %s", cb_results_host(results, node), names);
+}
+
+static void say_hang(const struct cb_finding *finding, char *text)
+{
+    SAY("small messages pass, but one of %" PRId64
+        " bytes never arrives. Check the MTU of the switch ports on its way",
+        finding->hung_bytes);
+}
+
+static void say_share_of_rate(const struct cb_check_results *results, const struct cb_finding *finding,
+                              char *text)
+{
+    const struct cb_ladder *ladder = &results->ladder;
+    SAY("bandwidth %.*f MB/s with %d rank%s on each node, which is %.0f%% of the links' rate. ",
+        CB_DIGITS(finding->value), ladder->ranks, cb_plural(ladder->ranks),
+        100 * finding->value / ladder->link_mb_per_s);
+    if (finding->fault == CB_UNFILLED)
+        SAY("More ranks on a node may be needed to fill the link, each with a core of its own: try "
+            "--ntasks-per-node=%d",
+            4 * ladder->ranks);
+    else
+        SAY("More ranks would not help, since they gain little over one. Check the path, the PCIe link, the "
+            "binding and any rate limit");
+    SAY(". If this is as it should be, set --min-bw");
+}
+
+static void say_noise(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
+{
+    if (finding->under_load) {
+        SAY("its throughput dropped in %" PRId64
+            " of %d pairings under load, which may be chance. Check with a longer --load",
+            finding->links, finding->retests);
+    } else if (finding->retests == 0 && finding->value > 0) {
+        SAY("too noisy to tell: the bandwidth of healthy links varies by %.0f%% from test to test, so a part "
+            "at half speed could go unseen. Check when the fabric and the CPUs are idle",
+            finding->value);
+    } else if (finding->retests == 0) {
+        SAY("suspect by its %s, and no round was left to retest it",
+            cb_fault_names[cb_fault_of(finding->measure)]);
+    } else {
+        SAY("too noisy to tell: ");
+        (finding->measure == CB_BY_ERRORS ? say_errors : say_speed)(results, finding, text);
+    }
 }
 
 static void say_fault(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
 {
-    const char *measure = cb_fault_names[cb_fault_of(finding->measure)];
     switch (finding->fault) {
+    case CB_UNREACHABLE:
+        SAY("no answer for %.0f s, so its link is down or it hangs", finding->value);
+        if (finding->hung_bytes > 0)
+            SAY(". A message of %" PRId64 " bytes was under way", finding->hung_bytes);
+        break;
+    case CB_HANGS:
+        say_hang(finding, text);
+        break;
+    case CB_OUTAGE:
+        SAY("its link carried nothing for %.1f s, and then came back. Check the cable and the switch port",
+            finding->value);
+        break;
     case CB_WRONG_PATH:
     case CB_UNCONFIRMED_PATH:
         say_path(results, finding, text);
         break;
     case CB_CORRUPTS:
-    case CB_COUNTS_ERRORS:
-        if (finding->under_load)
-            SAY("corrupt data under load: it received %" PRId64 " wrong byte%s", finding->links,
-                cb_plural(finding->links));
-        else
-            say_counts(results, finding, text);
+        say_corruption(results, finding, text);
         break;
-    case CB_SAGS:
-        SAY("sags under load in %" PRId64 " of %d pairings, down to %.*f MB/s from its usual %.*f",
-            finding->links, finding->retests, CB_FIGURE(finding->figure), CB_FIGURE(finding->peers));
+    case CB_COUNTS_ERRORS:
+        say_errors(results, finding, text);
+        break;
+    case CB_THROUGHPUT_DROPS:
+        SAY("its throughput dropped under load in %" PRId64
+            " of %d pairings, down to %.*f MB/s; its peers have %.*f",
+            finding->links, finding->retests, CB_DIGITS(finding->value), CB_DIGITS(finding->peers));
         break;
     case CB_BUSY_CPU:
-        SAY("its CPU is contested: other work took %d%% of a rank's time, so a poor %s says nothing of the "
-            "fabric. "
-            "Give each rank a core of its own",
-            finding->lost_pct, measure);
+        SAY("its CPU is busy: other processes took %d%% of a rank's time, so a poor %s says nothing of the "
+            "fabric. Give each rank a core of its own",
+            finding->lost_pct, cb_fault_names[cb_fault_of(finding->measure)]);
         break;
     case CB_UNKNOWN_RATE:
         SAY("the link's rate is unknown, so no share of it can be confirmed. Give --min-bw in MB/s");
         break;
     case CB_TOO_NOISY:
-        SAY("%s", finding->retests ? "too noisy to tell: "
-                                   : "slow in the sweep, and no round was left to retest it");
-        if (finding->retests)
-            say_speed(results, finding, text);
+        say_noise(results, finding, text);
         break;
     default:
-        say_speed(results, finding, text);
+        (finding->of_ladder ? say_share_of_rate : say_speed)(results, finding, text);
     }
+}
+
+void cb_wording_absent(const struct cb_check_results *results, const struct cb_finding *finding,
+                       const char *host, char text[CB_MAX_SENTENCE])
+{
+    const char *own = cb_results_host(results, 0);
+    text[0] = '\0';
+    if (host && results->nodes.count == 1)
+        SAY("link %s - %s: ", own, host);
+    else
+        SAY("node %s%s: ", host && strchr(host, ' ') ? "of " : "", host ? host : own);
+    if (finding->fault == CB_HANGS)
+        say_hang(finding, text);
+    else if (host)
+        SAY("no message gets through from %s, although the launcher started its ranks. Check its link", own);
+    else
+        SAY("no message gets through to any other node. Check its link");
+    cb_text_one_line(text);
 }
 
 void cb_wording_finding(const struct cb_check_results *results, const struct cb_finding *finding,
@@ -238,7 +335,7 @@ void cb_wording_finding(const struct cb_check_results *results, const struct cb_
     text[0] = '\0';
     say_subject(results, finding, text);
     say_fault(results, finding, text);
-    if (cb_results_gpu(results) >= 0 && finding->scope == CB_OF_NODE && !finding->under_load &&
+    if (cb_results_gpu(results) >= 0 && finding->scope == CB_OF_NODE && cb_is_of_rail(finding) &&
         cb_finding_status(finding) == CB_UNEXPECTED)
         SAY(". Its traffic from host memory is fine");
     cb_text_one_line(text);

@@ -4,9 +4,14 @@
 
 #include "suite/check/results.h"
 
-enum { CB_MAX_SENTENCE = 1300 };
+enum { CB_MAX_SENTENCE = 1300, CB_FINDINGS_SHOWN = 16 };
 
-/* Such as "node n3: bandwidth 11.9 MB/s both ways at best; its peers have 23.8 (...)". */
+static inline const char *cb_wording_status(const struct cb_finding *finding)
+{
+    return cb_finding_status(finding) == CB_UNCONFIRMED ? "UNCONFIRMED" : "FAIL";
+}
+
+/* Such as "node n3: bandwidth 11.9 MB/s both ways; its peers have 23.8 (...)". */
 void cb_wording_finding(const struct cb_check_results *results, const struct cb_finding *finding,
                         char text[CB_MAX_SENTENCE]);
 
@@ -21,6 +26,14 @@ const char *cb_wording_switch(const struct cb_check_results *results, int level,
                               char text[CB_MAX_HOST]);
 const char *cb_wording_growths(const struct cb_growths *growths, char text[CB_MAX_HOST]);
 
+/* Of a node that the roll call found unreachable. With a NULL host, that is rank 0's own node. */
+void cb_wording_absent(const struct cb_check_results *results, const struct cb_finding *finding,
+                       const char *host, char text[CB_MAX_SENTENCE]);
+
+/* The first few names, each after a space. Returns the text. */
+const char *cb_wording_hosts(const struct cb_check_results *results, const int *nodes, int count,
+                             char text[CB_MAX_SENTENCE]);
+
 /* What the ladder means. */
 const char *cb_wording_ladder(const struct cb_ladder *ladder);
 
@@ -30,7 +43,7 @@ static inline int cb_decimals(double value)
 }
 
 /* The arguments of "%.*f", for three digits at least and no exponent. */
-#define CB_FIGURE(value) cb_decimals(value), (value)
+#define CB_DIGITS(value) cb_decimals(value), (value)
 
 static inline const char *cb_plural(int64_t count)
 {

@@ -2,271 +2,266 @@
 
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
-#include "suite/check/groups.h"
+#include "suite/check/leave.h"
 
 #include <math.h>
+#include <stdio.h>
 
-/* Rank 0 must time out first, to name the pair. The others allow this much more, or twice the time-out. */
-#define MOST_GRACE_S 30.0
+/* TCP's first retransmissions and a lost RDMA packet cost up to about a second. A longer silence is an
+ * outage. */
+#define OUTAGE_S 2.0
 
-struct order {
-    enum { STAY, TAKE_INVENTORY, TEST, LADDER, LOAD, LEAVE } task;
+/* Rank 0 looks through all ranks this often. It takes a longer gap between its own looks for a pause of its
+ * own. */
+#define SCAN_EVERY_S 0.05
 
-    /* TEST */
-    int peer;
-    bool leads, probes, measures, on_gpu;
-    int64_t seed;
+static const struct cb_check_order stay = {.task = CB_STAY}, ping = {.task = CB_PING},
+                                   report = {.task = CB_REPORT}, take_inventory = {.task = CB_TAKE_INVENTORY};
 
-    /* LADDER */
-    struct cb_pair pair;
-    enum cb_rung rung;
-    int ranks;
-
-    /* LOAD */
-    double seconds;
-};
-
-static double grace_s(double timeout_s)
+static const struct cb_placement *placement_of(const struct cb_workers *workers)
 {
-    return fmin(timeout_s, MOST_GRACE_S);
+    return &workers->own.job->placement;
 }
 
-double cb_workers_timeout_s(double timeout_s)
+static void tell_all(const struct cb_workers *workers, const struct cb_check_order *order)
 {
-    return timeout_s + grace_s(timeout_s);
+    for (int node = 1; node < placement_of(workers)->nodes; node++)
+        if (!workers->contacts[node].lost || order->task == CB_LEAVE)
+            cb_worker_send(&workers->own, cb_node_rank(&workers->own.by_node, node, 0), order);
+    cb_worker_pass_on(&workers->own, order);
 }
 
-static int leader_of(const struct cb_workers *workers, int node)
+/* Ranks with nothing to do would otherwise take a long check for being cut off. */
+static void heartbeat(struct cb_workers *workers)
 {
-    return cb_node_rank(&workers->by_node, node, 0);
-}
-
-static struct cb_transfer *load_transfer(const struct cb_workers *workers)
-{
-    return workers->gpu_transfer ? workers->gpu_transfer : workers->transfer;
-}
-
-static void test(struct cb_workers *workers, const struct order *order, struct cb_end *end)
-{
-    struct cb_traffic traffic = {order->on_gpu ? workers->gpu_transfer : workers->transfer,
-                                 .peer = order->peer};
-    traffic.transfer->seed = order->seed;
-    *end = (struct cb_end){0};
-    if (order->probes)
-        cb_pair_probe(&traffic, workers->job->settings, &workers->watch, end);
-    if (order->measures)
-        cb_pair_measure(&traffic, order->leads, &workers->watch, end);
-}
-
-/* Called by all ranks. A leader whose devices do not answer says so itself, since only it can know. */
-static void take_inventory(const struct cb_workers *workers, cb_item_visitor *visit, void *context)
-{
-    const struct cb_job *job = workers->job;
-    int node = job->placement.node_of[job->world.rank];
-    struct cb_inventory *inventory = NULL;
-    if (leader_of(workers, node) == job->world.rank) {
-        char host[CB_MAX_HOST];
-        cb_own_host(host);
-        cb_watchdog_doing("reading the devices of %.150s", host);
-        cb_watchdog_arm("cb_check", job->settings->timeout_s, true);
-        inventory =
-            cb_inventory_take(node, cb_node_size(&workers->by_node, node), job->settings->gpu.sharers[1]);
-    }
-    cb_watchdog_doing("collecting the nodes' inventories");
-    cb_watchdog_arm("cb_check", cb_workers_timeout_s(job->settings->timeout_s), job->world.rank == 0);
-    cb_channel_gather_uneven(&job->world, inventory,
-                             inventory ? cb_inventory_bytes(inventory->port_count) : 0, visit, context);
-    free(inventory);
-}
-
-/* An order for all goes down the tree. */
-static void pass_down(const struct cb_workers *workers, const struct order *order)
-{
-    for (int i = 0; i < workers->orders.child_count; i++)
-        cb_channel_send(&workers->orders, workers->orders.children[i], order, sizeof *order);
-}
-
-static void close_transfer(struct cb_workers *workers)
-{
-    MPI_Comm_free(&workers->transfer->comm);
-    cb_transfer_free(workers->transfer);
-    if (workers->gpu_transfer)
-        cb_transfer_free(workers->gpu_transfer);
-    free(workers->by_node.first);
-    free(workers->by_node.ranks);
-    free(workers->watch.ports);
-}
-
-static void carry_out(struct cb_workers *workers, const struct order *order)
-{
-    const struct cb_channel *world = &workers->job->world;
-    if (order->task != TEST && order->task != LADDER)
-        pass_down(workers, order);
-    if (order->task == TAKE_INVENTORY) {
-        take_inventory(workers, NULL, NULL);
-    } else if (order->task == LOAD) {
-        cb_load_run(load_transfer(workers), &workers->by_node, order->seconds, NULL, NULL, NULL);
-    } else if (order->task == TEST) {
-        struct cb_end end;
-        test(workers, order, &end);
-        /* Not until asked: rank 0 may still be timing its own pair. */
-        cb_channel_recv_asleep(world, 0, NULL, 0);
-        cb_channel_send(world, 0, &end, end.probed ? sizeof end : offsetof(struct cb_end, found));
-    } else if (order->task == LADDER) {
-        double mb_per_s = cb_ladder_measure(workers->transfer, order->pair, order->rung, order->ranks);
-        if (order->leads)
-            cb_channel_send(world, 0, &mb_per_s, sizeof mb_per_s);
+    if (MPI_Wtime() - workers->heartbeat_wtime_s > workers->own.patience_s / 4) {
+        tell_all(workers, &stay);
+        workers->heartbeat_wtime_s = MPI_Wtime();
     }
 }
 
-static void serve(struct cb_workers *workers)
+static void open_inbox(struct cb_workers *workers)
 {
-    cb_watchdog_arm("cb_check", cb_workers_timeout_s(workers->job->settings->timeout_s), false);
-    struct order order;
-    do {
-        cb_channel_recv_asleep(&workers->orders, MPI_ANY_SOURCE, &order, sizeof order);
-        cb_watchdog_feed();
-        carry_out(workers, &order);
-    } while (order.task != LEAVE);
-    close_transfer(workers);
+    MPI_Irecv(&workers->inbox, sizeof workers->inbox, MPI_UINT8_T, MPI_ANY_SOURCE, CB_REPLY_TO_ORDER_TAG,
+              workers->own.job->world.comm, &workers->inbox_request);
+}
+
+static void take_reply(struct cb_workers *workers)
+{
+    const struct cb_reply *reply = &workers->inbox;
+    int index = workers->assignment_of[reply->rank];
+    struct cb_assignment *assignment = index ? &workers->assignments[index - 1] : NULL;
+    if (placement_of(workers)->node_of[reply->rank] != 0)
+        workers->heard_anyone_s = workers->clock_s;
+    if (assignment && assignment->reply.kind == CB_WORKING) {
+        /* A rank that was busy with something else says so, and its first connection may take long. */
+        double silent_s = workers->clock_s - assignment->heard_s - reply->away_s;
+        if (assignment->culprit >= 0 && silent_s > OUTAGE_S && workers->contacted[reply->rank]) {
+            struct cb_contact *contact = &workers->contacts[assignment->culprit];
+            contact->outages++;
+            contact->longest_s = fmax(contact->longest_s, silent_s);
+        }
+        assignment->heard_s = workers->clock_s;
+        assignment->culprit = -1;
+        if (reply->kind != CB_WORKING && reply->round == workers->round) {
+            assignment->reply = *reply;
+            workers->waiting_for--;
+        }
+    }
+    workers->contacted[reply->rank] = true;
+    open_inbox(workers);
+}
+
+/* If a rank is silent, rank 0's own link may be the dead one. Two other nodes, taken in turn, show whether it
+ * is. */
+static void ping_witnesses(struct cb_workers *workers)
+{
+    int nodes = placement_of(workers)->nodes;
+    for (int tried = 1, pinged = 0; tried < nodes && pinged < 2; tried++) {
+        workers->witness = workers->witness % (nodes - 1) + 1;
+        if (!workers->contacts[workers->witness].lost) {
+            cb_worker_send(&workers->own, cb_node_rank(&workers->own.by_node, workers->witness, 0), &ping);
+            pinged++;
+        }
+    }
+    workers->pinged_s = workers->clock_s;
+}
+
+static int culprit_of_silence(const struct cb_workers *workers, int rank)
+{
+    int others = 0, node = placement_of(workers)->node_of[rank];
+    for (int other = 1; other < placement_of(workers)->nodes && others == 0; other++)
+        others += other != node && !workers->contacts[other].lost;
+    return others > 0 && workers->clock_s - workers->heard_anyone_s > 0.75 * OUTAGE_S ? 0 : node;
+}
+
+static void scan_for_silence(struct cb_workers *workers)
+{
+    bool any_silent = false;
+    for (struct cb_assignment *each = workers->assignments; each < workers->assignments + workers->count;
+         each++) {
+        double silent_s =
+            each->rank != 0 && each->reply.kind == CB_WORKING ? workers->clock_s - each->heard_s : 0;
+        any_silent |= silent_s > 1.5 * CB_ALIVE_EVERY_S;
+        if (silent_s > OUTAGE_S && each->culprit < 0) {
+            each->culprit = culprit_of_silence(workers, each->rank);
+            workers->on_silence(workers->context, each->culprit);
+        }
+        if (silent_s > fmax(workers->own.patience_s, OUTAGE_S)) {
+            /* Rank 0's link may have come back in the meantime, and this node's not. */
+            struct cb_contact *contact = &workers->contacts[culprit_of_silence(workers, each->rank)];
+            contact->lost = true;
+            contact->longest_s = silent_s;
+            each->reply.kind = CB_SILENT;
+            workers->waiting_for--;
+        }
+    }
+    if (any_silent && workers->clock_s - workers->pinged_s > CB_ALIVE_EVERY_S)
+        ping_witnesses(workers);
+}
+
+static void while_waiting(void *context, double waited_s, MPI_Request *request)
+{
+    struct cb_workers *workers = context;
+    double now_s = MPI_Wtime();
+    cb_watchdog_feed();
+    workers->clock_s += fmin(now_s - workers->wtime_s, SCAN_EVERY_S);
+    workers->wtime_s = now_s;
+    if (workers->clock_s - workers->scanned_s < SCAN_EVERY_S)
+        return;
+    workers->scanned_s = workers->clock_s;
+    heartbeat(workers);
+    /* During its own test, rank 0 waits for something other than the inbox. */
+    for (int arrived = !workers->collecting; arrived;) {
+        MPI_Test(&workers->inbox_request, &arrived, MPI_STATUS_IGNORE);
+        if (arrived)
+            take_reply(workers);
+    }
+    scan_for_silence(workers);
+    if (workers->collecting && workers->waiting_for == 0)
+        longjmp(workers->all_answered, 1);
+    cb_worker_limit_wait(&workers->own, waited_s, request);
 }
 
 void cb_workers_start(struct cb_workers *workers, const struct cb_job *job)
 {
-    *workers = (struct cb_workers){.job = job, .heartbeat_ns = cb_timer_ns(&job->timer)};
-    cb_watchdog_doing("making a communicator for the tests");
-    MPI_Comm comm;
-    MPI_Comm_dup(job->comm, &comm);
-    workers->transfer = cb_transfer_new(job, comm, &(struct cb_gpu_settings){0});
-    workers->gpu_transfer =
-        job->settings->gpu.in_use ? cb_transfer_new(job, comm, &job->settings->gpu) : NULL;
-    workers->orders = job->world;
-    workers->orders.tag = CB_FIRST_FREE_TAG;
-    cb_group(job->placement.node_of, job->placement.ranks, job->placement.nodes, &workers->by_node.first,
-             &workers->by_node.ranks);
-    if (job->world.rank != 0)
-        serve(workers);
-}
-
-static void command(const struct cb_workers *workers, int rank, const struct order *order)
-{
-    const struct cb_placement *placement = &workers->job->placement;
-    cb_watchdog_doing("passing an order between the pair %.150s and %.150s", placement->hosts[0],
-                      cb_host_of(placement, rank));
-    cb_channel_send(&workers->orders, rank, order, sizeof *order);
-}
-
-/* Ranks with nothing to do would otherwise take a long check for a hang. */
-static void heartbeat(struct cb_workers *workers)
-{
-    int64_t now_ns = cb_timer_ns(&workers->job->timer);
-    double interval_s = grace_s(workers->job->settings->timeout_s) / 4;
-    if (CB_OWN_PROCESS && interval_s > 0 &&
-        (double)(now_ns - workers->heartbeat_ns) > interval_s * CB_SECOND) {
-        pass_down(workers, &(struct order){.task = STAY});
-        workers->heartbeat_ns = now_ns;
+    *workers = (struct cb_workers){0};
+    cb_worker_init(&workers->own, job);
+    if (job->world.rank != 0) {
+        cb_worker_serve(&workers->own);
+        cb_worker_free(&workers->own);
+        return;
     }
-}
-
-void cb_workers_stop(struct cb_workers *workers)
-{
-    pass_down(workers, &(struct order){.task = LEAVE});
-    close_transfer(workers);
-}
-
-static void await(const struct cb_workers *workers, struct cb_pair pair, const char *stage)
-{
-    char(*hosts)[CB_MAX_HOST] = workers->job->placement.hosts;
-    cb_watchdog_doing("testing the pair %.150s and %.150s (%s)", hosts[pair.a], hosts[pair.b], stage);
+    workers->contacts = cb_alloc(job->placement.nodes, sizeof *workers->contacts);
+    workers->assignment_of = cb_alloc(job->placement.ranks, sizeof *workers->assignment_of);
+    workers->contacted = cb_alloc(job->placement.ranks, sizeof *workers->contacted);
+    for (int node = 0; node < job->placement.nodes; node++)
+        workers->contacted[cb_node_rank(&workers->own.by_node, node, 0)] = true;
+    open_inbox(workers);
 }
 
 void cb_workers_take_inventory(struct cb_workers *workers, cb_item_visitor *visit, void *context)
 {
-    pass_down(workers, &(struct order){.task = TAKE_INVENTORY});
-    take_inventory(workers, visit, context);
-    cb_watchdog_arm("cb_check", workers->job->settings->timeout_s, true);
+    tell_all(workers, &take_inventory);
+    cb_worker_take_inventory(&workers->own, visit, context);
+    cb_watchdog_arm("cb_check", workers->own.job->settings->timeout_s, true);
 }
 
-void cb_workers_load(struct cb_workers *workers, struct cb_load_tally *tally, cb_item_visitor *visit,
-                     void *context)
+struct cb_check_order *cb_workers_new_order(const struct cb_workers *workers, enum cb_task task, int members)
 {
-    pass_down(workers, &(struct order){.task = LOAD, .seconds = tally->seconds});
-    cb_load_run(load_transfer(workers), &workers->by_node, tally->seconds, tally, visit, context);
+    struct cb_check_order *order = cb_alloc(1, sizeof *order + (size_t)members * sizeof *order->members);
+    order->task = task;
+    order->round = workers->round + 1;
+    order->epoch = workers->epoch;
+    order->member_count = members;
+    return order;
 }
 
-static int rank_at(const struct cb_errand *errand, struct cb_pair pair, int end)
+static void collect(struct cb_workers *workers)
 {
-    return errand->ranks[end ? pair.b : pair.a];
-}
-
-void cb_workers_test(struct cb_workers *workers, const struct cb_errand *errand, const struct cb_pair *pairs,
-                     int count)
-{
-    const struct cb_channel *world = &workers->job->world;
-    heartbeat(workers);
-    struct order own = {.task = STAY}, order = {TEST, .probes = errand->probes, .measures = errand->measures,
-                                                .on_gpu = errand->on_gpu, .seed = 100 * ++workers->steps};
-    int own_index = 0;
-    for (int i = 0; i < 2 * count; i++) {
-        order.peer = rank_at(errand, pairs[i / 2], !(i % 2));
-        order.leads = i % 2 == 0;
-        if (rank_at(errand, pairs[i / 2], i % 2) != 0) {
-            command(workers, rank_at(errand, pairs[i / 2], i % 2), &order);
-        } else {
-            own = order;
-            own_index = i / 2;
+    workers->collecting = true;
+    if (setjmp(workers->all_answered) == 0) {
+        while (workers->waiting_for > 0) {
+            cb_channel_wait_asleep(&workers->inbox_request);
+            take_reply(workers);
         }
     }
-    struct cb_end own_end = {0};
-    if (own.task == TEST) {
-        await(workers, pairs[own_index], errand->stage);
-        test(workers, &own, &own_end);
-    }
-    for (int i = 0; i < count; i++) {
-        await(workers, pairs[i], errand->stage);
-        for (int end = 0; end < 2; end++)
-            if (rank_at(errand, pairs[i], end) != 0)
-                cb_channel_send(world, rank_at(errand, pairs[i], end), NULL, 0);
-    }
-    for (int i = 0; i < count; i++) {
-        struct cb_end ends[2] = {0};
-        await(workers, pairs[i], errand->stage);
-        for (int end = 0; end < 2; end++) {
-            if (rank_at(errand, pairs[i], end) != 0)
-                cb_channel_recv_asleep(world, rank_at(errand, pairs[i], end), &ends[end], sizeof ends[end]);
-            else
-                ends[end] = own_end;
-        }
-        errand->visit(errand->context, pairs[i], i, ends);
-    }
+    workers->collecting = false;
 }
 
-static double measure_step(struct cb_workers *workers, struct cb_pair pair, enum cb_rung rung, int ranks)
+static void end_round(struct cb_workers *workers)
 {
-    const struct cb_placement *placement = &workers->job->placement;
+    bool all_done = true;
+    for (int i = 0; i < workers->count; i++) {
+        all_done &= workers->assignments[i].reply.kind == CB_DONE;
+        workers->assignment_of[workers->assignments[i].rank] = 0;
+    }
+    /* An order that was not answered may still be on its way, so it must stay. */
+    for (int i = 0; all_done && i < workers->count; i++)
+        if (i + 1 == workers->count || workers->assignments[i + 1].order != workers->assignments[i].order)
+            free((void *)workers->assignments[i].order);
+    workers->broken |= !all_done;
+    workers->epoch += !all_done;
+    workers->count = 0;
+}
+
+void cb_workers_run(struct cb_workers *workers, struct cb_assignment *assignments, int count,
+                    const char *stage)
+{
     heartbeat(workers);
-    struct order order = {.task = LADDER, .pair = pair, .rung = rung, .ranks = ranks};
-    int called[2] = {0, 0};
-    for (int rank = 0; rank < placement->ranks; rank++) {
-        int node = placement->node_of[rank];
-        order.leads = rank == leader_of(workers, pair.a);
-        if ((node == pair.a || node == pair.b) && called[node == pair.b]++ < ranks && rank != 0)
-            command(workers, rank, &order);
+    workers->round++;
+    workers->assignments = assignments;
+    workers->count = count;
+    workers->waiting_for = 0;
+    workers->heard_anyone_s = workers->clock_s;
+    struct cb_assignment *own = NULL;
+    cb_watchdog_doing("giving the orders (%s)", stage);
+    for (struct cb_assignment *each = assignments; each < assignments + count; each++) {
+        each->reply.kind = CB_WORKING;
+        each->heard_s = workers->clock_s;
+        each->culprit = -1;
+        workers->assignment_of[each->rank] = (int)(each - assignments) + 1;
+        workers->waiting_for += each->rank != 0;
+        if (each->rank == 0)
+            own = each;
+        else
+            cb_worker_send(&workers->own, each->rank, each->order);
     }
-    await(workers, pair, "ladder");
-    if (pair.a == 0)
-        return cb_ladder_measure(workers->transfer, pair, rung, ranks);
-    double mb_per_s;
-    cb_channel_recv_asleep(&workers->job->world, leader_of(workers, pair.a), &mb_per_s, sizeof mb_per_s);
-    return mb_per_s;
+    cb_channel_watch_waits(while_waiting, workers);
+    if (own) {
+        char(*hosts)[CB_MAX_HOST] = placement_of(workers)->hosts;
+        cb_watchdog_doing("testing the pair %.150s and %.150s (%s)", hosts[0], hosts[own->partner_node],
+                          stage);
+        cb_worker_carry_out(&workers->own, own->order, &own->reply);
+    }
+    cb_watchdog_doing("collecting the results (%s)", stage);
+    for (int i = 0; i < count; i++)
+        if (assignments[i].rank != 0 && assignments[i].reply.kind == CB_WORKING)
+            cb_worker_send(&workers->own, assignments[i].rank, &report);
+    collect(workers);
+    cb_channel_watch_waits(NULL, NULL);
+    end_round(workers);
 }
 
-void cb_workers_measure_ladder(struct cb_workers *workers, struct cb_ladder *ladder)
+void cb_workers_stop(struct cb_workers *workers, const struct cb_error *error)
 {
-    ladder->ranks = (int)cb_min(cb_node_size(&workers->by_node, ladder->pair.a),
-                                cb_node_size(&workers->by_node, ladder->pair.b));
-    ladder->mb_per_s[CB_ONE_MESSAGE] = measure_step(workers, ladder->pair, CB_ONE_MESSAGE, 1);
-    ladder->mb_per_s[CB_ONE_WINDOW] = measure_step(workers, ladder->pair, CB_ONE_WINDOW, 1);
-    ladder->mb_per_s[CB_EVERY_RANK] =
-        ladder->ranks > 1 ? measure_step(workers, ladder->pair, CB_EVERY_RANK, ladder->ranks) : NAN;
+    static struct cb_check_order leave = {.task = CB_LEAVE};
+    leave.status = !workers->broken ? CB_OK : error->status == CB_OK ? CB_UNCONFIRMED : error->status;
+    /* Before the others leave, since the launcher may then end this rank. */
+    if (workers->broken)
+        fprintf(stderr, "cb_check: %s\n", error->text);
+    fflush(NULL);
+    tell_all(workers, &leave);
+    MPI_Cancel(&workers->inbox_request);
+    MPI_Request_free(&workers->inbox_request);
+    if (workers->broken) {
+        /* The orders leave only while MPI makes progress. */
+        for (double until_s = MPI_Wtime() + CB_ALIVE_EVERY_S; MPI_Wtime() < until_s;)
+            cb_channel_progress(&workers->own.job->world);
+        cb_leave_broken_job(leave.status, workers->own.patience_s);
+    }
+    cb_worker_free(&workers->own);
+    free(workers->contacts);
+    free(workers->assignment_of);
+    free(workers->contacted);
 }

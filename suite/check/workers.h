@@ -1,56 +1,79 @@
-/* Rank 0 orders every test and collects its result, while the other ranks sleep between orders.
- *
- * So only rank 0 holds more than one pair's figures, and it always knows whom it is waiting for: that is what
- * the watchdog prints. */
+/* Rank 0's side of the protocol in orders.h: gives the orders of one round, and collects the replies. */
 #ifndef CB_CHECK_WORKERS_H
 #define CB_CHECK_WORKERS_H
 
-#include "suite/check/inventory.h"
-#include "suite/check/ladder.h"
-#include "suite/check/load.h"
-#include "suite/check/pair_test.h"
+#include "suite/check/worker.h"
 
-struct cb_workers {
-    const struct cb_job *job;
-    struct cb_transfer *transfer, *gpu_transfer; /* the second is NULL without GPUs */
-    struct cb_channel orders;
-    struct cb_by_node by_node;
-    struct cb_watch watch;
+/* One rank's part in a round. */
+struct cb_assignment {
+    int rank;
+    const struct cb_check_order
+        *order;       /* on the heap. Neighbouring assignments may share one; the round frees it */
+    int partner_node; /* for the message of a time-out */
+    struct cb_reply reply;
 
-    /* On rank 0 only */
-    int64_t steps, heartbeat_ns;
+    double heard_s; /* when the rank was last heard, on the workers' clock */
+    int culprit;    /* the node that its present silence points to, or -1 */
 };
 
-/* The time-out of the ranks but 0, which must outlast it. */
-double cb_workers_timeout_s(double timeout_s);
+/* What has become of a node's link. */
+struct cb_contact {
+    bool lost;
+    int outages;      /* silences after which the node came back */
+    double longest_s; /* the longest silence */
+};
 
-/* Called by all ranks. Those but rank 0 serve in it, until rank 0 calls cb_workers_stop. */
+/* Holds pointers into itself. */
+struct cb_workers {
+    struct cb_worker own;
+    struct cb_contact *contacts; /* by node */
+    int epoch, round;
+    bool broken; /* some rank has given up or been lost */
+    /* Called as soon as a node falls silent, in case the library then aborts the job. */
+    void (*on_silence)(void *context, int node);
+    void *context;
+
+    /* Of the present round */
+    struct cb_assignment *assignments;
+    int count, waiting_for;
+    int *assignment_of; /* by rank: an index plus one, or 0 */
+    bool *contacted;    /* by rank: it has answered before, so its connection is open */
+    bool collecting;
+    jmp_buf all_answered;
+    struct cb_reply inbox;
+    MPI_Request inbox_request;
+
+    /* The workers' clock counts only the time in which rank 0 listens, so that its own pauses accuse nobody.
+     */
+    double clock_s, wtime_s;
+    double scanned_s, pinged_s, heard_anyone_s, heartbeat_wtime_s;
+    int witness;
+};
+
+/* Called by all ranks. All but rank 0 serve in it, until rank 0 calls cb_workers_stop(). */
 void cb_workers_start(struct cb_workers *workers, const struct cb_job *job);
 
 /* The rest are for rank 0. */
-void cb_workers_stop(struct cb_workers *workers);
 
-/* Visits each node's cb_inventory. */
+/* Visits each node's cb_inventory. Comes before any round. */
 void cb_workers_take_inventory(struct cb_workers *workers, cb_item_visitor *visit, void *context);
 
-struct cb_errand {
-    const int *ranks; /* by node: who does it */
-    bool probes, measures;
-    const char *stage; /* such as "round 3 of 63" */
-    void (*visit)(void *context, struct cb_pair pair, int index, const struct cb_end ends[2]);
-    void *context;
-    bool on_gpu;
-};
+/* A new order for the next round, with room for its members. */
+struct cb_check_order *cb_workers_new_order(const struct cb_workers *workers, enum cb_task task, int members);
 
-/* Tests disjoint pairs at once, and visits them in order. */
-void cb_workers_test(struct cb_workers *workers, const struct cb_errand *errand, const struct cb_pair *pairs,
-                     int count);
+/* Runs a round, and fills in the replies. `stage`, such as "round 3 of 63", is for the message of a time-out.
+ */
+void cb_workers_run(struct cb_workers *workers, struct cb_assignment *assignments, int count,
+                    const char *stage);
 
-/* As cb_load_run, for the tally's time. */
-void cb_workers_load(struct cb_workers *workers, struct cb_load_tally *tally, cb_item_visitor *visit,
-                     void *context);
+/* Whether further rounds can be run. */
+static inline bool cb_workers_can_go_on(const struct cb_workers *workers)
+{
+    return !workers->contacts[0].lost && workers->epoch < CB_EPOCHS;
+}
 
-/* Fills in the ranks and rungs, given the pair. */
-void cb_workers_measure_ladder(struct cb_workers *workers, struct cb_ladder *ladder);
+/* Dismisses the other ranks. In a broken job it does not return, and all ranks leave with the error's status.
+ */
+void cb_workers_stop(struct cb_workers *workers, const struct cb_error *error);
 
 #endif

@@ -47,3 +47,8 @@ on_nodes() {
         CB_SYSROOT=$PWD/root$((rank / ${SHIM_DEVICE_RANKS:-1})) exec taskset -c "${cores[rank % ${#cores[@]}]}" "$@"' \
         "$(first_cores 2)" "${@:2}" --json=results.json
 }
+
+# Options for cb_check. Shared memory is not as fast as the fixtures' rate, and its speed varies. With these, no speed is
+# too low, and the check is short.
+# shellcheck disable=SC2034
+ANY_SPEED=(--min-bw=0.001 --tolerance=90 --latency-tolerance=1e6 --trial-time=1 --load=0)

@@ -108,7 +108,7 @@ static void pace_finds_the_rate_despite_a_stall(void)
 {
     for (int64_t message_ns = 20 * CB_US; message_ns < CB_SECOND; message_ns *= 3) {
         for (int stalled = 0; stalled < 4; stalled++) {
-            struct cb_pace pace = cb_pace_begin(1, 3, 20 * CB_MS);
+            struct cb_pace pace = cb_pace_begin(20 * CB_MS);
             int trials = 0;
             for (; pace.messages > 0 && trials < 100; trials++)
                 cb_pace_note(&pace,

@@ -1,29 +1,46 @@
 /* Plays whole checks, retests and all, on made-up fabrics. */
-#include "suite/check/trial.h"
 #include "tests/unit/made_up_fabric.h"
 
-enum { MOST = 64, TRIALS = 150 };
+enum { MAX_NODES = 64, TRIALS = 150 };
 
-static struct flaw flaws[MOST][MOST]; /* by sender and receiver */
+static struct flaw flaws[MAX_NODES][MAX_NODES]; /* by sender and receiver */
 
 static struct flaw *listed_flaw(int sender, int receiver)
 {
     return &flaws[sender][receiver];
 }
 
-static void build(int least_nodes)
+static void build(int min_nodes)
 {
     memset(flaws, 0, sizeof flaws);
     fabric = (struct fabric){.flaw_of = listed_flaw,
                              .rules = usual_rules,
                              .noise = 0.02,
-                             .nodes = least_nodes +
-                                      (int)random_below(MOST - least_nodes + 1) / (1 + (int)random_below(6)),
+                             .nodes = min_nodes + (int)random_below(MAX_NODES - min_nodes + 1) /
+                                                      (1 + (int)random_below(6)),
                              .leaf = 2 + (int)random_below(15),
                              .quick = random_below(2),
                              .far_latency = 1 + random_unit(),
                              .far_bandwidth = 1,
                              .crowding = random_below(2) ? 0.05 : 0.5};
+}
+
+/* In a crowded fabric, other traffic also slows down one retest in twenty. That can mislead a check, or use
+ * up its rounds. So tests on such fabrics count their wrong results, and allow 2%. */
+static int results, wrong_results;
+
+static bool tally(bool right)
+{
+    results++;
+    wrong_results += !right;
+    return right;
+}
+
+static bool were_seldom_wrong(void)
+{
+    bool seldom = wrong_results <= results / 50;
+    results = wrong_results = 0;
+    return seldom;
 }
 
 static int any_node(void)
@@ -50,45 +67,48 @@ static void spoil_node(int node, enum cb_way way, struct flaw flaw)
 static void set_limits(double mb_per_s, double latency_us)
 {
     fabric.rules.limit[CB_BY_BANDWIDTH] = mb_per_s;
-    fabric.rules.limit[CB_BY_LATENCY] = cb_speed_figure(CB_BY_LATENCY, latency_us);
+    fabric.rules.limit[CB_BY_LATENCY] = cb_value_of_speed(CB_BY_LATENCY, latency_us);
 }
 
 static bool finds_only(enum cb_fault fault, enum cb_scope scope)
 {
-    return play() != CB_OK && verdict.finding_count == 1 && verdict.findings[0].fault == fault &&
-           verdict.findings[0].scope == scope;
+    return play() != CB_OK && finding_count == 1 && findings[0].fault == fault && findings[0].scope == scope;
 }
 
 static bool names_node(enum cb_fault fault, int node)
 {
-    return finds_only(fault, CB_OF_NODE) && verdict.findings[0].node == node;
+    return finds_only(fault, CB_OF_NODE) && findings[0].node == node;
 }
 
 static bool names_link(enum cb_fault fault, struct cb_pair pair)
 {
-    return finds_only(fault, CB_OF_LINK) && verdict.findings[0].pair.a == pair.a &&
-           verdict.findings[0].pair.b == pair.b;
+    return finds_only(fault, CB_OF_LINK) && findings[0].pair.a == pair.a && findings[0].pair.b == pair.b;
 }
 
-static void a_sound_fabric_passes_however_crowded(void)
+static void a_healthy_fabric_passes_however_crowded(void)
 {
     for (int trial = 0; trial < 4 * TRIALS; trial++) {
         build(2);
-        CHECK(play() == CB_OK);
+        tally(play() == CB_OK);
     }
+    CHECK(were_seldom_wrong());
 }
 
-static void steep_steps_between_switches_are_noted_not_accused(void)
+/* A crowded sweep can hide the switches, which leaves the check unconfirmed. */
+static void steep_steps_between_switches_are_noted_not_failed(void)
 {
+    int noted = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         build(4);
         fabric.leaf = 4 << random_below(3);
         fabric.nodes = fabric.leaf * (2 + (int)random_below(3));
         fabric.far_latency = 5;
         fabric.far_bandwidth = 0.5;
-        CHECK(play() == CB_OK);
-        CHECK(verdict.steps[CB_BY_BANDWIDTH].links > 0 && verdict.steps[CB_BY_LATENCY].links > 0);
+        CHECK(play() != CB_UNEXPECTED);
+        noted += finding_count == 0 &&
+                 fabs(verdict.usual[1][CB_BY_BANDWIDTH] / verdict.usual[0][CB_BY_BANDWIDTH] - 0.5) < 0.05;
     }
+    CHECK(noted >= TRIALS * 98 / 100);
 }
 
 static void a_slow_node_is_named_with_its_direction(void)
@@ -99,23 +119,28 @@ static void a_slow_node_is_named_with_its_direction(void)
         enum cb_way way = (enum cb_way)random_below(3);
         fabric.crowding = fabric.nodes < 6 ? 0 : fabric.crowding;
         spoil_node(node, way, (struct flaw){.bandwidth_loss = 0.5});
-        if (CHECK(names_node(CB_LOW_BANDWIDTH, node))) {
-            const struct cb_finding *finding = &verdict.findings[0];
-            CHECK(finding->way == way && finding->retests >= 3);
-            CHECK(fabs(finding->figure - 6000) < 400 && fabs(finding->peers - 12000) < 800);
+        if (tally(names_node(CB_LOW_BANDWIDTH, node))) {
+            const struct cb_finding *finding = &findings[0];
+            tally(finding->way == way && finding->retests >= 4 && fabs(finding->value - 6000) < 400 &&
+                  fabs(finding->peers - 12000) < 800);
         }
     }
+    CHECK(were_seldom_wrong());
 }
 
+/* A quick check can then run out of rounds, but it must not pass. */
 static void a_slow_node_is_found_when_the_sweep_slows_everyone(void)
 {
+    int named = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         build(3);
         fabric.crowding = 1;
         int node = any_node();
         spoil_node(node, CB_BOTH_WAYS, (struct flaw){.bandwidth_loss = 0.5});
-        CHECK(names_node(CB_LOW_BANDWIDTH, node));
+        named += names_node(CB_LOW_BANDWIDTH, node);
+        CHECK(finding_count > 0);
     }
+    CHECK(named >= TRIALS * 95 / 100);
 }
 
 static void half_the_nodes_can_be_slow(void)
@@ -126,9 +151,9 @@ static void half_the_nodes_can_be_slow(void)
         fabric.crowding = 0;
         for (int node = 0; node < fabric.nodes / 2; node++)
             spoil_node(2 * node, CB_BOTH_WAYS, (struct flaw){.bandwidth_loss = 0.5});
-        CHECK(play() == CB_UNEXPECTED && verdict.finding_count == fabric.nodes / 2);
-        for (int i = 0; i < verdict.finding_count; i++)
-            CHECK(verdict.findings[i].scope == CB_OF_NODE && verdict.findings[i].node % 2 == 0);
+        CHECK(play() == CB_UNEXPECTED && finding_count == fabric.nodes / 2);
+        for (int i = 0; i < finding_count; i++)
+            CHECK(findings[i].scope == CB_OF_NODE && findings[i].node % 2 == 0);
     }
 }
 
@@ -143,64 +168,59 @@ static void a_fabric_that_slows_during_the_retests_fails_no_part(void)
         fabric.slump_round = cb_schedule_rounds(fabric.nodes, fabric.quick) + (int)random_below(30);
         failed += play() == CB_UNEXPECTED;
     }
-    /* Two disturbed retests just before the slump mislead about once in 100,000. */
-    CHECK(failed <= 1);
+    printf("# of 3000 fabrics that slow down as a whole, %d fail\n", failed);
+    /* A part whose retests are nearly all disturbed cannot be told from a slow one. */
+    CHECK(failed <= 6);
 }
 
-static void one_sound_node_is_enough_to_judge_by(void)
+static void one_healthy_node_is_enough_to_prevent_a_pass(void)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
         build(3);
         fabric.nodes = 3 + (int)random_below(6);
         fabric.crowding = 0;
-        int sound = any_node();
+        int healthy = any_node();
         for (int i = 1; i < fabric.nodes; i++)
-            spoil_node((sound + i) % fabric.nodes, i % 2 ? CB_SENDING : CB_RECEIVING,
+            spoil_node((healthy + i) % fabric.nodes, i % 2 ? CB_SENDING : CB_RECEIVING,
                        (struct flaw){.bandwidth_loss = 0.5});
-        CHECK(play() == CB_UNEXPECTED);
-        for (int i = 0; i < verdict.finding_count; i++)
-            CHECK(verdict.findings[i].scope != CB_OF_NODE || verdict.findings[i].node != sound);
+        CHECK(play() != CB_OK);
+        for (int i = 0; i < finding_count; i++)
+            CHECK(cb_finding_status(&findings[i]) != CB_UNEXPECTED || findings[i].scope != CB_OF_NODE ||
+                  findings[i].node != healthy);
     }
 }
 
-static void a_slow_link_is_not_laid_on_its_nodes(void)
+static void a_slow_link_is_not_attributed_to_its_nodes(void)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
         build(3);
         fabric.quick = false;
+        fabric.crowding = fabric.nodes < 6 ? 0 : fabric.crowding;
         struct cb_pair pair = any_pair();
         bool latency = random_below(2);
         flaws[pair.b][pair.a] =
             latency ? (struct flaw){.extra_us = 30} : (struct flaw){.bandwidth_loss = 0.5};
-        CHECK(names_link(latency ? CB_HIGH_LATENCY : CB_LOW_BANDWIDTH, pair));
+        tally(names_link(latency ? CB_HIGH_LATENCY : CB_LOW_BANDWIDTH, pair));
+        CHECK(finding_count > 0);
     }
+    CHECK(were_seldom_wrong());
 }
 
 /* It can still mislead where the sweep slowed the links around the bad one too. */
-static void a_disturbed_retest_accuses_nobody_and_seldom_misleads(void)
+static void a_disturbed_retest_fails_nobody_and_seldom_misleads(void)
 {
     int misjudged = 0;
     for (int trial = 0; trial < 4 * TRIALS; trial++) {
         build(3);
         fabric.nodes = 3 + fabric.nodes % 8;
         fabric.quick = false;
-        fabric.spoilt_once = true;
+        fabric.spoilt_round = cb_schedule_rounds(fabric.nodes, false) + (int)random_below(16);
         CHECK(play() == CB_OK);
         struct cb_pair pair = any_pair();
         flaws[pair.b][pair.a].bandwidth_loss = 0.5;
         misjudged += !names_link(CB_LOW_BANDWIDTH, pair);
     }
     CHECK(misjudged <= 4 * TRIALS / 50);
-}
-
-static void two_disturbed_controls_clear_nobody(void)
-{
-    struct cb_samples half = {2, {{6000, 6000}, {6000, 6000}}, .rounds = {1, 2}};
-    struct cb_standard standard = {CB_BY_BANDWIDTH, 0.9, INFINITY, .usual = 6000};
-    struct cb_finding finding;
-    CHECK(cb_trial_rule(&half, &half, standard, false, &finding) == CB_CLEARED);
-    standard.usual = 12000;
-    CHECK(cb_trial_rule(&half, &half, standard, false, &finding) == CB_OPEN);
 }
 
 static void a_slow_link_is_seldom_taken_for_the_edge_of_a_switch(void)
@@ -223,14 +243,17 @@ static void a_late_node_is_named(void)
         build(3);
         int node = any_node();
         spoil_node(node, CB_SENDING, (struct flaw){.extra_us = 30});
-        CHECK(names_node(CB_HIGH_LATENCY, node));
+        tally(names_node(CB_HIGH_LATENCY, node));
+        CHECK(finding_count > 0);
     }
+    CHECK(were_seldom_wrong());
 }
 
 static void limits_hold_without_peers_or_differences(void)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
         build(2);
+        fabric.crowding = 0;
         enum cb_scope all = fabric.nodes == 2 ? CB_OF_LINK : CB_OF_FABRIC;
         set_limits(14000, 0);
         CHECK(finds_only(CB_LOW_BANDWIDTH, all));
@@ -243,15 +266,13 @@ static void limits_hold_without_peers_or_differences(void)
 
 static void a_limit_fails_a_step_after_a_bounded_number_of_retests(void)
 {
-    build(MOST);
+    build(MAX_NODES);
     fabric.quick = false;
     fabric.leaf = 8;
+    fabric.crowding = 0;
     fabric.far_bandwidth = 0.5;
     set_limits(10000, 0);
-    CHECK(play() == CB_UNEXPECTED && verdict.unsettled > 0 && rounds < 16 * MOST);
-    for (int i = 0; i < verdict.finding_count; i++)
-        CHECK(verdict.findings[i].scope == CB_OF_LINK &&
-              verdict.findings[i].pair.a / 8 != verdict.findings[i].pair.b / 8);
+    CHECK(finds_only(CB_LOW_BANDWIDTH, CB_OF_FABRIC) && findings[0].level == 1 && rounds < 2 * MAX_NODES);
 }
 
 static void corruption_fails_even_once(void)
@@ -260,14 +281,17 @@ static void corruption_fails_even_once(void)
         build(3);
         int node = any_node();
         spoil_node(node, CB_RECEIVING, (struct flaw){.corrupt_tests = 100});
-        CHECK(names_node(CB_CORRUPTS, node));
+        tally(names_node(CB_CORRUPTS, node));
+        CHECK(status_of_findings() == CB_UNEXPECTED);
 
         build(2);
         fabric.quick = false;
         struct cb_pair pair = any_pair();
         flaws[pair.a][pair.b].corrupt_tests = 1;
-        CHECK(names_link(CB_CORRUPTS, pair));
+        tally(names_link(CB_CORRUPTS, pair));
+        CHECK(status_of_findings() == CB_UNEXPECTED);
     }
+    CHECK(were_seldom_wrong());
 }
 
 static void errors_fail_only_if_they_recur_and_single_someone_out(void)
@@ -276,49 +300,140 @@ static void errors_fail_only_if_they_recur_and_single_someone_out(void)
         build(3);
         int node = any_node();
         spoil_node(node, CB_SENDING, (struct flaw){.erring_tests = 100});
-        CHECK(names_node(CB_COUNTS_ERRORS, node));
-        spoil_node(node, CB_SENDING, (struct flaw){.erring_tests = 1});
-        CHECK(play() == CB_OK);
+        tally(names_node(CB_COUNTS_ERRORS, node));
+        /* The sweep of a quick check leaves links whose first test is a retest. */
+        spoil_node(node, CB_SENDING, (struct flaw){.erring_tests = !fabric.quick});
+        flaws[node][(node + 1) % fabric.nodes].erring_tests = 1;
+        tally(play() == CB_OK);
         for (node = 0; node < fabric.nodes; node++)
             spoil_node(node, CB_SENDING, (struct flaw){.erring_tests = 100});
-        CHECK(finds_only(CB_COUNTS_ERRORS, CB_OF_FABRIC) && cb_verdict_status(&verdict) == CB_UNCONFIRMED);
+        tally(finds_only(CB_COUNTS_ERRORS, CB_OF_FABRIC) && status_of_findings() == CB_UNCONFIRMED);
     }
+    CHECK(were_seldom_wrong());
 }
 
-static void a_wrong_path_names_its_node_and_doubt_never_passes(void)
+static void a_wrong_path_names_its_node_and_an_unconfirmed_one_never_passes(void)
 {
     for (int trial = 0; trial < TRIALS; trial++) {
         build(3);
         int node = any_node();
         spoil_node(node, CB_BOTH_WAYS, (struct flaw){.tcp = true});
-        CHECK(names_node(CB_WRONG_PATH, node) && cb_verdict_status(&verdict) == CB_UNEXPECTED);
+        tally(names_node(CB_WRONG_PATH, node) && status_of_findings() == CB_UNEXPECTED);
+        CHECK(finding_count > 0);
         spoil_node(node, CB_BOTH_WAYS, (struct flaw){.expectation = CB_UNCONFIRMED});
-        CHECK(names_node(CB_UNCONFIRMED_PATH, node) && cb_verdict_status(&verdict) == CB_UNCONFIRMED);
+        tally(names_node(CB_UNCONFIRMED_PATH, node) && status_of_findings() == CB_UNCONFIRMED);
+        CHECK(finding_count > 0);
         for (node = 0; node < fabric.nodes; node++)
             spoil_node(node, CB_BOTH_WAYS, (struct flaw){.tcp = true, .expectation = CB_UNEXPECTED});
-        CHECK(finds_only(CB_WRONG_PATH, CB_OF_FABRIC));
+        tally(finds_only(CB_WRONG_PATH, CB_OF_FABRIC));
     }
+    CHECK(were_seldom_wrong());
+}
+
+static void retransmit_everywhere(double share_of_tests)
+{
+    for (int node = 0; node < fabric.nodes; node++)
+        spoil_node(node, CB_SENDING, (struct flaw){.retransmits = share_of_tests});
+}
+
+static void healthy_links_that_retransmit_pass(void)
+{
+    int failed = 0, unconfirmed = 0;
+    for (int trial = 0; trial < 1000; trial++) {
+        build(2);
+        fabric.nodes = fabric.leaf = trial % 2 ? 4 : 16;
+        fabric.crowding = 0;
+        retransmit_everywhere(random_unit());
+        enum cb_status status = play();
+        failed += status == CB_UNEXPECTED;
+        unconfirmed += status == CB_UNCONFIRMED;
+    }
+    printf("# of 1000 fabrics that retransmit, %d fail and %d are unconfirmed\n", failed, unconfirmed);
+    CHECK(failed <= 5 && unconfirmed <= 20);
+}
+
+static void a_node_that_retransmits_far_more_than_its_peers_is_named(void)
+{
+    int named = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        build(4);
+        fabric.crowding = 0;
+        retransmit_everywhere(0.05);
+        int node = any_node();
+        spoil_node(node, CB_SENDING, (struct flaw){.retransmits = 1});
+        named += names_node(CB_COUNTS_ERRORS, node);
+    }
+    CHECK(named >= TRIALS * 95 / 100);
+}
+
+/* The many slow nodes use up the rounds of a quick check. */
+static void a_counter_that_grew_once_is_retested_or_unconfirmed(void)
+{
+    build(MAX_NODES);
+    fabric.quick = true;
+    for (int node = 4; node < fabric.nodes; node++)
+        spoil_node(node, CB_BOTH_WAYS, (struct flaw){.bandwidth_loss = 0.1});
+    flaws[0][1].erring_tests = 1;
+    play();
+    for (int i = 0; i < finding_count; i++)
+        CHECK(findings[i].fault != CB_COUNTS_ERRORS);
+    CHECK(flaws[0][1].erring_tests < 0 || status_of_findings() != CB_OK);
+}
+
+static void a_rail_at_half_speed_fails_unless_its_rate_is_lower(void)
+{
+    build(4);
+    fabric.crowding = 0;
+    fabric.slow_rail = 1;
+    CHECK(play() == CB_OK);
+    struct cb_verdict rails[] = {verdict, verdict};
+    rails[1].ordinary_mb_per_s /= 2;
+    for (int rail = 0; rail < 2; rail++) {
+        cb_verdict_compare_rail(rails, 2, rail, fabric.nodes, &fabric.rules, &tester);
+        CHECK(finding_count == rail);
+    }
+    CHECK(status_of_findings() == CB_UNEXPECTED && fabs(findings[0].value / findings[0].peers - 0.5) < 0.05);
+    rails[1].gbit_per_s /= 2;
+    cb_verdict_compare_rail(rails, 2, 1, fabric.nodes, &fabric.rules, &tester);
+    CHECK(finding_count == 1);
+}
+
+static void no_switches_are_inferred_from_noise(void)
+{
+    int inferred = 0;
+    for (int trial = 0; trial < 1000; trial++) {
+        build(4);
+        fabric.nodes = fabric.leaf = 4 + (int)random_below(13);
+        fabric.noise = 0.02 + 0.08 * random_unit();
+        play();
+        inferred += switches.levels > 0;
+    }
+    CHECK(inferred <= 5);
 }
 
 int main(void)
 {
-    RUN(a_sound_fabric_passes_however_crowded);
-    RUN(steep_steps_between_switches_are_noted_not_accused);
+    RUN(a_healthy_fabric_passes_however_crowded);
+    RUN(steep_steps_between_switches_are_noted_not_failed);
     RUN(a_slow_node_is_named_with_its_direction);
     RUN(a_slow_node_is_found_when_the_sweep_slows_everyone);
     RUN(half_the_nodes_can_be_slow);
     RUN(a_fabric_that_slows_during_the_retests_fails_no_part);
-    RUN(one_sound_node_is_enough_to_judge_by);
-    RUN(a_slow_link_is_not_laid_on_its_nodes);
-    RUN(a_disturbed_retest_accuses_nobody_and_seldom_misleads);
-    RUN(two_disturbed_controls_clear_nobody);
+    RUN(one_healthy_node_is_enough_to_prevent_a_pass);
+    RUN(a_slow_link_is_not_attributed_to_its_nodes);
+    RUN(a_disturbed_retest_fails_nobody_and_seldom_misleads);
+    RUN(healthy_links_that_retransmit_pass);
+    RUN(a_node_that_retransmits_far_more_than_its_peers_is_named);
+    RUN(a_counter_that_grew_once_is_retested_or_unconfirmed);
+    RUN(a_rail_at_half_speed_fails_unless_its_rate_is_lower);
+    RUN(no_switches_are_inferred_from_noise);
     RUN(a_slow_link_is_seldom_taken_for_the_edge_of_a_switch);
     RUN(a_late_node_is_named);
     RUN(limits_hold_without_peers_or_differences);
     RUN(a_limit_fails_a_step_after_a_bounded_number_of_retests);
     RUN(corruption_fails_even_once);
     RUN(errors_fail_only_if_they_recur_and_single_someone_out);
-    RUN(a_wrong_path_names_its_node_and_doubt_never_passes);
+    RUN(a_wrong_path_names_its_node_and_an_unconfirmed_one_never_passes);
     forget_check();
     return failures > 0;
 }

@@ -1,0 +1,110 @@
+/* Decides which parts of a fabric are at fault. It makes no MPI call, so tests can run it on made-up fabrics.
+ *
+ * The sweep has tested pairs of nodes once each. The simple verdict would fail every pair that was slow. But
+ * one test can be slow because of noise, a busy CPU, or other pairs on the same uplink. And one bad node
+ * makes all its pairs slow, which would put its healthy partners under suspicion too.
+ *
+ * So every part goes through one procedure, whether it is a node or its port, an uplink, a link, a rail or
+ * the fabric as a whole, and whether its bandwidth, its latency or its errors per byte are in question:
+ *
+ * 1. Screen. A part whose best result so far falls short of its peers' becomes a suspect. The other parts
+ *    have shown that they can do it, and pass. The screen can be generous, because it fails nothing. Where
+ *    many parts fall short, they first get another test with few other pairs at work.
+ * 2. Confirm. Retest the suspect in alternation with a control, which is a healthy part of the same kind.
+ *    Each retest gives a margin: the suspect's result over what is required of it. What is required is the
+ *    control's result less the tolerance, or a limit or baseline if that is stricter.
+ * 3. Decide. Take the confidence interval of the median margin. If all of it is below 1, the part fails; if
+ *    all of it is above 1, the part passes. Either way, more than three quarters of the retests must agree.
+ *    Otherwise retest again, up to 24 times, after which the part is unconfirmed. For example, with a
+ *    tolerance of 10%, a node at 100 MB/s beside controls at 200 has a margin of 100 / 180, and fails after
+ *    the minimum of four retests. A part that would fail is only unconfirmed if the CPU time that its ranks
+ *    lost to other processes can explain the result.
+ * 4. Explain. Blame the smallest set of parts that accounts for the failures. Parts are judged in the order
+ *    fabric, nodes, uplinks, links, and a part that has failed is left out of all that follows. So a slow
+ *    node explains its links, and a slow uplink the links that cross it. In turn, a leaf switch explains its
+ *    nodes if all of them fail, and a node explains its links if all of them fail, or three do.
+ *
+ * The kinds of part differ only in how they are tested and in what their control is:
+ *
+ *   part     test                                              control
+ *   node     with a near healthy node, another one each time   two healthy nodes, as many switches apart
+ *   uplink   all its nodes with a healthy switch's, at once    two healthy switches, with as many pairs
+ *   link     its two nodes                                     two healthy nodes, as many switches apart
+ *   rail     two healthy nodes                                 the same two, on the fastest rail of that rate
+ *   fabric   two healthy nodes                                 none: only a limit or baseline can fail it
+ *
+ * Corrupt data and a wrong path need no confirming, since noise cannot cause them. They go to step 4 at once.
+ *
+ * A pass must be earned. Before step 1, a calibration tests a dozen healthy links, to learn their usual speed
+ * and how much tests vary. If they vary so much that a part at half speed could slip through the screen, the
+ * verdict is unconfirmed. What could not be judged at all is counted, and the output lists it.
+ *
+ * The files: verdict.c calibrates and takes the parts in order; units.c screens nodes and uplinks, and
+ * links.c screens links; confirm.c is steps 2 and 3; explain.c is step 4 for links; retests.c chooses
+ * partners and packs tests into rounds. */
+#ifndef CB_CHECK_VERDICT_VERDICT_H
+#define CB_CHECK_VERDICT_VERDICT_H
+
+#include "suite/check/findings.h"
+#include "suite/check/switches.h"
+
+/* The nodes' best speeds in an earlier check. 0 is unknown. */
+struct cb_earlier {
+    float usual[CB_MEASURES];    /* the median node's */
+    float (*nodes)[CB_MEASURES]; /* by node of this check */
+};
+
+/* What parts are held to. matrix.h explains speeds. */
+struct cb_rules {
+    double threshold[CB_MEASURES]; /* the share of its peers' speed that a part must have, such as 0.9 */
+    double limit[CB_MEASURES];     /* the minimum speed; 0 is none */
+    double min_share;              /* the minimum bandwidth as a share of the link's rate; 0 is none */
+    const struct cb_earlier *baseline;
+};
+
+/* A test of two switches' uplinks: the nodes from[i] and to[i] make a pair, and all pairs stream at once. */
+struct cb_group_test {
+    int level, switches[2];
+    int count;
+    const int *from, *to;
+};
+
+/* The verdict's access to the fabric. Each test function runs one round, and returns false if the check must
+ * end. */
+struct cb_tester {
+    bool (*test_pairs)(void *context, int rail, const struct cb_pair *pairs, int count,
+                       struct cb_outcome *outcomes);
+    /* An outcome's bandwidths are the totals of all its pairs: first from `from` to `to`, and then back. */
+    bool (*test_groups)(void *context, int rail, const struct cb_group_test *tests, int count,
+                        struct cb_outcome *outcomes);
+    void (*found)(void *context,
+                  const struct cb_finding *finding); /* called as soon as a finding is proved */
+    const bool *lost; /* by node: it no longer answers. A round may change this */
+    void *context;
+};
+
+/* What the verdict on one rail learnt, apart from its findings. A link's height is the number of switch
+ * levels that it leaves: 0 within a leaf. */
+struct cb_verdict {
+    double usual[CB_MAX_LEVELS + 1]
+                [CB_MEASURES]; /* by height: a healthy link's speed with few others at work, or 0 */
+    struct cb_pair ordinary;   /* a healthy link of the lowest height */
+    double ordinary_mb_per_s, gbit_per_s; /* the usual bandwidth of such a link, and its rate or 0 */
+    double noise;                         /* how much a bandwidth scatters between tests, as a share */
+    bool compared;                        /* there were enough nodes to compare them with each other */
+    int uplinks, uplinks_judged;
+    int64_t crowded;   /* links that were slow in the sweep, and were not retested because others like them
+                          passed */
+    int64_t unsettled; /* suspects that were not retested to the end, because enough parts had failed */
+};
+
+/* Judges one rail. Adds the retests to the matrix, and infers the switches if none are known. With a sparse
+ * matrix, sweep and retests together take at most 8 log2(N) rounds, or 48 if that is more. */
+struct cb_verdict cb_verdict_reach(struct cb_matrix *matrix, struct cb_switches *switches, int rail,
+                                   const struct cb_rules *rules, const struct cb_tester *tester);
+
+/* Compares one rail with the fastest that has the same rate, given the verdict on each. */
+void cb_verdict_compare_rail(const struct cb_verdict *rails, int count, int rail, int nodes,
+                             const struct cb_rules *rules, const struct cb_tester *tester);
+
+#endif
