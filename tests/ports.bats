@@ -128,6 +128,42 @@ card() {
     holds "$(records pair)" '.path == "ib" and .link_gbit_per_s == 100 and .a_errors == 0'
 }
 
+@test "an error counter at its maximum is named with its cure, if its port is in use" {
+    mlx5 2 2
+    put root0/"$VERBS" mlx5_1/ports/1/counters/symbol_error=65535
+    put root1/"$VERBS"/mlx5_0/ports/1/counters symbol_error=255 link_downed=254 local_link_integrity_errors=14
+    carried_by mlx5_0
+    on_nodes 2 cb_latency "${SHORT[@]}"
+    succeeded
+    lacks out saturated
+    put root1/"$VERBS"/mlx5_0/ports/1/counters {symbol_error,port_rcv_errors,port_xmit_discards}=65535 \
+        {link_downed,link_error_recovery}=255 local_link_integrity_errors=15
+    on_nodes 2 cb_latency "${SHORT[@]}"
+    drop_in cb_latency --sizes=8
+    local all=symbol_error,port_rcv_errors,link_downed,link_error_recovery,local_link_integrity_errors,port_xmit_discards
+    contains out "on \(host1\), saturated error counters of \(mlx5_0:1\) .*: $all\. .* perfquery -C 'mlx5_0' -P '1' -R, as root\. Seen"
+    equal "$(records run '.[0].transport.routes[1].ports[0].saturated | join(",")')" $all
+    put root1/"$VERBS"/mlx5_0/ports/1 link_layer=Ethernet
+    on_nodes 2 cb_latency "${SHORT[@]}"
+    contains out 'saturated .* restart the node'
+}
+
+@test "a device is software only on evidence, and a missing driver link is none" {
+    mlx5 1 2
+    verbs_port root0 hfi1_0 hfi1
+    verbs_port root0 renamed0 none
+    verbs_port root0 renamed1 none
+    verbs_port root0 rxe0 none
+    rm -r root0/"$VERBS"/*/device
+    put root0/"$VERBS" renamed0/parent=eth0 "renamed1/node_desc=Software iWARP stack"
+    cp -a root0 root1
+    carried_by mlx5_0
+    on_nodes 2 cb_latency "${SHORT[@]}" --expect=infiniband
+    succeeded
+    equal "$(records run '.[0].transport.routes[0].ports | map(.kind, .gbit_per_s) | words')" \
+        "opa 100 ib 100 ib 100 soft-rdma null soft-rdma null soft-rdma null"
+}
+
 @test "UCX_TLS is read in whole words, and is no cause where the fabric works" {
     mlx5 2 1
     carried_by mlx5_0

@@ -92,6 +92,14 @@ needs_open_mpi_4_1() {
     [[ $(stack) == "shm(measured) ucx "*"/memory"* ]]
 }
 
+@test "pairs that differ only in their UCX transports are both reported" {
+    # shellcheck disable=SC2016
+    on_slurm '-N1 -n4' "${UCX[@]}" bash -c 'UCX_TLS=self,sysv$( ((SLURM_PROCID % 2 == 0)) || echo ,cma) exec "$@"' - \
+        cb_multi_lat "${QUICK[@]}" --json=results.json
+    exited 0
+    equal "$(records run '.[0].transport.routes | map(.library.ucx | contains("cma")) | unique | words')" "false true"
+}
+
 @test "UCX over TCP" {
     on_slurm -N2 "${UCX[@]}" cb_latency "${QUICK[@]}" --expect=ucx:tcp
     exited 0

@@ -4,10 +4,13 @@
 
 #include <dlfcn.h>
 #include <glob.h>
+#include <ifaddrs.h>
 #include <limits.h>
+#include <net/if.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 
 FILE *cb_host_open(const char *path)
 {
@@ -70,6 +73,24 @@ bool cb_host_limit(int resource, rlim_t *soft_limit)
         return false;
     *soft_limit = limit.rlim_cur;
     return true;
+}
+
+void cb_host_each_interface(void (*visit)(const char *name, void *context), void *context)
+{
+    struct ifaddrs *list;
+    if (CB_SIMULATED || getifaddrs(&list) != 0)
+        return;
+    for (const struct ifaddrs *entry = list; entry; entry = entry->ifa_next)
+        if (entry->ifa_addr && entry->ifa_addr->sa_family == AF_INET &&
+            (entry->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP)
+            visit(entry->ifa_name, context);
+    freeifaddrs(list);
+}
+
+bool cb_host_read_process(pid_t pid, const void *address, void *into, size_t bytes)
+{
+    struct iovec local = {into, bytes}, remote = {(void *)address, bytes};
+    return !CB_SIMULATED && process_vm_readv(pid, &local, 1, &remote, 1, 0) == (ssize_t)bytes;
 }
 
 void *cb_host_library(const char *name, int flags)

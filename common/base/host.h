@@ -38,6 +38,12 @@ bool cb_host_affinity(cpu_set_t *mask, size_t bytes);
 bool cb_host_thread_usage(struct rusage *usage);
 bool cb_host_limit(int resource, rlim_t *soft_limit);
 
+/* Calls `visit` for each IPv4 address of an interface that is up, other than loopback. */
+void cb_host_each_interface(void (*visit)(const char *name, void *context), void *context);
+
+/* Copies from the memory of another process. Returns false if the kernel refuses. */
+bool cb_host_read_process(pid_t pid, const void *address, void *into, size_t bytes);
+
 /* Opens a shared library with dlopen's flags, or returns NULL. */
 void *cb_host_library(const char *name, int flags);
 

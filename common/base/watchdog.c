@@ -33,7 +33,8 @@ static struct {
     int fd;                      /* the result file, or -1 */
     char limit[32];              /* the time-out in seconds, formatted ahead of the signal handler */
     char doing[400];
-    int idle_ticks;                 /* ticks in a row without progress */
+    char advice[CB_MAX_TIME_OUT_ADVICE + 2]; /* empty, or a full stop and further sentences */
+    int idle_ticks;                          /* ticks in a row without progress */
     pid_t reporter;                 /* 0 on other ranks. It is a pid so that a forked child does not report */
     volatile sig_atomic_t reported; /* only the first cause is reported */
     volatile sig_atomic_t announces; /* see cb_watchdog_announce_signals() */
@@ -52,7 +53,7 @@ static void write_unless_full(int fd, const char *text, size_t bytes)
  * the line from being mixed with the output of other ranks. */
 static void write_line(int fd, const char *const *parts, int count)
 {
-    char line[1024];
+    char line[2048];
     size_t used = 0;
     for (int i = 0; i < count; i++)
         for (const char *c = parts[i]; *c && used < sizeof line; c++)
@@ -62,15 +63,17 @@ static void write_line(int fd, const char *const *parts, int count)
 
 /* On the reporter, says why the launch is ending, on stderr and in the result file. */
 static void report_end(const char *status, const char *cause, const char *limit, const char *unit,
-                       const char *advice)
+                       const char *advice, const char *more)
 {
     if (watchdog.reported || watchdog.reporter != getpid())
         return;
     watchdog.reported = 1;
     const char *doing = watchdog.writing ? "writing a result file" : watchdog.doing;
-    const char *record[] = {watchdog.record, "\"status\":", status, ",\"reason\":\"", cause, limit, unit,
-                            " while ",       doing,         advice, "\"}\n"};
-    const char *message[] = {watchdog.program, ": ", cause, limit, unit, " while ", doing, advice, "\n"};
+    const char *record[] = {watchdog.record, "\"status\":", status, ",\"reason\":\"",
+                            cause,           limit,         unit,   " while ",
+                            doing,           advice,        more,   "\"}\n"};
+    const char *message[] = {watchdog.program, ": ",  cause,  limit, unit,
+                             " while ",        doing, advice, more,  "\n"};
     /* The message comes first, since the file may be what hangs. */
     write_line(STDERR_FILENO, message, CB_LENGTH(message));
     if (watchdog.fd >= 0)
@@ -100,7 +103,8 @@ static void on_tick(int signal_number)
         report_end("4", "timed out: no progress for ", watchdog.limit, " s",
                    watchdog.writing
                        ? ". Check the file system or the pipe's reader, or raise --timeout"
-                       : ". Check that all ranks are alive and can reach each other, or raise --timeout");
+                       : ". Check that all ranks are alive and can reach each other, or raise --timeout",
+                   watchdog.writing ? "" : watchdog.advice);
     } else {
         poll(NULL, 0, REPORTER_HEAD_START_MS);
     }
@@ -113,9 +117,9 @@ static void on_termination(int signal_number)
 {
     if (watchdog.announces && signal_number == SIGTERM)
         report_end("143", "ended by SIGTERM", "", "",
-                   ". The job was cancelled, ran out of time or lost a rank");
+                   ". The job was cancelled, ran out of time or lost a rank", "");
     else if (watchdog.announces)
-        report_end("130", "ended by SIGINT", "", "", "");
+        report_end("130", "ended by SIGINT", "", "", "", "");
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
@@ -167,6 +171,14 @@ void cb_watchdog_explain_crashes(const char *advice)
         cb_host_handle_signal(signals[i], on_crash, (int)SA_RESETHAND);
 }
 
+/* The text also goes into a JSON string, unescaped. */
+static void make_plain(char *text)
+{
+    for (char *c = text; *c; c++)
+        if (*c < ' ' || *c > '~' || strchr("\"\\", *c))
+            *c = '?';
+}
+
 void cb_watchdog_doing(const char *format, ...)
 {
     cb_watchdog_feed();
@@ -174,11 +186,13 @@ void cb_watchdog_doing(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(watchdog.doing, sizeof watchdog.doing, format, arguments);
     va_end(arguments);
+    make_plain(watchdog.doing);
+}
 
-    /* The text also goes into a JSON string, unescaped. */
-    for (char *c = watchdog.doing; *c; c++)
-        if (*c < ' ' || *c > '~' || strchr("\"\\", *c))
-            *c = '?';
+void cb_watchdog_explain_time_outs(const char *advice)
+{
+    snprintf(watchdog.advice, sizeof watchdog.advice, "%s%s", *advice ? ". " : "", advice);
+    make_plain(watchdog.advice);
 }
 
 void cb_watchdog_writing(bool on)

@@ -23,6 +23,10 @@ static inline void cb_watchdog_feed(void)
 /* Says what the job is doing, in words that complete "no progress while ...". It also counts as progress. */
 void cb_watchdog_doing(const char *format, ...) CB_PRINTF(1, 2);
 
+/* Adds sentences to the message of a time-out. They replace any earlier ones, and may be empty. */
+enum { CB_MAX_TIME_OUT_ADVICE = 640 };
+void cb_watchdog_explain_time_outs(const char *advice);
+
 /* Call this before and after a write to a result file, so that a hang there is blamed on the file and not on
  * the other ranks. */
 void cb_watchdog_writing(bool on);

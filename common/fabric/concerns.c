@@ -1,6 +1,7 @@
 #include "common/fabric/concerns.h"
 
 #include "common/base/text.h"
+#include "common/fabric/port_counters.h"
 
 /* Each check below writes into `text` if its concern applies. */
 #define SAY(...) cb_text_append(text, CB_MAX_CONCERN, __VA_ARGS__)
@@ -51,10 +52,20 @@ static void idle_rails(const struct cb_rails *rails, char *text)
             rails->fair, equal_ports, rails->evidence->probing_ranks);
 }
 
+/* The sum of the rates of the ports in use on this port's card, or 0 if it is unknown. */
+static double rate_of_card(const struct cb_rails *rails, const struct cb_port *port)
+{
+    double gbit_per_s = 0;
+    for (const struct cb_port *other = rails->evidence->ports; other < cb_ports_end(rails->evidence); other++)
+        if (is_used(rails, other) && cb_ports_share_pcie(&port->card.rate, &other->card.rate))
+            gbit_per_s += other->card.rate.link_gbit_per_s;
+    return gbit_per_s;
+}
+
 static void low_pcie(const struct cb_rails *rails, char *text)
 {
     for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
-        if (!is_used(rails, port) || !cb_card_is_trained_low(&port->card))
+        if (!is_used(rails, port) || !cb_card_is_trained_low(&port->card, rate_of_card(rails, port)))
             continue;
         const struct cb_pcie now = port->card.pcie, best = port->card.best_pcie;
         SAY("the PCIe link of %s trained to (x%d, %gGT/s), below the card's (x%d, %gGT/s): check the slot "
@@ -88,10 +99,20 @@ static void no_counters(const struct cb_rails *rails, char *text)
             "host's network");
 }
 
+static void saturated(const struct cb_rails *rails, char *text)
+{
+    for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
+        if (is_used(rails, port) && port->card.saturated) {
+            cb_saturation_append(text, CB_MAX_CONCERN, &port->device, port->card.saturated);
+            return;
+        }
+    }
+}
+
 bool cb_concern_applies(enum cb_concern concern, const struct cb_rails *rails, char text[CB_MAX_CONCERN])
 {
     static void (*const checks[CB_CONCERNS])(const struct cb_rails *, char *) = {
-        better_port, idle_rails, low_pcie, far_port, no_counters};
+        better_port, idle_rails, low_pcie, far_port, no_counters, saturated};
     text[0] = '\0';
     if (rails->used)
         checks[concern](rails, text);

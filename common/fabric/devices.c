@@ -5,10 +5,7 @@
 #include "common/fabric/rates.h"
 #include "common/fabric/sysfs.h"
 
-#include <stdio.h>
 #include <string.h>
-
-const char *const cb_link_layer_names[] = {NULL, "InfiniBand", "RoCE", "iWARP"};
 
 struct listing {
     struct cb_devices devices;
@@ -129,18 +126,4 @@ struct cb_devices cb_devices_interfaces(void)
     struct listing listing = {0};
     cb_sysfs_each("/sys/class/net/*", add_interface, &listing);
     return listing.devices;
-}
-
-bool cb_device_is_named(const struct cb_device *device, const char *name)
-{
-    const char *rest = cb_text_after(device->name, name);
-    return rest && (*rest == '\0' || *rest == ':');
-}
-
-void cb_device_link_text(const struct cb_device *device, char text[CB_MAX_LINK_TEXT])
-{
-    snprintf(text, CB_MAX_LINK_TEXT, "%s",
-             device->layer ? cb_link_layer_names[device->layer] : cb_path_kind_name(device->kind));
-    if (device->gbit_per_s > 0)
-        cb_text_append(text, CB_MAX_LINK_TEXT, ", %g Gb/s", device->gbit_per_s);
 }

@@ -188,6 +188,25 @@ static const char *text_setting(const char *name)
     return text && *text ? text : NULL;
 }
 
+bool cb_open_mpi_chooses_interfaces(char *excluded, size_t capacity)
+{
+    char unused[16];
+    const char *list = text_setting("btl_tcp_if_exclude");
+    snprintf(excluded, capacity, "%s", list ? list : "");
+    return read_setting("btl_tcp_links", unused, sizeof unused) && !text_setting("btl_tcp_if_include");
+}
+
+bool cb_open_mpi_shuns_cma(void)
+{
+    char pml[32] = "", mtl[32] = "", mechanism[32] = "";
+    if (!cb_open_mpi_layers(pml, mtl) || strcmp(pml, "ob1") != 0)
+        return false;
+    /* Open MPI 4 has a setting. Open MPI 5 unloads the single-copy components that it does not use. */
+    if (read_setting("btl_vader_single_copy_mechanism", mechanism, sizeof mechanism))
+        return strcmp(mechanism, "cma") != 0;
+    return cb_host_symbol("mca_smsc") && !read_setting("smsc_cma_priority", mechanism, sizeof mechanism);
+}
+
 long cb_open_mpi_major_version(void)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";

@@ -6,6 +6,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 bool cb_is_open_mpi(void);
@@ -16,6 +17,14 @@ long cb_open_mpi_major_version(void);
 /* Fills in the PML, which is Open MPI's point-to-point layer, and the MTL, which is the transport under the
  * PML "cm". Returns false if the library is not Open MPI. */
 bool cb_open_mpi_layers(char pml[32], char mtl[32]);
+
+/* Whether Open MPI's own TCP transport is loaded, and the user has not named its interfaces. If so, gets the
+ * interfaces that it leaves out, separated by commas. */
+bool cb_open_mpi_chooses_interfaces(char *excluded, size_t capacity);
+
+/* Whether Open MPI's own shared memory carries the messages within a node, and does without cross-memory
+ * attach. */
+bool cb_open_mpi_shuns_cma(void);
 
 /* The components ucc and hcoll decide call by call whether to hand a collective over to another component. */
 enum cb_handover {

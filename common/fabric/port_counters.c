@@ -2,7 +2,6 @@
 
 #include "common/base/numbers.h"
 #include "common/base/text.h"
-#include "common/fabric/cards.h"
 #include "common/fabric/sysfs.h"
 
 #include <stdio.h>
@@ -46,7 +45,7 @@ struct cb_received cb_received_read(const struct cb_device *device)
 static int packet_bytes(const struct cb_device *device)
 {
     enum { HEADER_BYTES = 80 };
-    int bytes = 4096, mtu = cb_card_mtu(device);
+    int bytes = 4096, mtu = cb_device_mtu(device);
     while (mtu > 0 && bytes > 256 && bytes + HEADER_BYTES > mtu)
         bytes /= 2;
     return bytes;
@@ -101,4 +100,52 @@ void cb_port_error_name(enum cb_path_kind kind, int index, char name[CB_MAX_COUN
     while (index-- >= 0)
         cb_text_next_word(&files, file, sizeof file);
     snprintf(name, CB_MAX_COUNTER_NAME, "%.39s", strrchr(file, '/') ? strrchr(file, '/') + 1 : file);
+}
+
+/* The value at which a counter stops, or 0 if it is too wide ever to do so. Linux has the widths in
+ * drivers/infiniband/core/sysfs.c. */
+static int64_t maximum_of(const char *file)
+{
+    static const struct {
+        int64_t maximum;
+        const char *files;
+    } widths[] = {
+        {0xf, "counters/local_link_integrity_errors"},
+        {0xff, "counters/link_downed counters/link_error_recovery"},
+        {0xffff, "counters/symbol_error counters/port_rcv_errors counters/port_xmit_discards"},
+    };
+    for (int i = 0; i < CB_LENGTH(widths); i++)
+        if (cb_text_lists(widths[i].files, file))
+            return widths[i].maximum;
+    return 0;
+}
+
+unsigned cb_port_errors_saturated(const struct cb_device *device)
+{
+    unsigned saturated = 0, bit = 1;
+    const char *files = descriptor(device->kind)->errors;
+    for (char file[MAX_FILE]; cb_text_next_word(&files, file, sizeof file); bit <<= 1)
+        if (maximum_of(file) > 0 && cb_sysfs_count(device->folder, file) == maximum_of(file))
+            saturated |= bit;
+    return saturated;
+}
+
+void cb_saturation_append(char *text, size_t capacity, const struct cb_device *device, unsigned saturated)
+{
+    char names[120] = "", name[CB_MAX_COUNTER_NAME];
+    for (int i = 0; i < CB_MAX_ERROR_COUNTERS; i++) {
+        if (!(saturated >> i & 1))
+            continue;
+        cb_port_error_name(device->kind, i, name);
+        cb_text_append(names, sizeof names, "%s%s", names[0] ? "," : "", name);
+    }
+    cb_text_append(text, capacity, "saturated error counters of (%s) hide new errors: %s. Clear them ",
+                   device->name, names);
+    /* Only InfiniBand has the management protocol that perfquery speaks. */
+    int length = (int)strcspn(device->name, ":");
+    if (device->layer == CB_INFINIBAND)
+        cb_text_append(text, capacity, "with perfquery -C '%.*s' -P '%s' -R, as root", length, device->name,
+                       device->name + length + 1);
+    else
+        cb_text_append(text, capacity, "with the fabric's own tools, or restart the node");
 }

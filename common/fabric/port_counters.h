@@ -40,6 +40,13 @@ struct cb_port_errors cb_port_errors_since(const struct cb_device *device,
                                            const struct cb_port_errors *before);
 int64_t cb_port_errors_sum(const struct cb_port_errors *errors);
 
+/* InfiniBand's standard error counters have only 4 to 16 bits, and stop at their maximum. A bad link then
+ * shows no new errors. Returns the counters that are at their maximum, with bit i for counts[i]. */
+unsigned cb_port_errors_saturated(const struct cb_device *device);
+
+/* Appends a sentence that names those counters, and says how to clear them. */
+void cb_saturation_append(char *text, size_t capacity, const struct cb_device *device, unsigned saturated);
+
 /* The name of counts[index] for such a device. */
 void cb_port_error_name(enum cb_path_kind kind, int index, char name[CB_MAX_COUNTER_NAME]);
 

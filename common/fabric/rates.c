@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/fabric/sysfs.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,8 @@
 /* The drivers of cards that a hypervisor makes up. Their rate is a constant or a setting. */
 #define PARAVIRTUAL_DRIVERS "virtio_net vif hv_netvsc vmxnet3 vmw_pvrdma gve gvnic ibmveth"
 
-/* Bonds and VLANs rest on other interfaces, which sysfs shows as links named lower_NAME. A VLAN on a bond of
- * cards has two levels beneath it. The limit only guards against a loop in a copy of sysfs. */
+/* Bonds and VLANs rest on other interfaces. A VLAN on a bond of cards has two levels beneath it. The limit
+ * only guards against a loop in a copy of sysfs. */
 enum { MAX_LEVELS = 4 };
 
 struct lower_search {
@@ -21,29 +22,23 @@ struct lower_search {
 
 static bool has_real_rate(const char *folder, int level);
 
-static void count_lower(const char *link, void *context)
+static void count_lower(const char *folder, void *context)
 {
     struct lower_search *search = context;
-    char parent[112], name[32], folder[64];
-    const char *last_part = strrchr(link, '/') + 1;
-    snprintf(parent, sizeof parent, "%.*s", (int)(last_part - 1 - link), link);
-    cb_sysfs_link(name, sizeof name, parent, last_part);
-    snprintf(folder, sizeof folder, "/sys/class/net/%s", name);
     search->count++;
     search->real += has_real_rate(folder, search->level + 1);
 }
 
 static bool has_real_rate(const char *folder, int level)
 {
-    char driver[24], type[16], pattern[128];
+    char driver[24], type[16];
     if (cb_sysfs_driver(driver, sizeof driver, folder))
         return !cb_text_lists(PARAVIRTUAL_DRIVERS, driver);
     cb_sysfs_uevent(type, sizeof type, folder, "uevent", "DEVTYPE");
     if (level == MAX_LEVELS || !cb_text_lists("bond vlan", type))
         return false;
     struct lower_search search = {.level = level};
-    snprintf(pattern, sizeof pattern, "%s/lower_*", folder);
-    cb_sysfs_each(pattern, count_lower, &search);
+    cb_sysfs_each_lower(folder, count_lower, &search);
     return search.count > 0 && search.real == search.count;
 }
 
@@ -72,13 +67,15 @@ static bool is_bonded(const struct cb_device *device)
     return device->layer == CB_ROCE && strstr(device->name, "_bond");
 }
 
+/* In switchdev mode, the card has further interfaces, whose master is a virtual switch without a rate. */
 static void take_rate_of_master(const char *interface, void *context)
 {
     char name[32], folder[64];
     if (!cb_sysfs_link(name, sizeof name, interface, "master"))
         return;
     snprintf(folder, sizeof folder, "/sys/class/net/%s", name);
-    *(double *)context = cb_interface_rate(folder);
+    double *gbit_per_s = context;
+    *gbit_per_s = fmax(*gbit_per_s, cb_interface_rate(folder));
 }
 
 static double bond_rate(const struct cb_device *device)

@@ -1,9 +1,10 @@
 /* The rate of a link, in Gb/s. The number in sysfs is not always true, so these functions correct it, and
- * return 0 for "unknown" where it means nothing. cards.h then limits the rate to what PCIe can carry. */
+ * return 0 for "unknown" where it means nothing. cb_usable_rate() in cards.h then limits the rate to what
+ * PCIe can carry. */
 #ifndef CB_FABRIC_RATES_H
 #define CB_FABRIC_RATES_H
 
-#include "common/fabric/devices.h"
+#include "common/fabric/device.h"
 
 /* Of the IP interface with this folder in sysfs. Only a card has a rate, or a bond or VLAN on top of cards. A
  * veth, for example, always claims 10 Gb/s. */

@@ -96,3 +96,21 @@ void cb_sysfs_each(const char *pattern, void (*visit)(const char *path, void *co
     cb_text_append(rooted, sizeof rooted, "%s", pattern);
     cb_host_glob(rooted, visit_without_root, &(struct visitor){visit, context});
 }
+
+static void visit_target(const char *link, void *context)
+{
+    const struct visitor *visitor = context;
+    char parent[112], name[32], folder[64];
+    const char *last_part = strrchr(link, '/') + 1;
+    snprintf(parent, sizeof parent, "%.*s", (int)(last_part - 1 - link), link);
+    cb_sysfs_link(name, sizeof name, parent, last_part);
+    snprintf(folder, sizeof folder, "/sys/class/net/%s", name);
+    visitor->visit(folder, visitor->context);
+}
+
+void cb_sysfs_each_lower(const char *folder, void (*visit)(const char *path, void *context), void *context)
+{
+    char pattern[128];
+    snprintf(pattern, sizeof pattern, "%s/lower_*", folder);
+    cb_sysfs_each(pattern, visit_target, &(struct visitor){visit, context});
+}

@@ -27,6 +27,9 @@ int64_t cb_sysfs_count(const char *folder, const char *name);
 /* Calls `visit` for each path that matches a shell pattern, in alphabetical order. */
 void cb_sysfs_each(const char *pattern, void (*visit)(const char *path, void *context), void *context);
 
+/* Calls `visit` with the folder of each interface right beneath this one, such as the members of a bond. */
+void cb_sysfs_each_lower(const char *folder, void (*visit)(const char *path, void *context), void *context);
+
 /* Has `listener` called for every file and link that is read from now on, until it is set to NULL. cb_check
  * --capture makes its copy of /sys in this way. */
 typedef void cb_sysfs_listener(const char *path, const char *text, bool is_link, void *context);

@@ -41,20 +41,36 @@ static void add_to_hash(uint64_t *hash, const char *text, int64_t number)
     *hash = (*hash ^ (uint64_t)number) * 0x9e3779b97f4a7c15 + 1;
 }
 
+/* UCX lists its transports in the order of their first use, which means nothing. */
+static int64_t hash_in_any_order(const char *words)
+{
+    uint64_t sum = 0;
+    for (char word[80]; cb_text_next_word(&words, word, sizeof word);) {
+        uint64_t hash = 0;
+        add_to_hash(&hash, word, 0);
+        sum += cb_mix(hash);
+    }
+    return (int64_t)(sum >> 1);
+}
+
 /* Hashes all that can make two findings differ. */
 static uint64_t fingerprint(const struct cb_rails *rails)
 {
     const struct cb_evidence *evidence = rails->evidence;
     uint64_t hash = evidence->same_node;
-    add_to_hash(&hash, evidence->stack.pml, rails->path.kind);
+    add_to_hash(&hash, cb_known_names[rails->path.known], rails->path.kind);
     add_to_hash(&hash, "", cb_gpu_path_of(evidence));
-    add_to_hash(&hash, evidence->stack.provider, rails->path.known);
+    struct cb_stack_name names[CB_STACK_NAMES];
+    for (int i = 0, count = cb_stack_names(&evidence->stack, names); i < count; i++)
+        add_to_hash(&hash, names[i].key, hash_in_any_order(names[i].value));
     for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence) && !evidence->same_node;
          port++) {
         add_to_hash(&hash, port->device.name, cb_share_of(rails, port));
         add_to_hash(&hash, port->device.state, (int64_t)port->device.gbit_per_s);
         add_to_hash(&hash, port->card.firmware, port->card.mtu);
         add_to_hash(&hash, "", port->device.layer);
+        add_to_hash(&hash, "", (int64_t)port->card.rate.pcie_gbit_per_s);
+        add_to_hash(&hash, "", port->card.saturated);
     }
     char text[CB_MAX_CONCERN];
     for (int concern = 0; concern < CB_CONCERNS; concern++)

@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* In sysfs, index 0 and 1 are the level 1 caches, index 2 is level 2 and index 3 is level 3. */
 enum { LAST_CACHE_INDEX = 3 };
@@ -17,7 +18,7 @@ void cb_cpu_set_add(struct cb_cpu_set *set, int cpu)
         set->bits[cpu / 64] |= UINT64_C(1) << cpu % 64;
 }
 
-static bool holds(const struct cb_cpu_set *set, int cpu)
+bool cb_cpu_set_holds(const struct cb_cpu_set *set, int cpu)
 {
     return cpu < CB_MAX_CPUS && (set->bits[cpu / 64] >> cpu % 64 & 1);
 }
@@ -26,15 +27,17 @@ void cb_cpu_set_format(const struct cb_cpu_set *set, char *text, size_t capacity
 {
     text[0] = '\0';
     for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++) {
-        if (!holds(set, cpu))
+        if (!cb_cpu_set_holds(set, cpu))
             continue;
         int first = cpu;
-        while (holds(set, cpu + 1))
+        while (cb_cpu_set_holds(set, cpu + 1))
             cpu++;
         cb_text_append(text, capacity, "%s%d", text[0] ? "," : "", first);
         if (cpu > first)
             cb_text_append(text, capacity, "-%d", cpu);
     }
+    if (strlen(text) == capacity - 1)
+        memcpy(text + capacity - 4, "...", 4);
 }
 
 struct cb_cpu_set cb_own_cpus(void)
@@ -55,7 +58,7 @@ static struct cb_cpu_set map_cpus(const struct cb_cpu_set *cpus, const char *fil
     struct cb_cpu_set found = {0};
     for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++) {
         char text[32];
-        if (!holds(cpus, cpu))
+        if (!cb_cpu_set_holds(cpus, cpu))
             continue;
         if (cb_host_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", cpu, file))
             cb_cpu_set_add(&found, (int)strtol(text, NULL, 10));

@@ -14,8 +14,9 @@ struct cb_cpu_set {
 };
 
 void cb_cpu_set_add(struct cb_cpu_set *set, int cpu);
+bool cb_cpu_set_holds(const struct cb_cpu_set *set, int cpu);
 
-/* These write and read the kernel's notation, such as "0-3,8". */
+/* These write and read the kernel's notation, such as "0-3,8". A list that does not fit ends in "...". */
 void cb_cpu_set_format(const struct cb_cpu_set *set, char *text, size_t capacity);
 struct cb_cpu_set cb_cpu_set_parse(const char *text);
 

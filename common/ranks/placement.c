@@ -109,8 +109,6 @@ static void find_shared_cores(struct cb_placement *placement, const struct cb_ch
 static void format_cpus(struct cb_cpu_set set, char *text, size_t capacity)
 {
     cb_cpu_set_format(&set, text, capacity);
-    if (strlen(text) == capacity - 1)
-        memcpy(text + capacity - 4, "...", 4);
 }
 
 struct binding {

@@ -34,6 +34,8 @@ struct cb_csv_heading cb_csv_heading(const struct cb_program *program)
     for (int i = 0; i < cb_field_count && !tool; i++)
         cb_text_append(i < CB_FIRST_RELEASE_FIELDS ? heading.first : heading.later, CB_MAX_HEADING, ",%s",
                        cb_row_fields[i].name);
+    for (int i = 0; i < CB_CONDITIONS && !tool; i++)
+        cb_text_append(heading.later, CB_MAX_HEADING, ",%s", cb_condition_names[i]);
     return heading;
 }
 
@@ -134,6 +136,9 @@ static void print_later_cell(FILE *out, const char *name, const struct cb_launch
         }
     }
     fputc(',', out);
+    for (int i = 0; i < CB_CONDITIONS; i++)
+        if (strcmp(name, cb_condition_names[i]) == 0)
+            cb_csv_text(out, launch->conditions.values[i]);
     if (strcmp(name, "date") == 0)
         fputs(launch->utc_date, out);
     else if (strcmp(name, "arrival") == 0)

@@ -83,6 +83,14 @@ static void add_placement(struct cb_json *json, const struct cb_launch *launch)
     cb_json_close(json, ']');
 }
 
+static void add_conditions(struct cb_json *json, const struct cb_conditions *conditions)
+{
+    cb_json_open(json, "conditions", '{');
+    for (int i = 0; i < CB_CONDITIONS; i++)
+        cb_json_text(json, cb_condition_names[i], conditions->values[i][0] ? conditions->values[i] : NULL);
+    cb_json_close(json, '}');
+}
+
 static void add_left_out(struct cb_json *json, const struct cb_launch *launch)
 {
     cb_json_open(json, "left_out", '[');
@@ -115,6 +123,7 @@ void cb_json_run(FILE *out, const struct cb_launch *launch)
     cb_json_text(&json, "mpi", launch->mpi);
     cb_json_text(&json, "mpi_version", launch->mpi_version);
     add_placement(&json, launch);
+    add_conditions(&json, &launch->conditions);
     cb_transport_json(&json, launch);
     add_left_out(&json, launch);
     add_warnings(&json, &launch->warnings);

@@ -100,6 +100,10 @@ void cb_launch_print(FILE *out, const struct cb_launch *launch)
     print_fact(out, "mpi", "%s", launch->mpi);
     for (int i = 0; i < launch->fact_count; i++)
         print_fact(out, launch->facts[i].key, "%s", launch->facts[i].value);
+    fputs("\n# cb:", out);
+    for (int i = 0; i < CB_CONDITIONS; i++)
+        if (launch->conditions.values[i][0])
+            print_fact(out, cb_condition_names[i], "%s", launch->conditions.values[i]);
     if (cb_has_one_method(launch->program))
         print_method(out, launch);
     for (int i = 0; i < launch->warnings.count; i++) {

@@ -4,6 +4,7 @@
 #define CB_REPORT_LAUNCH_H
 
 #include "common/measure/table.h"
+#include "common/probe/conditions.h"
 #include "common/probe/survey.h"
 #include "common/ranks/contention.h"
 
@@ -32,6 +33,7 @@ struct cb_launch {
     struct cb_locality pairs; /* how many pairs of ranks cross nodes, over all tables that have pairs */
     struct cb_survey survey;  /* what the transport probes found */
     struct cb_contention contention; /* whether other work competes for the ranks' cores */
+    struct cb_conditions conditions;
 
     /* Set by cb_launch_describe() */
     char run_id[17]; /* 16 hexadecimal digits, which tie the launch's records together */

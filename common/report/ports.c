@@ -1,5 +1,6 @@
 #include "common/report/ports.h"
 
+#include "common/fabric/port_counters.h"
 #include "common/fabric/rails.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ void cb_port_json(struct cb_json *json, const struct cb_device *device, const st
     cb_json_text_or_null(json, "driver", device->driver);
     cb_json_text_or_null(json, "state", device->state);
     cb_json_real(json, "gbit_per_s", positive_or_null(device->gbit_per_s));
+    cb_json_real(json, "usable_gbit_per_s", positive_or_null(cb_usable_rate(&card->rate, 1)));
     cb_json_text(json, "link_layer", cb_link_layer_names[device->layer]);
     cb_json_text_or_null(json, "firmware", card->firmware);
     cb_json_real(json, "mtu", positive_or_null(card->mtu));
@@ -24,6 +26,16 @@ void cb_port_json(struct cb_json *json, const struct cb_device *device, const st
     cb_json_real(json, "pcie_gt_per_s", positive_or_null(card->pcie.gt_per_s));
     cb_json_real(json, "pcie_max_gt_per_s", positive_or_null(card->best_pcie.gt_per_s));
     cb_json_count(json, "numa_node", card->numa_node);
+    cb_json_text_or_null(json, "pcie_slot", card->rate.pcie_slot);
+    cb_json_open(json, "saturated", '[');
+    for (int i = 0; i < CB_MAX_ERROR_COUNTERS; i++) {
+        char name[CB_MAX_COUNTER_NAME];
+        if (!(card->saturated >> i & 1))
+            continue;
+        cb_port_error_name(device->kind, i, name);
+        cb_json_text(json, NULL, name);
+    }
+    cb_json_close(json, ']');
 }
 
 void cb_ports_json(struct cb_json *json, const struct cb_evidence *evidence)

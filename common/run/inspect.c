@@ -80,6 +80,14 @@ static void count_gpu_copies(struct cb_plan *plan, struct cb_team *team, const s
     }
 }
 
+static bool only_rdma_crosses_nodes(const struct cb_survey *survey)
+{
+    for (const struct cb_route *route = survey->routes; route < survey->routes + survey->route_count; route++)
+        if (!route->example->same_node && !cb_path_is_rdma(route->path.kind))
+            return false;
+    return true;
+}
+
 void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
                 const struct cb_job *job)
 {
@@ -97,6 +105,9 @@ void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *
     }
     count_gpu_copies(plan, team, job);
     cb_hooks_stop();
+    /* The advice about TCP's interfaces would then mislead. */
+    if (only_rdma_crosses_nodes(&launch->survey))
+        cb_watchdog_explain_time_outs("");
     cb_watchdog_doing("looking for other work on the cores");
     launch->contention = cb_contention_find(&job->placement, &job->world);
 }

@@ -5,6 +5,7 @@
 #include "common/base/watchdog.h"
 #include "common/cli/scan.h"
 #include "common/fabric/hooks.h"
+#include "common/fabric/interfaces.h"
 #include "common/run/identity.h"
 
 #include <math.h>
@@ -97,12 +98,21 @@ static void share_settings(const struct cb_channel *world, const struct cb_progr
     settings->own = share_array(world, own, program->tool ? program->tool->own_bytes : 0);
 }
 
+static void explain_time_outs(void)
+{
+    char advice[CB_MAX_TIME_OUT_ADVICE];
+    cb_interfaces_advice(advice, sizeof advice);
+    cb_watchdog_explain_time_outs(advice);
+}
+
 bool cb_join(const struct cb_program *program, struct cb_settings *settings, struct cb_job *job,
              struct cb_error *error)
 {
     /* Starting a large job is slow, so MPI gets at least the default time-out, however short --timeout is. */
     double timeout_s = error->status == CB_OK ? settings->timeout_s : CB_DEFAULT_TIMEOUT_S;
     cb_watchdog_doing("starting MPI");
+    if (cb_launcher_rank() <= 0)
+        explain_time_outs();
     cb_watchdog_arm(program->name, timeout_s > 0 ? fmax(timeout_s, CB_DEFAULT_TIMEOUT_S) : 0,
                     cb_launcher_rank() <= 0);
     const struct cb_tool *tool = program->tool;
@@ -114,6 +124,8 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
     MPI_Comm_rank(job->comm, &rank);
     MPI_Comm_size(job->comm, &launched_ranks);
     cb_watchdog_doing("exchanging the first messages");
+    if (rank == 0)
+        explain_time_outs();
     cb_watchdog_arm(program->name, timeout_s, rank == 0);
     struct cb_identities identities;
     cb_identities_begin(&identities, program, job->comm);

@@ -45,9 +45,12 @@ static void run_job(const struct cb_program *program, char **argv, struct cb_set
     cb_watchdog_doing("finding where the ranks run");
     cb_placement_find(&job->placement, &job->world, job->settings->output.json[0] || program->tool);
     cb_channel_init(&job->world, job->world.comm, NULL, job->placement.ranks, job->placement.node_of);
+    if (job->placement.nodes == 1)
+        cb_watchdog_explain_time_outs("");
 
     struct cb_launch launch = {
         .program = program, .argv = argv, .settings = job->settings, .placement = &job->placement};
+    launch.conditions = cb_conditions_find(&job->placement, &job->world);
     bool timed = cb_place_buffers(program, settings, job, error) &&
                  cb_timer_open(&job->timer, cb_method_timer(&job->settings->method), &job->world, error);
     if (timed && program->tool) {

@@ -52,3 +52,8 @@ on_nodes() {
 # too low, and the check is short.
 # shellcheck disable=SC2034
 ANY_SPEED=(--min-bw=0.001 --tolerance=90 --latency-tolerance=1e6 --trial-time=1 --load=0)
+
+# pcie ROOT DEVICE ADDRESS LANES GT_PER_S: a link that is as good as the card can do.
+pcie() {
+    put "$1/$VERBS/$2/device" uevent=PCI_SLOT_NAME="$3" {current,max}_link_width="$4" {current,max}"_link_speed=$5 GT/s PCIe"
+}

@@ -85,6 +85,12 @@ def test_warnings(compare, fields, warning):
     assert f"warning: {warning}" in compare(steady(BASE), steady(BASE, **fields))[1]
 
 
+def test_conditions_warn_when_mixed_but_not_when_unrecorded(compare):
+    fast, slow = (steady(BASE, run={"conditions": {"governor": name}}) for name in ("performance", "powersave"))
+    assert "B mixes unlike launches: governor is performance or powersave" in compare(steady(BASE), fast + slow)[1]
+    assert "warning:" not in compare(steady(BASE), fast)[1]
+
+
 def test_a_setting_that_took_effect_gets_no_warning(compare):
     han = steady(BASE, run={"requested": {"OMPI_MCA_coll_han_priority": "100"}}, component="han")
     assert "warning:" not in compare(steady(BASE), han)[1]

@@ -59,6 +59,11 @@ def placement(launch: Launch) -> Pairs:
         yield "CPUs by rank", " ".join(str(rank.get("cpus") or "?") for rank in launch.binding)
 
 
+def conditions(launch: Launch) -> Pairs:
+    """Yields the binding, the frequency governor and whether cross-memory attach may be used, where they are known."""
+    return ((key, value) for key, value in launch.conditions.items() if value and value != "unknown")
+
+
 def set_up(launch: Launch, rows: list[Row]) -> dict[str, str]:
     """Returns the facts that launches must share for their results of one series to be pooled."""
     found: dict[str, object] = {"config": launch.labels.get("config"), "MPI library": launch.run.get("mpi"),

@@ -1,7 +1,7 @@
 """Finds what the set-ups of the sides differ in.
 
 A difference in library, fabric, variables or labels is taken to be intended, and heads the report. A difference in
-method or placement makes the comparison unfair, and gets a warning.
+method, placement or the nodes' set-up makes the comparison unfair, and gets a warning.
 """
 
 import re
@@ -60,7 +60,7 @@ def differences(sides: list[Side]) -> list[Difference]:
 def warnings(base: Sample, other: Sample, names: tuple[str, str]) -> list[str]:
     """Returns the warnings about the set-ups of the launches behind one table."""
     found = []
-    for what, source in ("method", facts.method), ("placement", facts.placement):
+    for what, source in ("method", facts.method), ("placement", facts.placement), ("nodes' set-up", facts.conditions):
         a, b = _facts(base.launches, source), _facts(other.launches, source)
         if what == "method":
             for known, sample in (a, base), (b, other):
@@ -93,8 +93,8 @@ def _subject_of(sample: Sample) -> Facts:
 
 def mixtures(sample: Sample, name: str) -> list[str]:
     """Warns of differences among the sample's launches, and says why other launches of its side are not in it."""
-    mixed = [f"{key} is {_text(values)}" for key, values in _facts(sample.launches, facts.method).items()
-             if len(values) > 1]
+    mixed = [f"{key} is {_text(values)}" for source in (facts.method, facts.conditions)
+             for key, values in _facts(sample.launches, source).items() if len(values) > 1]
     found = [f"{name} mixes unlike launches: {'; '.join(mixed)}"] if mixed else []
     if sample.differing_keys:
         found.append(f"{name} has launches that differ in {', '.join(sample.differing_keys)}, and they are kept apart")

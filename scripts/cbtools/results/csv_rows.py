@@ -8,7 +8,7 @@ import re
 from ..errors import UserError
 from .csv_numbers import decimal_mark, number
 from .jsonl import ROW_SHAPE, check_row
-from .model import Launch, Record
+from .model import CONDITIONS, Launch, Record
 
 _REAL = re.compile(r".*_(us2?|pct|per_s)|seconds|defects|gain|p|adjusted_p")
 _INTEGER = re.compile(r".*_(bytes|errors|rounds)|nodes|iterations|warmup|roots|round")
@@ -118,9 +118,11 @@ def _add(launches: dict[str, Launch], path: str, line: int, fields: Record) -> N
                "transport": {} if "type" in fields else {"path": fields.get("path")}}
         run |= {"date": fields["date"]} if "date" in fields else {}
         run |= {"hosts": fields["hosts"].split(",")} if "hosts" in fields else {}
+        run["conditions"] = {key: fields[key] for key in CONDITIONS if key in fields}
         launches[fields["run_id"]] = Launch(path, line, fields["run_id"], run, status=0, from_csv=True)
     launch = launches[fields["run_id"]]
-    fields.pop("hosts", None)  # It is in every row, and may be long.
+    for key in "hosts", *CONDITIONS:  # They describe the launch, although they are in every row.
+        fields.pop(key, None)
     if "type" in fields:
         launch.records.append(fields)
         return

@@ -12,7 +12,7 @@ SCHEMA = 1
 _RUN_START = '{"type":"run"'
 _RUN_SHAPE = {"labels": dict, "settings": dict, "transport": dict, "requested": dict, "hosts": list, "binding": list,
               "warnings": list, "ranks": int, "nodes": int, "schema": int, "program": str, "mpi": str,
-              "command": list, "date": str}
+              "command": list, "date": str, "conditions": dict}
 _RUN_ITEMS = {"labels": str, "requested": str, "hosts": str, "warnings": str, "binding": dict, "command": str}
 ROW_SHAPE = {"benchmark": str, "datatype": str, "bytes": int, "ranks": int, "window": int, "groups": int, "group": int,
              "pairs": int, "component": str, "algorithm": str, "start": str, "reduction": str, "run_time": str,

@@ -2,7 +2,7 @@
 
 import re
 
-from .model import Record
+from .model import CONDITIONS, Record
 
 _TRANSPORT = ("path", "local_path", "pml", "mtl", "provider", "ucx", "coll", "algorithm")
 _SYNC = {"lock/unlock": "lock", "lock_all/unlock_all": "lock_all", "post/start/complete/wait": "pscw"}
@@ -24,6 +24,8 @@ def cb_facts(line: str, run: Record) -> Record:
             fields["arrival"] = run["settings"]["arrival"] = value
         elif key == "warning":
             run.setdefault("warnings", []).append(value)
+        elif key in CONDITIONS:
+            run.setdefault("conditions", {})[key] = value
         elif key in _TRANSPORT:
             run.setdefault("transport", {})[key] = value
         elif key in ("start", "root", "touch", "policy", "timer", "classic"):

@@ -8,6 +8,9 @@ from .variants import variant_of
 
 Record = dict[str, Any]
 
+# What a launch records about its nodes: how ranks are bound, the CPU frequency governor, and cross-memory attach.
+CONDITIONS = ("binding", "governor", "cma")
+
 # The effects of the settings in logs, and in result files whose run record has no "effects".
 _FIRST_EFFECTS = (dict.fromkeys(("policy", "timer", "iterations", "warmup"), "precision")
                   | dict.fromkeys(("suite", "pairs", "shuffle", "multi", "expect", "timeout_s"), "none"))
@@ -126,6 +129,11 @@ class Launch:
     @property
     def binding(self) -> list[Record]:
         return self.run.get("binding") or []
+
+    @property
+    def conditions(self) -> Record:
+        """The values of CONDITIONS, as far as the launch recorded them."""
+        return self.run.get("conditions") or {}
 
     @property
     def place(self) -> str:

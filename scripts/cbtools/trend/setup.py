@@ -38,6 +38,7 @@ def _recorded(launch: Launch) -> Iterator[tuple[str, object]]:
     if launch.binding:
         yield "CPUs by rank", " ".join(str(rank.get("cpus") or "?") for rank in launch.binding)
         yield "node by rank", " ".join(str(rank.get("node")) for rank in launch.binding)
+    yield from facts.conditions(launch)
     yield from ((f"setting {key}", value) for key, value in launch.settings.items())
     for key in "start", "component", "algorithm":
         yield from ((f"rows' {key}", value) for value in {row.fields.get(key) for row in launch.rows} if value)
