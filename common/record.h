@@ -1,7 +1,8 @@
 /* The record of one row. The printed tables and the result files all show these same values.
  *
  * Most fields have the names that result files give them (common/report/fields.c), and released names cannot
- * change. That is why some say "round" for an iteration. docs/method.md defines the results for users. */
+ * change. That is why some say "round" for an iteration. docs/reference/method.md defines the results for
+ * users. */
 #ifndef CB_RECORD_H
 #define CB_RECORD_H
 

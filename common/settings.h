@@ -12,7 +12,8 @@
 /* A number that the user did not give. */
 enum { CB_UNSET = -1 };
 
-/* The settings are mostly fixed arrays, so that they can be copied. docs/limits.md states the limits. */
+/* The settings are mostly fixed arrays, so that they can be copied. docs/reference/options.md states the
+ * limits. */
 enum {
     CB_MAX_SIZES = 4096,
     CB_MAX_TYPES = 8,

@@ -25,7 +25,8 @@ works_as_installed() {
     exited 0
     equal "$(ls "a root")" opt
     for file in "${PROGRAMS[@]/#/bin/}" share/man/man1/{cb,cb_check,cb_report}.1 share/zsh/site-functions/_cb \
-        share/bash-completion/completions/cb_bw share/doc/cb/{README.md,docs/install.md,examples/nightly.sbatch}; do
+        share/bash-completion/completions/cb_bw \
+        share/doc/cb/{README.md,docs/reference/install.md,examples/nightly.sbatch}; do
         [ -s "$prefix/$file" ] || fail "$file is missing"
     done
     contains "$prefix/share/man/man1/cb_bw.1" '"/opt/cb/share/doc/cb"'

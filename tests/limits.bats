@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# The limits in docs/limits.md: what lies at one is taken, and what lies beyond is refused at once, in little memory.
+# The limits in docs/reference/options.md: a value at a limit is accepted, and one beyond it is refused at
+# once, in little memory.
 
 load helpers/all
 

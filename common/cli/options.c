@@ -1,6 +1,7 @@
 /* The options that programs share. option.h explains the fields of a row.
  *
- * --help lists the options in the order of this table. docs/limits.md states the ranges of their values. */
+ * --help lists the options in the order of this table. docs/reference/options.md states the ranges of their
+ * values. */
 #include "common/cli/option.h"
 
 #include "common/base/numbers.h"

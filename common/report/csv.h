@@ -1,4 +1,4 @@
-/* The lines of a --csv and a --samples file. docs/output.md is their specification. */
+/* The lines of a --csv and a --samples file. docs/reference/output.md is their specification. */
 #ifndef CB_REPORT_CSV_H
 #define CB_REPORT_CSV_H
 

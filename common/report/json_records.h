@@ -1,5 +1,5 @@
 /* The records of a --json file, one on each line. A launch writes a run record, a row record for each result,
- * and an end record. docs/output.md specifies them. */
+ * and an end record. docs/reference/output.md specifies them. */
 #ifndef CB_REPORT_JSON_RECORDS_H
 #define CB_REPORT_JSON_RECORDS_H
 

@@ -1,4 +1,4 @@
-/* A check's results, for --json and --csv. docs/check.md is their specification. */
+/* A check's results, for --json and --csv. docs/reference/cb_check.md is their specification. */
 #ifndef CB_CHECK_RECORDS_H
 #define CB_CHECK_RECORDS_H
 

@@ -1,5 +1,5 @@
-/* cb_guidelines' records in the result files. docs/guidelines.md specifies them. None has the type "row", so
- * cb_report can never take an emulation's time for that of the library's call. */
+/* cb_guidelines' records in the result files. docs/reference/cb_guidelines.md specifies them. None has the
+ * type "row", so cb_report can never take an emulation's time for that of the library's call. */
 #ifndef CB_GUIDELINES_RECORDS_H
 #define CB_GUIDELINES_RECORDS_H
 

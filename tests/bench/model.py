@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The error of `cb_report model` in SimGrid, on shapes that it was not fitted to. See docs/model.md.
+"""The error of `cb_report model` in SimGrid, on shapes that it was not fitted to. See docs/reference/model.md.
 
     tests/bench/model.py BUILD_DIR NEW_FOLDER [--quick]
 """

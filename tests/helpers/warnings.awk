@@ -38,7 +38,7 @@ function number_after(text, pattern) {
     return match(text, pattern) ? substr(text, RSTART + RLENGTH) + 0 : 0
 }
 
-# Counts the rows that deserve each warning by the rules in docs/output.md.
+# Counts the rows that deserve each warning by the rules in common/report/warnings.c.
 function read_results(    iterations, interrupted, field) {
     while (results != "" && (getline < results) > 0) {
         if (!/"type": *"row"/) continue

@@ -1,4 +1,4 @@
-"""Made-up nights. As a program, it prints the table in docs/trend.md: made_up_nights.py [HISTORIES]"""
+"""Made-up nights. As a program, it prints how often `trend` is right: made_up_nights.py [HISTORIES]"""
 
 import sys
 from datetime import datetime, timedelta

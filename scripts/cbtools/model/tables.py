@@ -1,4 +1,4 @@
-"""Reads the model's measurements from a plain CSV file, whose columns docs/model.md describes."""
+"""Reads the model's measurements from a plain CSV file, whose columns docs/reference/model.md describes."""
 
 import csv
 import math

@@ -68,7 +68,7 @@ MESSAGE_RATE = Metric("messages_per_s", "message rate", "messages/s", True)
 class Row:
     series: Series
     bytes: int  # 0 for a barrier
-    fields: Record  # named as in docs/output.md; what was not measured is left out
+    fields: Record  # named as in docs/reference/output.md; what was not measured is left out
 
     def value(self, name: str) -> float | None:
         """Returns the number in this field, or None if it was not measured."""
