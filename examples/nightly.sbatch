@@ -11,7 +11,7 @@
 #   sbatch nightly.sbatch FOLDER [BENCHMARK_OPTION...]
 #
 # All nodes must see FOLDER. FOLDER/baseline links to the first complete night; remove it to begin again.
-# Collectives are judged by their completion time.
+# Collectives are compared by their completion time.
 # Status: 0 a regression is ruled out, 2 it is confirmed, 3 cannot tell, as when a launch failed or the noise is great,
 # 1 a mistake in the set-up, or a first night that is not fit to be the baseline.
 #

@@ -27,7 +27,7 @@ beside_busy_loop() {
     shim delay CALLS=MPI_Bcast US=20
     beside_busy_loop cb_bcast -m 8:64 -i 4000 --json=results.json --samples=samples.csv
     drop_in cb_bcast --sizes=8,16,32,64
-    contains out "^# cb: warning=a core is contested: .* rank \(1\) on \($(uname -n)"
+    contains out "^# cb: warning=CPU contention: .* rank \(1\) on \($(uname -n)"
     holds "$(records row)" '.iterations == 4000 and .avg_us > 20 and .avg_us < 25 and .rounds_set_aside > 0 and
         .rounds_set_aside <= .interrupted_rounds and .all_time_us > .time_us and .all_round_max_us > 500'
     equal "$(csv samples.csv 'map(select(.rank == 0) | .interrupted) | add')" "$(records row 'map(.interrupted_rounds) | add')"
@@ -181,5 +181,5 @@ beside_busy_loop() {
     rm results.json
     KEEP_WARNINGS='' launch 2 cb_allreduce -m 8:8 -i 3 -z --json=results.json
     drop_in cb_allreduce --sizes=8 --tails 50,90,99
-    holds "$(records row)" "$(column 5) >= .avg_us - 0.01 and any(.warnings[]; test(\"too few rounds\"))"
+    holds "$(records row)" "$(column 5) >= .avg_us - 0.01 and any(.warnings[]; test(\"too few iterations\"))"
 }

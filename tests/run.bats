@@ -68,7 +68,7 @@ END
     done <<'END'
 bcast 8\nbcats 8\n|line 2: unknown operation 'bcats': did you mean bcast
 bcast 8 3 4|line 1: '4' stands where an operation should
-bcast 8 0|'0' is not a number of rounds
+bcast 8 0|'0' is not a number of iterations
 bcast 8 1.000|'1.000' is not a number of
 bcast 8.5|'8.5' is not a size
 bcast -8|'-8' is not a size
@@ -89,7 +89,7 @@ END
     launch 2 cb_run --jobs=jobs -T int
     refused 'jobs: 2 byte.s. hold no whole MPI_INT'
     launch 2 cb_run bcast --run-time=global --start=none
-    refused 'global needs rounds that begin together'
+    refused 'global needs iterations that begin together'
 }
 
 @test "--shuffle changes the order of measuring, by its seed, and not that of the table" {
@@ -141,7 +141,7 @@ END
     equal "$(cells 5)" "$(records pilot 'map(.rounds) | words' | tr ' ' ,)"
     launch 2 cb_run allreduce --sizes=8 -i 2 --pilot=1
     succeeded
-    contains out '^allreduce +8 +# too few rounds'
+    contains out '^allreduce +8 +# too few iterations'
 }
 
 @test "cb_run stops at wrong data, and keeps the rows before it" {

@@ -127,7 +127,8 @@ CB_READER(cb_read_graph)
     for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
         if (strcasecmp(fields.field, "png") == 0 || strcasecmp(fields.field, "pdf") == 0)
             return cb_fail(
-                error, "cb draws only in the terminal: use -G tty, or plot the rounds that --samples writes");
+                error,
+                "cb draws only in the terminal: use -G tty, or plot the iterations that --samples writes");
         if (strcasecmp(fields.field, "tty") != 0)
             return false;
     }

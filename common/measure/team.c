@@ -131,10 +131,11 @@ static bool give_up_synchronised_start(struct cb_team *team, const struct cb_met
 bool cb_team_fall_back(struct cb_team *team, const struct cb_method *method, struct cb_error *error)
 {
     if (method->start == CB_START_PERIODIC)
-        return cb_fail(error,
-                       "--start=window:%g: most rounds were not ready when their window began. Use a longer "
-                       "window, or --start=auto",
-                       team->job->settings->method.start_period_us);
+        return cb_fail(
+            error,
+            "--start=window:%g: most iterations were not ready when their window began. Use a longer "
+            "window, or --start=auto",
+            team->job->settings->method.start_period_us);
     return give_up_synchronised_start(team, method, error);
 }
 

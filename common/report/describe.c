@@ -80,7 +80,7 @@ static void warn_of_contention(struct cb_launch *launch)
     const struct cb_contention *contention = &launch->contention;
     if (contention->busy.count)
         cb_warn(&launch->warnings,
-                "a core is contested: other work took %d%% of the time of rank (%d) on (%s). Ranks "
+                "CPU contention: other work took %d%% of the time of rank (%d) on (%s). Ranks "
                 "affected: %d",
                 contention->busy.lost_pct, contention->busy.rank,
                 cb_host_of(launch->placement, contention->busy.rank), contention->busy.count);

@@ -72,10 +72,10 @@ void cb_gpu_describe(struct cb_launch *launch)
     if (!gpu->in_use) {
         if (gpu->words[0] != CB_ON_HOST || gpu->words[1] != CB_ON_HOST)
             cb_warn(&launch->warnings,
-                    "device buffers were asked for, but these figures are for host memory");
+                    "device buffers were asked for, but these results are for host memory");
         else if (gpu->accelerator)
             cb_warn(&launch->warnings,
-                    "these figures are for host memory: -d places no buffer here without the words D D");
+                    "these results are for host memory: -d places no buffer here without the words D D");
         return;
     }
     char memory[64];

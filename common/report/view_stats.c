@@ -12,11 +12,11 @@ static void print_header(FILE *out, const struct cb_launch *launch)
 {
     fprintf(out, "# %s %s\n", launch->program->name, PACKAGE_VERSION);
     cb_launch_print(out, launch);
-    fputs(
-        "# Times are in microseconds. +-% is the 95% interval of the figure before it, within this launch.\n"
-        "# Min and Max: the fastest and slowest rank. P50, P99: over rounds. -: not measured.\n"
-        "# Completion: first entry to last exit. Skew: first entry to last entry (median).\n",
-        out);
+    fputs("# Times are in microseconds. +-% is the 95% confidence interval of the result before it, within "
+          "this launch.\n"
+          "# Min and Max: the fastest and slowest rank. P50, P99: over iterations. -: not measured.\n"
+          "# Completion: first entry to last exit. Skew: first entry to last entry (median).\n",
+          out);
     if (launch->settings->arrival.kind)
         fputs("# AfterLast: last entry to last exit. ArrivalErr: how far the worst rank was from its planned "
               "entry.\n",

@@ -32,7 +32,8 @@ void cb_warn_of_row(const struct cb_row *row, struct cb_warnings *warnings)
 {
     const struct cb_row_results *measured = &row->measured;
     if (row->start_abandoned)
-        cb_warn(warnings, "the ranks could not keep to the clock start, so a barrier started these rounds");
+        cb_warn(warnings,
+                "the ranks could not keep to the synchronised start, so a barrier started these iterations");
     if (row->mostly_interrupted)
         cb_warn(warnings, "a rank was preempted in most iterations (%" PRId64 " of %" PRId64 "), so %s",
                 row->interrupted_rounds, row->iterations,
@@ -47,22 +48,22 @@ void cb_warn_of_row(const struct cb_row *row, struct cb_warnings *warnings)
             "is %.1f times as long",
             row->adjusted_iterations, measured->all_time_us / measured->time_us);
     if (row->tails_unsupported)
-        cb_warn(warnings, "too few rounds for a percentile of -z, so it shows the extreme round");
+        cb_warn(warnings, "too few iterations for a percentile of -z, so it shows the extreme iteration");
     if (measured->ci95_pct > NOISY_PCT)
-        cb_warn(warnings, "noisy: the figure is known only to within %.0f%%", measured->ci95_pct);
+        cb_warn(warnings, "noisy: the result is known only to within %.0f%%", measured->ci95_pct);
     if (measured->time_us > MEAN_TO_MEDIAN_RATIO * measured->p50_us)
-        cb_warn(warnings, "slow rounds lift the mean to %.1f times the median",
+        cb_warn(warnings, "slow iterations lift the mean to %.1f times the median",
                 measured->time_us / measured->p50_us);
     if (row->precision_missed)
         cb_warn(warnings, "time ran out before the precision was reached");
     if (100 * row->late_rounds > LATE_PCT * row->iterations)
-        cb_warn(warnings, "%" PRId64 " round(s) began late and were repeated", row->late_rounds);
+        cb_warn(warnings, "%" PRId64 " iteration(s) began late and were repeated", row->late_rounds);
     double tolerable_us = fmax(MIN_ENTRY_ERROR_US, ENTRY_ERROR_SHARE * measured->completion_p50_us);
     if (measured->arrival_error_us > tolerable_us)
         cb_warn(warnings, "ranks missed their planned entries by %.2f us, so the arrival pattern is blurred",
                 measured->arrival_error_us);
     if (!row->arrival && measured->skew_us > tolerable_us)
-        cb_warn(warnings, "ranks entered %.2f us apart, so the figure includes waiting for each other",
+        cb_warn(warnings, "ranks entered %.2f us apart, so the result includes waiting for each other",
                 measured->skew_us);
     if (row->clock_error_us > tolerable_us && isfinite(measured->skew_us))
         cb_warn(warnings, "clocks were off by up to %.2f us, which blurs completion time and skew",
@@ -118,7 +119,7 @@ bool cb_warning_summary_check_limit(const struct cb_warning_summary *summary, do
     return summary->beyond_limit.count == 0 ||
            cb_fail_as(error, CB_UNCONFIRMED,
                       "--max-uncertainty=%g: %d row(s) are not known that well: %s. Use idle cores, or more "
-                      "rounds, as with --policy=precision:%g",
+                      "iterations, as with --policy=precision:%g",
                       limit_pct, summary->beyond_limit.count, summary->beyond_limit.names, limit_pct);
 }
 
@@ -142,7 +143,7 @@ void cb_warning_summary_print(FILE *out, const struct cb_warning_summary *summar
     char line[MAX_LINE] = "";
     cb_text_append(line, sizeof line, "# cb: warning=%s, see %s--json;",
                    method_changed ? "the method could not be kept to"
-                   : untrusted    ? "some figures cannot be trusted"
+                   : untrusted    ? "some results cannot be trusted"
                                   : "other processes interrupted many iterations, which were excluded",
                    launch->program->tool ? "" : "--stats or ");
     if (summary->start_abandoned)

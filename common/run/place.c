@@ -73,7 +73,7 @@ static void check_own_gpu(const struct cb_gpu_settings *settings, struct request
                           struct cb_error *error)
 {
     const struct cb_gpu *gpu = cb_gpu();
-    const char *advice = request.mandatory ? "" : ". CB_MEMORY=host gives host figures";
+    const char *advice = request.mandatory ? "" : ". CB_MEMORY=host gives results for host memory";
     char host[CB_MAX_HOST];
     cb_own_host(host);
     if (settings->own_place == CB_ON_HOST)
@@ -119,7 +119,7 @@ static bool check_no_node_has_gpu(const struct cb_job *job, struct cb_error *err
         cb_fail(
             error,
             "no GPU buffers on %s: it has a GPU at PCI address %s, but %s. Install the driver, or start the "
-            "container with the GPU. CB_MEMORY=host gives host figures",
+            "container with the GPU. CB_MEMORY=host gives results for host memory",
             host, address, cb_gpu()->fault);
     return cb_channel_agree(&job->world, error);
 }

@@ -16,7 +16,7 @@ const struct cb_option cb_guidelines_options[] = {
     {"alpha", .value = "P", CB_AS_REAL(1e-6, 0.5), OWN(alpha), .effect = CB_NOTED,
      .help = "the chance of any false alarm in a launch (0.05)"},
     {"relevance", .value = "PCT", CB_AS_REAL(0, 1000), OWN(relevance_pct), .effect = CB_NOTED,
-     .help = "the least difference that counts as a violation, in per cent (10)"},
+     .help = "the minimum difference that counts as a violation, in per cent (10)"},
     {"blocks", .value = "N", CB_AS_COUNT(2, 1000), OWN(blocks), .effect = CB_REFINES,
      .help = "observations of each variant"},
     {"against-itself", CB_AS_FLAG, OWN(against_itself),

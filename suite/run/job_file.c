@@ -22,7 +22,7 @@ static bool check_last_job(const struct reading *reading, struct cb_error *error
     const struct cb_job_list *list = reading->list;
     if (list->count == 0 || reading->numbers > 0)
         return true;
-    return cb_fail(error, "job %d, %s, has no size: write operation, size and, if wanted, rounds",
+    return cb_fail(error, "job %d, %s, has no size: write operation, size and, if wanted, iterations",
                    list->count, reading->names[list->jobs[list->count - 1].operation]);
 }
 
@@ -48,15 +48,15 @@ static bool scan_size(const char *text, int64_t *bytes)
 static bool read_number(struct reading *reading, const char *word, struct cb_error *error)
 {
     if (reading->list->count == 0 || reading->numbers == 2)
-        return cb_fail(error,
-                       "'%s' stands where an operation should: write operation, size and, if wanted, rounds",
-                       word);
+        return cb_fail(
+            error, "'%s' stands where an operation should: write operation, size and, if wanted, iterations",
+            word);
     struct cb_listed_job *job = &reading->list->jobs[reading->list->count - 1];
     if (reading->numbers++ == 0)
         return scan_size(word, &job->bytes) ||
                cb_fail(error, "'%s' is not a size: write whole bytes, such as 512, 64K or 4M", word);
     return cb_scan_count_in_file(word, 1, CB_MAX_ITERATIONS, &job->iterations) ||
-           cb_fail(error, "'%s' is not a number of rounds from 1 to %" PRId64, word, CB_MAX_ITERATIONS);
+           cb_fail(error, "'%s' is not a number of iterations from 1 to %" PRId64, word, CB_MAX_ITERATIONS);
 }
 
 static char *unquoted(char *word)

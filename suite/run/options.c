@@ -29,16 +29,16 @@ const struct cb_run_settings cb_run_defaults = {.job_file = ""};
 /* clang-format off */
 const struct cb_option cb_run_options[] = {
     {"jobs", .value = "FILE", .read = cb_read_path, OWN(job_file), .takes = "a file", .effect = CB_UNSTORED,
-     .excludes = "sizes message-size", .help = "jobs from a file: operation, size and, if wanted, rounds"},
+     .excludes = "sizes message-size", .help = "jobs from a file: operation, size and, if wanted, iterations"},
     {"run-time", .value = "average|local|global", CB_AS_CHOICE(cb_run_time_names), CB_AT(method.run_time),
      .effect = CB_UNSTORED,
-     .help = "a round's time: the mean of the ranks' own (average), the longest of\n"
+     .help = "an iteration's time: the mean of the ranks' own (average), the longest of\n"
              "them (local), or from first entry to last exit (global)"},
     {"summary", .value = "LIST", .read = read_summaries, .excludes = "pilot", .effect = CB_UNSTORED,
      .takes = "a list of mean, median, min, max, variance and deviation",
-     .help = "of the rounds' times: mean, median, min, max, variance, deviation"},
+     .help = "of the iterations' times: mean, median, min, max, variance, deviation"},
     {"pilot", .value = "PCT", CB_AS_REAL(0.01, 100), OWN(pilot_pct), .excludes = "per-rank", .effect = CB_NOTED,
-     .help = "print the rounds that each job needs for this precision, as a job file"},
+     .help = "print the iterations that each job needs for this precision, as a job file"},
     {0},
 };
 /* clang-format on */

@@ -60,8 +60,9 @@ static bool check_table(const struct cb_table *table, enum cb_run_time run_time,
 {
     const struct cb_benchmark *benchmark = table->benchmark;
     if (run_time == CB_RUN_TIME_GLOBAL && !table->method.aligned && !benchmark->operation->timing.round_trip)
-        return cb_fail(error, "--run-time=global needs rounds that begin together: choose another --start, "
-                              "or --run-time=local");
+        return cb_fail(error,
+                       "--run-time=global needs iterations that begin together: choose another --start, "
+                       "or --run-time=local");
     for (int i = 0; i < table->point_count; i++)
         if (table->points[i].bytes % cb_type_bytes(table->type) != 0)
             return cb_fail(error, "%s: %" PRId64 " bytes are no whole number of %s; change the size or -T",

@@ -53,7 +53,7 @@ static void print_header(FILE *out, const struct cb_launch *launch)
     enum cb_run_time run_time = launch->settings->method.run_time;
     fprintf(out, "# cb_run %s\n", PACKAGE_VERSION);
     cb_launch_print(out, launch);
-    fprintf(out, "# cb: run_time=%s;\n# A round's time is %s, in microseconds.\n",
+    fprintf(out, "# cb: run_time=%s;\n# An iteration's time is %s, in microseconds.\n",
             cb_run_time_names[run_time], meanings[run_time]);
     if (launch->settings->arrival.kind)
         fputs("# AfterLast is the mean time from the last rank's entry to the last rank's exit.\n", out);
@@ -63,14 +63,15 @@ static void begin_table(struct cb_sheet *sheet)
 {
     double pilot_pct = cb_run_own(sheet->launch->settings)->pilot_pct;
     if (pilot_pct > 0) {
-        fprintf(sheet->out,
-                "# The rounds that should give a mean within %g%%, at 95%% confidence. This is a file for "
-                "--jobs.\n%-*s%10s%11s\n",
-                pilot_pct, NAME_WIDTH, "# Operation", "Size", "Rounds");
+        fprintf(
+            sheet->out,
+            "# The iterations that should give a mean within %g%%, at 95%% confidence. This is a file for "
+            "--jobs.\n%-*s%10s%11s\n",
+            pilot_pct, NAME_WIDTH, "# Operation", "Size", "Rounds");
         return;
     }
-    fputs("# Summaries are over rounds. +-% is the 95% interval of the mean, within this launch. -: not "
-          "measured.\n",
+    fputs("# Summaries are over iterations. +-% is the 95% confidence interval of the mean, within this "
+          "launch. -: not measured.\n",
           sheet->out);
     choose_columns(sheet);
     cb_sheet_print_headings(sheet);
@@ -92,11 +93,11 @@ static void print_pilot_line(FILE *out, const struct cb_row *row, double precisi
     double iterations = iterations_needed(row, precision_pct);
     fprintf(out, "%-*s %9" PRId64, NAME_WIDTH, row->benchmark, row->bytes);
     if (isnan(iterations))
-        fputs("            # too few rounds to tell: raise -i\n", out);
+        fputs("            # too few iterations to tell: raise -i\n", out);
     else if (iterations > CB_MAX_ITERATIONS)
-        fprintf(out, "            # out of reach: about %.1e rounds\n", iterations);
+        fprintf(out, "            # out of reach: about %.1e iterations\n", iterations);
     else
-        fprintf(out, " %10.0f # takes %.2g s; %" PRId64 " rounds gave %.3f us +-%.1f%%\n", iterations,
+        fprintf(out, " %10.0f # takes %.2g s; %" PRId64 " iterations gave %.3f us +-%.1f%%\n", iterations,
                 row->seconds * iterations / (double)row->iterations, row->iterations, row->measured.time_us,
                 row->measured.ci95_pct);
 }

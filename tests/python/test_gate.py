@@ -44,7 +44,7 @@ def gate(tmp_path, capsys, monkeypatch):
 @pytest.mark.parametrize("count", [5, 10])
 def test_an_outlier_does_not_hide_a_doubling(gate, count):
     status, out, _ = gate(noisy([1] * count), noisy([2, 2, 20] + [2] * (count - 3), 2))
-    assert status == 2 and "new: a wild launch is set aside" in out and "new/2.jsonl:1" in out
+    assert status == 2 and "new: an outlier launch is excluded" in out and "new/2.jsonl:1" in out
 
 
 @pytest.mark.parametrize("count", [5, 10])
@@ -64,7 +64,7 @@ def test_a_baseline_outlier_among_too_few_is_no_pass(gate):
 @pytest.mark.parametrize("slow", [3, 5, 7])
 def test_many_slow_launches_are_not_excluded(gate, slow):
     status, out, _ = gate(noisy([1] * 10), noisy([1] * (10 - slow) + [2] * slow, 2))
-    assert status in (2, 3) and "the launches run at two speeds" in out and "wild launch" not in out
+    assert status in (2, 3) and "the launches run at two speeds" in out and "outlier launch" not in out
 
 
 def test_equal_sides_pass(gate):
@@ -158,7 +158,7 @@ def test_tables_that_a_header_tells_apart(gate, headers, halved):
 
 
 def test_a_rows_own_warnings_are_shown(gate):
-    noisy = steady(BASE, warnings=["noisy: the figure is known only to within 297%"])
+    noisy = steady(BASE, warnings=["noisy: the result is known only to within 297%"])
     assert "known only to within 297%" in gate(steady(BASE), noisy)[1]
 
 
@@ -235,7 +235,7 @@ def test_a_benchmark_without_the_chosen_metric_is_judged_by_its_own(gate, option
 def test_launches_without_a_completion_time_are_not_dropped(gate, options):
     old = steady({8: 10}, 10, completion=2, max_us=20)
     status, out, _ = gate(old, steady({8: 10}, 3, completion=2, max_us=20) + steady({8: 100}, 7, max_us=200), *options)
-    assert status in (2, 3) and "10, 10" in out and "judged by time, maximum over ranks" in out
+    assert status in (2, 3) and "10, 10" in out and "compared by time, maximum over ranks" in out
 
 
 def test_one_launch_with_only_a_mean_does_not_hide_the_others_completion_times(gate):

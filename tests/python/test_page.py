@@ -49,7 +49,7 @@ def test_it_has_verdicts_and_differences(page: Page) -> None:
 
 def test_it_has_the_pictures_that_apply(page: Page) -> None:
     assert page.values("alt") == ["bcast, 4 ranks", f"bcast, 4 ranks: change from {SIDES[0]}",
-                                  "bcast, 2 ranks, 8 B: one round", "bcast, 2 ranks, 8 B: all rounds",
+                                  "bcast, 2 ranks, 8 B: one iteration", "bcast, 2 ranks, 8 B: all iterations",
                                   "Placement of 4 ranks"]
 
 
@@ -94,12 +94,12 @@ def undrawn(monkeypatch: pytest.MonkeyPatch) -> None:
 def test_three_sides_get_one_ranking_with_its_warnings(tmp_path: Path, undrawn: None) -> None:
     for name, time in ("a", 20), (SIDES[1], 10), ("c", 30):
         launches = made_up.steady({8: time, 64: 50}, 8) + made_up.steady({8: 900, 64: 900}, 1) * (name == "c")
-        launches[0][1]["warnings"] = ["noisy: the figure is known only to within 297%"] * (name == "a")
+        launches[0][1]["warnings"] = ["noisy: the result is known only to within 297%"] * (name == "a")
         made_up.write(tmp_path / f"in/{name}.jsonl", *launches, made_up.records({8: 1}, benchmark="gather", ranks=2))
     page = Page(tmp_path, *(tmp_path / f"in/{name}.jsonl" for name in ("a", SIDES[1], "c")))
-    assert f"The best is {SIDES[1]} at 8 B." in page.text and "Figures:" not in page.text
+    assert f"The best is {SIDES[1]} at 8 B." in page.text and "Results:" not in page.text
     assert page.values("class").count("better") == 1 and page.values("class").count("numbers") == 2
-    assert "within 297%" in page.text and "wild launch" in page.text and "c.jsonl:33" in page.text
+    assert "within 297%" in page.text and "outlier launch" in page.text and "c.jsonl:33" in page.text
     assert page.values("href") == [f"#{name}" for name in page.values("id")]
     assert "script" not in {tag for tag, _ in page.tags}
 

@@ -127,4 +127,4 @@ def test_a_sweep_keeps_its_order_and_its_failures(tmp_path):
         sides, results = load_sides([str(path) for path in paths])
         assert [(side.name, len(side.launches)) for side in sides] == [("zeta", 3), ("tuned", 2)]
         assert results.warnings == [
-            f"{tmp_path}/journal:1: this launch failed validation, so none of its figures count"]
+            f"{tmp_path}/journal:1: this launch failed validation, so none of its results count"]

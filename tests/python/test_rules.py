@@ -81,9 +81,9 @@ def test_a_collective_that_is_not_looked_up_by_size_needs_a_win_at_every_size(ru
     (algorithm(1, {8: 5}, 2), "cannot win with under"),
     (algorithm(1, {8: 5}, component="han"), "never took effect"),
     (algorithm(1, {8: 5}, algorithm=None), "never took effect"),
-    (algorithm(1, {8: 5}) + algorithm(1, {}, 1, validation="Fail"), "is barred"),
-    (algorithm(1, {8: 5}) + algorithm(1, {}, 1, status=4), "is barred"),
-    (algorithm(1, {8: 5}) + [launch[:-1] for launch in algorithm(1, {}, 1)], "is barred")])
+    (algorithm(1, {8: 5}) + algorithm(1, {}, 1, validation="Fail"), "is excluded"),
+    (algorithm(1, {8: 5}) + algorithm(1, {}, 1, status=4), "is excluded"),
+    (algorithm(1, {8: 5}) + [launch[:-1] for launch in algorithm(1, {}, 1)], "is excluded")])
 def test_unreliable_winners_get_no_rule(rules, launches, warning):
     found, err = rules(algorithm(0, {}) + algorithm(2, {}) + launches)
     assert found == {} and warning in err

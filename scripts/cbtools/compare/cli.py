@@ -43,8 +43,8 @@ def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) 
     comparing.set_defaults(run=_compare)
 
     summary = commands.add_parser(
-        "summary", help="give one set-up's figures over its launches",
-        description="For each benchmark and size: the mean over launches, its interval, and their range.")
+        "summary", help="give one set-up's results over its launches",
+        description="For each benchmark and size: the mean over launches, its confidence interval, and their range.")
     summary.add_argument("paths", nargs="+", metavar="PATH", help="result files, logs, or folders of them")
     summary.add_argument("--format", choices=(*_LAYOUTS, "csv", "json"), default="text", help="(default: text)")
     summary.set_defaults(run=_summary)
@@ -123,7 +123,7 @@ def _summary(args: argparse.Namespace) -> int:
 def _write_summary(side: Side, args: argparse.Namespace) -> int:
     found = one_side.overview(side, wanted_metric(args))
     if not found.tables:
-        raise UserError("; ".join([f"{side.name} has no table of figures", *found.warnings[:2]]))
+        raise UserError("; ".join([f"{side.name} has no table of results", *found.warnings[:2]]))
     if args.format == "csv":
         warn(found.warnings + [f"{table.series.title()}: {note}" for table in found.tables for note in table.notes])
     write(args.output, _LAYOUTS[args.format](one_side.document(found)) if args.format in _LAYOUTS else

@@ -18,7 +18,7 @@ Samples = dict[Series, list[Sample]]
 def compare(sides: list[Side], wanted: Metric | None = None, rank: bool = True, for_gate: bool = False) -> Comparison:
     """`wanted` is the user's choice of metric, if any. The result may have no tables.
 
-    With `for_gate`, empty messages get a table of their own where they have no bandwidth to be judged by.
+    With `for_gate`, empty messages get a table of their own where they have no bandwidth to be compared by.
     """
     if len(sides) < 2:
         raise UserError("found only one side; name two files or folders, or split the launches with --by=LABEL")
@@ -101,7 +101,7 @@ def _add_side(result: Comparison, base: Samples, other: Samples, names: tuple[st
 
 
 def _empty_messages(base: Sample, other: Sample) -> list[tuple[Sample, Sample]]:
-    """Empty messages have no bandwidth, so in a table of bandwidths they are judged by their time or their rate."""
+    """Empty messages have no bandwidth, so in a table of bandwidths they are compared by their time or their rate."""
     empty = [sample.by(sample.metric, {0}) for sample in (base, other)]
     if not base.metric.higher_is_better or not all(sample.rows for sample in empty):
         return []

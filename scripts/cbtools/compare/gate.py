@@ -151,7 +151,7 @@ class Outcome:
             undecided_reasons = missing + [text for result in self.tables for text in result.undecided_reasons()]
             return [f"cannot rule out {limit}: {text}" for text in undecided_reasons or ["there is nothing to compare"]]
         has_outliers = any(result.table.outlier_launches for result in self.tables)
-        excluded = "; wild launches were set aside, see the warnings" * has_outliers
+        excluded = "; outlier launches were excluded, see the warnings" * has_outliers
         open_sizes = sum(not result.clearly_within(change) for result in self.tables for change in result.table.changes)
         hidden = (f"; at {open_sizes} size(s) one could still hide in the noise, but not one of "
                   f"{2 * self.limit_pct:g}%") * (open_sizes > 0)

@@ -26,8 +26,8 @@ def fallback(samples: Sequence[Sample], wanted: Metric | None) -> list[str]:
             break
         lacking = [launch for launch, rows in launches if any(row.value(metric.field) is None for row in rows)]
         if metric in (wanted, AFTER_LAST_ENTRY) or len(lacking) < len(launches):
-            return [f"judged by {used.label}, since {len(lacking)} of {len(launches)} launches have no {metric.label} "
-                    f"(first: {lacking[0].place})"]
+            return [f"compared by {used.label}, since {len(lacking)} of {len(launches)} launches have no "
+                    f"{metric.label} (first: {lacking[0].place})"]
     return []
 
 
@@ -67,7 +67,7 @@ def disagreement(base: Sample, other: Sample, name: str, wanted: Metric | None) 
     words = [change_text(name, metric, change.percent) for metric, change in zip((mean, whole), pairs[worst])]
     return [f"the mean over ranks disagrees with the {whole.detail or whole.name} at {sizes_text(sizes, pairs)}. At "
             f"{size_text(worst)}, {words[1]}, but by the mean {words[0]}. The mean favours ranks that leave early; "
-            + ("leave out --mean to judge the whole operation" if by_mean else "--mean judges by it all the same")]
+            + ("leave out --mean to compare the whole operation" if by_mean else "--mean compares by it all the same")]
 
 
 def _direction(change: Change) -> int:

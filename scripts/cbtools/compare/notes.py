@@ -52,11 +52,11 @@ def about_outliers(found: list[Outlier], sizes: list[int], metric: Metric) -> li
     for each in ordered[:_MAX_NAMED]:
         worst = max(each, key=lambda outlier: abs(outlier.distance))
         affected = sizes_text({outlier.size for outlier in each}, sizes)
-        notes.append(f"{worst.side}: a wild launch is set aside at {affected}, "
+        notes.append(f"{worst.side}: an outlier launch is excluded at {affected}, "
                      f"with up to {bounded_exp(worst.distance):.3g} times the usual {metric.name}: "
                      f"{worst.launch.place}")
     rest = len(ordered) - _MAX_NAMED
-    return notes + [f"{rest} more wild launch(es) are set aside at some sizes"] * (rest > 0)
+    return notes + [f"{rest} more outlier launch(es) are excluded at some sizes"] * (rest > 0)
 
 
 def _widest(groups: dict[int, Groups]) -> tuple[int, Groups]:

@@ -12,9 +12,8 @@ from .model import Estimate
 from .samples import collect, estimate
 from .wording import size_text, value_text
 
-METHOD = ("Each launch is one observation. The figure is the geometric mean over launches, without the wild ones that "
-          "the warnings name, and the interval holds it with 95% confidence. Least, median and most are of all "
-          "launches.")
+METHOD = ("Each launch is one observation. The result is the geometric mean over launches, without the outliers that "
+          "the warnings name, with its 95% confidence interval. Least, median and most are of all launches.")
 _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit side launches value low high "
                 "least median most arrival").split()
 

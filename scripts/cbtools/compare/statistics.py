@@ -23,10 +23,10 @@ _POWER = 0.8
 # The smallest standard error, 0.01%. A simulator's launches are identical, and would confirm any difference at all.
 _MIN_ERROR = 1e-4
 
-METHOD = ("Each launch is one observation, and figures are geometric means over launches, without the wild ones that "
+METHOD = ("Each launch is one observation, and results are geometric means over launches, without the outliers that "
           f"the warnings name. A verdict needs {MIN_LAUNCHES} launches a side. The passes of a sweep are tested as "
-          "pairs, and other launches by Yuen's test. Tests and intervals are corrected for the number of sizes "
-          "(Hochberg), so that a table has a false verdict at most one time in twenty.")
+          "pairs, and other launches by Yuen's test. Tests and confidence intervals are corrected for the number of "
+          "sizes (Hochberg), so that a table has a false verdict at most one time in twenty.")
 
 
 @lru_cache

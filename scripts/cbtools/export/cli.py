@@ -18,7 +18,7 @@ def add_command(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -
     command = commands.add_parser(
         "export", help="write results for pandas, a spreadsheet or Prometheus",
         description="csv has one flat row for each measurement. prometheus is the node exporter's text format, with "
-                    "each figure's mean over the launches. Both take cb_check's results too.")
+                    "each result's mean over the launches. Both take cb_check's results too.")
     command.add_argument("paths", nargs="+", metavar="PATH", help="result files, logs, or folders of them")
     command.add_argument("--format", choices=("csv", "prometheus"),
                          help="(default: prometheus for an output that ends in .prom, and otherwise csv)")

@@ -16,11 +16,11 @@ from .launches import outcome, path_and_basis, verdict
 Labels = Mapping[str, object]
 
 _HELP = {
-    "cb_time_seconds": "The table's time: the geometric mean over launches, without wild ones.",
+    "cb_time_seconds": "The table's time: the geometric mean over launches, without outliers.",
     "cb_completion_seconds": "The time from first entry to last exit, over launches likewise.",
     "cb_after_last_entry_seconds": "Under an arrival pattern, the time from last entry to last exit, likewise.",
     "cb_bandwidth_bytes_per_second": "The table's bandwidth, over launches likewise.",
-    "cb_figure_launches": "Launches behind the table's figure.",
+    "cb_figure_launches": "Launches behind the table's result.",
     "cb_figure_warnings": "Warnings that those launches gave about it.",
     "cb_launches": "Launches, by how they ended.",
     "cb_last_launch_timestamp_seconds": "When the newest launch began.",

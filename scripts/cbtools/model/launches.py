@@ -109,7 +109,7 @@ def _add_collective(launch: Launch, row: Row, locations: tuple[Location, ...], f
         raise _Unusable(f"the chains' fan-out is not from 1 to {MAX_CHAINS}")
     case = Case(operation, algorithm, row.series.mapping, locations, _roots(launch, row, locations), chains)
     if row.fields.get("start") != "clock" and not str(row.fields.get("start")).startswith("window"):
-        found.warnings.append("some collectives did not start on the clock, so their short times are biased")
+        found.warnings.append("some collectives had no synchronised start, so their short times are biased")
     times = MeasuredTimes(row.value("completion_us") or row.value("max_us") or None, row.value("avg_us") or None,
                           row.value("min_us"))
     found.collectives[case][row.bytes].append(times)
@@ -132,5 +132,5 @@ def _roots(launch: Launch, row: Row, locations: tuple[Location, ...]) -> tuple[i
         width = (index + 1) * ranks // count - begin
         roots.append(by_node[begin + (index * width // count if width >= count else index % width)])
     if row.value("roots") != count:
-        raise _Unusable("there were too few rounds for every root")
+        raise _Unusable("there were too few iterations for every root")
     return tuple(roots)

@@ -11,14 +11,14 @@ from ..errors import UserError
 from ..metric_options import add_metric_options
 
 KINDS = {
-    "size": "time or bandwidth against message size, with intervals",
+    "size": "time or bandwidth against message size, with confidence intervals",
     "ranks": "the same against the number of ranks",
-    "change": "each side relative to the first, with intervals and verdicts",
+    "change": "each side relative to the first, with confidence intervals and verdicts",
     "arrivals": "the sides, such as algorithms, against the arrival patterns",
     "trend": "each benchmark over the nights, with its lasting steps",
     "pingpong": "the bandwidth of one message at a time, and of a window of messages",
-    "timeline": "when each rank entered and left a round; needs a --samples file",
-    "distribution": "how the rounds' times are spread; needs a --samples file",
+    "timeline": "when each rank entered and left an iteration; needs a --samples file",
+    "distribution": "how the iterations' times are spread; needs a --samples file",
     "matrix": "cb_check's bandwidth and latency for every pair of nodes",
     "placement": "the ranks on nodes, sockets and cores",
 }
@@ -55,7 +55,7 @@ def _add_shared(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument("--size", type=size_of, metavar="BYTES",
                         help="the message size for the kinds ranks, arrivals, trend, timeline and distribution; "
                              "takes K, M and G")
-    parser.add_argument("--round", type=count_of, metavar="N", help="the timeline's round (default: a typical one)")
+    parser.add_argument("--round", type=count_of, metavar="N", help="the timeline's iteration (default: a typical one)")
 
 
 def count_of(word: str) -> int:

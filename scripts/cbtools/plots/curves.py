@@ -27,8 +27,8 @@ def _label(metric: Metric) -> str:
 
 def _confidence_note(points: Sequence[Estimate]) -> str:
     if any(point.low is not None for point in points):
-        return "Error bars are 95% intervals over launches, for each figure alone."
-    return "There are too few launches for intervals."
+        return "Error bars are 95% confidence intervals over launches, for each point alone."
+    return "There are too few launches for confidence intervals."
 
 
 def _launches(counts: Sequence[int]) -> str:
@@ -90,8 +90,9 @@ def draw_change(title: str, tables: Sequence[Table], sides: Sequence[str]) -> Fi
     metric, base = tables[0].metric, canvas.plain(tables[0].base, 30)
     changes = [change for table in tables for change in table.changes]
     tested = any(change.verdict is not Verdict.TOO_FEW for change in changes)
-    figure = canvas.new_figure(title, HEIGHT_INCHES, "Bars are 95% intervals over launches, widened for the number of "
-                               "sizes." if tested else "There are too few launches for intervals or a verdict.")
+    figure = canvas.new_figure(title, HEIGHT_INCHES,
+                               "Bars are 95% confidence intervals over launches, widened for the number of sizes."
+                               if tested else "There are too few launches for confidence intervals or a verdict.")
     axes = figure.subplots()
     sizes = {change.bytes for change in changes}
     legend = []

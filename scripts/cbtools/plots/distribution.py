@@ -21,7 +21,7 @@ def draw_distribution(title: str, sides: Sequence[tuple[str, Sequence[Iterations
              for _, launches in sides]
     low, high = min(side[0] for side in times) / 1.05, max(side[-1] for side in times) * 1.05
     edges = np.geomspace(low, high, BINS + 1)
-    figure = canvas.new_figure(title, 5.2, "Rounds of all launches. A round's time is the mean over ranks, "
+    figure = canvas.new_figure(title, 5.2, "Iterations of all launches. An iteration's time is the mean over ranks, "
                                "for a whole call, round trip or window.")
     bulk, tail = figure.subplots(2, sharex=True)
     legend = []
@@ -34,14 +34,14 @@ def draw_distribution(title: str, sides: Sequence[tuple[str, Sequence[Iterations
         slower = np.unique(np.geomspace(1, side.size, 600).round().astype(int))
         tail.step(side[-slower], 100 * slower / side.size, where="post", color=canvas.colour(index))
         median, p99 = np.percentile(side, (50, 99))
-        legend.append((line, f"{canvas.plain(name, 26)}\n{side.size} rounds\nmedian {canvas.number(median)} µs\n"
+        legend.append((line, f"{canvas.plain(name, 26)}\n{side.size} iterations\nmedian {canvas.number(median)} µs\n"
                              f"P99 {canvas.number(p99)} µs"))
-    tail.set(xscale="log", yscale="log", xlim=(low, high), ylabel="Rounds at least this slow (%)")
-    bulk.set_ylabel("Rounds in the bin (%)")
+    tail.set(xscale="log", yscale="log", xlim=(low, high), ylabel="Iterations at least this slow (%)")
+    bulk.set_ylabel("Iterations in the bin (%)")
     canvas.log_ticks(tail.xaxis, low, high)
     canvas.log_ticks(tail.yaxis, 100 / max(side.size for side in times), 100)
     for axes in (bulk, tail):
-        axes.set_xlabel("Time of a round (µs)")
+        axes.set_xlabel("Time of an iteration (µs)")
         axes.tick_params(labelbottom=True)
         axes.grid()
     canvas.add_legend(bulk, legend)

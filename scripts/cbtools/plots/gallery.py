@@ -169,12 +169,12 @@ def _sampled(inputs: Inputs) -> Iterator[tuple[str, dict[str, list[Iterations]]]
 def timelines(inputs: Inputs) -> Iterator[Picture]:
     for title, sides in _sampled(inputs):
         last = [(name, launches[-1]) for name, launches in sides.items()]
-        yield Picture(f"{title}: one round", partial(draw_timeline, sides=last, number=inputs.choice.iteration))
+        yield Picture(f"{title}: one iteration", partial(draw_timeline, sides=last, number=inputs.choice.iteration))
 
 
 def distributions(inputs: Inputs) -> Iterator[Picture]:
     for title, sides in _sampled(inputs):
-        yield Picture(f"{title}: all rounds", partial(draw_distribution, sides=list(sides.items())))
+        yield Picture(f"{title}: all iterations", partial(draw_distribution, sides=list(sides.items())))
 
 
 def matrices(inputs: Inputs) -> Iterator[Picture]:

@@ -100,8 +100,8 @@ def draw_matrix(title: str, sides: Sequence[tuple[str, Matrix]]) -> Figure:
         "test can look slow without having failed.")
     for (name, matrix), panels in zip(sides, figure.subplots(len(sides), 2, squeeze=False)):
         with np.errstate(divide="ignore"):
-            maps = (("Bandwidth (% of usual; figures in MB/s)", matrix.mb_per_s, 1, 0.9),
-                    ("Latency (times usual; figures in µs)", 1 / matrix.latency_us, -1, 0.6))
+            maps = (("Bandwidth (% of usual; numbers in MB/s)", matrix.mb_per_s, 1, 0.9),
+                    ("Latency (times usual; numbers in µs)", 1 / matrix.latency_us, -1, 0.6))
         for axes, (label, speeds, power, healthy) in zip(panels, maps):
             colours = LinearSegmentedColormap.from_list("", [
                 (0, "#67001f"), (healthy - 0.3, BAD), (healthy - 0.05, "#f4a582"), (healthy, GOOD), (1, GOOD)])

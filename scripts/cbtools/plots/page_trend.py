@@ -50,6 +50,6 @@ def _parts(inputs: Inputs, trend: Trend) -> Iterator[Html]:
         yield tag("h3", history.title(), id=f"trend-{place}")
         yield from map(image, gallery.trends(inputs, Trend(trend.nights, [history], [])))
         headings, *nights = wording.grid(trend, history)
-        yield tag("details", tag("summary", "Figures and set-up, night by night"),
+        yield tag("details", tag("summary", "Results and set-up, night by night"),
                   grid(headings, (row(*cells) for cells in nights), "numbers"))
     yield tag("p", wording.METHOD)

@@ -66,7 +66,7 @@ def _gain(curves: Sequence[Curve]) -> str:
 def draw_pingpong(title: str, curves: Sequence[Curve]) -> Figure:
     """`curves` must have at least one curve with a window and one without."""
     every = [point for curve in curves for point in curve.points.values()]
-    bars = " Bars are 95% intervals over launches." * any(point.low for point in every)
+    bars = " Bars are 95% confidence intervals over launches." * any(point.low for point in every)
     paths = {curve.paths for curve in curves if curve.paths}
     figure = canvas.new_figure(
         title, 6.2, "One message: its size over half a round trip, so every message pays the whole "

@@ -23,7 +23,7 @@ def draw_timeline(title: str, sides: Sequence[tuple[str, Iterations]], number: i
     heights = [min(3.4, 0.9 + 0.2 * len(iterations.hosts)) for _, iterations in sides]
     note = "A bar runs from a rank's entry into the call to its exit."
     if number is None:
-        note += " The round shown has the median completion time of its launch."
+        note += " The iteration shown has the median completion time of its launch."
     figure = canvas.new_figure(title, 1.1 + sum(heights), note)
     panels = figure.subplots(len(sides), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes, (name, iterations) in zip(panels, sides):
@@ -36,8 +36,8 @@ def _row_of(name: str, iterations: Iterations, number: int | None) -> int:
     if number is None:
         return int(np.argsort(iterations.completion_us, kind="stable")[(iterations.numbers.size - 1) // 2])
     if number not in iterations.numbers:
-        raise UserError(f"--round={number}: {name} has no such round; "
-                        f"its rounds lie between {iterations.numbers[0]} and {iterations.numbers[-1]}")
+        raise UserError(f"--round={number}: {name} has no such iteration; "
+                        f"its iterations lie between {iterations.numbers[0]} and {iterations.numbers[-1]}")
     return int(np.searchsorted(iterations.numbers, number))
 
 
@@ -68,7 +68,7 @@ def _draw_iteration(axes: Axes, name: str, iterations: Iterations, row: int) -> 
                           markeredgecolor="black", markeredgewidth=0.7, clip_on=False)
         legend.append((star, f"root (rank {root})"))
     canvas.add_legend(axes, legend)
-    axes.set_title(f"{canvas.plain(name, 30)}: round {iterations.numbers[row]}, "
+    axes.set_title(f"{canvas.plain(name, 30)}: iteration {iterations.numbers[row]}, "
                    f"start={canvas.plain(iterations.start)}, "
                    f"skew {canvas.number(entries.max())} µs, completion {canvas.number(exits.max())} µs",
                    loc="left", fontsize=9)

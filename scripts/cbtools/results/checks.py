@@ -136,7 +136,7 @@ def standing_of(sides: Sequence[Side]) -> Standing:
             found_again.setdefault(_kind(problem), set()).update(problem.hosts)
         for problem in standing.problems:
             if _have_one_setup(problem.check, check):
-                problem.hosts -= _cleared_hosts(problem, check) | found_again.get(_kind(problem), set())
+                problem.hosts -= _passed_hosts(problem, check) | found_again.get(_kind(problem), set())
         standing.problems = [problem for problem in standing.problems if problem.hosts] + new
     # A node that failed need not also be listed as undecided.
     failed = standing.bad_hosts
@@ -173,7 +173,7 @@ def _have_one_setup(one: Check, other: Check) -> bool:
     return one.side == other.side or places[0] == places[1]
 
 
-def _cleared_hosts(problem: Problem, later: Check) -> set[str]:
+def _passed_hosts(problem: Problem, later: Check) -> set[str]:
     """Returns the nodes of the problem that a later check clears."""
     if later.result != "pass" or not _asks_as_much(later, problem):
         return set()

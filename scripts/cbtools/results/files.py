@@ -35,7 +35,7 @@ def load(paths: Iterable[str | os.PathLike[str]], may_be_empty: bool = False) ->
     _drop_copies(results)
     pooling.separate_by_name(results.launches)
     results.warnings += csv_rows.assumption_warnings(results.launches)
-    results.warnings += [f"{launch.place}: this launch failed validation, so none of its figures count"
+    results.warnings += [f"{launch.place}: this launch failed validation, so none of its results count"
                          for launch in results.launches if launch.invalid]
     return results
 

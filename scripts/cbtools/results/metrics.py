@@ -1,7 +1,7 @@
 """Chooses the metric by which rows are compared.
 
 A collective's mean over ranks favours algorithms in which most ranks leave early. In a linear reduce on 32 ranks, for
-example, 31 ranks send and return at once while the root works on. So a collective is judged by its completion time,
+example, 31 ranks send and return at once while the root works on. So a collective is compared by its completion time,
 and under an arrival pattern by the time after the last entry, which does not include the planned wait.
 
 Not every file has those times. Each row therefore has a list of metrics, best first, and rows that are compared with

@@ -63,7 +63,7 @@ def resume(stored: Experiment, request: Request) -> Experiment:
 
 
 def with_gate(experiment: Experiment, request: Request) -> Experiment:
-    """Adds and checks the options that say how results are judged. A resumed sweep keeps those that are not given."""
+    """Adds and checks the options that say how results are compared. A resumed sweep keeps those that are not given."""
     found = replace(experiment, against=request.against or experiment.against,
                     mean=experiment.mean if request.mean is None else request.mean,
                     max_launches=request.max_launches or experiment.max_launches,

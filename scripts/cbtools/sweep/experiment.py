@@ -68,7 +68,7 @@ class Experiment:
     against: str = ""
     max_launches: int | None = None
     arrivals: tuple[str, ...] = ()
-    mean: bool = False  # whether collectives are judged by the mean over ranks
+    mean: bool = False  # whether collectives are compared by the mean over ranks
 
     @property
     def looks(self) -> list[int]:

@@ -35,7 +35,7 @@ class Gate:
             raise UserError("--against must not overlap --output; name the results of an earlier run")
         found = load([path])
         if not any(launch.rows for launch in found.launches):
-            raise UserError(f"--against: {path} holds no table of figures")
+            raise UserError(f"--against: {path} holds no table of results")
         for text in found.warnings:
             say(f"cb_sweep: warning: {printable(text)}")
         return Side("baseline" if self.experiment.configurations[0].name == "earlier" else "earlier", found.launches)

@@ -17,7 +17,7 @@ from .nights import gaps
 from .setup import is_recorded
 from .steps import Step
 
-METHOD = ("A night's figure is the median of its launches. A step is a change of level, of at least "
+METHOD = ("A night's result is the median of its launches. A step is a change of level, of at least "
           f"{MIN_STEP_PCT}%, that the noise between nights cannot explain (Student's t, corrected for the number of "
           f"sizes and nights, and for correlation between nights). It is lasting once {LASTING_NIGHTS} nights have "
           f"shown it, after {LASTING_NIGHTS} on the old level. One or two nights that stand out and then go back "
@@ -88,7 +88,7 @@ def _step(trend: Trend, history: History, step: Step) -> Finding:
         details.append(f"it may have begun on any night from {first.name} to {last.name}")
     before = max(night for night in history.samples if night < step.night)
     if (trend.nights[step.night].day - trend.nights[before].day).days > 1:
-        details.append(f"the last figures before it are of {trend.nights[before].name}")
+        details.append(f"the last results before it are of {trend.nights[before].name}")
     if step.gradual:
         details.append("it may be a gradual drift: a straight line fits these nights better than a step")
     details += _set_up(trend, history, step.candidates)
@@ -104,7 +104,7 @@ def findings(trend: Trend, history: History) -> list[Finding]:
     if not found and (visible is None or len(history.samples) < 2 * LASTING_NIGHTS):
         measured = max(Counter(size for sample in history.samples.values() for size in sample.values).values())
         found.append(Finding(f"cannot tell: a lasting step takes {2 * LASTING_NIGHTS} nights to show, and only "
-                             f"{measured} {'has' if measured == 1 else 'have'} figures", [], "warning"))
+                             f"{measured} {'has' if measured == 1 else 'have'} results", [], "warning"))
     elif not found:
         found.append(Finding(f"no step found; one of less than about {visible:.0f}% could go unseen", []))
     if (last := max(history.samples)) < len(trend.nights) - 1:

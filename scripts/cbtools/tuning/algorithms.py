@@ -101,7 +101,7 @@ def _collect(launches: list[Launch], warnings: list[str]) -> dict[Series, dict[A
     warnings += [f"{text} in {count} launch(es), which were left out" for text, count in left_out.items()]
     for series, by_algorithm in samples.items():
         for algorithm in [item for item in by_algorithm if item != DEFAULT and failures.excludes(item.number, series)]:
-            warnings.append(f"{series.title()}: algorithm {algorithm.number} is barred: a launch of it failed")
+            warnings.append(f"{series.title()}: algorithm {algorithm.number} is excluded: a launch of it failed")
             del by_algorithm[algorithm]
     return samples
 

@@ -118,7 +118,7 @@ def _comparison(series: Series, sides: dict[str, Sample], components: list[str],
     sizes = sorted({size for sample in sides.values() for size in sample.values})
     comparison = Comparison(series, suits, {size: {} for size in sizes})
     if default not in sides or not sides[default].values:
-        sweep.open_questions.append(f"{series.title()}: there is no figure of {default}, the default of "
+        sweep.open_questions.append(f"{series.title()}: there is no result for {default}, the default of "
                                     f"{sweep.library.name}"
                                     + "; add the han preset to the sweep" * (default not in components))
         return comparison
@@ -133,7 +133,7 @@ def _comparison(series: Series, sides: dict[str, Sample], components: list[str],
             # A rule reaches up to twice its size, and must not reach a size with the fault. A loss is kept, since it
             # proves that there is nothing to gain.
             if fault and 2 * change.bytes > fault.above_bytes and change.verdict is not Verdict.WORSE:
-                sweep.open_questions.append(f"{series.title()}: han is barred from some or all sizes, since in "
+                sweep.open_questions.append(f"{series.title()}: han is excluded from some or all sizes, since in "
                                             f"{sweep.library.name} its {series.benchmark} {fault.what}")
             else:
                 comparison.sizes[change.bytes][name] = change
