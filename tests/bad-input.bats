@@ -269,3 +269,13 @@ load helpers/variant
         failed 1 '/dev/full.*[Nn]o space'
     done
 }
+
+@test "a description that lacks a function is refused, and the function is named" {
+    local program=$BUILD_DIR/tests/descriptions/incomplete function
+    launch 2 "$program" -c --sizes=8 -i 2 --start=barrier
+    exited 0
+    for function in shape origin call nonblocking persistent; do
+        LACKS=$function launch 2 "$program" -c --sizes=8 -i 2 --start=barrier
+        refused "the operation of mine has no \.$function function"
+    done
+}

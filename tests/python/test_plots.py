@@ -89,7 +89,7 @@ def test_one_size_gives_bars(tmp_path: Path) -> None:
 
 def test_the_timeline_shows_the_median_iteration_or_the_chosen_one(tmp_path: Path) -> None:
     paths = [write_samples(tmp_path / "s.csv")]
-    assert "round 2, start=clock, skew 1 µs, completion 21 µs" in draw("timeline", paths).axes[0].get_title("left")
+    assert "iteration 2, start=clock, skew 1 µs, completion 21 µs" in draw("timeline", paths).axes[0].get_title("left")
     assert "completion 31 µs" in draw("timeline", paths, Choice(iteration=1)).axes[0].get_title("left")
     with pytest.raises(UserError, match="--round=9"):
         draw("timeline", paths, Choice(iteration=9))
