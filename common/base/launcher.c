@@ -50,17 +50,23 @@ bool cb_launcher_is_present(void)
     return CB_SIMULATED || cb_launcher_rank() >= 0;
 }
 
+/* What launchers other than srun call a process's rank on its node. */
+static const char *const local_rank_variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+                                                   "MVP_COMM_WORLD_LOCAL_RANK",  "MPI_LOCALRANKID",
+                                                   "PALS_LOCAL_RANKID",          "FLUX_TASK_LOCAL_ID"};
+
 int cb_launcher_local_rank(void)
 {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
-                                            "MV2_COMM_WORLD_LOCAL_RANK",
-                                            "MVP_COMM_WORLD_LOCAL_RANK",
-                                            "MPI_LOCALRANKID",
-                                            "PALS_LOCAL_RANKID",
-                                            "FLUX_TASK_LOCAL_ID",
-                                            "LOCAL_RANK",
-                                            "SLURM_LOCALID"};
-    return first_number_in(variables, CB_LENGTH(variables));
+    int rank = first_number_in(local_rank_variables, CB_LENGTH(local_rank_variables));
+    return rank >= 0 ? rank : first_number_in((const char *[]){"LOCAL_RANK", "SLURM_LOCALID"}, 2);
+}
+
+bool cb_launcher_is_srun(void)
+{
+    for (int i = 0; i < CB_LENGTH(local_rank_variables); i++)
+        if (cb_host_variable(local_rank_variables[i]))
+            return false;
+    return cb_host_variable("SLURM_STEP_ID");
 }
 
 int cb_launcher_nodes(void)

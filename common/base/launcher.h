@@ -14,6 +14,9 @@ int cb_launcher_rank(void);
 /* This process's rank among those of its node, or -1 if unknown. */
 int cb_launcher_local_rank(void);
 
+/* Whether srun started this process, with no other launcher in between. */
+bool cb_launcher_is_srun(void);
+
 /* The number of nodes that the scheduler gave the job, or 0 if unknown. */
 int cb_launcher_nodes(void);
 

@@ -84,9 +84,6 @@ static bool load(const char *path, struct text *text, struct cb_error *error)
 
 static bool read_lines(char *text, cb_item_reader *read, void *context, struct cb_error *error)
 {
-    /* Skip UTF-8's byte-order mark. */
-    if (cb_text_after(text, "\xEF\xBB\xBF"))
-        text += 3;
     bool found = false;
     for (int number = 1; *text; number++) {
         char *line = text;
@@ -120,16 +117,13 @@ bool cb_list_file_read(const char *path, cb_item_reader *read, void *context, st
 bool cb_list_file_read_twice(const char *path, cb_item_reader *preview, cb_item_reader *read, void *context,
                              struct cb_error *error)
 {
-    struct text text = {.bytes = cb_alloc(1, 1)};
-    bool ok = load(path, &text, error);
-    if (ok && preview) {
-        /* read_lines() cuts up the text, so the first pass works on a copy. */
-        char *copy = cb_copy_of_text(text.bytes);
-        ok = read_lines(copy, preview, context, error);
-        free(copy);
-    }
-    ok = ok && read_lines(text.bytes, read, context, error);
-    free(text.bytes);
+    char *text = cb_list_file_text(path, error);
+    /* read_lines() cuts up the text, so the first pass works on a copy. */
+    char *copy = text && preview ? cb_copy_of_text(text) : NULL;
+    bool ok = text && (!copy || read_lines(copy, preview, context, error)) &&
+              read_lines(text, read, context, error);
+    free(copy);
+    free(text);
     return ok;
 }
 

@@ -98,9 +98,7 @@ static bool check_device(const struct cb_placement *placement, int64_t need_byte
     } own = {need_bytes, ""};
     memcpy(own.device, gpu->pci_address, sizeof own.device);
     int locals;
-    MPI_Comm_size(placement->node_comm, &locals);
-    struct need *all = cb_alloc(locals, sizeof *all);
-    MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, placement->node_comm);
+    struct need *all = cb_node_allgather(placement, &own, sizeof own, &locals);
     double bytes = 0;
     for (int i = 0; i < locals; i++)
         bytes += strcmp(all[i].device, own.device) == 0 ? (double)all[i].bytes : 0;

@@ -83,9 +83,7 @@ static void find_quota(struct cb_contention *own, const struct cb_placement *pla
     struct quotas quotas = {0};
     cb_cgroups_visit("cpu", add_quota, &quotas);
     int locals;
-    MPI_Comm_size(placement->node_comm, &locals);
-    struct quotas *all = cb_alloc(locals, sizeof *all);
-    MPI_Allgather(&quotas, sizeof quotas, MPI_BYTE, all, sizeof quotas, MPI_BYTE, placement->node_comm);
+    struct quotas *all = cb_node_allgather(placement, &quotas, sizeof quotas, &locals);
     for (const struct quota *quota = quotas.list; quota < quotas.list + quotas.count; quota++) {
         int sharers = 0;
         for (int local = 0; local < locals; local++)

@@ -12,7 +12,7 @@
 /* In sysfs, index 0 and 1 are the level 1 caches, index 2 is level 2 and index 3 is level 3. */
 enum { LAST_CACHE_INDEX = 3 };
 
-void cb_cpu_set_add(struct cb_cpu_set *set, int cpu)
+static void add_cpu(struct cb_cpu_set *set, int cpu)
 {
     if (cpu >= 0 && cpu < CB_MAX_CPUS)
         set->bits[cpu / 64] |= UINT64_C(1) << cpu % 64;
@@ -47,7 +47,7 @@ struct cb_cpu_set cb_own_cpus(void)
     if (cb_host_affinity(mask, sizeof mask))
         for (int cpu = 0; cpu < CB_MAX_CPUS; cpu++)
             if (CPU_ISSET_S(cpu, sizeof mask, mask))
-                cb_cpu_set_add(&cpus, cpu);
+                add_cpu(&cpus, cpu);
     return cpus;
 }
 
@@ -61,9 +61,9 @@ static struct cb_cpu_set map_cpus(const struct cb_cpu_set *cpus, const char *fil
         if (!cb_cpu_set_holds(cpus, cpu))
             continue;
         if (cb_host_read(text, sizeof text, "/sys/devices/system/cpu/cpu%d/%s", cpu, file))
-            cb_cpu_set_add(&found, (int)strtol(text, NULL, 10));
+            add_cpu(&found, (int)strtol(text, NULL, 10));
         else if (keep_unknown)
-            cb_cpu_set_add(&found, cpu);
+            add_cpu(&found, cpu);
     }
     return found;
 }
@@ -126,7 +126,7 @@ struct cb_cpu_set cb_cpu_set_parse(const char *text)
     for (char *end; *text >= '0' && *text <= '9'; text = end + (*end == ',')) {
         long first = strtol(text, &end, 10), last = *end == '-' ? strtol(end + 1, &end, 10) : first;
         for (long cpu = first; cpu <= last && cpu < CB_MAX_CPUS; cpu++)
-            cb_cpu_set_add(&set, (int)cpu);
+            add_cpu(&set, (int)cpu);
     }
     return set;
 }

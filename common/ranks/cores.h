@@ -13,7 +13,6 @@ struct cb_cpu_set {
     uint64_t bits[CB_MAX_CPUS / 64];
 };
 
-void cb_cpu_set_add(struct cb_cpu_set *set, int cpu);
 bool cb_cpu_set_holds(const struct cb_cpu_set *set, int cpu);
 
 /* These write and read the kernel's notation, such as "0-3,8". A list that does not fit ends in "...". */

@@ -155,6 +155,14 @@ void cb_placement_find(struct cb_placement *placement, const struct cb_channel *
         gather_bindings(placement, world, &cpus);
 }
 
+void *cb_node_allgather(const struct cb_placement *placement, const void *own, int bytes, int *count)
+{
+    MPI_Comm_size(placement->node_comm, count);
+    void *all = cb_alloc(*count, (size_t)bytes);
+    MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, placement->node_comm);
+    return all;
+}
+
 void cb_placement_free(struct cb_placement *placement)
 {
     if (placement->node_of)

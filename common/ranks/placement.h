@@ -29,6 +29,10 @@ struct cb_placement {
 void cb_placement_find(struct cb_placement *placement, const struct cb_channel *world, bool with_bindings);
 void cb_placement_free(struct cb_placement *placement);
 
+/* Called by all ranks of the node. Returns an array of each one's `bytes` at `own`, which the caller frees.
+ * `count` becomes its length. */
+void *cb_node_allgather(const struct cb_placement *placement, const void *own, int bytes, int *count);
+
 /* Gets the name of the caller's host, without sending anything. */
 void cb_own_host(char host[CB_MAX_HOST]);
 

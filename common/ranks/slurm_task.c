@@ -1,6 +1,7 @@
 #include "common/ranks/slurm_task.h"
 
 #include "common/base/host.h"
+#include "common/base/launcher.h"
 #include "common/base/numbers.h"
 
 #include <stdlib.h>
@@ -12,18 +13,6 @@ static bool copy_value(const char *text, char *value, size_t capacity)
     bool fits = text && *text && strlen(text) < capacity;
     snprintf(value, capacity, "%s", fits ? text : "");
     return fits;
-}
-
-/* Returns true if no other launcher stands between srun and this process. */
-static bool is_started_by_srun(void)
-{
-    static const char *const set_by_others[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                                "MV2_COMM_WORLD_LOCAL_RANK",  "MVP_COMM_WORLD_LOCAL_RANK",
-                                                "PALS_LOCAL_RANKID",          "FLUX_TASK_LOCAL_ID"};
-    for (int i = 0; i < CB_LENGTH(set_by_others); i++)
-        if (cb_host_variable(set_by_others[i]))
-            return false;
-    return cb_host_variable("SLURM_STEP_ID");
 }
 
 /* Copies a variable of the environment with which a process was started. */
@@ -70,7 +59,7 @@ static long find_task(void)
 bool cb_slurm_task_variable(const char *name, char *value, size_t capacity)
 {
     /* Under srun, /proc is not needed. In a container it may not show the task. */
-    if (is_started_by_srun() || !cb_host_variable(name))
+    if (cb_launcher_is_srun() || !cb_host_variable(name))
         return copy_value(cb_host_variable(name), value, capacity);
     value[0] = '\0';
     long task = find_task();

@@ -157,9 +157,7 @@ static void find_sharing(struct cb_gpu_settings *settings, const struct cb_job *
     if (settings->own_place != CB_ON_HOST)
         memcpy(own.device, cb_gpu()->pci_address, sizeof own.device);
     int node_ranks;
-    MPI_Comm_size(job->placement.node_comm, &node_ranks);
-    struct user *all = cb_alloc(node_ranks, sizeof *all);
-    MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, job->placement.node_comm);
+    struct user *all = cb_node_allgather(&job->placement, &own, sizeof own, &node_ranks);
     /* Both ranks in one number, so that one maximum brings a pair to every rank. */
     int64_t pair = 0;
     for (int i = 0; i < node_ranks && own.device[0] && !pair; i++)

@@ -14,7 +14,7 @@ static struct cb_json begin_json(struct cb_report *report, const char *type, con
     cb_json_count(&json, "ranks", table->membership.group_size);
     cb_json_text(&json, "operation", table->benchmark->name);
     cb_json_text(&json, "datatype", cb_type_label(table->type));
-    cb_json_text(&json, "reduction", table->reduction ? cb_reduction_names[table->reduction] : NULL);
+    cb_json_text_or_null(&json, "reduction", cb_reduction_names[table->reduction]);
     cb_json_count(&json, "bytes", bytes);
     const struct cb_arrival_settings *arrival = &report->launch->settings->arrival;
     cb_json_text(&json, "arrival", arrival->kind ? arrival->name : NULL);
@@ -51,8 +51,7 @@ static void store_times(struct cb_report *report, const struct cb_variant_set *s
     const struct cb_component *component = &set->table->component;
     struct cb_json json = begin_json(report, "blocks", set->table, cb_variant_bytes(set, variant));
     cb_json_text(&json, "by", variant->implementation.name);
-    cb_json_text(&json, "component",
-                 variant->role == CB_LIBRARY && component->name[0] ? component->name : NULL);
+    cb_json_text_or_null(&json, "component", variant->role == CB_LIBRARY ? component->name : NULL);
     cb_json_text(&json, "start", cb_start_names[set->start]);
     cb_json_count(&json, "iterations", variant->iterations);
     bool after_last_entry = set->table->method.basis == CB_TIME_AFTER_LAST_ENTRY;
