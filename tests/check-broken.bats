@@ -14,14 +14,14 @@ HASTY=(--timeout=3 --trial-time=1 --load=0 --tolerance=90 --latency-tolerance=1e
     failed 2 'node node3: no message gets through from node1'
     equal "$(failures) $(<bad)" "unreachable:node3 node3"
     equal "$(records pair length)" 6
-    contains out '^judged: 4 nodes and 6 links'
+    contains out '^checked: 4 nodes and 6 links'
 }
 
 @test "a dead first node is named, although rank 0 is on it" {
     BEFORE='ip link set data1 down' check_cluster 3 "${HASTY[@]}"
     failed 2 'node node1: no message gets through to any other node'
     equal "$(failures) $(<bad)" "unreachable:node1 node1"
-    contains out '^not judged: the other nodes and links'
+    contains out '^not checked: the other nodes and links'
 }
 
 @test "a node that dies in mid-check is named, and the others are judged" {
@@ -29,7 +29,7 @@ HASTY=(--timeout=3 --trial-time=1 --load=0 --tolerance=90 --latency-tolerance=1e
     failed 2 'node node4: no answer for [0-9]+ s'
     equal "$(failures) $(<bad)" "unreachable:node4 node4"
     equal "$(records pair 'map(select(.host_a != "node4" and .host_b != "node4")) | length')" 6
-    contains out '^judged: 4 nodes'
+    contains out '^checked: 4 nodes'
 }
 
 @test "a switch port with too small an MTU is named, with the size that hangs" {
@@ -37,7 +37,7 @@ HASTY=(--timeout=3 --trial-time=1 --load=0 --tolerance=90 --latency-tolerance=1e
     BEFORE='tc qdisc change dev data3 root tbf rate 1gbit burst 1200 latency 100ms' check_cluster 4 "${HASTY[@]}"
     failed 2 'node node3: small messages pass, but one of 2048 bytes never arrives. Check the MTU'
     equal "$(failures) $(<bad) $(records finding '.[0].hung_bytes')" "hang:node3 node3 2048"
-    contains out '^judged: 3 nodes'
+    contains out '^checked: 3 nodes'
 }
 
 @test "a link that is down for some seconds under load fails, with the gap" {

@@ -11,11 +11,11 @@ load helpers/data-network
     exited 0
     contains out '^PASS: 3 nodes'
     contains out 'path +tcp\(measured\) on 3'
-    contains out 'switches +none can be told apart'
-    contains out '^judged: 3 nodes and 3 links against their peers'
-    contains out '^not judged: uplinks, since no switches are known'
-    contains out "^not judged: the bandwidth against the links' rate, which is unknown"
-    equal "$(records note 'map(select(.kind == "not_judged")) | length')" "$(grep -c '^not judged' out)"
+    contains out 'switches +none could be inferred'
+    contains out '^checked: 3 nodes and 3 links against their peers'
+    contains out '^not checked: uplinks, since no switches are known'
+    contains out "^not checked: the bandwidth against the links' rate, which is unknown"
+    equal "$(records note 'map(select(.kind == "not_judged")) | length')" "$(grep -c '^not checked' out)"
     holds "$(records ladder)" '.ranks == 2 and
         ([.one_message_mb_per_s, .window_mb_per_s, .every_rank_mb_per_s] | min > 12 and max < 26)'
 }

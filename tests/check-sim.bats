@@ -20,7 +20,7 @@ check() {
     check --quick --json=results.json
     failed 2 '^cb_check: node n21: bandwidth'
     equal "$(records verdict '.[0] | [.rounds, .pairs, .findings] | words')" "9 144 1"
-    contains out '^not judged: 352 links, which --quick leaves out'
+    contains out '^not checked: 352 links, which --quick leaves out'
 }
 
 @test "a late node is named, even if it is the first" {
@@ -100,7 +100,7 @@ check() {
     check --topology=topology.conf --bad-nodes=bad
     failed 2 '^cb_check: node n6, or the uplink of its switch, which has no other node: bandwidth'
     equal "$(<bad)" n6
-    contains out '^not judged: the uplinks of 3 switches. It takes three switches'
+    contains out '^not checked: the uplinks of 3 switches. It takes three switches'
 }
 
 @test "a tapered tree passes in few rounds, and a slow uplink is named, whether the switches are told or inferred" {

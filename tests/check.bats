@@ -54,7 +54,7 @@ findings() {
     echo host_a,host_b >old.csv
     check --baseline=old.csv
     refused "--baseline 'old.csv' holds no finished check"
-    for case in 'SwitchName=s Nodes=host0|no switch has the node host1' 'SwitchName=s Nodes=host[1-0]|line 1: .* no host list' \
+    for case in 'SwitchName=s Nodes=host0|no switch has the node host1' 'SwitchName=s Nodes=host[1-0]|line 1: .* not a host list' \
         'host0 s|line 1: expected SwitchName' $'SwitchName=s Nodes=host[0-1]\nSwitchName=s Switches=s|go in a circle'; do
         echo "${case%|*}" >topology.conf
         check --topology=topology.conf
@@ -68,7 +68,7 @@ findings() {
     check --expect=ib,inter-node --csv=matrix.csv --label=rack=7 "${ANY_SPEED[@]}"
     succeeded
     contains out '^PASS'
-    contains out '^not judged: the speed against peers, since two nodes have none'
+    contains out '^not checked: the speed against peers, since two nodes have none'
     contains out 'devices +1 x ib/mlx5_core ACTIVE 100 Gb/s'
     contains out "the link's rate +12500 MB/s"
     contains out 'every rank +not run'
@@ -176,7 +176,7 @@ rate() {
     rate "0.1 Gb/sec"
     check
     succeeded
-    contains out "^judged: the bandwidth against half of the links' rate"
+    contains out "^checked: the bandwidth against half of the links' rate"
 }
 
 @test "a share of the rate can be a limit, but not where the rate is unknown" {
@@ -204,7 +204,7 @@ rate() {
     carried_by mlx5_1 RANKS=2
     check --expect=rails:2 "${ANY_SPEED[@]}"
     failed 2 'expected rails:2, but its ranks together use 1 of 2 active ports'
-    contains out '^not judged: on host0 host1, an active port .* is untested'
+    contains out '^not checked: on host0 host1, an active port .* is untested'
 }
 
 @test "a rail that is slow on every node is named" {

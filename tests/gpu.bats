@@ -181,7 +181,7 @@ needs_no_driver() {
 @test "a driver without a device, or a library without support, is refused with the way out" {
     export LD_LIBRARY_PATH=$CUDA
     launch 2 STANDIN_DEVICES=0 cb_latency D D
-    refused 'no device is visible.*CB_MEMORY=host gives results for host memory'
+    refused 'no device is visible.*CB_MEMORY=host measures host memory'
     launch 2 cb_latency D D
     refused 'does not say that it takes CUDA device memory.*--assume-gpu-support.*CB_MEMORY=host'
     launch 2 CB_MEMORY=host cb_latency "${QUICK[@]}" D D

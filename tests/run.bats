@@ -84,7 +84,7 @@ END
     refuses 'did you mean allreduce' cb_run alreduce
     refuses 'it takes a list of mean' cb_run bcast --summary=mean,mode
     launch 2 cb_run bcast --sizes=6 -T int
-    refused '6 bytes are no whole number of MPI_INT'
+    refused '6 bytes are not a whole number of MPI_INT'
     echo bcast 2 >./jobs
     launch 2 cb_run --jobs=jobs -T int
     refused 'jobs: 2 byte.s. hold no whole MPI_INT'

@@ -71,8 +71,8 @@ void cb_cli_help(FILE *out, const struct cb_program *program)
     print_section(out, program, CB_OSU_OPTION, program->tool ? "General options:" : "Options as in OSU:");
     print_section(out, program, CB_NATIVE_OPTION, "cb's own options:");
     fputs(
-        "\nSizes take K, M or G. Each option is also a variable, such as CB_EXPECT=efa or CB_TIMEOUT=60;\n"
-        "the command line wins.\n"
+        "\nSizes take K, M or G. Defaults are in parentheses. Each option is also an environment "
+        "variable,\nsuch as CB_EXPECT=efa or CB_TIMEOUT=60; the command line overrides it.\n"
         "Exit status: 0 measured, 1 error, 2 expectation failed, 3 expectation not confirmed, 4 timed out.\n",
         out);
 }

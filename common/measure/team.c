@@ -133,7 +133,7 @@ bool cb_team_fall_back(struct cb_team *team, const struct cb_method *method, str
     if (method->start == CB_START_PERIODIC)
         return cb_fail(
             error,
-            "--start=window:%g: most iterations were not ready when their window began. Use a longer "
+            "--start=window:%g: in most iterations a rank was not ready when the window began. Use a longer "
             "window, or --start=auto",
             team->job->settings->method.start_period_us);
     return give_up_synchronised_start(team, method, error);

@@ -145,8 +145,7 @@ static bool add_table(struct cb_plan *plan, const struct cb_job *job, const stru
         return cb_fail(error, "-s %s: both ranks must take part here, so use pscw or fence",
                        cb_epoch_names[call->epoch]);
     if (operation->timing.touches && settings->gpu.in_use && (call->writes || call->reads))
-        return cb_fail(error,
-                       "the processor cannot write or read a GPU's buffers: add -msgwr off -msgrd off");
+        return cb_fail(error, "the CPU cannot write or read a GPU's buffers: add -msgwr off -msgrd off");
     if (operation->ranks.neighbourhood &&
         !cb_neighbours_find(&table->neighbours, &settings->topology, job->placement.rank, group_size, error))
         return false;

@@ -82,13 +82,17 @@ static bool choose_by_node(struct cb_membership *membership, const struct cb_pla
     struct pair *pairs = cb_alloc(placement->ranks / 2, sizeof *pairs);
     int possible = match(placement, kind, pairs), half = membership->group_size / 2,
         needed = half * membership->groups;
-    bool ok = possible >= needed ||
-              cb_fail(error,
-                      "--pairs=%s: this run needs %d pair(s), but %d ranks on %d node(s) make only %d such. "
-                      "Change the launcher's nodes or tasks per node",
-                      cb_pairs_names[kind], needed, placement->ranks, placement->nodes, possible);
+    bool ok =
+        possible >= needed ||
+        cb_fail(
+            error,
+            "--pairs=%s: this run needs %d pair(s), but %d ranks on %d node(s) make only %d of that kind. "
+            "Change the launcher's nodes or tasks per node",
+            cb_pairs_names[kind], needed, placement->ranks, placement->nodes, possible);
     ok = ok && (put_rank_zero_first(pairs, possible) ||
-                cb_fail(error, "--pairs=%s: rank 0 must be in a pair, but it is alone on its node",
+                cb_fail(error,
+                        "--pairs=%s: rank 0 must be in a pair, but it is alone on its node. Run at least two "
+                        "tasks on the first node",
                         cb_pairs_names[kind]));
     for (int i = 0; ok && i < needed; i++) {
         int position = i / half * membership->group_size + i % half;

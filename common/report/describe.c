@@ -80,14 +80,14 @@ static void warn_of_contention(struct cb_launch *launch)
     const struct cb_contention *contention = &launch->contention;
     if (contention->busy.count)
         cb_warn(&launch->warnings,
-                "CPU contention: other work took %d%% of the time of rank (%d) on (%s). Ranks "
-                "affected: %d",
+                "CPU contention: other work took %d%% of the time of rank (%d) on (%s), so times may be too "
+                "long. Stop that work, or bind the ranks to idle cores. Ranks affected: %d",
                 contention->busy.lost_pct, contention->busy.rank,
                 cb_host_of(launch->placement, contention->busy.rank), contention->busy.count);
     if (contention->quota.count)
         cb_warn(&launch->warnings,
-                "a CPU quota throttles rank (%d) on (%s): its control group has (%.3g) cores for (%d) "
-                "ranks. Ranks affected: %d",
+                "a CPU quota throttles rank (%d) on (%s): its control group has (%.3g) cores for (%d) ranks, "
+                "so times may include pauses. Raise the quota, or run fewer ranks. Ranks affected: %d",
                 contention->quota.rank, cb_host_of(launch->placement, contention->quota.rank),
                 contention->quota.cores, contention->quota.sharers, contention->quota.count);
 }
@@ -111,7 +111,9 @@ static void add_warnings(struct cb_launch *launch)
                 "shared memory. Start one task per node to cross nodes",
                 placement->hosts[0]);
     if (placement->core_shared)
-        cb_warn(warnings, "ranks share a core: (%d,%d) on (%s), for one. Times may include waiting for it",
+        cb_warn(warnings,
+                "ranks share a core: (%d,%d) on (%s), for example, so times may include waiting for the CPU. "
+                "Bind each rank to a core of its own",
                 placement->core_sharers[0], placement->core_sharers[1],
                 cb_host_of(placement, placement->core_sharers[0]));
     warn_of_contention(launch);

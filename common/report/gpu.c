@@ -24,7 +24,7 @@ static const char *staged_cause(const struct cb_launch *launch, const struct cb_
         if (cb_gpu_path_of(launch->survey.routes[i].example) == CB_GPU_STAGED)
             return launch->survey.routes[i].example->gpu.cause;
     return table->benchmark->operation->data.reduces ? "the library computes reductions on the host"
-                                                     : "the library's way with this operation";
+                                                     : "the library's algorithm for this operation";
 }
 
 /* States the path of each table. If a table's copies were not counted, the probe's paths are stated too. Only
@@ -72,10 +72,11 @@ void cb_gpu_describe(struct cb_launch *launch)
     if (!gpu->in_use) {
         if (gpu->words[0] != CB_ON_HOST || gpu->words[1] != CB_ON_HOST)
             cb_warn(&launch->warnings,
-                    "device buffers were asked for, but these results are for host memory");
+                    "device buffers were asked for, but these results are for host memory. Use nodes with a "
+                    "GPU, and leave out --memory=host and CB_MEMORY=host");
         else if (gpu->accelerator)
-            cb_warn(&launch->warnings,
-                    "these results are for host memory: -d places no buffer here without the words D D");
+            cb_warn(&launch->warnings, "these results are for host memory: -d alone puts no buffer on the "
+                                       "GPU in this benchmark. Add D D to the command");
         return;
     }
     char memory[64];
@@ -84,8 +85,10 @@ void cb_gpu_describe(struct cb_launch *launch)
     add_name(launch, "memory", memory, '-');
     add_name(launch, "gpu", cb_gpu()->name, '_');
     if (gpu->sharers[1])
-        cb_warn(&launch->warnings, "ranks share a GPU: (%d,%d) on (%s), for one", gpu->sharers[0],
-                gpu->sharers[1], cb_host_of(launch->placement, gpu->sharers[0]));
+        cb_warn(&launch->warnings,
+                "ranks share a GPU: (%d,%d) on (%s), for example, so they compete for it. Run at most one "
+                "rank for each GPU",
+                gpu->sharers[0], gpu->sharers[1], cb_host_of(launch->placement, gpu->sharers[0]));
     describe_paths(launch);
 }
 

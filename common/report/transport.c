@@ -25,11 +25,17 @@ static void warn_of_slow_path(struct cb_launch *launch, const struct cb_route *r
                                              : "TCP carried part of";
     const char *host = cb_host_of(launch->placement, example->rank);
     if (example->same_node)
-        cb_warn(&launch->warnings, "TCP, not shared memory, carried %s within a node (%s)",
+        cb_warn(&launch->warnings,
+                "TCP, not shared memory, carried %s within a node (%s), which is slower. Enable the MPI "
+                "library's shared memory, or add --expect=tcp if TCP is intended",
                 kind == CB_PATH_TCP ? "the data" : "part of the data", host);
     else
-        cb_warn(&launch->warnings, "%s the data between nodes (%s,%s), not an RDMA fabric%s%s", what, host,
-                cb_host_of(launch->placement, example->peer), example->hint[0] ? ". " : "", example->hint);
+        cb_warn(&launch->warnings,
+                "%s the data between nodes (%s,%s), not an RDMA fabric, so the results are those of the IP "
+                "network. %s",
+                what, host, cb_host_of(launch->placement, example->peer),
+                example->hint[0] ? example->hint
+                                 : "If the nodes have an RDMA fabric, run cb_check to see their devices");
 }
 
 /* Adds the ports that carried data, and those that are down. "rails=2/4" means that two of four active ports
@@ -134,21 +140,23 @@ static void describe_components(struct cb_launch *launch)
     if (handed_over)
         cb_warn(&launch->warnings,
                 "ucc is chosen for %s, but hands calls over to another component, first at (%" PRId64
-                ") bytes",
+                ") bytes, so not all results are UCC's. Check that UCC has the datatype, the reduction and "
+                "the size",
                 handed_over->benchmark->name, handed_over->component.handover_bytes);
     if (rules_unreadable)
-        cb_warn(&launch->warnings,
-                "coll_tuned_dynamic_rules_filename names a file that cannot be read, so no rule applies");
+        cb_warn(&launch->warnings, "coll_tuned_dynamic_rules_filename names a file that cannot be read, so "
+                                   "no rule applies. Give a full path that every node can read");
     if (ignored_in && strcmp(ignored_in->component.name, "han") == 0)
-        cb_warn(
-            &launch->warnings,
-            "coll_tuned_%s_algorithm is set, but han serves the operation: it can apply only to han's stages",
-            ignored_in->benchmark->operation->collective);
+        cb_warn(&launch->warnings,
+                "coll_tuned_%s_algorithm is set, but han serves the operation: it can apply only to han's "
+                "stages. To measure the algorithm alone, set OMPI_MCA_coll_han_priority=0",
+                ignored_in->benchmark->operation->collective);
     else if (ignored_in)
         cb_warn(&launch->warnings, "coll_tuned_%s_algorithm is set but has no effect, because %s",
                 ignored_in->benchmark->operation->collective,
-                strcmp(ignored_in->component.name, "tuned") == 0 ? "coll_tuned_use_dynamic_rules is off"
-                                                                 : "another component serves the operation");
+                strcmp(ignored_in->component.name, "tuned") == 0
+                    ? "coll_tuned_use_dynamic_rules is off. Set OMPI_MCA_coll_tuned_use_dynamic_rules=1"
+                    : "another component serves the operation. Raise OMPI_MCA_coll_tuned_priority");
 }
 
 void cb_transport_describe(struct cb_launch *launch)
@@ -158,7 +166,8 @@ void cb_transport_describe(struct cb_launch *launch)
         describe_components(launch);
     }
     if (*cb_sysroot())
-        cb_warn(&launch->warnings, "CB_SYSROOT is set, so devices and their counters are not this host's");
+        cb_warn(&launch->warnings, "CB_SYSROOT is set, so devices and their counters are not this host's. "
+                                   "Unset it to measure this host");
 }
 
 static void add_route(struct cb_json *json, const struct cb_launch *launch, const struct cb_route *route)

@@ -12,7 +12,7 @@ static void print_header(FILE *out, const struct cb_launch *launch)
 {
     fprintf(out, "# %s %s\n", launch->program->name, PACKAGE_VERSION);
     cb_launch_print(out, launch);
-    fputs("# Times are in microseconds. +-% is the 95% confidence interval of the result before it, within "
+    fputs("# Times are in microseconds. +-% is the 95% confidence interval of the column before it, within "
           "this launch.\n"
           "# Min and Max: the fastest and slowest rank. P50, P99: over iterations. -: not measured.\n"
           "# Completion: first entry to last exit. Skew: first entry to last entry (median).\n",
@@ -62,7 +62,7 @@ static void choose_columns(struct cb_sheet *sheet)
         cb_sheet_add_column(sheet, "Compute", "compute_us", 10, 2);
         cb_sheet_add_column(sheet, "Overlap%", "overlap_pct", 9, 0);
     }
-    cb_sheet_add_column(sheet, "Rounds", "iterations", 8, 0);
+    cb_sheet_add_column(sheet, "Iterations", "iterations", 11, 0);
     cb_osu_extra_columns(sheet);
     if (table->benchmark->operation->bus) {
         cb_sheet_add_column(sheet, "AlgMB/s", "algorithm_mb_per_s", 11, 2);
@@ -94,7 +94,8 @@ static void end_table(const struct cb_sheet *sheet)
     }
     if (sheet->table->skipped_bytes)
         fprintf(sheet->out,
-                "# warning: sizes from %" PRId64 " on exceed the memory limit and were left out\n",
+                "# warning: sizes from %" PRId64
+                " on exceed the memory limit and were left out. Raise -M or -mem\n",
                 sheet->table->skipped_bytes);
 }
 

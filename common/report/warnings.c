@@ -32,10 +32,12 @@ void cb_warn_of_row(const struct cb_row *row, struct cb_warnings *warnings)
 {
     const struct cb_row_results *measured = &row->measured;
     if (row->start_abandoned)
-        cb_warn(warnings,
-                "the ranks could not keep to the synchronised start, so a barrier started these iterations");
+        cb_warn(warnings, "the ranks could not keep a synchronised start, so a barrier started these "
+                          "iterations and the result includes its skew. Give each rank an idle core");
     if (row->mostly_interrupted)
-        cb_warn(warnings, "a rank was preempted in most iterations (%" PRId64 " of %" PRId64 "), so %s",
+        cb_warn(warnings,
+                "a rank was preempted in most iterations (%" PRId64 " of %" PRId64
+                "), so %s. Give each rank an idle core",
                 row->interrupted_rounds, row->iterations,
                 row->adjusted_iterations ? "the result rests on few undisturbed ones"
                                          : "the result includes the lost time");
@@ -45,28 +47,45 @@ void cb_warn_of_row(const struct cb_row *row, struct cb_warnings *warnings)
             warnings,
             "%" PRId64
             " iteration(s) in which a rank was preempted were excluded or corrected; as measured, the time "
-            "is %.1f times as long",
+            "is %.1f times as long. Look for other processes on the ranks' cores",
             row->adjusted_iterations, measured->all_time_us / measured->time_us);
     if (row->tails_unsupported)
-        cb_warn(warnings, "too few iterations for a percentile of -z, so it shows the extreme iteration");
+        cb_warn(
+            warnings,
+            "too few iterations for a percentile of -z, so it shows the most extreme iteration. Raise -i");
     if (measured->ci95_pct > NOISY_PCT)
-        cb_warn(warnings, "noisy: the result is known only to within %.0f%%", measured->ci95_pct);
+        cb_warn(warnings,
+                "noisy: the 95%% confidence interval is +-%.0f%%, so a smaller difference may be chance. Use "
+                "idle cores, or raise -i",
+                measured->ci95_pct);
     if (measured->time_us > MEAN_TO_MEDIAN_RATIO * measured->p50_us)
-        cb_warn(warnings, "slow iterations lift the mean to %.1f times the median",
+        cb_warn(warnings,
+                "slow iterations raise the mean to %.1f times the median, so the mean is not the typical "
+                "time. Add -z to see the percentiles",
                 measured->time_us / measured->p50_us);
     if (row->precision_missed)
-        cb_warn(warnings, "time ran out before the precision was reached");
+        cb_warn(warnings, "time ran out before the target precision was reached. Use idle cores, or a wider "
+                          "--policy=precision:PCT");
     if (100 * row->late_rounds > LATE_PCT * row->iterations)
-        cb_warn(warnings, "%" PRId64 " iteration(s) began late and were repeated", row->late_rounds);
+        cb_warn(warnings,
+                "%" PRId64 " iteration(s) began late and were repeated, because a rank missed the start "
+                           "time. Use idle cores, or a longer window with --start=window:US",
+                row->late_rounds);
     double tolerable_us = fmax(MIN_ENTRY_ERROR_US, ENTRY_ERROR_SHARE * measured->completion_p50_us);
     if (measured->arrival_error_us > tolerable_us)
-        cb_warn(warnings, "ranks missed their planned entries by %.2f us, so the arrival pattern is blurred",
+        cb_warn(warnings,
+                "ranks missed their planned entry times by %.2f us, so the arrival pattern is inexact. Use "
+                "idle cores or longer delays",
                 measured->arrival_error_us);
     if (!row->arrival && measured->skew_us > tolerable_us)
-        cb_warn(warnings, "ranks entered %.2f us apart, so the result includes waiting for each other",
+        cb_warn(warnings,
+                "ranks entered the call %.2f us apart, so the result includes waiting for each other. Use "
+                "--start=clock, with an idle core for each rank",
                 measured->skew_us);
     if (row->clock_error_us > tolerable_us && isfinite(measured->skew_us))
-        cb_warn(warnings, "clocks were off by up to %.2f us, which blurs completion time and skew",
+        cb_warn(warnings,
+                "the ranks' clocks differed by up to %.2f us, so completion time and skew may be wrong by as "
+                "much. Run cb_sync to test the clocks",
                 row->clock_error_us);
 }
 
@@ -118,8 +137,8 @@ bool cb_warning_summary_check_limit(const struct cb_warning_summary *summary, do
 {
     return summary->beyond_limit.count == 0 ||
            cb_fail_as(error, CB_UNCONFIRMED,
-                      "--max-uncertainty=%g: %d row(s) are not known that well: %s. Use idle cores, or more "
-                      "iterations, as with --policy=precision:%g",
+                      "--max-uncertainty=%g: %d row(s) are less precise than that: %s. Use idle cores, or "
+                      "more iterations, as with --policy=precision:%g",
                       limit_pct, summary->beyond_limit.count, summary->beyond_limit.names, limit_pct);
 }
 
@@ -142,7 +161,7 @@ void cb_warning_summary_print(FILE *out, const struct cb_warning_summary *summar
     /* One write, because the launcher merges stderr with stdout, and would put table rows between pieces. */
     char line[MAX_LINE] = "";
     cb_text_append(line, sizeof line, "# cb: warning=%s, see %s--json;",
-                   method_changed ? "the method could not be kept to"
+                   method_changed ? "some rows were not measured as the header says"
                    : untrusted    ? "some results cannot be trusted"
                                   : "other processes interrupted many iterations, which were excluded",
                    launch->program->tool ? "" : "--stats or ");

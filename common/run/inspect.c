@@ -128,7 +128,8 @@ static void check_components(const struct cb_launch *launch, const struct cb_pla
         *error = gpu;
     if (!any_collective && cb_expects(launch->settings, CB_EXPECT_COLL))
         cb_fail_as(error, CB_UNCONFIRMED,
-                   "cannot confirm coll: %s measures no collective that has a component",
+                   "cannot confirm coll: %s measures no collective that has a component. Leave coll: out of "
+                   "--expect",
                    launch->program->name);
 }
 

@@ -149,7 +149,8 @@ bool cb_join(const struct cb_program *program, struct cb_settings *settings, str
     if (error->status == CB_OK)
         cb_watchdog_arm(program->name, settings->timeout_s, rank == 0);
     if (level < wanted_level(program, settings))
-        cb_fail(error, "the MPI library does not give the thread level that this run needs");
+        cb_fail(error, "the MPI library does not give the thread level that this run needs. Use a build with "
+                       "thread support, or a lower -thread_level");
     cb_channel_agree(&job->world, error);
 
     /* If each task has become a job of its own, all are rank 0. Then only the launcher's first task

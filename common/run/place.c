@@ -73,7 +73,7 @@ static void check_own_gpu(const struct cb_gpu_settings *settings, struct request
                           struct cb_error *error)
 {
     const struct cb_gpu *gpu = cb_gpu();
-    const char *advice = request.mandatory ? "" : ". CB_MEMORY=host gives results for host memory";
+    const char *advice = request.mandatory ? "" : ". CB_MEMORY=host measures host memory instead";
     char host[CB_MAX_HOST];
     cb_own_host(host);
     if (settings->own_place == CB_ON_HOST)
@@ -119,7 +119,7 @@ static bool check_no_node_has_gpu(const struct cb_job *job, struct cb_error *err
         cb_fail(
             error,
             "no GPU buffers on %s: it has a GPU at PCI address %s, but %s. Install the driver, or start the "
-            "container with the GPU. CB_MEMORY=host gives results for host memory",
+            "container with the GPU. CB_MEMORY=host measures host memory instead",
             host, address, cb_gpu()->fault);
     return cb_channel_agree(&job->world, error);
 }
@@ -135,14 +135,15 @@ static bool check_options(const struct cb_program *program, const struct cb_sett
         return cb_fail(error, "-w allocate gives host memory: use create or dynamic with buffers on a GPU");
     if (gpu->places[0] != gpu->places[1] &&
         (settings->ranks.pairs || program->benchmarks->family->ranks == CB_EQUAL_NODES))
-        return cb_fail(error, "two kinds of buffer go by the halves of the ranks, which are not the two "
-                              "sides here: give one kind twice");
+        return cb_fail(
+            error, "the two buffer places apply to the first and second half of the ranks, but the halves "
+                   "are not the two sides of this benchmark. Give the same place twice, as in D D");
     bool on_gpu = gpu->places[0] != CB_ON_HOST && gpu->places[0] != CB_PINNED && gpu->places[1] != CB_ON_HOST;
     if (!on_gpu &&
         (cb_expects(settings, CB_EXPECT_GPU_BUFFERS) || cb_expects(settings, CB_EXPECT_GPU_DIRECT)))
         return cb_fail_as(error, CB_UNEXPECTED, "expected %s, but buffers are in host memory%s%s",
                           cb_expects(settings, CB_EXPECT_GPU_BUFFERS) ? "device" : "gpu-direct",
-                          cb_gpu()->fault[0] ? ": " : ". Ask for the GPU's with --memory=cuda or rocm",
+                          cb_gpu()->fault[0] ? ": " : ". Ask for GPU memory with --memory=cuda or rocm",
                           cb_gpu()->fault);
     return true;
 }

@@ -131,7 +131,7 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
             printf("Saved the device files of %d node(s) in %s. Nothing was checked.\n", job->placement.nodes,
                    own->capture);
         if (absent)
-            cb_fail(error, "%d node(s) could not be reached. Run the check itself to have them named",
+            cb_fail(error, "%d node(s) could not be reached. Run the check without --capture to see which",
                     absent);
         return;
     }

@@ -45,7 +45,7 @@ static void cover_nodes_and_links(struct cb_check_results *results)
     else
         add(results, CB_NOT_JUDGED,
             "the speed against peers, since two nodes have none. Only limits, a baseline and the link's rate "
-            "judge it, and a bad node cannot be told from a bad link");
+            "apply, and a bad node cannot be told from a bad link");
     add(results, CB_JUDGED, "the data and the path of %" PRId64 " link%s", results->pairs,
         cb_plural(results->pairs));
     if (results->rail_count > 1)
@@ -56,8 +56,8 @@ static void cover_nodes_and_links(struct cb_check_results *results)
     if (results->crowded)
         add(results, CB_NOT_JUDGED,
             "the speed of %" PRId64
-            " links that were slow in the sweep, where pairs share uplinks. The slowest of them passed a "
-            "second test, and there were no rounds for the rest",
+            " links that were slow in their first test, where pairs share uplinks. The slowest of them "
+            "passed a retest, and no rounds were left for the rest",
             results->crowded);
     if (results->unsettled)
         add(results, CB_NOT_JUDGED, "%" PRId64 " more suspect links. Repair what is named, and check again",
@@ -78,7 +78,8 @@ static void cover_uplinks(struct cb_check_results *results)
         add(results, CB_NOT_JUDGED, "uplinks, since no switches are known. Give them with --topology");
     else if (judged < uplinks)
         add(results, CB_NOT_JUDGED,
-            "the uplinks of %d switch%s. It takes three switches of a level, each with two healthy nodes",
+            "the uplinks of %d switch%s. It takes three switches of a level, each with two healthy nodes, to "
+            "compare uplinks",
             uplinks - judged, uplinks - judged == 1 ? "" : "es");
 }
 
@@ -98,7 +99,8 @@ static void cover_rate_and_load(struct cb_check_results *results)
             "%.3g s with all ranks at work, for links that are slow or down only now and then",
             results->load.ran_s);
     else
-        add(results, CB_NOT_JUDGED, "links that are slow only now and then, since there was no load");
+        add(results, CB_NOT_JUDGED,
+            "links that are slow only now and then, since there was no load. Add --load=SECS");
 }
 
 static bool has_untested_ports(const struct cb_node *node)
@@ -178,12 +180,13 @@ void cb_notes_of_check(struct cb_check_results *results)
         cover_rate_and_load(results);
     }
     note_nodes(results, CB_NOT_JUDGED, has_untested_ports,
-               "an active port carried no rank's data, and is untested. Run at least a rank for each rail");
+               "an active port carried no rank's data, and is untested. Run at least one rank for each rail");
     if (results->launch->settings->expect.count == 0 && (results->by_tcp || results->unknown_path))
-        add(results, CB_NOTE, "%s. Say with --expect what the path must be",
+        add(results, CB_NOTE, "%s. To require a path, add --expect, as in --expect=rdma",
             results->by_tcp ? "TCP carried data between nodes" : "the path is unknown");
     note_differences(results);
-    note_nodes(results, CB_NOTE, cb_node_is_contended, "other processes took CPU time in most tests");
+    note_nodes(results, CB_NOTE, cb_node_is_contended,
+               "other processes took CPU time in most tests, which can lower the speeds. Use idle nodes");
     note_counters(results);
     note_switch_levels(results);
 }

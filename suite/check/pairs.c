@@ -48,7 +48,7 @@ static bool end_round(struct cb_check *check)
 {
     cb_watchdog_doing("writing the results");
     cb_report_commit(&check->report, check->error);
-    cb_watchdog_doing("weighing the results");
+    cb_watchdog_doing("comparing the results");
     return !cb_check_must_end(check);
 }
 

@@ -67,7 +67,7 @@ static void print_paths(FILE *out, const struct cb_rail_totals *totals)
 static void print_share(FILE *out, const struct cb_rail_totals *totals)
 {
     if (isnan(totals->median_share))
-        fputs("  share     unknown: the links do not tell their rate\n", out);
+        fputs("  share     unknown: the links do not report their rate\n", out);
     else
         fprintf(out, "  share     a node's best link carries %.0f%% of its rate; the slowest node's %.0f%%\n",
                 100 * totals->median_share, 100 * totals->min_share);
@@ -78,7 +78,7 @@ static void print_switches(FILE *out, const struct cb_switches *switches)
     fputs("  switches  ", out);
     for (int level = 0; level < switches->levels; level++)
         fprintf(out, level ? ", under %d" : "%d", switches->level[level].count);
-    fputs(!switches->levels    ? "none can be told apart\n"
+    fputs(!switches->levels    ? "none could be inferred from the speeds\n"
           : switches->inferred ? " (inferred from the speeds)\n"
                                : " (as given)\n",
           out);
@@ -183,7 +183,7 @@ void cb_summary_ladder(FILE *out, const struct cb_check_results *results)
 void cb_summary_verdict(FILE *out, const struct cb_check_results *results)
 {
     static const char *const labels[] = {
-        [CB_JUDGED] = "judged", [CB_NOT_JUDGED] = "not judged", [CB_NOTE] = "note"};
+        [CB_JUDGED] = "checked", [CB_NOT_JUDGED] = "not checked", [CB_NOTE] = "note"};
     fputc('\n', out);
     if (results->statement_count == 0) {
         fprintf(out, "PASS: %d nodes, %s", results->nodes.count,

@@ -224,7 +224,8 @@ static bool add_switch(struct tree *tree, const struct switch_line *line, struct
     struct listing listing = {is_leaf ? &tree->nodes : &tree->switches,
                               number_of(&tree->switches, line->name)};
     return !is_given(list) || cb_host_list_each(list, add_child, &listing) ||
-           cb_fail(error, "'%.100s' is no host list such as n[1-16,20], or names more than a million", list);
+           cb_fail(error, "'%.100s' is not a host list such as n[1-16,20], or names more than a million",
+                   list);
 }
 
 static bool read_line(const char *item, void *tree, struct cb_error *error)

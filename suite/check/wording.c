@@ -19,9 +19,9 @@ const char *cb_wording_ladder(const struct cb_ladder *ladder)
     if (isnan(ladder->link_mb_per_s))
         return climbs
                    ? "One message in flight does not fill this link, so a low PingPong result is no fault. "
-                     "The link's rate is unknown: hold the highest rung against its specification."
-                   : "More in flight gains little. The link's rate is unknown: hold the highest rung against "
-                     "its specification.";
+                     "The link's rate is unknown: compare the highest bandwidth with its specification."
+                   : "More messages in flight gain little. The link's rate is unknown: compare the highest "
+                     "bandwidth with its specification.";
     if (best >= FULL_SHARE * ladder->link_mb_per_s)
         return climbs
                    ? "The link delivers its rate. One message in flight does not fill it, so a low PingPong "
@@ -161,7 +161,11 @@ static void say_speed(const struct cb_check_results *results, const struct cb_fi
         SAY(" on its first node, and all its nodes are slow");
     say_standard(results, finding, text);
     if (!finding->under_load)
-        SAY(" (the median of %d retests)", finding->retests);
+        SAY(" (the median of %d retests). %s", finding->retests,
+            finding->fault == CB_TOO_NOISY   ? "Check again when the fabric and the CPUs are idle"
+            : finding->scope == CB_OF_NODE   ? "Check its cable, switch port and PCIe link"
+            : finding->scope == CB_OF_FABRIC ? "Check the path, the links' rate and the MPI settings"
+                                             : "Check the cables and switch ports on the route");
 }
 
 static void say_path(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
@@ -183,8 +187,9 @@ static void say_corruption(const struct cb_check_results *results, const struct 
 {
     const struct cb_matrix *matrix = &results->matrix;
     if (finding->under_load) {
-        SAY("corrupt data under load: it received %" PRId64 " wrong byte%s", finding->links,
-            cb_plural(finding->links));
+        SAY("corrupt data under load: it received %" PRId64
+            " wrong byte%s. Check its adapter, cable and memory before any job uses it",
+            finding->links, cb_plural(finding->links));
         return;
     }
     int64_t counts[2] = {0, 0};
@@ -201,17 +206,20 @@ static void say_corruption(const struct cb_check_results *results, const struct 
     if (finding->scope != CB_OF_LINK)
         SAY(" on %" PRId64 " links", finding->links);
     if (tests > 0)
-        SAY(": %s counted %" PRId64 " wrong byte%s with %s, in %d test%s", cb_results_host(results, node),
-            counts[end], cb_plural(counts[end]),
+        SAY(": %s counted %" PRId64 " wrong byte%s with %s, in %d test%s. Check the adapters, cables and "
+                                    "memory before any job uses them",
+            cb_results_host(results, node), counts[end], cb_plural(counts[end]),
             cb_results_host(results, finding->pair.a + finding->pair.b - node), tests, cb_plural(tests));
 }
 
 static void say_errors(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
 {
     if (finding->scope == CB_OF_FABRIC)
-        SAY("error counters grow in every test, and no link is free of them to compare with");
+        SAY("error counters grow in every test, and no link is free of them to compare with. Check flow "
+            "control and congestion settings");
     else
-        SAY("error counters grow by %.*f for each 100 GB; its peers' by %.*f (the median of %d retests)",
+        SAY("error counters grow by %.*f for each 100 GB; its peers' by %.*f (the median of %d retests). "
+            "Check the cable and the switch port",
             CB_DIGITS(finding->value), CB_DIGITS(finding->peers), finding->retests);
     /* Either end of a link may be the one that counts its errors. */
     int node = finding->scope == CB_OF_NODE ? finding->node : finding->pair.a;
@@ -253,11 +261,11 @@ static void say_noise(const struct cb_check_results *results, const struct cb_fi
             " of %d pairings under load, which may be chance. Check with a longer --load",
             finding->links, finding->retests);
     } else if (finding->retests == 0 && finding->value > 0) {
-        SAY("too noisy to tell: the bandwidth of healthy links varies by %.0f%% from test to test, so a part "
-            "at half speed could go unseen. Check when the fabric and the CPUs are idle",
+        SAY("too noisy to tell: the bandwidth of healthy links varies by %.0f%% from test to test, so a node "
+            "or link at half speed could go unseen. Check when the fabric and the CPUs are idle",
             finding->value);
     } else if (finding->retests == 0) {
-        SAY("suspect by its %s, and no round was left to retest it",
+        SAY("suspect by its %s, and no round was left to retest it. Check again, and do not use --quick",
             cb_fault_names[cb_fault_of(finding->measure)]);
     } else {
         SAY("too noisy to tell: ");
@@ -269,7 +277,9 @@ static void say_fault(const struct cb_check_results *results, const struct cb_fi
 {
     switch (finding->fault) {
     case CB_UNREACHABLE:
-        SAY("no answer for %.0f s, so its link is down or it hangs", finding->value);
+        SAY("no answer for %.0f s, so its link is down or it hangs. Check the node, its cable and its switch "
+            "port",
+            finding->value);
         if (finding->hung_bytes > 0)
             SAY(". A message of %" PRId64 " bytes was under way", finding->hung_bytes);
         break;
@@ -292,12 +302,13 @@ static void say_fault(const struct cb_check_results *results, const struct cb_fi
         break;
     case CB_THROUGHPUT_DROPS:
         SAY("its throughput dropped under load in %" PRId64
-            " of %d pairings, down to %.*f MB/s; its peers have %.*f",
+            " of %d pairings, down to %.*f MB/s; its peers have %.*f. Check for a loose cable or an "
+            "overheating adapter",
             finding->links, finding->retests, CB_DIGITS(finding->value), CB_DIGITS(finding->peers));
         break;
     case CB_BUSY_CPU:
-        SAY("its CPU is busy: other processes took %d%% of a rank's time, so a poor %s says nothing of the "
-            "fabric. Give each rank a core of its own",
+        SAY("its CPU is busy: other processes took %d%% of a rank's time, so a poor %s says nothing about "
+            "the fabric. Give each rank a core of its own",
             finding->lost_pct, cb_fault_names[cb_fault_of(finding->measure)]);
         break;
     case CB_UNKNOWN_RATE:

@@ -87,7 +87,8 @@ static void use_default_sizes(struct cb_size_settings *sizes, struct cb_guidelin
 static bool complete_settings(struct cb_settings *settings, struct cb_error *error)
 {
     if (settings->method.start == CB_START_NONE)
-        return cb_fail(error, "--start=none: iterations that overlap have no completion time to compare");
+        return cb_fail(error, "--start=none: iterations that overlap have no completion time to compare. "
+                              "Choose another --start");
     choose_operations(&settings->chosen);
     /* Compare completion times. A mean over ranks would favour a rival that lets some ranks leave early. */
     settings->method.run_time = CB_RUN_TIME_GLOBAL;

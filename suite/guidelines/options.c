@@ -22,7 +22,7 @@ const struct cb_option cb_guidelines_options[] = {
     {"against-itself", CB_AS_FLAG, OWN(against_itself),
      .help = "compare each operation with itself, to see false alarms"},
     {"fail-on-violation", CB_AS_FLAG, OWN(fail_on_violation), .effect = CB_NOTED,
-     .help = "end with status 2 if there is one"},
+     .help = "exit with status 2 if a guideline is violated"},
     {"detail", CB_AS_FLAG, OWN(detail), .effect = CB_UNSTORED, .help = "print every comparison"},
     {0},
 };

@@ -32,13 +32,13 @@ const struct cb_option cb_run_options[] = {
      .excludes = "sizes message-size", .help = "jobs from a file: operation, size and, if wanted, iterations"},
     {"run-time", .value = "average|local|global", CB_AS_CHOICE(cb_run_time_names), CB_AT(method.run_time),
      .effect = CB_UNSTORED,
-     .help = "an iteration's time: the mean of the ranks' own (average), the longest of\n"
-             "them (local), or from first entry to last exit (global)"},
+     .help = "an iteration's time: the mean over ranks (average), the maximum over\n"
+             "ranks (local), or from first entry to last exit (global)"},
     {"summary", .value = "LIST", .read = read_summaries, .excludes = "pilot", .effect = CB_UNSTORED,
      .takes = "a list of mean, median, min, max, variance and deviation",
-     .help = "of the iterations' times: mean, median, min, max, variance, deviation"},
+     .help = "columns to print: mean, median, min, max, variance, deviation"},
     {"pilot", .value = "PCT", CB_AS_REAL(0.01, 100), OWN(pilot_pct), .excludes = "per-rank", .effect = CB_NOTED,
-     .help = "print the iterations that each job needs for this precision, as a job file"},
+     .help = "print a job file with the iterations that this precision needs"},
     {0},
 };
 /* clang-format on */

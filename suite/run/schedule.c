@@ -65,7 +65,7 @@ static bool check_table(const struct cb_table *table, enum cb_run_time run_time,
                        "or --run-time=local");
     for (int i = 0; i < table->point_count; i++)
         if (table->points[i].bytes % cb_type_bytes(table->type) != 0)
-            return cb_fail(error, "%s: %" PRId64 " bytes are no whole number of %s; change the size or -T",
+            return cb_fail(error, "%s: %" PRId64 " bytes are not a whole number of %s; change the size or -T",
                            benchmark->name, table->points[i].bytes, cb_type_label(table->type));
     return true;
 }

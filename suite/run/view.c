@@ -26,7 +26,7 @@ static void choose_columns(struct cb_sheet *sheet)
     cb_sheet_add_column(sheet, "Size", "bytes", 10, 0);
     cb_sheet_add_column(sheet, "Type", "datatype", 11, 0);
     cb_sheet_add_column(sheet, "Op", "reduction", 5, 0);
-    cb_sheet_add_column(sheet, "Rounds", "iterations", 9, 0);
+    cb_sheet_add_column(sheet, "Iterations", "iterations", 11, 0);
     const struct cb_run_settings *own = cb_run_own(settings);
     int count = own->summary_count ? own->summary_count : CB_DEFAULT_SUMMARIES;
     for (int i = 0; i < count; i++) {
@@ -67,11 +67,11 @@ static void begin_table(struct cb_sheet *sheet)
             sheet->out,
             "# The iterations that should give a mean within %g%%, at 95%% confidence. This is a file for "
             "--jobs.\n%-*s%10s%11s\n",
-            pilot_pct, NAME_WIDTH, "# Operation", "Size", "Rounds");
+            pilot_pct, NAME_WIDTH, "# Operation", "Size", "Iterations");
         return;
     }
-    fputs("# Summaries are over iterations. +-% is the 95% confidence interval of the mean, within this "
-          "launch. -: not measured.\n",
+    fputs("# Summaries are over iterations. -: not measured.\n"
+          "# +-% is the 95% confidence interval of the mean, within this launch.\n",
           sheet->out);
     choose_columns(sheet);
     cb_sheet_print_headings(sheet);

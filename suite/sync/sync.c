@@ -117,11 +117,12 @@ static void print_results(struct run *state, const struct cb_launch *launch, str
         print_row(state, start);
     printf("# OSU and IMB use the barrier start.\n");
     if (state->rows[0][BCAST].start_abandoned)
-        printf("# These ranks cannot keep to a synchronised start, most likely because they outnumber the "
+        printf("# These ranks cannot keep a synchronised start, most likely because they outnumber the "
                "cores.\n");
-    printf("# Clock: set up in %.1f ms. Found off by up to %.2f us on resynchronising. Paths that are slower "
+    printf("# Clock: set up in %.1f ms. Resynchronising found errors of up to %.2f us. Paths that are slower "
            "one\n"
-           "# way can hide up to %.2f us more. A read takes %.0f ns, and an empty timed iteration %.0f ns.\n",
+           "# way can hide up to %.2f us more. A clock read takes %.0f ns, and an empty timed iteration %.0f "
+           "ns.\n",
            state->setup_ms, error_us, bound_us, state->read_ns,
            state->rows[0][EMPTY].measured.p50_us * CB_US);
 
@@ -187,5 +188,5 @@ static const struct cb_tool tool = {.options = "iterations warmup policy timer e
 const struct cb_program cb_program_sync = {.name = "cb_sync",
                                            .summary =
                                                "How far apart ranks leave MPI_Barrier and the other ways to "
-                                               "start an iteration, and what that does to a result.",
+                                               "start an iteration, and how that changes a result.",
                                            .tool = &tool};

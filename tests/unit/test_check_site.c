@@ -106,7 +106,7 @@ static void included_files_are_found_beside_the_topology_file(void)
     write_file("etc/empty.conf", "w", "");
     CHECK(is(from_file("Include racks/one.conf # the racks\ninclude empty.conf\n"), "a a b b"));
     write_file("etc/two.conf", "w", "\nSwitchName=b Nodes=n[3-4\n");
-    CHECK(has(from_file("Include racks/one.conf"), "line 2 of 'etc/two.conf': 'n[3-4' is no host list"));
+    CHECK(has(from_file("Include racks/one.conf"), "line 2 of 'etc/two.conf': 'n[3-4' is not a host list"));
     CHECK(has(from_file("\nInclude absent"), "line 2: Include 'etc/absent': cannot open"));
     CHECK(has(from_file("Include topology.conf"), "the Include lines go in a circle"));
 }
