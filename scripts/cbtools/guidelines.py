@@ -188,7 +188,7 @@ def _run(args: argparse.Namespace) -> int:
     warn(results.warnings)
     found = findings(results.launches)
     if not found:
-        raise UserError("the files hold no launch of cb_guidelines")
+        raise UserError("the files hold no launch of cb_guidelines; name what it wrote with --json")
     lines = [*(line for each in found for line in _lines(each, args.detail)), legend(found)]
     write(args.output, "".join(printable(line) + "\n" for line in lines))
     return 0

@@ -131,8 +131,8 @@ def test_rows_that_the_model_does_not_describe_are_left_out_aloud(model, tmp_pat
     ("mapby,size,latency\ncore,8.5,1\n", "'size'"), ("mapby,size,latency\ncore,8,1,5\n", "4 columns"),
     ("mapby,size,latency\nrack,8,1\n", "'distance'"), ("mapby,p,cores,size,latency\n", "two columns"),
     ("latency,mapby,size\n1,core,8\n#N/A,core,16\n", "bad.csv:3: 'latency' cannot be '#N/A'"),
-    ("mapby,p,size,latency\ncore,3,8,1\n", "the operation is not said"),
-    ("operation,algorithm,ranks,size,latency\nbcast,2,4,8,1\n", "the mapping is not said"),
+    ("mapby,p,size,latency\ncore,3,8,1\n", "the operation is not given"),
+    ("operation,algorithm,ranks,size,latency\nbcast,2,4,8,1\n", "the mapping is not given"),
     ("operation,mapping,algorithm,ranks,size,latency\nbcast,core,2,4,8,1\n", "--cores-per-node")])
 def test_bad_tables(model, text, message):
     status, out, err = model("p2p.csv", "bad.csv", bad=text)

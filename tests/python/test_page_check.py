@@ -190,7 +190,7 @@ def test_every_note_is_shown_under_its_kind(tmp_path, page):
     notes = [("note", f"remark {number}") for number in range(30)] + [("not_judged", "uplinks"), ("judged", "3 nodes")]
     write(tmp_path, 9, RACK_A, "pass", *NODES, *({"type": "note", "kind": kind, "text": text} for kind, text in notes))
     remarks = " ".join(text for _, text in notes[:30])
-    assert f"Judged 3 nodes Not judged uplinks Notes {remarks} The check" in page()
+    assert f"Checked 3 nodes Not checked uplinks Notes {remarks} The check" in page()
 
 
 def test_a_file_without_notes_still_shows_the_setups_that_differ(tmp_path, page):

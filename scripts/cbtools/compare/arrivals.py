@@ -14,7 +14,7 @@ from .samples import Sample, collect_sides
 from .wording import size_text
 
 NO_PATTERN = "none"
-LEGEND = ("Worst case is a side's time over the best side's, under the pattern that suits it least. The safest "
+LEGEND = ("Worst case is a side's time over the best side's, under the pattern that is worst for it. The safest "
           "side has the smallest worst case; that is an estimate, not a test. "
           f"{ranking.LEGEND} Each pattern is ranked on its own.")
 

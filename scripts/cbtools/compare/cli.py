@@ -43,7 +43,7 @@ def add_commands(commands: argparse._SubParsersAction[argparse.ArgumentParser]) 
     comparing.set_defaults(run=_compare)
 
     summary = commands.add_parser(
-        "summary", help="give one set-up's results over its launches",
+        "summary", help="summarise one set-up's results over its launches",
         description="For each benchmark and size: the mean over launches, its confidence interval, and their range.")
     summary.add_argument("paths", nargs="+", metavar="PATH", help="result files, logs, or folders of them")
     summary.add_argument("--format", choices=(*_LAYOUTS, "csv", "json"), default="text", help="(default: text)")

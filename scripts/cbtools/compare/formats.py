@@ -48,7 +48,7 @@ def _metric_text(metric: Metric) -> str:
 
 def section(table: Table) -> Section:
     unit = table.metric.unit
-    heading = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches", "Change", "Interval", "Verdict"]
+    heading = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches", "Change", "95% CI", "Verdict"]
     paired = " The launches are compared pass by pass." * any(change.paired for change in table.changes)
     return Section(f"{table.series.title()}: {table.other} against {table.base} {_metric_text(table.metric)}",
                    table.notes, [heading, *map(_cells, table.changes)], 6, summary(table) + paired)

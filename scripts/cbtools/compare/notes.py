@@ -70,7 +70,8 @@ def two_speeds(name: str, metric: Metric, summaries: dict[int, Summary]) -> list
     size, widest = _widest(groups)
     return [f"{name}: the launches run at two speeds at {sizes_text(groups, summaries)}; at {size_text(size)}, "
             f"{widest.low_count} give {value_text(bounded_exp(widest.low))} and {widest.high_count} give "
-            f"{value_text(bounded_exp(widest.high))} {metric.unit}"]
+            f"{value_text(bounded_exp(widest.high))} {metric.unit}, so the mean describes neither. Check binding and "
+            "placement"]
 
 
 def about_groups(names: tuple[str, str], metric: Metric, sizes: dict[int, Size]) -> list[str]:

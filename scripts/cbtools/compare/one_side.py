@@ -13,7 +13,7 @@ from .samples import collect, estimate
 from .wording import size_text, value_text
 
 METHOD = ("Each launch is one observation. The result is the geometric mean over launches, without the outliers that "
-          "the warnings name, with its 95% confidence interval. Least, median and most are of all launches.")
+          "the warnings name. 95% CI is its confidence interval. Min, Median and Max are of all launches.")
 _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit side launches value low high "
                 "least median most arrival").split()
 
@@ -61,7 +61,7 @@ def _section(table: Table) -> formats.Section:
         return [size_text(row.bytes), value_text(row.mean.value), bounds, *map(value_text, row[2:]),
                 str(row.mean.launches)]
 
-    heading = ["Size", f"{table.metric.name.capitalize()} ({table.metric.unit})", "Interval", "Least", "Median", "Most",
+    heading = ["Size", f"{table.metric.name.capitalize()} ({table.metric.unit})", "95% CI", "Min", "Median", "Max",
                "Launches"]
     title = table.series.title() + (f" ({table.metric.detail})" if table.metric.detail else "")
     return formats.Section(title, table.notes, [heading, *map(cells, table.sizes)], len(heading), "")

@@ -95,7 +95,7 @@ def mixtures(sample: Sample, name: str) -> list[str]:
     """Warns of differences among the sample's launches, and says why other launches of its side are not in it."""
     mixed = [f"{key} is {_text(values)}" for source in (facts.method, facts.conditions)
              for key, values in _facts(sample.launches, source).items() if len(values) > 1]
-    found = [f"{name} mixes unlike launches: {'; '.join(mixed)}"] if mixed else []
+    found = [f"{name} mixes launches with different set-ups: {'; '.join(mixed)}"] if mixed else []
     if sample.differing_keys:
         found.append(f"{name} has launches that differ in {', '.join(sample.differing_keys)}, and they are kept apart")
     return found + pooling_warnings(sample.launches)

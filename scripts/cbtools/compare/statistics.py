@@ -25,8 +25,8 @@ _MIN_ERROR = 1e-4
 
 METHOD = ("Each launch is one observation, and results are geometric means over launches, without the outliers that "
           f"the warnings name. A verdict needs {MIN_LAUNCHES} launches a side. The passes of a sweep are tested as "
-          "pairs, and other launches by Yuen's test. Tests and confidence intervals are corrected for the number of "
-          "sizes (Hochberg), so that a table has a false verdict at most one time in twenty.")
+          "pairs, and other launches by Yuen's test. Tests and confidence intervals (CI) are corrected for the number "
+          "of sizes (Hochberg), so that a table has a false verdict at most one time in twenty.")
 
 
 @lru_cache

@@ -33,10 +33,11 @@ def read_launches(launches: Sequence[Launch], cores_per_cache: int | None, found
                 left_out.setdefault(str(reason), []).append(launch.path)
                 continue
             if any("share a core" in text for text in launch.run.get("warnings") or ()):
-                found.warnings.append("in some launches ranks shared a core, which the model knows nothing of")
+                found.warnings.append("in some launches ranks shared a core, which the model does not cover; bind each "
+                                      "rank to a core of its own")
     found.warnings += [f"{paths[0]}{' and others' * (len(set(paths)) > 1)}: {len(paths)} row(s) were left out: {reason}"
                        for reason, paths in left_out.items()]
-    found.warnings += [f"the distance {named(name)} mixes unlike launches: {'; '.join(sorted(kinds))}"
+    found.warnings += [f"the distance {named(name)} mixes launches with different set-ups: {'; '.join(sorted(kinds))}"
                        for name, kinds in set_ups.items() if len(kinds) > 1]
 
 
@@ -109,7 +110,8 @@ def _add_collective(launch: Launch, row: Row, locations: tuple[Location, ...], f
         raise _Unusable(f"the chains' fan-out is not from 1 to {MAX_CHAINS}")
     case = Case(operation, algorithm, row.series.mapping, locations, _roots(launch, row, locations), chains)
     if row.fields.get("start") != "clock" and not str(row.fields.get("start")).startswith("window"):
-        found.warnings.append("some collectives had no synchronised start, so their short times are biased")
+        found.warnings.append("some collectives had no synchronised start, so their short times are biased; measure "
+                              "them with --start=clock")
     times = MeasuredTimes(row.value("completion_us") or row.value("max_us") or None, row.value("avg_us") or None,
                           row.value("min_us"))
     found.collectives[case][row.bytes].append(times)

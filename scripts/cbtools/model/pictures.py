@@ -104,8 +104,9 @@ def _scale_x(axes: Axes, values: Sequence[int], sizes: bool) -> None:
 
 def draw_placement(cases: Sequence[Case], machine: Machine | None) -> Figure:
     heights = [0.9 + 0.26 * min(MAX_NODES, len({location.node for location in case.locations})) for case in cases]
-    figure = canvas.new_figure("Placement", 0.9 + sum(heights), "A box is a rank. Thick lines part sockets, and thin "
-                               "lines caches. Ranks that are not bound to one core stand in their order on the node.")
+    figure = canvas.new_figure("Placement", 0.9 + sum(heights),
+                               "A box is a rank. Thick lines separate sockets, and thin lines caches. "
+                               "Ranks that are not bound to one core stand in their order on the node.")
     for axes, case in zip(figure.subplots(len(cases), squeeze=False, height_ratios=heights)[:, 0], cases):
         _draw_ranks(axes, case, machine)
     return figure

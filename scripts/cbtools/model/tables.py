@@ -101,7 +101,7 @@ def _checked(heading: list[str]) -> list[str]:
     if not ({"size", "latency"} <= have and ("distance" in have or {"algorithm", "ranks"} <= have)):
         raise ValueError("the first line must name columns: size, latency, and either distance or algorithm and ranks")
     if "algorithm" in have and "ranks" not in have:
-        raise ValueError("there is a column 'algorithm', but none 'ranks'")
+        raise ValueError("there is a column 'algorithm', but no column 'ranks'")
     return heading
 
 
@@ -140,6 +140,6 @@ def _said(path: str, cells: Cells, name: str, allowed: tuple[str, ...]) -> str:
     if not meant and name == "operation" and "nbft" in words:  # A "non-blocking flat tree".
         return BCAST
     if len(meant) != 1:
-        raise ValueError(f"the {name} is not said: add a column '{name}', or put one of {', '.join(allowed)} in the "
+        raise ValueError(f"the {name} is not given: add a column '{name}', or put one of {', '.join(allowed)} in the "
                          "file's name")
     return meant.pop()

@@ -96,7 +96,7 @@ def draw_matrix(title: str, sides: Sequence[tuple[str, Matrix]]) -> Figure:
     figure = canvas.new_figure(
         title, 0.9 + 4.2 * len(sides), "Each pair's best test, beside the usual link within a switch or between "
         "switches. Pale blue is healthy, red is slow and white was not tested. A cell shows the worst of its links. "
-        "Lines part the switches, and nodes that failed are labelled in red. A link that shared an uplink in its "
+        "Lines separate the switches, and nodes that failed are labelled in red. A link that shared an uplink in its "
         "test can look slow without having failed.")
     for (name, matrix), panels in zip(sides, figure.subplots(len(sides), 2, squeeze=False)):
         with np.errstate(divide="ignore"):

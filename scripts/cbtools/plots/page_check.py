@@ -18,7 +18,7 @@ from .matrix import matrix_of, number_in
 
 ASPECTS = ("devices", "firmware", "mtu", "pcie", "memlock", "binding", "mpi", "provider", "gpu")
 STYLES = {"fail": "worse", "unconfirmed": "warning", "unfinished": "warning", "pass": "better"}
-NOTE_HEADINGS = {"judged": "Judged", "not_judged": "Not judged", "note": "Notes"}
+NOTE_HEADINGS = {"judged": "Checked", "not_judged": "Not checked", "note": "Notes"}
 # The further rows of a table are folded away.
 MAX_ROWS = 20
 # Each check's heat maps take half a printed page, and a second or so to draw.
@@ -66,7 +66,8 @@ def _overview(standing: Standing, names: dict[Check, str]) -> Iterator[Html]:
     yield from _table(["", "Check", "Still open", "For the nodes"], [
         row(problem.result.upper(), names[problem.check], str(problem.finding.get("text") or _ending(problem.check)),
             _some(_in_order(problem.hosts))) for problem in problems])
-    yield tag("p", "A later pass clears only the nodes that it covers, and only if it applied the same standard.")
+    yield tag("p", "A later PASS replaces a failure only for the nodes that it covers, and only if it applied the same "
+                   "limits.")
     yield from _table(["Check", "Date (UTC)", "Nodes", "Result"], [
         row(names[check], check.date, _some(_in_order(check.hosts)), outcome(check),
             style=STYLES[check.result] * standing.is_open(check)) for check in reversed(standing.checks)])
@@ -96,7 +97,7 @@ def verdict_of(name: str, launch: Launch) -> Iterator[Html]:
     yield tag("p", f"{name}: {_ending(check) if check.result == 'unfinished' else check.result.upper()}",
               class_=f"verdict {STYLES[check.result]}")
     if check.result == "fail" and not check.verdict:
-        yield tag("p", "The check ended early. These findings were proved by then, and nothing else was judged.")
+        yield tag("p", "The check ended early. These findings were proved by then, and nothing else was checked.")
     yield from _failed_nodes(check.bad_hosts, str(check.verdict.get("bad_nodes") or ""))
     findings = sorted(launch.of_type("finding"), key=lambda finding: RESULTS.index(result_of_finding(finding)))
     yield from _table(["", "Finding"], [row(result_of_finding(finding).upper(), str(finding.get("text")))
@@ -129,7 +130,7 @@ def _notes(launch: Launch) -> Iterator[Html]:
     for heading in NOTE_HEADINGS.values():
         if texts[heading]:
             yield tag("h3", heading)
-            yield tag("ul", *(tag("li", text) for text in texts[heading]), class_="warnings" * (heading != "Judged"))
+            yield tag("ul", *(tag("li", text) for text in texts[heading]), class_="warnings" * (heading != "Checked"))
 
 
 def _setup_differences(nodes: list[Record]) -> Iterator[str]:

@@ -46,7 +46,7 @@ def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
             if kind != "run":
                 _add(by_id[run_id], record, shared[run_id])
         except ValueError as error:
-            raise UserError(f"{path}:{number}: damaged: {error}; mend or delete that line") from None
+            raise UserError(f"{path}:{number}: damaged: {error}; repair or delete that line") from None
     return launches
 
 
@@ -68,7 +68,7 @@ def _records(path: str, lines: list[str], warnings: list[str]) -> list[tuple[int
             glued = line.rfind(_RUN_START, 1)
             last = index + 1 == len(numbered) or numbered[index + 1][1].startswith(_RUN_START)
             if not line.lstrip().startswith("{") or not (last or glued > 0):
-                raise UserError(f"{path}:{number}: damaged: not valid JSON; mend or delete that line") from None
+                raise UserError(f"{path}:{number}: damaged: not valid JSON; repair or delete that line") from None
             warnings.append(f"{path}:{number}: a record is cut off, and was left out")
             if glued > 0:
                 records += _records(path, [""] * (number - 1) + [line[glued:]], warnings)

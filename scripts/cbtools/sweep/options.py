@@ -61,8 +61,8 @@ def make_parser() -> Parser:
                     description=DESCRIPTION, epilog=EPILOG, formatter_class=argparse.RawDescriptionHelpFormatter,
                     allow_abbrev=False)
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE.toml", help="the experiment; the command line wins over it")
-    add("-o", "--output", metavar="FOLDER", help="for the results; all nodes must see it")
+    add("file", nargs="?", metavar="FILE.toml", help="describes the sweep; the command line overrides it")
+    add("-o", "--output", metavar="FOLDER", help="the folder for the results; all nodes must see it")
     add("-p", "--preset", dest="presets", action="append", metavar="LIST", help="ready-made configurations; see below")
     add("-b", "--benchmarks", action="append", metavar="LIST", help="such as bcast,allreduce or 'imb PingPong'")
     add("-n", "--ranks", action="append", metavar="LIST", help="rank counts (default: the launcher's)")
@@ -71,15 +71,17 @@ def make_parser() -> Parser:
         help="arrival patterns of the collectives, such as none,first:200,last:200")
     add("-l", "--launches", metavar="N", help=f"launches of each combination (default {LAUNCHES})")
     add("--timeout", metavar="SECS", help=f"end a launch after this long (default {TIMEOUT:g})")
-    add("--seed", metavar="N", help="of the random order")
+    add("--seed", metavar="N", help="the seed of the random order")
     add("--mean", action="store_true", default=None, help=MEAN_HELP)
     add("--dry-run", action="store_true", help="print the commands in order; launch and write nothing")
     add("--no-report", action="store_true", help="do not make the page")
     add = parser.add_argument_group(
-        "regression test", "Ends with 0 if it passes, 2 for a confirmed slowdown, 3 if it cannot tell.").add_argument
-    add("--max-slowdown", dest="max-slowdown", metavar="PCT", help="the limit; launch more of what is undecided")
+        "regression test", "Exits with 0 if it passes, 2 for a confirmed slowdown, 3 if it cannot tell.").add_argument
+    add("--max-slowdown", dest="max-slowdown", metavar="PCT",
+        help="the largest allowed slowdown; undecided cases get more launches")
     add("--against", metavar="PATH", help="earlier results as the baseline (default: the first --config)")
-    add("--max-launches", dest="max-launches", metavar="N", help=f"the cap (default {MAX_GROWTH} x --launches)")
+    add("--max-launches", dest="max-launches", metavar="N",
+        help=f"the maximum for an undecided case (default {MAX_GROWTH} x --launches)")
     add = parser.add_argument_group(
         "configurations", "These apply to the --config before them, or to all if there is none.").add_argument
     add("--config", action=Scoped, metavar="NAME", help="begin a configuration; the first is the baseline")

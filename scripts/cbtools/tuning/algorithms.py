@@ -59,7 +59,8 @@ def derive(launches: list[Launch], wanted: Metric | None, between_ranks: bool) -
             for change in changes(default, sample, f"algorithm {algorithm.number}", len(rivals)):
                 found[change.bytes][algorithm] = change
         if any(change.verdict is Verdict.TOO_FEW for at_size in found.values() for change in at_size.values()):
-            rules.warnings.append(f"{series.title()}: an algorithm cannot win with under {MIN_LAUNCHES} launches")
+            rules.warnings.append(f"{series.title()}: an algorithm cannot win with under {MIN_LAUNCHES} launches; "
+                                  "raise cb_sweep's --launches")
         sizes = evidence.setdefault(series.benchmark, {}).setdefault(series.ranks or 1, {})
         for size, at_size in found.items():
             sizes.setdefault(tuned_bytes(series, size), []).append(at_size)
