@@ -33,8 +33,9 @@ static void better_port(const struct cb_rails *rails, char *text)
         char link[CB_MAX_LINK_TEXT], ports[120];
         cb_device_link_text(device, link);
         cb_rails_text(rails, ports, sizeof ports);
-        SAY("%s (%s) is %s, and the data went through %s", device->name, link,
-            device->active ? "idle" : device->state, ports);
+        SAY("%s (%s) is %s, and the data went through %s, which may be slower. Check that port and the "
+            "library's device list",
+            device->name, link, device->active ? "idle" : device->state, ports);
         return;
     }
 }
@@ -48,7 +49,8 @@ static void idle_rails(const struct cb_rails *rails, char *text)
                        rails->layers >> port->device.layer & 1 &&
                        port->device.gbit_per_s == rails->fastest_gbit_per_s;
     if (rails->certain && rails->fair < equal_ports && rails->evidence->probing_ranks >= equal_ports)
-        SAY("only (%d) of (%d) equal, active ports carried a fair share of the data of (%d) ranks",
+        SAY("only (%d) of (%d) equal, active ports carried a fair share of the data of (%d) ranks, which "
+            "limits the bandwidth. Check the library's multi-rail settings",
             rails->fair, equal_ports, rails->evidence->probing_ranks);
 }
 
@@ -88,14 +90,16 @@ static void far_port(const struct cb_rails *rails, char *text)
         example = port;
     }
     if (example && 2 * rails->evidence->node_ranks <= cb_cpu_set_count(&example->card.near_cpus))
-        SAY("rank (%d) is bound to another NUMA node than its port %s, which is on node (%d)",
+        SAY("rank (%d) is bound to another NUMA node than its port %s, which is on node (%d), so its data "
+            "crosses NUMA nodes. Bind the rank near the port",
             rails->evidence->rank, example->device.name, example->card.numa_node);
 }
 
 static void no_counters(const struct cb_rails *rails, char *text)
 {
     if (rails->path.known == CB_BY_LIBRARY && !cb_fabric_of(rails->path.kind)->software)
-        SAY("the ports show no counters, so the path is only the library's word. In a container, use the "
+        SAY("the ports show no counters, so only the MPI library's own report shows the path. In a "
+            "container, use the "
             "host's network");
 }
 

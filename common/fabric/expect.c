@@ -276,10 +276,10 @@ bool cb_expect_component(const struct cb_settings *settings, const char *collect
         if (strcasecmp(name, component->name) == 0)
             continue;
         if (!component->name[0])
-            return cb_fail_as(
-                error, CB_UNCONFIRMED,
-                "cannot confirm coll:%s: this MPI library gives no safe way to know what serves %s", name,
-                collective);
+            return cb_fail_as(error, CB_UNCONFIRMED,
+                              "cannot confirm coll:%s: this MPI library gives no safe way to know what "
+                              "serves %s. Leave coll: out of --expect",
+                              name, collective);
         return cb_fail_as(
             error, CB_UNEXPECTED,
             "expected coll:%s, but %s serves %s. Raise OMPI_MCA_coll_%s_priority; a component also hands "

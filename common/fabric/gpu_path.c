@@ -126,5 +126,6 @@ void cb_gpu_path_explain(const struct cb_evidence *evidence, char *text, size_t 
                  "and none that Open MPI 4 makes without UCX");
     else
         snprintf(text, capacity, "no copy through the host was seen, but %s",
-                 evidence->same_node ? "none between GPUs either" : "no RDMA port counted the bytes");
+                 evidence->same_node ? "no copy between GPUs was seen either"
+                                     : "no RDMA port counted the bytes");
 }

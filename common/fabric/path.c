@@ -200,7 +200,7 @@ void cb_path_explain(const struct cb_evidence *evidence, const char *route, char
 {
     static const char *const sentences[CB_PATH_RDMA] = {
         [CB_PATH_UNKNOWN] = "nothing shows for certain what carried the data",
-        [CB_PATH_INTRA_NODE] = "the data stayed on one node, by means unknown",
+        [CB_PATH_INTRA_NODE] = "the data stayed on one node, on an unknown transport",
         [CB_PATH_SHM] = "shared memory carried the data",
         [CB_PATH_TCP] = "TCP carried the data",
         [CB_PATH_MIXED] = "TCP carried part of the data",

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { CB_MAX_WARNINGS = 16, CB_MAX_WARNING = 400 };
+enum { CB_MAX_WARNINGS = 16, CB_MAX_WARNING = 512 };
 
 /* Sentences for the user. Starts zeroed. */
 struct cb_warnings {
