@@ -87,7 +87,8 @@ def test_warnings(compare, fields, warning):
 
 def test_conditions_warn_when_mixed_but_not_when_unrecorded(compare):
     fast, slow = (steady(BASE, run={"conditions": {"governor": name}}) for name in ("performance", "powersave"))
-    assert "B mixes launches with different set-ups: governor is performance or powersave" in compare(steady(BASE), fast + slow)[1]
+    out = compare(steady(BASE), fast + slow)[1]
+    assert "B mixes launches with different set-ups: governor is performance or powersave" in out
     assert "warning:" not in compare(steady(BASE), fast)[1]
 
 

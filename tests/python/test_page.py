@@ -97,7 +97,7 @@ def test_three_sides_get_one_ranking_with_its_warnings(tmp_path: Path, undrawn: 
         launches[0][1]["warnings"] = ["noisy: the result is known only to within 297%"] * (name == "a")
         made_up.write(tmp_path / f"in/{name}.jsonl", *launches, made_up.records({8: 1}, benchmark="gather", ranks=2))
     page = Page(tmp_path, *(tmp_path / f"in/{name}.jsonl" for name in ("a", SIDES[1], "c")))
-    assert f"The best is {SIDES[1]} at 8 B." in page.text and "Numbers:" not in page.text
+    assert f"The best is {SIDES[1]} at 8 B." in page.text and "Results:" not in page.text
     assert page.values("class").count("better") == 1 and page.values("class").count("numbers") == 2
     assert "within 297%" in page.text and "outlier launch" in page.text and "c.jsonl:33" in page.text
     assert page.values("href") == [f"#{name}" for name in page.values("id")]

@@ -184,9 +184,10 @@ def _benchmarks(inputs: Inputs) -> Iterator[Html]:
         for side, found in zip(inputs.sides, inputs.estimates):
             if series in found and side.name not in shown:
                 metric, points = found[series]
-                headings = ["Size", f"{metric.label.capitalize()} ({unit_of(metric)})", "95% CI", "Launches"]
+                headings = ["Size", f"{metric.label.capitalize()} ({unit_of(metric)})", "95% confidence interval",
+                            "Launches"]
                 rows = (_estimate(size, points[size]) for size in sorted(points))
-                yield tag("details", tag("summary", f"Numbers: {side.name}"), grid(headings, rows, "numbers only"))
+                yield tag("details", tag("summary", f"Results: {side.name}"), grid(headings, rows, "numbers only"))
 
 
 def _ranking(place: int, ranking: Ranking) -> Iterator[Html]:
@@ -212,8 +213,8 @@ def _estimate(size: int, point: Estimate) -> Html:
 def _changes(table: Table) -> Html:
     unit = unit_of(table.metric)
     headings = ["Size", f"{table.base} ({unit})", f"{table.other} ({unit})", "Launches",
-                f"Change in {table.metric.label}", "95% CI", "Verdict"]
-    return tag("details", tag("summary", f"Numbers: {table.other} against {table.base}"),
+                f"Change in {table.metric.label}", "95% confidence interval", "Verdict"]
+    return tag("details", tag("summary", f"Results: {table.other} against {table.base}"),
                grid(headings, map(_change, table.changes), "numbers"))
 
 

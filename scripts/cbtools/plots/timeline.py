@@ -36,8 +36,8 @@ def _row_of(name: str, iterations: Iterations, number: int | None) -> int:
     if number is None:
         return int(np.argsort(iterations.completion_us, kind="stable")[(iterations.numbers.size - 1) // 2])
     if number not in iterations.numbers:
-        raise UserError(f"--round={number}: {name} has no such iteration; its iterations lie between "
-                        f"{iterations.numbers[0]} and {iterations.numbers[-1]}")
+        raise UserError(f"--round={number}: {name} has no such iteration; "
+                        f"its iterations lie between {iterations.numbers[0]} and {iterations.numbers[-1]}")
     return int(np.searchsorted(iterations.numbers, number))
 
 

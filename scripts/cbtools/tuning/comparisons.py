@@ -118,7 +118,7 @@ def _comparison(series: Series, sides: dict[str, Sample], components: list[str],
     sizes = sorted({size for sample in sides.values() for size in sample.values})
     comparison = Comparison(series, suits, {size: {} for size in sizes})
     if default not in sides or not sides[default].values:
-        sweep.open_questions.append(f"{series.title()}: there is no result of {default}, the default of "
+        sweep.open_questions.append(f"{series.title()}: there is no result for {default}, the default of "
                                     f"{sweep.library.name}"
                                     + "; add the han preset to the sweep" * (default not in components))
         return comparison
