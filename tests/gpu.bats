@@ -171,10 +171,9 @@ needs_no_driver() {
     exited 0
 }
 
-@test "MPICH 3.4, whose MPIX_Query_cuda_support aborts, is refused like any library without support" {
-    use_mpich
-    use_conda mpich=3.4
-    locally "LD_PRELOAD=$prefix/lib/libmpi.so.12" "LD_LIBRARY_PATH=$CUDA" "$prefix/bin/mpirun" -np 2 cb_latency D D
+@test "a library whose MPIX_Query_cuda_support aborts, as in MPICH 3.4, is refused like any other without support" {
+    shim gpu_query
+    launch 2 "LD_LIBRARY_PATH=$CUDA" cb_latency D D
     refused 'does not say that it takes CUDA device memory'
 }
 
