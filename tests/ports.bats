@@ -148,6 +148,18 @@ card() {
     contains out 'saturated .* restart the node'
 }
 
+@test "cb_check does not pass a node whose error counter is saturated, and does not call it bad" {
+    mlx5 2 1
+    put root1/"$VERBS"/mlx5_0/ports/1 counters/link_downed=255
+    carried_by mlx5_0
+    on_nodes 2 cb_check "${ANY_SPEED[@]}" --bad-nodes=bad
+    failed 3 "node host1: saturated error counters of \(mlx5_0:1\) .*: link_downed\. .*perfquery -C 'mlx5_0' -P '1' -R"
+    equal "$(records finding 'map(.fault, .host, .result) | words') [$(<bad)]" "saturated host1 unconfirmed []"
+    put root1/"$VERBS"/mlx5_0/ports/1 counters/link_downed=0
+    on_nodes 2 cb_check "${ANY_SPEED[@]}"
+    exited 0
+}
+
 @test "a device is software only on evidence, and a missing driver link is none" {
     mlx5 1 2
     verbs_port root0 hfi1_0 hfi1

@@ -85,6 +85,7 @@ static void conclude(struct cb_check *check)
     if (check->workers.broken && results->statement_count == 0)
         cb_state_finding(check,
                          &(struct cb_finding){CB_HANGS, CB_OF_FABRIC, .hung_bytes = CB_CHECK_MESSAGE_BYTES});
+    cb_state_saturated_counters(check);
     cb_sort_statements(results);
     cb_notes_of_check(results);
     cb_summary_verdict(stdout, results);

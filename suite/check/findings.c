@@ -2,6 +2,6 @@
 
 const char *const cb_fault_names[] = {"unreachable", "hang",    "outage", "corruption", "path",
                                       "bandwidth",   "latency", "sag",    "errors",     "unconfirmed",
-                                      "cpu",         "noise",   "rate",   "rate"};
+                                      "cpu",         "noise",   "rate",   "rate",       "saturated"};
 const char *const cb_scope_names[] = {"node", "link", "fabric", "uplink", "switch"};
 const char *const cb_way_names[] = {"both", "sending", "receiving"};

@@ -21,6 +21,7 @@ enum cb_fault {
     CB_TOO_NOISY,
     CB_UNKNOWN_RATE, /* --min-bw is a share of a rate that is not known */
     CB_UNFILLED,     /* the links carry under half their rate, but there may be too few ranks to fill them */
+    CB_SATURATED_COUNTER, /* an error counter is at its maximum, so new errors cannot be seen */
 };
 
 enum cb_scope { CB_OF_NODE, CB_OF_LINK, CB_OF_FABRIC, CB_OF_UPLINK, CB_OF_SWITCH };
@@ -63,7 +64,8 @@ static inline enum cb_status cb_finding_status(const struct cb_finding *finding)
 /* Whether the finding concerns one rail or GPU, and not a node's traffic as a whole. */
 static inline bool cb_is_of_rail(const struct cb_finding *finding)
 {
-    return !finding->under_load && !finding->of_ladder && finding->fault > CB_OUTAGE;
+    return !finding->under_load && !finding->of_ladder && finding->fault > CB_OUTAGE &&
+           finding->fault != CB_SATURATED_COUNTER;
 }
 
 static inline enum cb_fault cb_fault_of(enum cb_measure measure)

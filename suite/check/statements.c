@@ -141,6 +141,15 @@ void cb_state_node_wide_expectations(struct cb_check *check)
             hold_nodes_to(check, i);
 }
 
+void cb_state_saturated_counters(struct cb_check *check)
+{
+    const struct cb_nodes *nodes = &check->results.nodes;
+    for (int node = 0; node < nodes->count; node++)
+        if (nodes->node[node].concerns[CB_SATURATED])
+            cb_state_finding(check, &(struct cb_finding){CB_SATURATED_COUNTER, CB_OF_NODE, node,
+                                                         .pair = cb_pair_of(node, node == 0)});
+}
+
 static int gravest_first(const void *one, const void *other)
 {
     const struct cb_statement *a = one, *b = other;

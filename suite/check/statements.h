@@ -14,6 +14,9 @@ void cb_state_absent_nodes(struct cb_check *check);
 /* States the expectations, such as rails:2, that the ranks of a node have not met together. */
 void cb_state_node_wide_expectations(struct cb_check *check);
 
+/* States the nodes on which a port in use has an error counter that can grow no more. */
+void cb_state_saturated_counters(struct cb_check *check);
+
 /* Writes --bad-nodes again. */
 void cb_update_bad_nodes(struct cb_check *check);
 

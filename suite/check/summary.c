@@ -197,6 +197,8 @@ void cb_summary_verdict(FILE *out, const struct cb_check_results *results)
         fprintf(out, "note: %d more findings; --json lists them\n",
                 results->statement_count - CB_FINDINGS_SHOWN);
     for (int concern = 0; concern < CB_CHECK_CONCERNS; concern++) {
+        if (concern == CB_SATURATED) /* it is among the findings */
+            continue;
         struct cb_node_groups groups =
             cb_nodes_group_by(&results->nodes, &results->nodes.node->concerns[concern]);
         print_groups(out, results, &groups, 0, "warning: on");

@@ -314,6 +314,9 @@ static void say_fault(const struct cb_check_results *results, const struct cb_fi
     case CB_UNKNOWN_RATE:
         SAY("the link's rate is unknown, so no share of it can be confirmed. Give --min-bw in MB/s");
         break;
+    case CB_SATURATED_COUNTER:
+        SAY("%s", cb_nodes_text(&results->nodes, results->nodes.node[finding->node].concerns[CB_SATURATED]));
+        break;
     case CB_TOO_NOISY:
         say_noise(results, finding, text);
         break;
