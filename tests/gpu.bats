@@ -188,6 +188,11 @@ needs_no_driver() {
     contains out 'warning=device buffers were asked for'
 }
 
+@test "where ROCm is installed too, its failure does not hide CUDA's" {
+    launch 2 "LD_LIBRARY_PATH=$CUDA:$BUILD_DIR/tests/gpu/rocm" STANDIN_DEVICES=0 cb_latency D D
+    refused 'the CUDA driver cannot start .*no device is visible.*, and the ROCM driver cannot start'
+}
+
 @test "a crash on device memory names the operation, and too large a size is refused first" {
     use_cuda
     launch 2 "${IPC[@]}" cb_iallreduce "${QUICK[@]}" -d cuda

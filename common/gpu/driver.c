@@ -104,17 +104,44 @@ static void open_driver(enum cb_vendor vendor)
         choose_device();
 }
 
+static void open_vendor(enum cb_vendor vendor)
+{
+    gpu = (struct cb_gpu){0};
+    open_driver(vendor);
+    if (!gpu.vendor)
+        snprintf(gpu.fault, sizeof gpu.fault, "there is no %s",
+                 vendor == CB_CUDA ? "CUDA driver (libcuda.so.1)" : "ROCm runtime (libamdhip64.so)");
+}
+
+/* A node may have both vendors' libraries, whatever GPU it has. So if neither works, both faults are given.
+ */
+static void open_any_vendor(void)
+{
+    open_vendor(CB_CUDA);
+    if (!gpu.fault[0])
+        return;
+    struct cb_gpu cuda = gpu;
+    open_vendor(CB_ROCM);
+    if (!gpu.fault[0])
+        return;
+    if (!cuda.vendor && !gpu.vendor) {
+        snprintf(gpu.fault, sizeof gpu.fault, "there is no GPU driver (libcuda.so.1 or libamdhip64.so)");
+        return;
+    }
+    if (gpu.vendor) {
+        cuda.vendor = cuda.vendor ? cuda.vendor : gpu.vendor;
+        cb_text_append(cuda.fault, sizeof cuda.fault, ", and %s", gpu.fault);
+    }
+    gpu = cuda;
+}
+
 const struct cb_gpu *cb_gpu_open(enum cb_vendor vendor)
 {
     static bool tried;
-    for (enum cb_vendor each = CB_CUDA; each <= CB_ROCM && !tried && (!gpu.vendor || gpu.fault[0]); each++)
-        if (!vendor || vendor == each)
-            open_driver(each);
-    if (!tried && !gpu.vendor)
-        snprintf(gpu.fault, sizeof gpu.fault, "there is no %s",
-                 vendor == CB_CUDA   ? "CUDA driver (libcuda.so.1)"
-                 : vendor == CB_ROCM ? "ROCm runtime (libamdhip64.so)"
-                                     : "GPU driver (libcuda.so.1 or libamdhip64.so)");
+    if (!tried && vendor)
+        open_vendor(vendor);
+    else if (!tried)
+        open_any_vendor();
     tried = true;
     return &gpu;
 }

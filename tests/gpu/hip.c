@@ -6,9 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* With STANDIN_DEVICES=0 it fails, as the real runtime does on a node without an AMD GPU. */
 int hipInit(unsigned flags)
 {
-    return 0;
+    const char *devices = getenv("STANDIN_DEVICES");
+    return devices && *devices == '0' ? 101 : 0;
 }
 int hipGetDeviceCount(int *count)
 {
