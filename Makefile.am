@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(LAYER_CPPFLAGS)
 AM_CFLAGS = $(C11_FLAG)
 
 # Static, so that each program can be copied anywhere on its own.

@@ -78,6 +78,31 @@ AS_IF([test "$enable_fabric_hooks" != no], [
     AC_MSG_RESULT([$cb_hooks])
 ])
 
+dnl The raw layers need only the headers. The libraries are loaded when --layer asks for them.
+AC_ARG_VAR([PKG_CONFIG], [the pkg-config program, which finds libfabric and UCX])
+AC_ARG_VAR([PKG_CONFIG_PATH], [further folders for pkg-config to search])
+AC_CHECK_TOOL([PKG_CONFIG], [pkg-config], [false])
+dnl CB_RAW_LAYER(option, NAME, package, oldest version)
+AC_DEFUN([CB_RAW_LAYER], [
+    AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out --layer=$1, which needs $3 $4 or later])])
+    AC_MSG_CHECKING([for $3 $4 or later])
+    cb_found=no
+    AS_IF([test "$with_$1" != no && $PKG_CONFIG --atleast-version=$4 $3 2>/dev/null], [
+        cb_found=`$PKG_CONFIG --modversion $3`
+        for cb_flag in `$PKG_CONFIG --cflags-only-I $3`; do
+            LAYER_CPPFLAGS="$LAYER_CPPFLAGS -isystem ${cb_flag#-I}"
+        done
+        AC_DEFINE_UNQUOTED([CB_$2_FOLDER], ["`$PKG_CONFIG --variable=libdir $3`"])
+    ])
+    AC_MSG_RESULT([$cb_found])
+    AS_IF([test "$with_$1" = yes && test "$cb_found" = no],
+        [AC_MSG_ERROR([pkg-config finds no $3 $4 or later: install its headers, or set PKG_CONFIG_PATH])])
+    AM_CONDITIONAL([$2], [test "$cb_found" != no])
+])
+CB_RAW_LAYER([ofi], [OFI], [libfabric], [1.5])
+CB_RAW_LAYER([ucx], [UCX], [ucx], [1.10])
+AC_SUBST([LAYER_CPPFLAGS])
+
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
 dnl Open MPI 5 reports MPI 3.1, but has parts of MPI-4. So each part is looked for by itself.

@@ -78,6 +78,7 @@ struct cb_operation_data {
      * the send buffer. */
     enum cb_exposure { CB_TWO_SIDED, CB_EXPOSES_RECV, CB_EXPOSES_SEND } exposure;
     bool binds_buffers; /* open() makes persistent requests, so it is called again if the buffers change */
+    bool any_layer;     /* it uses only the functions of messages.h that also work on a raw layer */
     bool partitioned;   /* a message is divided into call->options.partitions */
 };
 

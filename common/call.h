@@ -40,6 +40,7 @@ struct cb_exposed {
 struct cb_call {
     /* Who takes part */
     MPI_Comm comm;
+    struct cb_layer *layer; /* the raw layer that carries the messages, or NULL for MPI; see layer.h */
     int rank, ranks;
     int root;    /* of a rooted operation */
     int peer;    /* of a paired operation: the partner */

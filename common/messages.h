@@ -4,6 +4,7 @@
 #define CB_MESSAGES_H
 
 #include "common/benchmark.h"
+#include "common/layer.h"
 
 extern const struct cb_operation cb_ping_pong; /* one message from the leader, and one back */
 extern const struct cb_operation cb_stream;    /* a window of messages from the leader, and one byte back */
@@ -45,12 +46,25 @@ static inline int cb_one_a_rank(const struct cb_call *call)
     return call->ranks;
 }
 
-/* The follower sends the leader one byte. A send can complete before its data has arrived, so without this
- * the leader's time would be too short. */
+/* Sends or receives one message on the call's raw layer, and waits until that is done. */
+static inline void cb_raw_message(const struct cb_call *call, bool sends, void *buffer, int64_t count,
+                                  int tag)
+{
+    if (sends)
+        cb_layer_send(call->layer, buffer, (size_t)(count * call->element_bytes), tag);
+    else
+        cb_layer_receive(call->layer, buffer, (size_t)(count * call->element_bytes), tag);
+    cb_layer_wait(call->layer);
+}
+
+/* The follower sends the leader one byte, or on a raw layer none, since that memory is not registered. A send
+ * can complete before its data has arrived, so without this the leader's time would be too short. */
 static inline void cb_acknowledge(const struct cb_call *call)
 {
     char reply = 0;
-    if (call->leads)
+    if (call->layer)
+        cb_raw_message(call, !call->leads, call->recv, 0, CB_REPLY_TAG);
+    else if (call->leads)
         MPI_Recv(&reply, 1, MPI_CHAR, call->peer, CB_REPLY_TAG, call->comm, MPI_STATUS_IGNORE);
     else
         MPI_Send(&reply, 1, MPI_CHAR, call->peer, CB_REPLY_TAG, call->comm);
@@ -74,7 +88,8 @@ static inline void cb_round_trip_from(const struct cb_call *call, int source)
     }
 }
 
-/* Each starts a window of non-blocking calls, with one request for each message. */
+/* Each starts a window of non-blocking calls, with one request for each message. On a raw layer there are no
+ * requests. */
 void cb_post_sends(const struct cb_call *call, MPI_Request *requests);
 void cb_post_receives(const struct cb_call *call, MPI_Request *requests);
 

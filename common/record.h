@@ -74,6 +74,7 @@ struct cb_row {
     const char *memory;      /* where the buffers are, if a GPU is in use */
     const char *component;   /* the part of Open MPI that served a collective */
     const char *algorithm;   /* one that the user forced on that component */
+    const char *layer, *layer_version, *layer_path, *layer_transport, *layer_device; /* with --layer */
     int64_t bytes;
     int64_t carried_bytes; /* with a derived datatype: the bytes without its gaps */
     int64_t ranks, pairs;  /* in one group */
@@ -105,6 +106,10 @@ struct cb_row {
     double defects; /* the largest number of wrong bytes on one rank in one iteration; NaN without -c */
 
     struct cb_row_results measured;
+
+    /* With several layers: the first layer's time over this one's, and its confidence interval. Otherwise 0.
+     */
+    double time_ratio, time_ratio_low, time_ratio_high;
 
     /* For --per-rank: each rank's mean time. The row owns the array. */
     int rank_count;

@@ -11,6 +11,7 @@ const char *const cb_start_names[] = {"",     "auto",   "clock", "barrier", "dou
                                       "none", "window", NULL};
 const char *const cb_touch_names[] = {"", "write", "cold", "none", NULL};
 const char *const cb_timer_names[] = {"", "monotonic", "tsc", "wtime", NULL};
+const char *const cb_layer_names[] = {"mpi", "ofi", "ucx", NULL};
 const char *const cb_pairs_names[] = {"default", "inter-node", "intra-node", NULL};
 const char *const cb_policy_names[] = {"",        "adaptive", "fixed",       "time", "precision", "volume",
                                        "dynamic", "off",      "multiple_np", "auto", NULL};

@@ -17,6 +17,7 @@ enum { CB_UNSET = -1 };
 enum {
     CB_MAX_SIZES = 4096,
     CB_MAX_TYPES = 8,
+    CB_MAX_LAYERS = 4,
     CB_MAX_TAILS = 5, /* percentiles of -z */
     CB_MAX_EXPECTATIONS = 16,
     CB_MAX_EXPECTATION = 56, /* bytes of one word of --expect */
@@ -315,6 +316,22 @@ struct cb_arrival_settings {
     char name[48];
 };
 
+/* --layer; see common/layer.h. */
+enum cb_layer_kind { CB_LAYER_MPI, CB_LAYER_OFI, CB_LAYER_UCX };
+extern const char *const cb_layer_names[];
+
+struct cb_layer_choice {
+    enum cb_layer_kind kind;
+    char transport[64], device[64]; /* empty if not given */
+    char word[128];                 /* as results name it, such as "ofi:tcp@eth1" */
+};
+
+/* Empty if only MPI is measured. If MPI is among several layers, it is the first. */
+struct cb_layer_settings {
+    int count;
+    struct cb_layer_choice list[CB_MAX_LAYERS];
+};
+
 /* How many iterations are run. */
 struct cb_policy_settings {
     enum cb_policy_kind kind;
@@ -358,6 +375,7 @@ struct cb_settings {
     struct cb_expectations expect;
     struct cb_method_settings method;
     struct cb_arrival_settings arrival;
+    struct cb_layer_settings layers;
     struct cb_policy_settings policy;
     struct cb_output_settings output;
     void *own; /* a tool's own settings, on the heap; see struct cb_tool */

@@ -150,7 +150,8 @@ night() {
 @test "the nightly check keeps a baseline, and fails a cluster that has become slower all over" {
     needs_analysis
     needs_two_cores
-    export CB_LOAD=0
+    CLUSTER_CORES=$(first_cores 2 | tr , ' ')
+    export CB_LOAD=0 CLUSTER_CORES
     CLUSTER_RATES="400mbit 400mbit" submit nightly-check.sbatch "all nights"
     exited 0
     contains out 'is now the baseline'

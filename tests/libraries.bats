@@ -110,3 +110,17 @@ on_two_nodes() {
     exited 0
     equal "$(header path)" "tcp(measured)"
 }
+
+@test "the raw layers validate beside this library, with its own libfabric and UCX, within and between nodes" {
+    use_library
+    cb_latency --layer=ofi,ucx --help >/dev/null 2>&1 || without "needs the headers of libfabric and UCX"
+    for layer in ofi ucx; do
+        launch 2 cb_bibw --layer=$layer -c --sizes=0,8,64K,4M -W 2 -i 2 -x 0
+        exited 0
+        equal "$(column 3)" "Pass Pass Pass Pass"
+        on_two_nodes cb_latency --layer=$layer -c --sizes=0,8,64K,4M -i 2 -x 0 --expect=tcp
+        exited 0
+        equal "$(column 3)" "Pass Pass Pass Pass"
+        echo "# $layer $(header layer_version)" >&3
+    done
+}

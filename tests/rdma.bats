@@ -6,6 +6,7 @@ load helpers/all
 UCX="--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any --mca btl self -x UCX_NET_DEVICES=rxe0:1"
 OFI="--mca pml cm --mca mtl ofi --mca btl self --mca mtl_ofi_provider_include verbs"
 TCP="--mca pml ob1 --mca btl self,tcp"
+EVERY_SIZE="cb_latency -c -i 1 -x 0 --sizes=0,$(doubling 1 4194304 | tr " " ,)"
 LATENCY="cb_latency -m 8:8 -i 10 -x 2"
 
 # job NAME WORD...: a line of the guests' script.
@@ -21,6 +22,9 @@ jobs_to_run() {
     job ud "$UCX -x UCX_TLS=ud,self $LATENCY --expect=soft-rdma,ucx:ud"
     job verbs "$OFI $LATENCY --expect=soft-rdma,ofi:verbs"
     job hardware "$UCX -x UCX_TLS=rc,ud,self $LATENCY --expect=rdma"
+    job raw_ofi "$TCP $EVERY_SIZE --layer=ofi --expect=soft-rdma,ofi:verbs"
+    job raw_ucx "$TCP $EVERY_SIZE --layer=ucx:rc+ud --expect=soft-rdma,ucx:rc"
+    job fell_back "$TCP cb_latency --sizes=8 -i 5 -x 1 --layer=mpi,ofi"
     job capture "$TCP cb_check --capture=captured"
     echo "tc qdisc add dev eth0 root netem loss 1%"
     job loss "$OFI cb_check"
@@ -83,4 +87,19 @@ result() {
     result loss
     failed 3 'error counters grow'
     contains out '^note: counters on node[12]: rxe0:1 (rcvd_seq_err|completer_retry_err|duplicate_request) \+[0-9]+'
+}
+
+@test "both raw layers pass -c from 0 bytes to 4 MiB on verbs, although MPI uses TCP" {
+    for layer in raw_ofi raw_ucx; do
+        result $layer
+        exited 0
+        equal "$(header path) $(grep -c 'Pass$' out)" "soft-rdma(measured) 24"
+    done
+}
+
+@test "a list of layers shows that MPI has fallen back to TCP" {
+    result fell_back
+    exited 0
+    equal "$(records run '.[0].layers | map(.path) | words')" "tcp(measured) soft-rdma(measured)"
+    equal "$(records layer_conclusion '.[0].cause')" path
 }

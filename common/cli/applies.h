@@ -15,6 +15,11 @@ static inline bool cb_is_windowed(const struct cb_benchmark *benchmark)
     return benchmark->operation->timing.windowed;
 }
 
+static inline bool cb_runs_on_any_layer(const struct cb_benchmark *benchmark)
+{
+    return benchmark->operation->data.any_layer;
+}
+
 static inline bool cb_is_rooted(const struct cb_benchmark *benchmark)
 {
     return benchmark->operation->ranks.rooted;

@@ -209,6 +209,10 @@ static const struct cb_option options[] = {
     {"shuffle", .value = "SEED", .optional_prefixes = A_DIGIT, .read = cb_read_shuffle,
      .takes = "no value, or a seed from 0 to 4294967295", .help = "measure sizes in random order, print in order",
      NOTED, ALWAYS, .write = cb_write_shuffle},
+    {"layer", .applies = cb_runs_on_any_layer, .value = "LIST", .read = cb_read_layers,
+     .takes = "mpi, ofi[:PROVIDER][@DEVICE] or ucx[:TRANSPORT+...][@DEVICE], or several with commas between",
+     .help = "send the timed messages through mpi, or through ofi (libfabric) or ucx directly,\n"
+             "as in ofi:tcp@eth1; a list such as mpi,ofi compares the layers", UNSTORED},
     {"pairs", .applies = cb_is_paired, .value = "default|inter-node|intra-node", CHOICE(ranks.pairs, cb_pairs_names),
      .help = "pair ranks on different nodes, or on the same node", NOTED, ALWAYS},
     {"op", .applies = cb_has_operator, .value = "NAME", .read = cb_read_reduction,

@@ -27,6 +27,7 @@ cb_reader cb_read_size_range, cb_read_size_list, cb_read_size_powers, cb_read_si
 cb_reader cb_read_osu_type, cb_read_imb_type, cb_read_reduction, cb_read_buffers;
 
 /* The method */
+cb_reader cb_read_layers;
 cb_reader cb_read_start, cb_read_root, cb_read_policy, cb_read_imb_policy, cb_read_imb_iterations;
 cb_reader cb_read_arrival, cb_read_off_cache, cb_read_shuffle, cb_read_validation, cb_read_timeout;
 

@@ -161,7 +161,7 @@ enum cb_status cb_expect_one(const struct cb_expectation *expectation, const str
     /* Libraries of the MPICH family name their network module, but reach a rank on the same node through
      * shared memory of their own. There the name does not prove that the module carried the data. */
     enum cb_status module_in_path =
-        status_of(stack->pml[0] || !evidence->same_node || path.kind == CB_PATH_TCP, false);
+        status_of(stack->pml[0] || stack->is_raw || !evidence->same_node || path.kind == CB_PATH_TCP, false);
 
     switch (expectation->kind) {
     case CB_EXPECT_SHM:

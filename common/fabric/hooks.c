@@ -15,6 +15,7 @@ static struct cb_hooked seen;
 /* A spin lock on `seen`, since a library may make endpoints from a thread of its own. */
 static atomic_flag busy = ATOMIC_FLAG_INIT;
 static atomic_bool stopped;
+static _Thread_local bool paused;
 
 static void lock(void)
 {
@@ -35,7 +36,21 @@ void cb_hooks_stop(void)
     stopped = true;
 }
 
-#ifdef CB_FABRIC_HOOKS
+void cb_hooks_pause(bool pause)
+{
+    paused = pause;
+}
+
+#ifndef CB_FABRIC_HOOKS
+
+void cb_ucx_lanes(void *endpoint, char *list, size_t capacity)
+{
+    (void)endpoint;
+    (void)list;
+    (void)capacity;
+}
+
+#else
 
 static void add_to_set(char *set, size_t capacity, const char *word)
 {
@@ -64,6 +79,7 @@ static bool find_real(void *function, const char *library, const char *name, con
 struct fabric_attributes {
     void *fabric;
     const char *name, *provider;
+    uint32_t provider_version, api_version;
 };
 
 int fi_fabric(struct fabric_attributes *attributes, void **fabric, void *context);
@@ -82,8 +98,10 @@ int fi_fabric(struct fabric_attributes *attributes, void **fabric, void *context
     /* From libfabric 1.18, efa opens a shared-memory provider for its own use, but only later, with its
      * domain. */
     bool is_helper = cb_text_lists("shm sm2", provider) && cb_hooks_seen().providers[0];
-    if (--depth == 0 && status == 0 && provider[0] && !is_helper)
+    if (--depth == 0 && status == 0 && provider[0] && !is_helper && !paused) {
         add_to_set(seen.providers, sizeof seen.providers, provider);
+        seen.ofi_api_version = attributes->api_version;
+    }
     return status;
 }
 
@@ -101,7 +119,7 @@ struct endpoint_attributes {
 
 /* Notes the lanes of an endpoint, each a transport on a device. Returns false if UCX is older than 1.14, and
  * cannot be asked. */
-static bool query_lanes(void *endpoint)
+static bool query_lanes(void *endpoint, char *list, size_t capacity)
 {
     void (*version)(unsigned *, unsigned *, unsigned *);
     int8_t (*query)(void *, struct endpoint_attributes *);
@@ -122,13 +140,13 @@ static bool query_lanes(void *endpoint)
     for (unsigned i = 0; i < attributes.lane_count; i++) {
         char lane[100];
         snprintf(lane, sizeof lane, "%s/%s", lanes[i].transport, lanes[i].device);
-        add_to_set(seen.ucx_transports, sizeof seen.ucx_transports, lane);
+        add_to_set(list, capacity, lane);
     }
     return true;
 }
 
 /* Before 1.14 there is only a description, with lines such as "lane[0]: 3:tcp/eth0.0 md[1] ...". */
-static void parse_lanes(void *endpoint)
+static void parse_lanes(void *endpoint, char *list, size_t capacity)
 {
     void (*describe)(void *, FILE *);
     char *text = NULL;
@@ -146,9 +164,15 @@ static void parse_lanes(void *endpoint)
             continue;
         if (strrchr(lane, '.'))
             *strrchr(lane, '.') = '\0';
-        add_to_set(seen.ucx_transports, sizeof seen.ucx_transports, lane);
+        add_to_set(list, capacity, lane);
     }
     free(text);
+}
+
+void cb_ucx_lanes(void *endpoint, char *list, size_t capacity)
+{
+    if (!query_lanes(endpoint, list, capacity))
+        parse_lanes(endpoint, list, capacity);
 }
 
 /* UCX's status is a packed enum: one byte. */
@@ -161,8 +185,8 @@ int8_t ucp_ep_create(void *worker, const void *parameters, void **endpoint)
         return UCS_ERR_UNSUPPORTED;
     int8_t status = real(worker, parameters, endpoint);
     /* Ask at once, because the endpoint may be gone later. */
-    if (status == 0 && !stopped && !query_lanes(*endpoint))
-        parse_lanes(*endpoint);
+    if (status == 0 && !stopped && !paused)
+        cb_ucx_lanes(*endpoint, seen.ucx_transports, sizeof seen.ucx_transports);
     return status;
 }
 

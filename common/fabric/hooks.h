@@ -7,10 +7,15 @@
 #ifndef CB_FABRIC_HOOKS_H
 #define CB_FABRIC_HOOKS_H
 
-/* Each field is a list of distinct words, separated by spaces. */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Each text is a list of distinct words, separated by spaces. */
 struct cb_hooked {
     char providers[128];      /* of the fabrics opened */
     char ucx_transports[512]; /* of the endpoints made: "transport/device" */
+    uint32_t ofi_api_version; /* that the last fabric was asked for, or 0 */
 };
 
 struct cb_hooked cb_hooks_seen(void);
@@ -18,5 +23,13 @@ struct cb_hooked cb_hooks_seen(void);
 /* Stops the queries about new UCX endpoints, so that a connection made during a measurement is not slowed
  * down. */
 void cb_hooks_stop(void);
+
+/* While paused, the hooks ignore what this thread opens. That keeps a raw layer from being taken for MPI's.
+ */
+void cb_hooks_pause(bool pause);
+
+/* Adds the transports of a UCX endpoint to a list like `ucx_transports`. It does nothing without the hooks.
+ */
+void cb_ucx_lanes(void *endpoint, char *list, size_t capacity);
 
 #endif

@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 
 #include <dirent.h>
+#include <ifaddrs.h>
 #include <netinet/in.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -29,19 +30,62 @@ static int64_t socket_received_bytes(int fd)
     return -1;
 }
 
-int64_t cb_tcp_received_bytes(void)
+struct sockets {
+    int64_t total_bytes, max_bytes;
+    int busiest;
+};
+
+static struct sockets read_sockets(void)
 {
     DIR *descriptors = cb_host_open_descriptors();
     if (!descriptors)
-        return -1;
-    int64_t total = 0;
-    for (struct dirent *entry; total >= 0 && (entry = readdir(descriptors));) {
-        int64_t bytes =
-            entry->d_name[0] == '.' ? 0 : socket_received_bytes((int)strtol(entry->d_name, NULL, 10));
-        total = bytes < 0 ? -1 : total + bytes;
+        return (struct sockets){.total_bytes = -1};
+    struct sockets sockets = {0};
+    for (struct dirent *entry; sockets.total_bytes >= 0 && (entry = readdir(descriptors));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        int64_t bytes = entry->d_name[0] == '.' ? 0 : socket_received_bytes(fd);
+        sockets.total_bytes = bytes < 0 ? -1 : sockets.total_bytes + bytes;
+        if (bytes > sockets.max_bytes) {
+            sockets.max_bytes = bytes;
+            sockets.busiest = fd;
+        }
     }
     closedir(descriptors);
-    return total;
+    return sockets;
+}
+
+int64_t cb_tcp_received_bytes(void)
+{
+    return read_sockets().total_bytes;
+}
+
+static bool is_same_address(const struct sockaddr *one, const struct sockaddr_storage *other)
+{
+    if (!one || one->sa_family != other->ss_family)
+        return false;
+    if (one->sa_family == AF_INET)
+        return ((const struct sockaddr_in *)one)->sin_addr.s_addr ==
+               ((const struct sockaddr_in *)other)->sin_addr.s_addr;
+    return IN6_ARE_ADDR_EQUAL(&((const struct sockaddr_in6 *)one)->sin6_addr,
+                              &((const struct sockaddr_in6 *)other)->sin6_addr);
+}
+
+void cb_busiest_tcp_interface(char *name, size_t capacity)
+{
+    /* A launcher's connections carry far less. */
+    enum { MIN_BYTES = 1 << 19 };
+    struct sockets sockets = read_sockets();
+    struct sockaddr_storage own = {0};
+    struct ifaddrs *interfaces;
+    name[0] = '\0';
+    if (sockets.max_bytes < MIN_BYTES ||
+        getsockname(sockets.busiest, (struct sockaddr *)&own, &(socklen_t){sizeof own}) != 0 ||
+        getifaddrs(&interfaces) != 0)
+        return;
+    for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next)
+        if (is_same_address(each->ifa_addr, &own))
+            snprintf(name, capacity, "%s", each->ifa_name);
+    freeifaddrs(interfaces);
 }
 
 int64_t cb_interfaces_received_bytes(bool with_loopback)

@@ -103,3 +103,12 @@ void cb_rails_explain(const struct cb_evidence *evidence, char *text, size_t cap
                        rails.active);
     cb_path_explain(evidence, route, text, capacity);
 }
+
+const char *cb_rails_own_port(const struct cb_rails *rails)
+{
+    const struct cb_port *best = NULL;
+    for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++)
+        if (cb_share_of(rails, port) != CB_NO_SHARE && (!best || (port->open && !best->open)))
+            best = port;
+    return best ? best->device.name : "";
+}

@@ -31,6 +31,9 @@ struct cb_rails {
 struct cb_rails cb_rails_of(const struct cb_evidence *evidence);
 enum cb_share cb_share_of(const struct cb_rails *rails, const struct cb_port *port);
 
+/* The name of a port that carried the payload, by preference one that this process has open; or "". */
+const char *cb_rails_own_port(const struct cb_rails *rails);
+
 /* The ports in use, such as "mlx5_0:1, mlx5_1:1 (InfiniBand, 100 Gb/s)"; empty if there are none. */
 void cb_rails_text(const struct cb_rails *rails, char *text, size_t capacity);
 

@@ -12,8 +12,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Copies the UCX transports that can reach the peer into the stack. */
-static void keep_transports(struct cb_stack *stack, char *transports, bool same_node)
+void cb_stack_keep_transports(struct cb_stack *stack, char *transports, bool same_node)
 {
     char *rest;
     for (char *transport = strtok_r(transports, " ", &rest); transport;
@@ -58,16 +57,15 @@ void cb_stack_read(struct cb_stack *stack, bool same_node)
     if (!open_mpi && !hooked.providers[0])
         deduce_intel_provider(stack);
     if (!open_mpi || strcmp(stack->pml, "ucx") == 0)
-        keep_transports(stack, hooked.ucx_transports, same_node);
+        cb_stack_keep_transports(stack, hooked.ucx_transports, same_node);
 }
 
 int cb_stack_names(const struct cb_stack *stack, struct cb_stack_name names[CB_STACK_NAMES])
 {
-    const struct cb_stack_name all[CB_STACK_NAMES] = {{"pml", stack->pml},
-                                                      {"mtl", stack->mtl},
-                                                      {"provider", stack->provider},
-                                                      {"ucx", stack->ucx_transports},
-                                                      {"opened", stack->opened}};
+    const struct cb_stack_name all[CB_STACK_NAMES] = {
+        {"pml", stack->pml},           {"mtl", stack->mtl},
+        {"provider", stack->provider}, {"ucx", stack->ucx_transports},
+        {"device", stack->device},     {"opened", stack->opened}};
     int count = 0;
     for (int i = 0; i < CB_STACK_NAMES; i++)
         if (all[i].value[0])

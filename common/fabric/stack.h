@@ -11,6 +11,8 @@ struct cb_stack {
     char provider[64];        /* the libfabric provider in use, such as "tcp;ofi_rxm" */
     char opened[128];         /* providers that were opened, if that does not show which is used */
     char ucx_transports[256]; /* UCX's transports and devices, such as "rc_mlx5/mlx5_0:1 tcp/eth0" */
+    char device[64];          /* the libfabric domain of a raw layer */
+    bool is_raw;              /* these are the names of a raw layer, and not of MPI */
     bool provider_is_hidden;  /* libfabric is in use, by a library that does not tell how */
 };
 
@@ -19,8 +21,11 @@ struct cb_stack {
  * out. */
 void cb_stack_read(struct cb_stack *stack, bool same_node);
 
+/* Adds those of the UCX transports to the stack that can reach the peer. Overwrites the list. */
+void cb_stack_keep_transports(struct cb_stack *stack, char *transports, bool same_node);
+
 /* The names that are known, under the keys that headers and result files use. Returns how many. */
-enum { CB_STACK_NAMES = 5 };
+enum { CB_STACK_NAMES = 6 };
 struct cb_stack_name {
     const char *key, *value;
 };

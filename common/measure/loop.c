@@ -2,6 +2,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
+#include "common/layers/pairing.h"
 #include "common/measure/arrival.h"
 #include "common/measure/datatype.h"
 #include "common/measure/layout.h"
@@ -58,6 +59,12 @@ bool cb_loop_begin(struct cb_loop *loop, const struct cb_table *table, struct cb
         release(loop);
         return false;
     }
+    if (call->layer) {
+        const struct cb_span spans[] = {{buffers->send.base, buffers->send.capacity},
+                                        {buffers->recv.base, buffers->recv.capacity}};
+        cb_pairing_begin(call->layer, team->uses_job_ranks ? call->peer : cb_team_own_group(team)[call->peer],
+                         spans, point.window);
+    }
     /* Every rank must have initialised its MPI window before a peer writes to it. */
     cb_channel_barrier(&team->group);
     return true;
@@ -66,6 +73,8 @@ bool cb_loop_begin(struct cb_loop *loop, const struct cb_table *table, struct cb
 void cb_loop_end(struct cb_loop *loop)
 {
     close_call(loop);
+    if (loop->call.layer)
+        cb_pairing_end(loop->call.layer);
     cb_buffers_detach(loop->buffers, &loop->call);
     release(loop);
 }

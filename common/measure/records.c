@@ -14,7 +14,13 @@ struct cb_row cb_records_describe(const struct cb_loop *loop, struct cb_point po
     const struct cb_settings *settings = loop->team->job->settings;
     const struct cb_gpu_settings *gpu = &settings->gpu;
     bool has_operator = table->reduction && !benchmark->operation->data.swaps;
+    const struct cb_layer_use *layer = table->layers;
     return (struct cb_row){
+        .layer = layer ? layer->word : NULL,
+        .layer_version = layer ? layer->version : NULL,
+        .layer_path = layer ? layer->path : NULL,
+        .layer_transport = layer ? layer->transport : NULL,
+        .layer_device = layer ? layer->device : NULL,
         .accelerator = gpu->in_use ? cb_vendor_titles[gpu->vendor] : NULL,
         .memory = gpu->in_use ? cb_places_text(gpu) : NULL,
         .benchmark = benchmark->name,

@@ -1,6 +1,7 @@
 #include "common/measure/row.h"
 
 #include "common/base/alloc.h"
+#include "common/layer.h"
 #include "common/measure/records.h"
 #include "common/measure/results.h"
 
@@ -72,6 +73,16 @@ static bool begin_loop(const struct cb_row_request *request, struct cb_loop *loo
     return true;
 }
 
+/* Fails if the raw layer has failed on any pair. The times and the validation then mean nothing. */
+static bool end_loop(struct cb_loop *loop, struct cb_error *error)
+{
+    cb_loop_end(loop);
+    const struct cb_layer *layer = loop->call.layer;
+    if (layer && !cb_layer_works(layer))
+        cb_fail(error, "--layer=%s: %s", loop->table->layers[0].word, layer->error.text);
+    return !layer || cb_channel_agree(&loop->team->all, error);
+}
+
 bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, struct cb_error *error)
 {
     const struct cb_method *method = &request->table->method;
@@ -87,7 +98,8 @@ bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, s
         if (!begin_loop(request, &loop, true, error))
             return false;
         run_passes(request, &loop, true, NULL);
-        cb_loop_end(&loop);
+        if (!end_loop(&loop, error))
+            return false;
         validation = loop.validation;
     }
     if (!begin_loop(request, &loop, method->validate && method->classic, error))
@@ -98,7 +110,11 @@ bool cb_row_measure(const struct cb_row_request *request, struct cb_row *rows, s
     bool ok = true;
     while (ok && !run_passes(request, &loop, false, rows))
         ok = cb_team_fall_back(request->team, method, error);
-    cb_loop_end(&loop);
+    if (!end_loop(&loop, error)) {
+        for (int i = 0; ok && rows && i < cb_row_count(request->table); i++)
+            rows[i].benchmark = NULL;
+        return false;
+    }
 
     if (ok && method->validate)
         agree_on_validation(&loop, error);

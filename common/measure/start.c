@@ -150,11 +150,11 @@ bool cb_start_enter(struct cb_start *start, int64_t delay_ns)
         wait_with_progress(start, start->start_ns);
         break;
     case CB_START_DOUBLE_BARRIER:
-        MPI_Barrier(start->comm);
-        MPI_Barrier(start->comm);
+        cb_channel_mpi_barrier(start->comm);
+        cb_channel_mpi_barrier(start->comm);
         break;
     case CB_START_BARRIER:
-        MPI_Barrier(start->comm);
+        cb_channel_mpi_barrier(start->comm);
         break;
     case CB_START_DISSEMINATION:
         cb_channel_barrier(start->clock->channel);

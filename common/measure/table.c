@@ -50,6 +50,7 @@ struct cb_call cb_table_call(const struct cb_table *table, struct cb_point point
     int ranks = table->membership.group_size;
     struct cb_layout layout = layout_at(table, point.bytes);
     return (struct cb_call){
+        .layer = table->layers ? table->layers[0].raw : NULL,
         .rank = position,
         .ranks = ranks,
         .peer = (position + ranks / 2) % ranks,

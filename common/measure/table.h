@@ -24,6 +24,15 @@ struct cb_left_out {
     int64_t need_bytes; /* what counted against the limit */
 };
 
+/* One of the layers of --layer. */
+struct cb_layer_use {
+    const char *word;     /* as the user named it */
+    struct cb_layer *raw; /* NULL for MPI */
+
+    /* On rank 0: what the layer is, and what its probes found. A text is empty if it is not known. */
+    char version[64], path[64], transport[300], device[300];
+};
+
 struct cb_table {
     const struct cb_benchmark *benchmark;
     int chosen_index; /* of the benchmark, in the list of those that the user chose */
@@ -53,6 +62,8 @@ struct cb_table {
     bool nothing_fits;     /* every size above 0 is left out */
 
     /* From cb_inspect() */
+    const struct cb_layer_use *layers; /* NULL without --layer. A row is measured on the first */
+    int layer_count;
     struct cb_component component; /* the part of Open MPI that serves a collective */
     struct cb_gpu_evidence gpu;    /* the copies that the operation made of buffers on a GPU */
     int64_t attach_ns;             /* how long the operation's attach() took in the dry run */

@@ -34,6 +34,8 @@ void cb_transfer_begin(struct cb_transfer *transfer, const struct cb_operation *
     transfer->table =
         (struct cb_table){.benchmark = &transfer->benchmark,
                           .type = CB_BYTE,
+                          .layers = &transfer->layer,
+                          .layer_count = 1,
                           .membership = team->membership,
                           .method = {.start = CB_START_NONE, .touch = CB_TOUCH_NONE, .validate = checkable},
                           .memory = cb_memory_of(&transfer->gpu),

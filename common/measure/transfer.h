@@ -13,6 +13,7 @@ struct cb_transfer {
     const struct cb_job *job;
     MPI_Comm comm;
     struct cb_gpu_settings gpu; /* where the buffers are; zeroed for host memory */
+    struct cb_layer_use layer;  /* its `raw` is NULL at first, for MPI */
     int64_t seed;               /* of the data that is validated; both ranks must have the same */
     const struct cb_operation
         *probe_operation; /* the stream that the transport probe sends; at first cb_stream */

@@ -106,6 +106,40 @@ static const char *missing_function(const struct cb_benchmark *benchmark, bool v
     return operation->call ? NULL : "call";
 }
 
+/* Returns what the user has asked for that the layers of --layer cannot do, or NULL. */
+static const char *conflict_with_layers(const struct cb_settings *settings)
+{
+    const struct cb_output_settings *output = &settings->output;
+    if (settings->gpu.in_use)
+        return "buffers on a GPU";
+    if (settings->layout.kind != CB_LAYOUT_PLAIN)
+        return "derived datatypes";
+    if (output->like)
+        return "--like, which would print nothing to tell the results from MPI's";
+    if (settings->layers.count == 1)
+        return NULL;
+    /* The table of several layers has no place for the rest. */
+    return output->stats                ? "--stats"
+           : output->per_rank           ? "--per-rank"
+           : output->samples[0]         ? "--samples"
+           : output->graph              ? "-G"
+           : output->tail_count         ? "-z"
+           : settings->call.vary_window ? "-V"
+           : settings->ranks.multi == 1 ? "-multi 1"
+                                        : NULL;
+}
+
+static bool check_layers(const struct cb_benchmark *benchmark, const struct cb_settings *settings,
+                         struct cb_error *error)
+{
+    const char *conflict = conflict_with_layers(settings);
+    if (!benchmark->operation->data.any_layer)
+        return cb_fail(error, "--layer: %s runs only on MPI. Name only benchmarks such as Uniband",
+                       benchmark->title);
+    return !conflict || cb_fail(error, "--layer with %s cannot be combined with %s",
+                                settings->layers.count > 1 ? "several layers" : "a raw layer", conflict);
+}
+
 static bool add_table(struct cb_plan *plan, const struct cb_job *job, const struct cb_benchmark *benchmark,
                       enum cb_type type, int group_size, struct cb_error *error)
 {
@@ -163,7 +197,8 @@ bool cb_plan_add(struct cb_plan *plan, const struct cb_job *job, const struct cb
 {
     const struct cb_settings *settings = job->settings;
     int ranks = job->placement.ranks;
-    bool ok = check_ranks(benchmark, &job->placement, &settings->ranks, error);
+    bool ok = check_ranks(benchmark, &job->placement, &settings->ranks, error) &&
+              (!settings->layers.count || check_layers(benchmark, settings, error));
     /* A table for each group size, datatype and mode. */
     for (int size = 0; ok && (size = next_group_size(benchmark, &settings->ranks, ranks, size)) > 0;)
         for (int i = 0; ok && i < cb_max(settings->data.type_count, 1); i++)

@@ -9,6 +9,7 @@
 #include "common/fabric/ip_counters.h"
 #include "common/fabric/open_ports.h"
 #include "common/fabric/port_counters.h"
+#include "common/layers/open.h"
 #include "common/messages.h"
 #include "common/probe/gpu_probe.h"
 
@@ -230,14 +231,18 @@ struct cb_evidence *cb_probe(struct cb_transfer *transfer, int peer, const struc
     exchange(&pair, SMALL_BYTES, 1, 2);
     exchange(&pair, LARGE_BYTES / 2, 1, 1);
     watch_sockets(&pair, evidence);
-    cb_stack_read(&evidence->stack, evidence->same_node);
+    if (transfer->layer.raw)
+        cb_layer_read_stack(transfer->layer.raw, evidence->same_node, &evidence->stack);
+    else
+        cb_stack_read(&evidence->stack, evidence->same_node);
     cb_mark_open_ports(evidence->ports, evidence->port_count);
     struct cb_cpu_set cpus = cb_own_cpus();
     for (int i = 0; i < evidence->port_count; i++)
         evidence->ports[i].far = cb_cpu_sets_are_apart(&cpus, &evidence->ports[i].card.near_cpus);
     watch_ports(&pair, evidence);
     watch_gpu_copies(&pair, evidence);
-    cb_find_hint(evidence);
+    if (!transfer->layer.raw)
+        cb_find_hint(evidence);
     if (cb_gpu_path_of(evidence) == CB_GPU_STAGED)
         cb_gpu_find_cause(evidence);
     return evidence;

@@ -8,6 +8,7 @@
 #include "common/fabric/gpu_path.h"
 #include "common/probe/probe.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* How the probes of one node's ranks compare with --expect. */
@@ -144,6 +145,10 @@ static void run_phase(struct surveyor *surveyor, bool check)
         struct cb_channel node;
         cb_channel_init(&node, world->comm, locals, local_count, placement->node_of);
         own = cb_probe(surveyor->transfer, peer_of[placement->rank], &node);
+        struct cb_rails rails = cb_rails_of(own);
+        if (!surveyor->survey->own_port[0])
+            snprintf(surveyor->survey->own_port, sizeof surveyor->survey->own_port, "%s",
+                     cb_rails_own_port(&rails));
     }
     free(locals);
     if (!any)
@@ -241,7 +246,7 @@ static void survey_ring(struct surveyor *surveyor, const struct cb_membership *m
 }
 
 void cb_survey_ranks(struct cb_survey *survey, const struct cb_job *job,
-                     const struct cb_membership *membership)
+                     const struct cb_membership *membership, struct cb_layer *layer)
 {
     const struct cb_placement *placement = &job->placement;
     struct surveyor surveyor = {
@@ -252,6 +257,7 @@ void cb_survey_ranks(struct cb_survey *survey, const struct cb_job *job,
         .settings = job->settings,
         .peer_of = cb_alloc(placement->ranks, sizeof(int)),
     };
+    surveyor.transfer->layer.raw = layer;
     for (int rank = 0; rank < placement->ranks; rank++)
         surveyor.peer_of[rank] = -1;
     if (membership->paired)

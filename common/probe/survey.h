@@ -18,6 +18,8 @@ struct cb_survey {
         int ends;                    /* how often it was found. Each probed pair has two ends */
     } * routes;
 
+    char own_port[72]; /* on every rank: the RDMA port that carried its probes, or empty */
+
     /* By node: how its probes compare with --expect. NULL if none has been compared. */
     int node_count;
     struct cb_node_outcome *nodes;
@@ -26,9 +28,9 @@ struct cb_survey {
 /* Called by all ranks. Of a paired membership, it probes every pair. For a collective, all pairs would take
  * too long, so it probes a ring through the nodes: a bad node then fails twice, and each of its neighbours
  * once. One rank of each node takes part, or all ranks where a node has several active ports. It also probes
- * one pair within a node. */
+ * one pair within a node. The probes go through the raw `layer`, or through MPI if that is NULL. */
 void cb_survey_ranks(struct cb_survey *survey, const struct cb_job *job,
-                     const struct cb_membership *membership);
+                     const struct cb_membership *membership, struct cb_layer *layer);
 
 /* On rank 0: fails, naming the node at fault, if any path is not as expected. */
 bool cb_survey_verdict(const struct cb_survey *survey, const struct cb_placement *placement,

@@ -105,18 +105,35 @@ void cb_channel_watch_waits(cb_wait_watcher *watch, void *context)
     watcher_context = context;
 }
 
+void cb_channel_call_watcher(void)
+{
+    if (watcher)
+        watcher(watcher_context, 0, NULL);
+}
+
+static void (*other_work)(void *context);
+static void *other_work_context;
+
+void cb_channel_keep_going(void (*work)(void *context), void *context)
+{
+    other_work = work;
+    other_work_context = context;
+}
+
 /* Polls until the request is complete, and gives the CPU up meanwhile, which MPI_Wait may never do. The
  * simulator needs none of this: a blocked rank uses no CPU there, and polling would distort its time. */
-static void poll_and_yield(MPI_Request *request, bool asleep)
+static void poll_and_yield(MPI_Request *request, bool asleep, bool yields)
 {
     double since = MPI_Wtime();
     for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
         double waited_s = MPI_Wtime() - since;
         if (watcher)
             watcher(watcher_context, waited_s, request);
+        if (other_work)
+            other_work(other_work_context);
         if (asleep)
             nanosleep(&(struct timespec){.tv_nsec = SLEEP_NS}, NULL);
-        else if (waited_s > SPIN_S)
+        else if (yields && waited_s > SPIN_S)
             sched_yield();
     }
 }
@@ -126,7 +143,7 @@ static void wait_for(MPI_Request *request, bool asleep)
     if (CB_SIMULATED)
         MPI_Wait(request, MPI_STATUS_IGNORE);
     else
-        poll_and_yield(request, asleep);
+        poll_and_yield(request, asleep, true);
 }
 
 void cb_channel_wait(MPI_Request *request)
@@ -141,25 +158,25 @@ void cb_channel_wait_asleep(MPI_Request *request)
 
 void cb_channel_send(const struct cb_channel *channel, int to, const void *data, size_t bytes)
 {
-    if (CB_SIMULATED || !channel->yields) {
+    if (CB_SIMULATED || !(channel->yields || other_work)) {
         MPI_Send(data, (int)bytes, MPI_UINT8_T, to, channel->tag, channel->comm);
         return;
     }
     MPI_Request request;
     MPI_Isend(data, (int)bytes, MPI_UINT8_T, to, channel->tag, channel->comm, &request);
-    poll_and_yield(&request, false);
+    poll_and_yield(&request, false, channel->yields);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 static void receive(const struct cb_channel *channel, int from, void *data, size_t bytes, bool asleep)
 {
-    if (CB_SIMULATED || !(channel->yields || asleep)) {
+    if (CB_SIMULATED || !(channel->yields || asleep || other_work)) {
         MPI_Recv(data, (int)bytes, MPI_UINT8_T, from, channel->tag, channel->comm, MPI_STATUS_IGNORE);
         return;
     }
     MPI_Request request;
     MPI_Irecv(data, (int)bytes, MPI_UINT8_T, from, channel->tag, channel->comm, &request);
-    poll_and_yield(&request, asleep);
+    poll_and_yield(&request, asleep, channel->yields);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
@@ -178,7 +195,20 @@ void cb_channel_progress(const struct cb_channel *channel)
     /* A probe that finds a message may return without making progress, so look for one that is never sent. */
     int found;
     MPI_Iprobe(MPI_ANY_SOURCE, UNUSED_TAG, channel->comm, &found, MPI_STATUS_IGNORE);
+    if (other_work)
+        other_work(other_work_context);
 }
+
+void cb_channel_mpi_barrier(MPI_Comm comm)
+{
+    if (!other_work) {
+        MPI_Barrier(comm);
+        return;
+    }
+    MPI_Request request;
+    MPI_Ibarrier(comm, &request);
+    poll_and_yield(&request, false, false);
+} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test has completed the request */
 
 void cb_channel_broadcast(const struct cb_channel *channel, void *data, size_t bytes)
 {
@@ -221,7 +251,7 @@ void cb_channel_barrier(const struct cb_channel *channel)
         MPI_Isend(NULL, 0, MPI_UINT8_T, channel->barrier_to[step], channel->tag, channel->comm, &request);
         cb_channel_recv(channel, channel->barrier_from[step], NULL, 0);
         /* A watcher must see this wait too, since the send may be to a dead node. */
-        if (watcher)
+        if (watcher || other_work)
             cb_channel_wait(&request);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }

@@ -78,6 +78,16 @@ void cb_channel_wait_asleep(MPI_Request *request);
 typedef void cb_wait_watcher(void *context, double waited_s, MPI_Request *request);
 void cb_channel_watch_waits(cb_wait_watcher *watch, void *context);
 
+/* Calls the watcher, if there is one, for a long wait that is not for MPI. */
+void cb_channel_call_watcher(void);
+
+/* From now on, every wait of this rank on any channel calls `work` between its polls, until that is set to
+ * NULL. That keeps a raw layer going; see common/layers/pairing.h. */
+void cb_channel_keep_going(void (*work)(void *context), void *context);
+
+/* MPI_Barrier, in its non-blocking form if there is such work. */
+void cb_channel_mpi_barrier(MPI_Comm comm);
+
 /* Lets the library work on unfinished sends. */
 void cb_channel_progress(const struct cb_channel *channel);
 

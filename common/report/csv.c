@@ -39,25 +39,34 @@ struct cb_csv_heading cb_csv_heading(const struct cb_program *program)
     return heading;
 }
 
-bool cb_csv_can_record_arrival(const struct cb_result_file *file, const struct cb_launch *launch,
-                               struct cb_error *error)
+/* The column has the name of its option. */
+static bool has_column(const struct cb_result_file *file, const char *name, struct cb_error *error)
 {
-    bool has_column = false;
     for (struct cb_fields names = cb_fields(file->later_columns, ','); cb_fields_next(&names);)
-        has_column |= strcmp(names.field, "arrival") == 0;
-    return has_column || !launch->settings->arrival.kind ||
-           cb_fail(error,
-                   "%s: '%.700s' has no arrival column, so results with --arrival would be mistaken for "
-                   "ordinary ones: name a new file",
-                   file->option, file->path);
+        if (strcmp(names.field, name) == 0)
+            return true;
+    return cb_fail(error,
+                   "%s: '%.700s' has no %s column, so results with --%s would be mistaken for ordinary ones: "
+                   "name a new file",
+                   file->option, file->path, name, name);
 }
 
-/* A field's text comes from cb and not from the user, so it needs no quoting. */
+bool cb_csv_has_needed_columns(const struct cb_result_file *file, const struct cb_launch *launch,
+                               struct cb_error *error)
+{
+    return (!launch->settings->arrival.kind || has_column(file, "arrival", error)) &&
+           (!launch->layer_count || has_column(file, "layer", error));
+}
+
 static void print_field(FILE *out, struct cb_field field, const struct cb_row *row)
 {
     char cell[CB_MAX_CELL];
     cb_field_format(field, row, -1, cell);
-    fprintf(out, ",%s", cell);
+    fputc(',', out);
+    if (field.kind == CB_TEXT)
+        cb_csv_text(out, cell);
+    else
+        fputs(cell, out);
 }
 
 /* Appends text as it is written inside a JSON string. */
@@ -143,6 +152,8 @@ static void print_later_cell(FILE *out, const char *name, const struct cb_launch
         fputs(launch->utc_date, out);
     else if (strcmp(name, "arrival") == 0)
         fputs(launch->settings->arrival.name, out);
+    else if (strcmp(name, "layer") == 0 && launch->layer_count)
+        cb_csv_text(out, launch->layers[0].word);
     else if (strcmp(name, "hosts") == 0)
         print_hosts(out, launch->placement);
     else if (strcmp(name, "warnings") == 0)
@@ -167,7 +178,7 @@ void cb_csv_row(struct cb_result_file *file, const struct cb_launch *launch, con
     FILE *out = file->text;
     cb_csv_begin_line(out, launch);
     fputc(',', out);
-    cb_csv_text(out, launch->facts[0].value); /* the path */
+    cb_csv_text(out, row->layer_path ? row->layer_path : launch->facts[0].value /* the path */);
     for (int i = 0; i < CB_FIRST_RELEASE_FIELDS; i++)
         print_field(out, cb_row_fields[i], row);
     cb_csv_end_line(file, launch, row);

@@ -8,7 +8,7 @@
 
 #define CB_SAMPLES_HEADING                                                                                   \
     "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
-#define CB_SAMPLES_LATER_COLUMNS ",interrupted,arrival"
+#define CB_SAMPLES_LATER_COLUMNS ",interrupted,arrival,layer"
 
 enum { CB_MAX_HEADING = 1024 };
 
@@ -21,9 +21,9 @@ struct cb_csv_heading {
 };
 struct cb_csv_heading cb_csv_heading(const struct cb_program *program);
 
-/* Fails if the launch has an arrival pattern and the file has no column for it. The new lines could then not
- * be told from those without a pattern. */
-bool cb_csv_can_record_arrival(const struct cb_result_file *file, const struct cb_launch *launch,
+/* Fails if the launch has an arrival pattern or a raw layer, and the file has no column for it. The new lines
+ * could then not be told from ordinary ones. */
+bool cb_csv_has_needed_columns(const struct cb_result_file *file, const struct cb_launch *launch,
                                struct cb_error *error);
 
 /* Prints a cell of text. It is quoted where necessary, and gets a leading apostrophe if a spreadsheet would

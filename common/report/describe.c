@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/plan/choose.h"
 #include "common/report/gpu.h"
+#include "common/report/layers.h"
 #include "common/report/transport.h"
 
 #include <ctype.h>
@@ -150,5 +151,6 @@ void cb_launch_describe(struct cb_launch *launch)
         describe_method(launch);
     add_warnings(launch);
     cb_transport_describe(launch);
+    cb_layers_describe(launch);
     cb_gpu_describe(launch);
 }

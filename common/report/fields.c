@@ -34,6 +34,8 @@ const struct cb_field cb_row_fields[] = {
     FIELD(aggregate, CB_INTEGER),
     FIELD(arrival, CB_TEXT), REAL(after_last_entry_us), REAL(after_last_entry_ci95_pct), REAL(arrival_error_us),
     REAL(bus_time_us),
+    FIELD(layer, CB_TEXT), FIELD(layer_version, CB_TEXT), FIELD(layer_path, CB_TEXT), FIELD(layer_transport, CB_TEXT),
+    FIELD(layer_device, CB_TEXT), FIELD(time_ratio, CB_RATIO), FIELD(time_ratio_low, CB_RATIO), FIELD(time_ratio_high, CB_RATIO),
 };
 /* clang-format on */
 
@@ -62,7 +64,8 @@ bool cb_field_format(struct cb_field field, const struct cb_row *row, int decima
         snprintf(cell, CB_MAX_CELL, "%s", *(const char *const *)value);
     else if (field.kind == CB_INTEGER && *(const int64_t *)value != CB_UNSET)
         snprintf(cell, CB_MAX_CELL, "%" PRId64, *(const int64_t *)value);
-    else if (field.kind == CB_REAL && isfinite(*(const double *)value))
+    else if ((field.kind == CB_REAL && isfinite(*(const double *)value)) ||
+             (field.kind == CB_RATIO && isnormal(*(const double *)value)))
         snprintf(cell, CB_MAX_CELL, decimals < 0 ? "%.*g" : "%.*f", decimals < 0 ? 9 : decimals,
                  *(const double *)value);
     return cell[0] != '\0';

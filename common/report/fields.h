@@ -8,7 +8,7 @@
 #include <stddef.h>
 
 /* The field's type is const char *, int64_t or double. */
-enum cb_field_kind { CB_TEXT, CB_INTEGER, CB_REAL };
+enum cb_field_kind { CB_TEXT, CB_INTEGER, CB_REAL, CB_RATIO /* a double that is 0 if it does not apply */ };
 
 struct cb_field {
     const char *name; /* in result files */
@@ -28,7 +28,7 @@ struct cb_field cb_field_named(const char *name);
 /* The field for percentile number `index` of -z. */
 struct cb_field cb_field_of_percentile(int index);
 
-enum { CB_MAX_CELL = 64 };
+enum { CB_MAX_CELL = 300 };
 
 /* Writes the field's value into `cell`. A real number gets `decimals` decimals, or nine significant digits if
  * that is negative. If the value was not measured, the cell is empty and the result is false. */

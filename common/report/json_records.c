@@ -107,6 +107,24 @@ static void add_left_out(struct cb_json *json, const struct cb_launch *launch)
     cb_json_close(json, ']');
 }
 
+static void add_layers(struct cb_json *json, const struct cb_launch *launch)
+{
+    if (launch->layer_count == 0)
+        return;
+    cb_json_open(json, "layers", '[');
+    for (const struct cb_layer_use *layer = launch->layers; layer < launch->layers + launch->layer_count;
+         layer++) {
+        cb_json_open(json, NULL, '{');
+        cb_json_text(json, "layer", layer->word);
+        cb_json_text_or_null(json, "version", layer->version);
+        cb_json_text_or_null(json, "path", layer->path);
+        cb_json_text_or_null(json, "transport", layer->transport);
+        cb_json_text_or_null(json, "device", layer->device);
+        cb_json_close(json, '}');
+    }
+    cb_json_close(json, ']');
+}
+
 void cb_json_run(FILE *out, const struct cb_launch *launch)
 {
     struct cb_json json = cb_json_record(out, "run", launch);
@@ -125,6 +143,7 @@ void cb_json_run(FILE *out, const struct cb_launch *launch)
     add_placement(&json, launch);
     add_conditions(&json, &launch->conditions);
     cb_transport_json(&json, launch);
+    add_layers(&json, launch);
     add_left_out(&json, launch);
     add_warnings(&json, &launch->warnings);
     cb_json_finish(&json);

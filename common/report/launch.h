@@ -32,6 +32,10 @@ struct cb_launch {
     int table_count;
     struct cb_locality pairs; /* how many pairs of ranks cross nodes, over all tables that have pairs */
     struct cb_survey survey;  /* what the transport probes found */
+    /* With --layer. `survey` is then the first layer's, and the other layers' are in `further_surveys`. */
+    int layer_count;
+    struct cb_layer_use layers[CB_MAX_LAYERS];
+    struct cb_survey further_surveys[CB_MAX_LAYERS - 1];
     struct cb_contention contention; /* whether other work competes for the ranks' cores */
     struct cb_conditions conditions;
 
@@ -55,9 +59,14 @@ struct cb_launch {
     struct cb_fact {
         const char *key;
         char value[300];
-    } facts[18];
+    } facts[21];
     struct cb_warnings warnings;
 };
+
+static inline struct cb_survey *cb_survey_of_layer(struct cb_launch *launch, int layer)
+{
+    return layer ? &launch->further_surveys[layer - 1] : &launch->survey;
+}
 
 /* Adds a value to the fact with this key, unless the fact has that value already. Several values are joined
  * by '+'. `basis` is appended to say how the value is known, such as "(library)", and may be empty. */

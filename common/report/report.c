@@ -4,6 +4,8 @@
 #include "common/base/watchdog.h"
 #include "common/report/csv.h"
 #include "common/report/json_records.h"
+#include "common/report/layer_conclusion.h"
+#include "common/report/layers.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,7 +27,7 @@ static bool open_file(const struct cb_launch *launch, struct cb_result_file *fil
     strftime(date, sizeof date, "%Y%m%dT%H%M%S", gmtime_r(&launch->date, &utc));
     snprintf(name, sizeof name, "%s-%s-%s.%s", launch->program->name, date, launch->run_id, extension);
     if (cb_result_file_open(file, option, path, name, prefix, later_columns, error) &&
-        (!later_columns || cb_csv_can_record_arrival(file, launch, error)))
+        (!later_columns || cb_csv_has_needed_columns(file, launch, error)))
         return true;
     cb_result_file_close(file, error);
     return false;
@@ -53,6 +55,8 @@ static const struct cb_view *choose_view(const struct cb_launch *launch)
 {
     if (launch->program->tool && launch->program->tool->view)
         return launch->program->tool->view;
+    if (launch->layer_count > 1)
+        return &cb_layers_view;
     if (launch->settings->output.stats)
         return &cb_stats_view;
     return cb_dialect_of(launch->program) == CB_IMB ? &cb_imb_view : &cb_osu_view;
@@ -144,6 +148,8 @@ bool cb_report_flush(struct cb_error *error)
 bool cb_report_store(struct cb_report *report, const struct cb_row *rows, int count, struct cb_error *error)
 {
     for (int i = 0; i < count; i++) {
+        if (!rows[i].benchmark)
+            continue;
         if (report->json.text)
             cb_json_row(report->json.text, report->launch, &rows[i]);
         if (report->json.text && report->view->add_records)
@@ -158,7 +164,8 @@ bool cb_report_point(struct cb_report *report, int point, struct cb_error *error
 {
     const struct cb_row *rows = cb_report_rows(report, point);
     for (int i = 0; i < report->sheet.rows_per_point; i++)
-        cb_warning_summary_add(&report->warnings, &rows[i], report->launch);
+        if (rows[i].benchmark)
+            cb_warning_summary_add(&report->warnings, &rows[i], report->launch);
     bool stored = cb_report_store(report, rows, report->sheet.rows_per_point, error);
     print_points(report, false);
     return cb_report_flush(error) && stored;
@@ -177,6 +184,8 @@ void cb_report_end_table(struct cb_report *report, const struct cb_error *error)
     struct cb_sheet *sheet = &report->sheet;
     print_points(report, true);
     report->view->end_table(sheet);
+    if (report->launch->layer_count > 1 && error->status == CB_OK)
+        cb_layers_conclude(sheet, report->json.text);
     if (report->launch->settings->output.graph)
         cb_sheet_draw(sheet);
     bool invalid = false;

@@ -2,9 +2,10 @@
 
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
-#include "common/measure/row.h"
+#include "common/measure/turns.h"
 #include "common/plan/policy.h"
 #include "common/run/inspect.h"
+#include "common/run/paths.h"
 
 #include <inttypes.h>
 
@@ -52,8 +53,8 @@ struct cb_driver *cb_driver_new(struct cb_launch *launch, const struct cb_job *j
 bool cb_driver_open(struct cb_driver *driver, bool test_start, struct cb_error *error)
 {
     const struct cb_job *job = driver->job;
-    cb_inspect(driver->launch, &driver->plan, &driver->team, job);
-    bool ok = !test_start || test_synchronised_start(&driver->plan, &driver->team, job, error);
+    bool ok = cb_inspect(driver->launch, &driver->plan, &driver->team, job, error) &&
+              (!test_start || test_synchronised_start(&driver->plan, &driver->team, job, error));
     if (ok && job->world.rank == 0)
         cb_inspect_report(driver->launch, &driver->plan, &driver->report, error);
     return cb_channel_agree(&job->world, error);
@@ -64,7 +65,7 @@ void cb_driver_close(struct cb_driver *driver, struct cb_error *error)
     cb_team_free(&driver->team);
     if (driver->job->world.rank == 0)
         cb_report_close(&driver->report, error);
-    cb_survey_free(&driver->launch->survey);
+    cb_paths_close(driver->launch, driver->job);
     cb_plan_free(&driver->plan);
     free(driver);
 }
@@ -108,7 +109,7 @@ bool cb_driver_row(struct cb_driver *driver, struct cb_entry entry, struct cb_bu
         .samples = {.take = settings->output.samples[0] ? cb_report_sample : NULL,
                     .context = &driver->report},
     };
-    bool has_rows = cb_row_measure(&request, rows, error);
+    bool has_rows = (entry.table->layer_count > 1 ? cb_turns_measure : cb_row_measure)(&request, rows, error);
     if (!buffers)
         cb_buffers_free(&own);
     return has_rows;
@@ -193,11 +194,13 @@ bool cb_driver_sheet(struct cb_driver *driver, const struct cb_table *table, con
         cb_team_form(&driver->team, driver->job, table);
     bool reports = driver->job->world.rank == 0;
     if (reports)
-        cb_report_begin_table(&driver->report,
-                              (struct cb_sheet){.table = table,
-                                                .membership = table ? &driver->team.membership : NULL,
-                                                .point_count = count,
-                                                .rows_per_point = table ? cb_row_count(table) : 1});
+        cb_report_begin_table(
+            &driver->report,
+            (struct cb_sheet){.table = table,
+                              .membership = table ? &driver->team.membership : NULL,
+                              .point_count = count,
+                              .rows_per_point =
+                                  table ? (int)cb_max(cb_row_count(table), table->layer_count) : 1});
     for (int done = 0; done < count && error->status == CB_OK;)
         done += measure_with_team(driver, table, entries, order + done, count - done, error);
     if (reports)

@@ -8,22 +8,7 @@
 #include "common/probe/ucc_probe.h"
 #include "common/report/describe.h"
 #include "common/report/gpu.h"
-
-/* Whether the transport must be probed for this table's members. Paired tables of different sizes have
- * different pairs, so each size is probed once. Among the other tables, the largest includes the members of
- * the rest. */
-static bool needs_survey(const struct cb_plan *plan, int index)
-{
-    const struct cb_membership *own = &plan->tables[index].membership;
-    for (int i = 0; i < plan->table_count; i++) {
-        const struct cb_membership *other = &plan->tables[i].membership;
-        bool probed_earlier = other->group_size == own->group_size && i < index;
-        bool included = !own->paired && other->group_size > own->group_size;
-        if (other->paired == own->paired && (probed_earlier || included))
-            return false;
-    }
-    return true;
-}
+#include "common/run/paths.h"
 
 /* Calls a collective once, to learn which component serves it and how long its topology takes to make. */
 static void dry_run(struct cb_table *table, struct cb_team *team, const struct cb_job *job)
@@ -80,36 +65,20 @@ static void count_gpu_copies(struct cb_plan *plan, struct cb_team *team, const s
     }
 }
 
-static bool only_rdma_crosses_nodes(const struct cb_survey *survey)
+bool cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
+                const struct cb_job *job, struct cb_error *error)
 {
-    for (const struct cb_route *route = survey->routes; route < survey->routes + survey->route_count; route++)
-        if (!route->example->same_node && !cb_path_is_rdma(route->path.kind))
-            return false;
-    return true;
-}
-
-void cb_inspect(struct cb_launch *launch, struct cb_plan *plan, struct cb_team *team,
-                const struct cb_job *job)
-{
-    cb_watchdog_doing("probing the path between the ranks");
-    for (int i = 0; i < plan->table_count; i++) {
-        const struct cb_table *table = &plan->tables[i];
-        if (needs_survey(plan, i)) {
-            struct cb_membership membership = table->membership;
-            cb_membership_choose(&membership, &job->placement, &job->settings->ranks, &(struct cb_error){0});
-            cb_survey_ranks(&launch->survey, job, &membership);
-            cb_membership_free(&membership);
-        }
+    cb_paths_probe_mpi(launch, plan, job);
+    for (const struct cb_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
         if (is_first_with_membership(plan, table))
             dry_runs_of_membership(plan, &table->membership, team, job);
-    }
     count_gpu_copies(plan, team, job);
     cb_hooks_stop();
-    /* The advice about TCP's interfaces would then mislead. */
-    if (only_rdma_crosses_nodes(&launch->survey))
-        cb_watchdog_explain_time_outs("");
+    if (!cb_paths_open_layers(launch, plan, job, error))
+        return false;
     cb_watchdog_doing("looking for other work on the cores");
     launch->contention = cb_contention_find(&job->placement, &job->world);
+    return true;
 }
 
 /* Checks what --expect says of the collective components, and of the path from a GPU. */
@@ -133,12 +102,11 @@ static void check_components(const struct cb_launch *launch, const struct cb_pla
                    launch->program->name);
 }
 
-static bool check_expectations(const struct cb_launch *launch, const struct cb_plan *plan,
-                               struct cb_error *error)
+static bool check_expectations(struct cb_launch *launch, const struct cb_plan *plan, struct cb_error *error)
 {
     const struct cb_settings *settings = launch->settings;
     struct cb_error paths = {0}, components = {0};
-    cb_survey_verdict(&launch->survey, launch->placement, settings, &paths);
+    cb_paths_check(launch, &paths);
     check_components(launch, plan, &components);
     if (!cb_expect_placement(settings, &plan->pairs, true, launch->placement, error) ||
         !cb_expect_placement(settings, &plan->groups, false, launch->placement, error))

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Checks who includes whom. docs/architecture.md has the order.
 
-layers=(base stats . ranks gpu fabric memory cli clock measure plan probe report run)
+layers=(base stats . ranks gpu fabric layers memory cli clock measure plan probe report run)
 
 # Prints "FROM TO" for each include between modules. A module is a .c file and its header.
 includes() {

@@ -40,6 +40,11 @@ needs() {
             echo "libopenmpi-dev  mpicc -E -include mpi.h -x c /dev/null"
             echo "openmpi-bin     command -v mpirun"
             ;;
+        layers)
+            echo "pkg-config      command -v pkg-config"
+            echo "libfabric-dev   pkg-config --exists libfabric"
+            echo "libucx-dev      pkg-config --exists ucx"
+            ;;
         test)
             echo "bats            command -v bats"
             echo "jq              command -v jq"

@@ -15,8 +15,9 @@ struct cb_check {
     struct cb_report report;
     struct cb_check_results results;
 
-    int *ranks; /* [rail][node]: which rank tests it */
-    int round;  /* in the result files */
+    int *ranks;    /* [rail][node]: which rank tests it */
+    int raw_tests; /* so far; see without_mpi.h */
+    int round;     /* in the result files */
 
     /* Links that hang although both their nodes work. They are not tested again. */
     int hung_count;

@@ -32,6 +32,10 @@ enum cb_way { CB_BOTH_WAYS, CB_SENDING, CB_RECEIVING };
 /* Their names in result files. */
 extern const char *const cb_fault_names[], *const cb_scope_names[], *const cb_way_names[];
 
+/* Why a part is slow, as a test without MPI shows. */
+enum cb_cause { CB_CAUSE_UNTESTED, CB_CAUSE_FABRIC, CB_CAUSE_MPI, CB_CAUSE_BOTH, CB_CAUSE_OTHER_PATH };
+extern const char *const cb_cause_names[];
+
 struct cb_finding {
     enum cb_fault fault;
     enum cb_scope scope;
@@ -52,6 +56,14 @@ struct cb_finding {
      * fabric per cent. */
     double value;
     double peers, limit, baseline; /* what the value was held against; 0 where that does not apply */
+
+    /* The same pair on a raw layer */
+    struct {
+        enum cb_cause cause;
+        char layer[64]; /* such as "ofi:verbs;ofi_rxm@mlx5_0" */
+        enum cb_path_kind path;
+        double value;
+    } raw;
 };
 
 /* Errors that grow on every link fail nothing, since there is no healthy link to compare with. */

@@ -2,8 +2,8 @@
 
 #include "common/base/alloc.h"
 #include "suite/check/rounds.h"
-#include "suite/check/statements.h"
 #include "suite/check/summary.h"
+#include "suite/check/without_mpi.h"
 
 /* Protocols cost a link up to a fifth of its rate. No healthy fabric delivers less than half. */
 #define MIN_SHARE 0.5
@@ -43,7 +43,7 @@ static void hold_to_rate(struct cb_check *check)
     const struct cb_node *nodes = results->nodes.node;
     bool contended =
         cb_node_is_contended(&nodes[ladder->pair.a]) || cb_node_is_contended(&nodes[ladder->pair.b]);
-    cb_state_finding(
+    cb_state_after_raw_test(
         check, &(struct cb_finding){enough_ranks && !contended ? CB_LOW_BANDWIDTH : CB_UNFILLED, CB_OF_FABRIC,
                                     .pair = ladder->pair, .links = 1, .value = share * ladder->link_mb_per_s,
                                     .limit = MIN_SHARE * ladder->link_mb_per_s, .of_ladder = true});

@@ -184,6 +184,10 @@ void cb_notes_of_check(struct cb_check_results *results)
     if (results->launch->settings->expect.count == 0 && (results->by_tcp || results->unknown_path))
         add(results, CB_NOTE, "%s. To require a path, add --expect, as in --expect=rdma",
             results->by_tcp ? "TCP carried data between nodes" : "the path is unknown");
+    if (results->why_no_raw_test[0])
+        add(results, CB_NOT_JUDGED,
+            "whether a slow part is just as slow without MPI, since that test failed: %s",
+            results->why_no_raw_test);
     note_differences(results);
     note_nodes(results, CB_NOTE, cb_node_is_contended,
                "other processes took CPU time in most tests, which can lower the speeds. Use idle nodes");

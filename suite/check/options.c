@@ -11,6 +11,8 @@
 const struct cb_check_settings cb_check_defaults = {
     .tolerance_pct = 10, .latency_factor = 3, .load_s = CB_UNSET, .trial_ms = 20};
 
+static const char *const raw_layer_names[] = {"auto", "ofi", "ucx", "none", NULL};
+
 static CB_READER(read_min_bw)
 {
     struct cb_check_settings *own = cb_check_own(settings);
@@ -47,6 +49,8 @@ const struct cb_option cb_check_options[] = {
      .help = "have all ranks send at once for this long; 0 for not at all (3, or up to 9 if a node is suspect)"},
     {"trial-time", .value = "MS", CB_AS_REAL(1e-3, 1e3), OWN(trial_ms), .effect = CB_REFINES,
      .help = "the length of one bandwidth measurement; the default load is 150 times that (20)"},
+    {"raw-layer", .value = "auto|ofi|ucx|none", CB_AS_CHOICE(raw_layer_names), OWN(raw_layer), .effect = CB_NOTED,
+     .help = "the library with which a slow pair is tested again, to tell MPI from the fabric (auto)"},
     {"topology", .value = "FILE", .read = cb_read_path, OWN(topology), .takes = "a file", .effect = CB_NOTED,
      .help = "the switches, as in Slurm's topology.conf"},
     {"bad-nodes", .value = "FILE", .read = cb_read_path, OWN(bad_nodes), .takes = "a file", .effect = CB_UNSTORED,

@@ -4,7 +4,10 @@
 
 #include "common/cli/option.h"
 
+enum cb_raw_layer { CB_RAW_AUTO, CB_RAW_OFI, CB_RAW_UCX, CB_RAW_NONE };
+
 struct cb_check_settings {
+    int raw_layer; /* enum cb_raw_layer */
     bool quick;
     double min_mb_per_s, min_pct, max_latency_us; /* 0 is no limit */
     double tolerance_pct, latency_factor;

@@ -27,6 +27,7 @@ enum cb_task {
     CB_LEAVE,
 
     CB_TEST_PAIR,
+    CB_TEST_PAIR_WITHOUT_MPI,
     CB_TEST_GROUP,
     CB_WATCH_PORTS, /* begin to watch the error counters of all ports */
     CB_READ_PORTS,  /* and report their growth */

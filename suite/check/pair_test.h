@@ -24,6 +24,7 @@ struct cb_end_path {
 
 struct cb_end {
     bool probed;
+    bool takes_path_of_mpi; /* of a test on a raw layer */
     double latency_us, mb_per_s, gbit_per_s;
     double back_mb_per_s; /* of a group that streams each way */
     int64_t bytes, wrong_bytes, errors;

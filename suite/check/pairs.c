@@ -5,8 +5,8 @@
 #include "suite/check/rails.h"
 #include "suite/check/records.h"
 #include "suite/check/rounds.h"
-#include "suite/check/statements.h"
 #include "suite/check/summary.h"
+#include "suite/check/without_mpi.h"
 
 #include <string.h>
 
@@ -217,7 +217,8 @@ void cb_check_rails(struct cb_check *check)
 {
     struct cb_check_results *results = &check->results;
     const struct cb_by_node *by_node = &check->workers.own.by_node;
-    const struct cb_tester tester = {retest_pairs, test_groups, cb_state_finding, results->lost, check};
+    const struct cb_tester tester = {retest_pairs, test_groups, cb_state_after_raw_test, results->lost,
+                                     check};
     struct cb_rail_ranks rails = cb_rails_find(check);
     int nodes = results->nodes.count;
     results->rail_count = rails.count;

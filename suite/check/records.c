@@ -15,11 +15,6 @@ static double or_null(double positive)
     return positive > 0 ? positive : NAN;
 }
 
-static const char *text_or_null(const char *text)
-{
-    return text[0] ? text : NULL;
-}
-
 void cb_records_node(struct cb_report *report, const struct cb_inventory *inventory)
 {
     if (!report->json.text)
@@ -27,7 +22,7 @@ void cb_records_node(struct cb_report *report, const struct cb_inventory *invent
     struct cb_json json = cb_json_record(report->json.text, "node", report->launch);
     cb_json_text(&json, "host", report->launch->placement->hosts[inventory->node]);
     for (int aspect = 0; aspect < CB_ASPECTS; aspect++)
-        cb_json_text(&json, cb_aspect_names[aspect], text_or_null(inventory->facts[aspect]));
+        cb_json_text_or_null(&json, cb_aspect_names[aspect], inventory->facts[aspect]);
     cb_json_open(&json, "ports", '[');
     for (const struct cb_stock *port = inventory->ports; port < inventory->ports + inventory->port_count;
          port++) {
@@ -176,8 +171,7 @@ void cb_records_rail(struct cb_report *report, const struct cb_check_results *re
         struct cb_json json = cb_json_record(out, "node_speed", results->launch);
         cb_json_text(&json, "host", cb_results_host(results, node));
         cb_json_count(&json, "rail", results->rail);
-        cb_json_text(&json, "ports",
-                     text_or_null(cb_nodes_text(&results->nodes, results->nodes.node[node].ports)));
+        cb_json_text_or_null(&json, "ports", cb_nodes_text(&results->nodes, results->nodes.node[node].ports));
         cb_json_real(&json, "send_mb_per_s", best->speed[CB_BY_BANDWIDTH][0]);
         cb_json_real(&json, "receive_mb_per_s", best->speed[CB_BY_BANDWIDTH][1]);
         cb_json_real(&json, "latency_us", cb_value_of_speed(CB_BY_LATENCY, best->speed[CB_BY_LATENCY][0]));
@@ -279,6 +273,9 @@ void cb_records_finding(struct cb_report *report, const struct cb_check_results 
     cb_json_real(&json, "peers", or_null(finding->peers));
     cb_json_real(&json, "limit", or_null(finding->limit));
     cb_json_real(&json, "baseline", or_null(finding->baseline));
+    cb_json_text_or_null(&json, "raw_layer", finding->raw.layer);
+    cb_json_real(&json, "raw_figure", or_null(finding->raw.value));
+    cb_json_text_or_null(&json, "cause", cb_cause_names[finding->raw.cause]);
     cb_json_text(&json, "text", statement->text);
     cb_json_finish(&json);
 }
@@ -302,7 +299,7 @@ static void json_verdict(FILE *out, const struct cb_check_results *results)
     cb_json_count(&json, "unsettled", results->unsettled);
     cb_json_count(&json, "crowded", results->crowded);
     cb_json_real(&json, "share_pct", 100 * results->share);
-    cb_json_text(&json, "baseline_date", text_or_null(results->baseline.date));
+    cb_json_text_or_null(&json, "baseline_date", results->baseline.date);
     json_list(&json, "bad_nodes", cb_results_bad_nodes(results));
     cb_json_open(&json, "bad_hosts", '[');
     int count;

@@ -71,6 +71,7 @@ struct cb_check_results {
     struct cb_verdict *verdicts; /* by rail */
     int rounds, retest_rounds;
     int64_t pairs, retests, unsettled, crowded, erring_links;
+    char why_no_raw_test[CB_MAX_WHY]; /* empty unless a test without MPI has failed */
     bool by_tcp, unknown_path;
     double share; /* of the links' rate: the smallest median_share of any rail, or the ladder's if that is
                      more */

@@ -21,7 +21,8 @@ static int assign_pair(const struct cb_check *check, const struct cb_pair_round 
 {
     for (int end = 0; end < 2; end++) {
         int node = end ? pair.b : pair.a, partner = end ? pair.a : pair.b;
-        struct cb_check_order *order = cb_workers_new_order(&check->workers, CB_TEST_PAIR, 0);
+        struct cb_check_order *order = cb_workers_new_order(
+            &check->workers, round->without_mpi ? CB_TEST_PAIR_WITHOUT_MPI : CB_TEST_PAIR, 0);
         order->peer = round->ranks[partner];
         order->leads = end == 0;
         order->probes = round->probes;

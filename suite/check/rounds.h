@@ -6,7 +6,7 @@
 
 struct cb_pair_round {
     const int *ranks; /* by node: which of its ranks takes part */
-    bool probes, measures, on_gpu;
+    bool probes, measures, on_gpu, without_mpi;
     const char *stage; /* such as "round 3 of 63" */
     /* Optional. Called for each pair that has finished, with its index among the round's pairs. */
     void (*visit)(void *context, struct cb_pair pair, int index, const struct cb_end ends[2]);

@@ -37,6 +37,14 @@ void cb_update_bad_nodes(struct cb_check *check)
     free(list);
 }
 
+void cb_list_bad_nodes_of(struct cb_check *check, const struct cb_finding *finding)
+{
+    if (cb_finding_status(finding) == CB_UNEXPECTED) {
+        mark_bad_nodes(&check->results, finding);
+        cb_update_bad_nodes(check);
+    }
+}
+
 static void state(struct cb_check *check, struct cb_statement statement, const char *text)
 {
     struct cb_check_results *results = &check->results;
@@ -46,11 +54,10 @@ static void state(struct cb_check *check, struct cb_statement statement, const c
     results->statements =
         cb_room_for_one_more(results->statements, results->statement_count, sizeof statement);
     results->statements[results->statement_count++] = statement;
-    bool fails = cb_finding_status(&statement.finding) == CB_UNEXPECTED;
-    if (fails && !statement.absent_host)
-        mark_bad_nodes(results, &statement.finding);
-    if (fails)
+    if (statement.absent_host)
         cb_update_bad_nodes(check);
+    else
+        cb_list_bad_nodes_of(check, &statement.finding);
     cb_records_finding(&check->report, results, &statement);
     cb_report_commit(&check->report, check->error);
     if (results->statement_count <= CB_FINDINGS_SHOWN)

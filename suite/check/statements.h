@@ -17,6 +17,9 @@ void cb_state_node_wide_expectations(struct cb_check *check);
 /* States the nodes on which a port in use has an error counter that can grow no more. */
 void cb_state_saturated_counters(struct cb_check *check);
 
+/* If the finding is a failure, adds its nodes to --bad-nodes. */
+void cb_list_bad_nodes_of(struct cb_check *check, const struct cb_finding *finding);
+
 /* Writes --bad-nodes again. */
 void cb_update_bad_nodes(struct cb_check *check);
 

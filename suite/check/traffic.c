@@ -20,7 +20,9 @@ int64_t cb_traffic_awaited_bytes(void)
 static void wait_for(const struct cb_call *call, int count)
 {
     awaited_bytes = call->count;
-    for (int i = 0; i < count; i++)
+    if (call->layer)
+        cb_layer_wait(call->layer);
+    for (int i = 0; i < count && !call->layer; i++)
         cb_channel_wait(&call->requests[i]);
 }
 
@@ -37,7 +39,9 @@ static void stream(const struct cb_call *call)
     (call->leads ? cb_post_sends : cb_post_receives)(call, call->requests);
     wait_for(call, call->window);
     /* An empty reply, so that the leader's time covers the arrival of what it sent. */
-    if (call->leads)
+    if (call->layer)
+        cb_acknowledge(call);
+    else if (call->leads)
         MPI_Irecv(NULL, 0, MPI_CHAR, call->peer, CB_REPLY_TAG, call->comm, call->requests);
     else
         MPI_Isend(NULL, 0, MPI_CHAR, call->peer, CB_REPLY_TAG, call->comm, call->requests);

@@ -48,6 +48,7 @@ void cb_watch_choose_all(struct cb_watch *watch)
 
 void cb_watch_choose(struct cb_watch *watch, const struct cb_rails *rails)
 {
+    watch->path = rails->path.kind;
     watch->count = 0;
     watch->gbit_per_s = 0;
     if (cb_path_crosses_kernel(rails->path.kind))

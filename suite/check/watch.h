@@ -19,6 +19,7 @@ void cb_growths_add(struct cb_growths *growths, const struct cb_growth *growth);
 
 /* Starts zeroed. */
 struct cb_watch {
+    enum cb_path_kind path; /* of the last probe */
     int count;
     struct cb_watched {
         struct cb_device device;

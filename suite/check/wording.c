@@ -325,6 +325,21 @@ static void say_fault(const struct cb_check_results *results, const struct cb_fi
     }
 }
 
+static void say_raw_test(const struct cb_finding *finding, char *text)
+{
+    static const char *const verdicts[][2] = {
+        [CB_CAUSE_FABRIC] = {"it is just as slow", "so the cause is the fabric or its driver"},
+        [CB_CAUSE_MPI] = {"it is faster", "so look at the MPI library and its settings"},
+        [CB_CAUSE_BOTH] = {"it is faster but still slow", "so look at both the fabric and MPI's settings"}};
+    const char *unit = finding->measure == CB_BY_LATENCY ? "us" : "MB/s";
+    if (finding->raw.cause == CB_CAUSE_OTHER_PATH)
+        SAY(". Without MPI, %s gets %.*f %s, but its path (%s) is not known to be MPI's", finding->raw.layer,
+            CB_DIGITS(finding->raw.value), unit, cb_path_kind_name(finding->raw.path));
+    else if (finding->raw.cause)
+        SAY(". Without MPI %s (%.*f %s through %s), %s", verdicts[finding->raw.cause][0],
+            CB_DIGITS(finding->raw.value), unit, finding->raw.layer, verdicts[finding->raw.cause][1]);
+}
+
 void cb_wording_absent(const struct cb_check_results *results, const struct cb_finding *finding,
                        const char *host, char text[CB_MAX_SENTENCE])
 {
@@ -349,6 +364,7 @@ void cb_wording_finding(const struct cb_check_results *results, const struct cb_
     text[0] = '\0';
     say_subject(results, finding, text);
     say_fault(results, finding, text);
+    say_raw_test(finding, text);
     if (cb_results_gpu(results) >= 0 && finding->scope == CB_OF_NODE && cb_is_of_rail(finding) &&
         cb_finding_status(finding) == CB_UNEXPECTED)
         SAY(". Its traffic from host memory is fine");

@@ -7,6 +7,7 @@
 #include "suite/check/inventory.h"
 #include "suite/check/leave.h"
 #include "suite/check/options.h"
+#include "suite/check/raw_test.h"
 
 #include <math.h>
 
@@ -106,6 +107,8 @@ static void run_task(struct cb_worker *worker, const struct cb_check_order *orde
     if (order->task == CB_TEST_PAIR) {
         cb_pair_test(&traffic, settings, (struct cb_pair_task){order->leads, order->probes, order->measures},
                      &worker->watch, &reply->end);
+    } else if (order->task == CB_TEST_PAIR_WITHOUT_MPI) {
+        cb_raw_test(&traffic, order->leads, &worker->watch, &reply->end);
     } else if (order->task == CB_TEST_GROUP) {
         test_group(&traffic, order, &reply->end);
     } else if (order->task == CB_RUN_LOAD) {
@@ -129,6 +132,7 @@ void cb_worker_carry_out(struct cb_worker *worker, const struct cb_check_order *
     } else {
         /* The buffers are never freed, since the library may yet write a late message to them. */
         worker->transfers[order->on_gpu] = NULL;
+        cb_channel_keep_going(NULL, NULL);
         reply->kind = CB_GAVE_UP;
         reply->hung_bytes = cb_traffic_awaited_bytes();
     }

@@ -9,6 +9,7 @@ import tempfile
 import busy
 import check
 import harness
+import layers
 import real
 import simulated
 
@@ -30,6 +31,7 @@ MEASUREMENTS = {
     "busy": busy.busy_over_quiet,
     "delays": busy.delayed_calls,
     "check": check.verdicts,
+    "layers": layers.against_tools,
     "probe": check.probe_cost,
     "coverage": real.ci95_coverage,
     "memory": simulated.memory_over_ranks,

@@ -16,7 +16,7 @@ from .wording import percent_text, size_text, summary, value_text
 
 _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit base other base_launches "
                 "other_launches base_value other_value change_pct low_pct high_pct p_value verdict words "
-                "arrival").split()
+                "arrival layer").split()
 
 Grid = list[list[str]]
 
@@ -127,7 +127,7 @@ def csv_text(heading: Sequence[str], rows: Iterable[Sequence[str | float | None]
 
 
 def series_cells(series: Series) -> list[str | int | None]:
-    """Returns the first cells of a CSV row. The arrival pattern goes last, since new columns must."""
+    """Returns the first cells of a CSV row. The arrival pattern and the layer go last, since new columns must."""
     return [series.benchmark, series.suite, series.datatype, series.ranks, series.window, series.mapping,
             series.variant]
 
@@ -137,5 +137,5 @@ def as_csv(comparison: Comparison) -> str:
         [*series_cells(table.series), change.bytes, table.metric.field, table.metric.unit, table.base,
          table.other, change.base.launches, change.other.launches, change.base.value, change.other.value,
          change.percent, change.low, change.high, change.p_value, change.verdict.value, change.words,
-         table.series.arrival]
+         table.series.arrival, table.series.layer]
         for table in comparison.tables for change in table.changes))

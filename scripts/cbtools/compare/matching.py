@@ -34,7 +34,7 @@ def match_set_ups(base: list[Sample], other: list[Sample]) -> list[tuple[Sample,
 
 
 def _same_test(a: Series, b: Series) -> bool:
-    return (a.benchmark, a.suite, a.arrival) == (b.benchmark, b.suite, b.arrival)
+    return (a.benchmark, a.suite, a.arrival, a.layer) == (b.benchmark, b.suite, b.arrival, b.layer)
 
 
 def _agree(a: Series, b: Series) -> bool:

@@ -15,7 +15,7 @@ from .wording import size_text, value_text
 METHOD = ("Each launch is one observation. The result is the geometric mean over launches, without the outliers that "
           "the warnings name. 95% CI is its confidence interval. Min, Median and Max are of all launches.")
 _CSV_HEADING = ("benchmark suite datatype ranks window mapping variant bytes metric unit side launches value low high "
-                "least median most arrival").split()
+                "least median most arrival layer").split()
 
 
 class SizeSummary(NamedTuple):
@@ -75,7 +75,8 @@ def document(found: Overview) -> formats.Document:
 def as_csv(found: Overview) -> str:
     return formats.csv_text(_CSV_HEADING, (
         [*formats.series_cells(table.series), row.bytes, table.metric.field, table.metric.unit, found.name,
-         row.mean.launches, row.mean.value, row.mean.low, row.mean.high, *row[2:], table.series.arrival]
+         row.mean.launches, row.mean.value, row.mean.low, row.mean.high, *row[2:], table.series.arrival,
+         table.series.layer]
         for table in found.tables for row in table.sizes))
 
 

@@ -22,7 +22,7 @@ def _of_launch(launch: Launch) -> Record:
         "outcome": outcome(launch), "reason": launch.reason, "verdict": verdict(launch) if is_check(launch) else None,
         "path": path, "path_known": basis, "hosts": launch.hosts, "run_id": launch.run_id, "file": launch.path,
         "pairing": launch.run.get("pairs"),
-        **{key: value for key, value in launch.transport.items() if key not in ("path", "routes")},
+        **{key: value for key, value in launch.transport.items() if key not in ("path", "routes", "layer")},
         **{f"label_{key}": value for key, value in launch.labels.items()},
         **{f"setting_{key}": value for key, value in launch.settings.items()},
         **{f"env_{key}": value for key, value in launch.requested.items()}}
@@ -32,6 +32,7 @@ def _measurements(launch: Launch) -> Iterator[Record]:
     for row in launch.rows:
         fields = dict(row.fields)
         tails = fields.pop("tails", None)
+        fields["path"], fields["path_known"] = path_and_basis(launch, fields.get("layer_path"))
         yield (fields | row.series._asdict() | {"record": "row", "bytes": row.bytes}
                | ({f"tail_{key}_us": value for key, value in tails.items()} if isinstance(tails, dict) else {}))
     for record in launch.records:

@@ -16,7 +16,11 @@ def verdict(launch: Launch) -> str:
     return next((str(record.get("result")) for record in launch.of_type("verdict")), "none")
 
 
-def path_and_basis(launch: Launch) -> tuple[str, str]:
-    """Splits a path such as "tcp(measured)" into the path, "tcp", and how it is known, "measured"."""
-    parts = [part.removesuffix(")").partition("(") for part in str(launch.transport.get("path") or "").split("+")]
+def path_and_basis(launch: Launch, layer_path: str | None = None) -> tuple[str, str]:
+    """Splits a path such as "tcp(measured)" into the path, "tcp", and how it is known, "measured".
+
+    A row that was measured with --layer has a path of its own.
+    """
+    path = str(layer_path or launch.transport.get("path") or "")
+    parts = [part.removesuffix(")").partition("(") for part in path.split("+")]
     return "+".join(part[0] for part in parts), "+".join(dict.fromkeys(part[2] for part in parts))

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 
 from ..compare.samples import collect, estimate
@@ -152,7 +153,10 @@ def as_prometheus(launches: list[Launch]) -> str:
         _add_launches(gauges, members, shared)
         places: dict[tuple[str, str], list[Launch]] = {}
         for launch in members:
-            places.setdefault((str(launch.run.get("nodes") or ""), path_and_basis(launch)[0]), []).append(launch)
+            for layer_path in dict.fromkeys(row.fields.get("layer_path") for row in launch.rows):
+                rows = [row for row in launch.rows if row.fields.get("layer_path") == layer_path]
+                place = str(launch.run.get("nodes") or ""), path_and_basis(launch, layer_path)[0]
+                places.setdefault(place, []).append(replace(launch, rows=rows))
         for (nodes, path), each in places.items():
             _add_results(gauges, each, {"nodes": nodes, "path": path, **shared})
         newest = {tuple(sorted(launch.hosts)): launch for launch in members if is_check(launch)}

@@ -60,6 +60,8 @@ def _location(entry: Record, cores_per_cache: int | None) -> Location:
 def _check(launch: Launch, row: Row) -> None:
     if row.series.benchmark not in (*_PING_PONGS, *OPERATIONS):
         raise _Unusable("the model uses only latency, pingpong, bcast and reduce")
+    if row.series.layer:
+        raise _Unusable("it was measured on a raw layer, and the model is of MPI")
     if row.series.arrival:
         raise _Unusable("the ranks had an arrival pattern, and the model lets them enter together")
     if not launch.binding or any(type(entry.get("node")) is not int for entry in launch.binding):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from matplotlib.figure import Figure
@@ -59,7 +59,7 @@ def _chosen_size(inputs: Inputs, weights: Mapping[int, int], largest: bool = Fal
     return max(sorted(weights, reverse=largest), key=weights.__getitem__) if weights else None
 
 
-def _all_series(inputs: Inputs) -> list[tuple[Series, Metric]]:
+def all_series(inputs: Inputs) -> list[tuple[Series, Metric]]:
     found = {(series, metric) for side in inputs.estimates for series, (metric, points) in side.items() if points}
     return sorted(found, key=lambda item: (item[0].order(), item[1]))
 
@@ -68,23 +68,35 @@ def _points(inputs: Inputs, series: Series, metric: Metric) -> list[dict[int, Es
     return [side[series][1] if series in side and side[series][0] == metric else {} for side in inputs.estimates]
 
 
+def _size_picture(series: Series, metric: Metric, curves: list[tuple[str, dict[int, Estimate]]],
+                  ending: str) -> Picture:
+    size, *others = {size for _, points in curves for size in points}
+    if others:
+        return Picture(series.title() + ending, partial(draw_curves, metric=metric, sides=curves, sizes=True), series)
+    bars = [(name, points.get(size)) for name, points in curves]
+    return Picture(_at(series, size) + ending, partial(draw_bars, metric=metric, sides=bars), series)
+
+
 def by_size(inputs: Inputs) -> Iterator[Picture]:
-    for series, metric in _all_series(inputs):
-        sides = [(side.name, points) for side, points in zip(inputs.sides, _points(inputs, series, metric))]
-        size, *others = {size for _, points in sides for size in points}
-        exceptions = _exceptions_text(inputs, series, ":")
-        if others:
-            yield Picture(series.title() + exceptions,
-                          partial(draw_curves, metric=metric, sides=sides, sizes=True), series)
+    """Yields a picture for each series. Series that differ only in their layer share one, under the first's name."""
+    families: dict[tuple[Series, Metric], list[Series]] = defaultdict(list)
+    for series, metric in all_series(inputs):
+        families[series._replace(layer=""), metric].append(series)
+    for (family, metric), members in families.items():
+        curves = [(side.name, series.layer or "mpi", points) for series in members
+                  for side, points in zip(inputs.sides, _points(inputs, series, metric))]
+        if len(members) == 1:
+            yield _size_picture(members[0], metric, [(side, points) for side, _, points in curves],
+                                _exceptions_text(inputs, members[0], ":"))
         else:
-            bars = [(name, points.get(size)) for name, points in sides]
-            yield Picture(_at(series, size) + exceptions, partial(draw_bars, metric=metric, sides=bars), series)
+            named = [(f"{side}, {layer}" if len(inputs.sides) > 1 else layer, points) for side, layer, points in curves]
+            yield replace(_size_picture(family, metric, named, ": by layer"), series=members[0])
 
 
 def by_ranks(inputs: Inputs, largest: bool = False) -> Iterator[Picture]:
     """Uses each side's own series. A series that was matched with another rank count would put its point there."""
     families: dict[tuple[Series, Metric], dict[int, dict[str, dict[int, Estimate]]]] = defaultdict(dict)
-    for series, metric in _all_series(inputs):
+    for series, metric in all_series(inputs):
         for side, points in zip(inputs.sides, _points(inputs, series, metric)):
             own = inputs.measured(side.name, series)
             if own.ranks and points:
@@ -158,7 +170,7 @@ def _sampled(inputs: Inputs) -> Iterator[tuple[str, dict[str, list[Iterations]]]
         iterations = sampled.iterations
         window = int(iterations.window) if iterations.window.isdecimal() else None
         series = Series(iterations.benchmark, "", iterations.datatype, iterations.ranks, window, sampled.mapping,
-                        arrival=iterations.arrival)
+                        arrival=iterations.arrival, layer=iterations.layer)
         found[series][iterations.size].setdefault(sampled.side, []).append(iterations)
     for series in sorted(found, key=Series.order):
         size = _chosen_size(inputs, {size: len(sides) for size, sides in found[series].items()})

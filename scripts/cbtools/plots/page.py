@@ -168,7 +168,9 @@ def _benchmarks(inputs: Inputs) -> Iterator[Html]:
     pictures = [*gallery.by_size(inputs), *gallery.changes(inputs)]
     tables = inputs.comparison.unranked if inputs.comparison else []
     rankings = inputs.comparison.rankings if inputs.comparison else []
-    for series in sorted({picture.series for picture in pictures if picture.series}, key=lambda item: item.order()):
+    every_series = {picture.series for picture in pictures if picture.series}
+    every_series.update(series for series, _ in gallery.all_series(inputs))
+    for series in sorted(every_series, key=lambda item: item.order()):
         yield tag("h2", series.title())
         ranked = [(place, ranking) for place, ranking in enumerate(rankings) if ranking.series == series]
         for place, ranking in ranked:

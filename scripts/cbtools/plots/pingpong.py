@@ -32,7 +32,7 @@ class Curve:
 def curves_of(side: Side) -> Iterator[Curve]:
     """Yields the curves of a single pair of ranks. A sum over several pairs would not be comparable."""
     for series, (metric, points) in estimates(collect(side.launches)).items():
-        if series.ranks not in (2, None) or "group" in series.variant:
+        if series.ranks not in (2, None) or "group" in series.variant or series.layer:
             continue
         if series.benchmark in _ONE_MESSAGE and metric == TIME:
             points = {size: _rate(size, time) for size, time in points.items() if size}

@@ -15,7 +15,7 @@ from ..errors import UserError
 
 HEADING = "run_id,benchmark,datatype,bytes,ranks,window,start,round,root,rank,host,entry_ns,exit_ns"
 NO_ROOT = -1
-_Key = tuple[str, str, str, int, int, str, str]  # The fields of Iterations, from run_id to arrival.
+_Key = tuple[str, str, str, int, int, str, str, str]  # The fields of Iterations, from run_id to layer.
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Iterations:
     ranks: int
     window: str
     arrival: str  # The arrival pattern, or "".
+    layer: str  # The raw layer, or "".
     start: str
     numbers: NDArray[np.int64]
     roots: NDArray[np.int64]
@@ -77,7 +78,8 @@ def read_samples(path: Path, wanted: Callable[[str, int, int], bool]) -> list[It
                 if int(leave) < int(entry):  # As when the line was cut in its last number.
                     raise ValueError
                 key = (run, benchmark, datatype, int(size), int(ranks), window,
-                       cells[heading.index("arrival")] if "arrival" in heading else "")
+                       cells[heading.index("arrival")] if "arrival" in heading else "",
+                       cells[heading.index("layer")] if "layer" in heading else "")
                 # If a size was measured again with another start, the later attempt counts.
                 if key not in found or found[key].start != start:
                     found[key] = _Lines(start)

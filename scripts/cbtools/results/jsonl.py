@@ -16,7 +16,7 @@ _RUN_SHAPE = {"labels": dict, "settings": dict, "transport": dict, "requested": 
 _RUN_ITEMS = {"labels": str, "requested": str, "hosts": str, "warnings": str, "binding": dict, "command": str}
 ROW_SHAPE = {"benchmark": str, "datatype": str, "bytes": int, "ranks": int, "window": int, "groups": int, "group": int,
              "pairs": int, "component": str, "algorithm": str, "start": str, "reduction": str, "run_time": str,
-             "warnings": list, "arrival": str}
+             "warnings": list, "arrival": str, "layer": str, "layer_path": str}
 _RESULT_FIELDS = ("time_us", "mb_per_s", "completion_us", "after_last_entry_us")
 
 

@@ -20,6 +20,8 @@ def cb_facts(line: str, run: Record) -> Record:
             run[key] = value
         elif key == "op":
             fields["reduction"] = value
+        elif key == "layer":
+            fields["layer"] = value
         elif key == "arrival":
             fields["arrival"] = run["settings"]["arrival"] = value
         elif key == "warning":

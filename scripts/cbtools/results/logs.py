@@ -291,8 +291,7 @@ class _Log:
         # IMB's banner names the operator for all its benchmarks.
         if "reduction" in self.launch_fields and (self.suite == "osu" or imb_names.reduces(fields["benchmark"])):
             fields["reduction"] = self.launch_fields["reduction"]
-        if "arrival" in self.launch_fields:
-            fields["arrival"] = self.launch_fields["arrival"]
+        fields.update({key: self.launch_fields[key] for key in ("arrival", "layer") if key in self.launch_fields})
         if self.windows:
             rates = {window: fields.pop(f"window {window}", None) for window in self.windows}
             for window, rate in rates.items():

@@ -27,16 +27,18 @@ class Series(NamedTuple):
     mapping: str  # the launch's label of that name, or ""
     variant: str = ""  # whatever else makes it another test, such as "2 groups" or "under fence"
     arrival: str = ""  # the arrival pattern, such as "last:200"; "" if all ranks enter together
+    layer: str = ""  # the raw layer, such as "ofi:tcp"; "" for MPI
 
     def title(self) -> str:
         details = [self.datatype, f"{self.ranks} ranks" if self.ranks else "",
                    f"window {self.window}" if self.window else "", f"by {self.mapping}" if self.mapping else "",
-                   self.variant, f"arrival {self.arrival}" if self.arrival else ""]
+                   self.variant, f"arrival {self.arrival}" if self.arrival else "",
+                   f"layer {self.layer}" if self.layer else ""]
         return ", ".join(filter(None, [self.benchmark + (" (IMB)" if self.suite == "imb" else ""), *details]))
 
-    def order(self) -> tuple[str, str, str, int, int, str, str, str]:
+    def order(self) -> tuple[str, str, str, int, int, str, str, str, str]:
         return (self.benchmark, self.suite, self.datatype, self.ranks or 0, self.window or 0, self.mapping,
-                self.variant, self.arrival)
+                self.variant, self.arrival, self.layer)
 
 
 class Metric(NamedTuple):
@@ -142,7 +144,7 @@ class Launch:
     def add_row(self, fields: Record, suite: str) -> None:
         series = Series(fields["benchmark"], suite, fields.get("datatype", ""), fields.get("ranks"),
                         fields.get("window"), self.labels.get("mapping", ""), variant_of(fields, suite),
-                        fields.get("arrival", ""))
+                        fields.get("arrival", ""), "" if fields.get("layer") == "mpi" else fields.get("layer", ""))
         correct_bandwidths(fields, suite)
         self.rows.append(Row(series, fields.get("bytes", 0), fields))
         if fields.get("validation") == "Fail" or fields.get("stop") == "invalid" or fields.get("defects"):

@@ -22,6 +22,8 @@ class Cb(AutotoolsPackage):
     variant("aliases", default=False, description="Also install under the names osu_* and IMB-*")
     variant("analysis", default=True, description="Python and its libraries for cb_sweep and cb_report")
     variant("fabric-hooks", default=True, description="Ask libfabric and UCX for their names")
+    variant("ofi", default=False, description="--layer=ofi: measure on libfabric directly")
+    variant("ucx", default=False, description="--layer=ucx: measure on UCX directly")
 
     depends_on("c", type="build")
     depends_on("autoconf@2.69:", type="build")
@@ -30,6 +32,9 @@ class Cb(AutotoolsPackage):
     depends_on("libtool", type="build")
     depends_on("m4", type="build")
     depends_on("mpi@3:")
+    depends_on("pkgconfig", type="build")
+    depends_on("libfabric@1.5:", when="+ofi")
+    depends_on("ucx@1.10:", when="+ucx")
 
     with when("+analysis"):
         depends_on("python@3.11:", type=("build", "run"))
@@ -40,7 +45,8 @@ class Cb(AutotoolsPackage):
     sanity_check_is_file = ["bin/cb_bcast", "bin/cb_check", "bin/cb_report"]
 
     def configure_args(self):
-        return [f"CC={self.spec['mpi'].mpicc}", *self.enable_or_disable("fabric-hooks")]
+        return [f"CC={self.spec['mpi'].mpicc}", *self.enable_or_disable("fabric-hooks"),
+                *self.with_or_without("ofi"), *self.with_or_without("ucx")]
 
     @property
     def install_targets(self):
