@@ -10,8 +10,6 @@
  *   notes.c      says what was judged and what was not
  *
  * Rank 0 directs, and the other ranks carry out its orders (orders.h). */
-#include "suite/check/check.h"
-
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "common/report/describe.h"

@@ -3,7 +3,7 @@
 #ifndef CB_CHECK_LADDER_H
 #define CB_CHECK_LADDER_H
 
-#include "suite/check/check.h"
+#include "suite/check/state.h"
 
 void cb_check_ladder(struct cb_check *check);
 

@@ -2,7 +2,7 @@
 #ifndef CB_CHECK_PAIRINGS_H
 #define CB_CHECK_PAIRINGS_H
 
-#include "suite/check/check.h"
+#include "suite/check/state.h"
 
 void cb_check_load(struct cb_check *check);
 

@@ -3,7 +3,7 @@
 #ifndef CB_CHECK_RAILS_H
 #define CB_CHECK_RAILS_H
 
-#include "suite/check/check.h"
+#include "suite/check/state.h"
 
 struct cb_rail_ranks {
     int count;  /* of rails */

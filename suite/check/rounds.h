@@ -2,7 +2,7 @@
 #ifndef CB_CHECK_ROUNDS_H
 #define CB_CHECK_ROUNDS_H
 
-#include "suite/check/check.h"
+#include "suite/check/state.h"
 
 struct cb_pair_round {
     const int *ranks; /* by node: which of its ranks takes part */

@@ -2,7 +2,7 @@
 #ifndef CB_CHECK_STATEMENTS_H
 #define CB_CHECK_STATEMENTS_H
 
-#include "suite/check/check.h"
+#include "suite/check/state.h"
 
 /* Puts the finding in words, and adds it to the result file, to --bad-nodes, and to what is printed if a
  * signal or a time-out ends the check. The context is the check. */

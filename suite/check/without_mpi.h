@@ -2,7 +2,7 @@
 #ifndef CB_CHECK_WITHOUT_MPI_H
 #define CB_CHECK_WITHOUT_MPI_H
 
-#include "suite/check/check.h"
+#include "suite/check/state.h"
 
 /* As cb_state_finding(). A finding on the speed of one pair gets that answer first. */
 void cb_state_after_raw_test(void *check, const struct cb_finding *finding);

@@ -1,7 +1,6 @@
 #include "suite/check/verdict/explain.h"
 
 #include "common/base/alloc.h"
-#include "suite/check/verdict/links.h"
 
 /* Two faulty links may share a node by chance. Three hardly do. */
 enum { LINKS_TO_BLAME_A_NODE = 3 };

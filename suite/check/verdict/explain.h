@@ -5,6 +5,9 @@
 
 #include "suite/check/verdict/confirm.h"
 
+/* After this many failed links, the fabric needs repair before a longer list is of any use. */
+enum { CB_ENOUGH_LINKS = 16 };
+
 /* Reports the links that cb_confirm() has failed or left undecided. */
 void cb_explain_suspect_links(struct cb_judging *judging, const struct cb_suspect *suspects, int count);
 

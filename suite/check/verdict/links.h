@@ -4,9 +4,6 @@
 
 #include "suite/check/verdict/retests.h"
 
-/* After this many failed links, the fabric needs repair before a longer list is of any use. */
-enum { CB_ENOUGH_LINKS = 16 };
-
 void cb_judge_links(struct cb_judging *judging);
 
 #endif

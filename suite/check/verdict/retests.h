@@ -7,7 +7,7 @@
 #ifndef CB_CHECK_VERDICT_RETESTS_H
 #define CB_CHECK_VERDICT_RETESTS_H
 
-#include "suite/check/verdict/verdict.h"
+#include "suite/check/verdict/types.h"
 
 enum { CB_NODES = -1, CB_HEIGHTS = CB_MAX_LEVELS + 1 };
 

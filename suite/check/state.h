@@ -1,6 +1,6 @@
 /* The state of one check, on rank 0. */
-#ifndef CB_CHECK_CHECK_H
-#define CB_CHECK_CHECK_H
+#ifndef CB_CHECK_STATE_H
+#define CB_CHECK_STATE_H
 
 #include "common/report/report.h"
 #include "suite/check/options.h"
