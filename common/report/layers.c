@@ -64,7 +64,7 @@ static void describe_layer(struct cb_launch *launch, int index)
         for (int known = 0; known < launch->warnings.count; known++)
             is_new &= strcmp(launch->warnings.text[known], own->warnings.text[i]) != 0;
         if (is_new)
-            cb_warn(&launch->warnings, "with %s, %s", layer->word, own->warnings.text[i]);
+            cb_warn(&launch->warnings, "(%s) %s", layer->word, own->warnings.text[i]);
     }
     free(own);
 }
