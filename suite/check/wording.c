@@ -161,11 +161,12 @@ static void say_speed(const struct cb_check_results *results, const struct cb_fi
         SAY(" on its first node, and all its nodes are slow");
     say_standard(results, finding, text);
     if (!finding->under_load)
-        SAY(" (the median of %d retests). %s", finding->retests,
-            finding->fault == CB_TOO_NOISY   ? "Check again when the fabric and the CPUs are idle"
-            : finding->scope == CB_OF_NODE   ? "Check its cable, switch port and PCIe link"
-            : finding->scope == CB_OF_FABRIC ? "Check the path, the links' rate and the MPI settings"
-                                             : "Check the cables and switch ports on the route");
+        SAY(" (the median of %d retests)%s", finding->retests,
+            finding->raw.cause == CB_CAUSE_MPI ? ""
+            : finding->fault == CB_TOO_NOISY   ? ". Check again when the fabric and the CPUs are idle"
+            : finding->scope == CB_OF_NODE     ? ". Check its cable, switch port and PCIe link"
+            : finding->scope == CB_OF_FABRIC   ? ". Check the path, the links' rate and the MPI settings"
+                                               : ". Check the cables and switch ports on the route");
 }
 
 static void say_path(const struct cb_check_results *results, const struct cb_finding *finding, char *text)
@@ -207,7 +208,7 @@ static void say_corruption(const struct cb_check_results *results, const struct 
         SAY(" on %" PRId64 " links", finding->links);
     if (tests > 0)
         SAY(": %s counted %" PRId64 " wrong byte%s with %s, in %d test%s. Check the adapters, cables and "
-                                    "memory before any job uses them",
+            "memory before any job uses them",
             cb_results_host(results, node), counts[end], cb_plural(counts[end]),
             cb_results_host(results, finding->pair.a + finding->pair.b - node), tests, cb_plural(tests));
 }
