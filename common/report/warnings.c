@@ -69,7 +69,7 @@ void cb_warn_of_row(const struct cb_row *row, struct cb_warnings *warnings)
     if (100 * row->late_rounds > LATE_PCT * row->iterations)
         cb_warn(warnings,
                 "%" PRId64 " iteration(s) began late and were repeated, because a rank missed the start "
-                           "time. Use idle cores, or a longer window with --start=window:US",
+                "time. Use idle cores, or a longer window with --start=window:US",
                 row->late_rounds);
     double tolerable_us = fmax(MIN_ENTRY_ERROR_US, ENTRY_ERROR_SHARE * measured->completion_p50_us);
     if (measured->arrival_error_us > tolerable_us)
