@@ -180,6 +180,7 @@ rate() {
 }
 
 @test "a share of the rate can be a limit, but not where the rate is unknown" {
+    needs_two_cores
     fabric 2
     rate "80000 Gb/sec"
     carried_by mlx5_0

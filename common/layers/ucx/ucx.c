@@ -9,14 +9,14 @@
 #include <string.h>
 #include <ucp/api/ucp.h>
 
-#define FUNCTIONS(EACH)                                                                                      \
-    EACH(ucp_get_version)                                                                                    \
-    EACH(ucp_config_read)                                                                                    \
-    EACH(ucp_config_modify)                                                                                  \
-    EACH(ucp_config_release) EACH(ucp_init_version) EACH(ucp_cleanup) EACH(ucp_worker_create)                \
-        EACH(ucp_worker_destroy) EACH(ucp_worker_get_address) EACH(ucp_worker_release_address)               \
-            EACH(ucp_worker_progress) EACH(ucp_ep_create) EACH(ucp_ep_close_nbx) EACH(ucp_tag_send_nbx)      \
-                EACH(ucp_tag_recv_nbx) EACH(ucp_request_free) EACH(ucs_status_string)
+/* clang-format off */
+#define FUNCTIONS(EACH) \
+    EACH(ucp_get_version) EACH(ucp_config_read) EACH(ucp_config_modify) EACH(ucp_config_release) \
+    EACH(ucp_init_version) EACH(ucp_cleanup) EACH(ucp_worker_create) EACH(ucp_worker_destroy) \
+    EACH(ucp_worker_get_address) EACH(ucp_worker_release_address) EACH(ucp_worker_progress) \
+    EACH(ucp_ep_create) EACH(ucp_ep_close_nbx) EACH(ucp_tag_send_nbx) EACH(ucp_tag_recv_nbx) \
+    EACH(ucp_request_free) EACH(ucs_status_string)
+/* clang-format on */
 
 #define POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): it declares a name */
 static struct {
