@@ -5,7 +5,7 @@
 #SBATCH --time=30
 #SBATCH --output=cb-bring-up-%j.out
 #
-# Checks a new fabric in the three steps of docs/bring-up.md. Without --nodes, it takes every node that is free.
+# Checks a new fabric in the three steps of docs/accepting-a-cluster.md. Without --nodes, it takes every node that is free.
 #
 #   sbatch [--nodes=64] [--ntasks-per-node=RAILS] bring-up.sbatch [FABRIC [MIN_BW]]
 #

@@ -6,7 +6,7 @@
 #SBATCH --time=60
 #SBATCH --output=cb-check-%j.out
 #
-# Checks the whole allocation against the first night that passed. See docs/bring-up.md.
+# Checks the whole allocation against the first night that passed. See docs/accepting-a-cluster.md.
 #
 #   sbatch --nodes=512 --ntasks-per-node=RAILS nightly-check.sbatch FOLDER [CB_CHECK_OPTION...]
 #

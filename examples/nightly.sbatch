@@ -6,7 +6,7 @@
 #SBATCH --time=60
 #SBATCH --output=cb-nightly-%j.out
 #
-# Measures, and fails if the cluster is confirmed slower than on the first night. See docs/bring-up.md.
+# Measures, and fails if the cluster is confirmed slower than on the first night. See docs/comparing.md.
 #
 #   sbatch nightly.sbatch FOLDER [BENCHMARK_OPTION...]
 #

@@ -50,12 +50,11 @@ END
 
 @test "bring-up launches the commands that its manual lists" {
     scripted_check 0 0 0
-    CLUSTER_NODES=3 CLUSTER_SLOTS=8 submit bring-up.sbatch FABRIC
+    CLUSTER_NODES=3 CLUSTER_SLOTS=8 submit bring-up.sbatch infiniband 80%
     exited 0
     equal "$(steps)" "Step 1: 3 nodes, 1 on each|Step 2: 2 nodes, 8 on each|Step 3: 3 nodes, 1 on each|All steps passed"
-    # shellcheck disable=SC2016
     equal "$(sed -E 's/^[^ ]+ //; s/ --(json|bad-nodes)=[^ ]+//g' launches)" \
-        "$(sed -n 's/^| [0-9] | `srun .* cb_check \([^`]*\)`.*/\1/p' "$SOURCE_DIR/docs/bring-up.md")"
+        "$(sed -n 's/^    srun .* cb_check //p' "$SOURCE_DIR/docs/accepting-a-cluster.md")"
     equal "$(wc -c <cb-bring-up-1/bad-nodes.txt)" 0
 }
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Checks who includes whom. docs/architecture.md has the order.
+# Checks who includes whom. docs/developing.md has the order.
 
 layers=(base stats . ranks gpu fabric layers memory cli clock measure plan probe report run)
 

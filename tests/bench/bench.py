@@ -1,6 +1,6 @@
 """The benchmark of the benchmarks: runs cb beside installed peers, in alternating launches, and prints a table.
 
-Run it through `make bench`, on an otherwise idle machine. docs/accuracy.md explains each measurement.
+Run it through `make bench`, on an otherwise idle machine. docs/validation.md explains each measurement.
 """
 import argparse
 import sys
