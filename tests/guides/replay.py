@@ -33,6 +33,7 @@ VARIABLE = re.compile("|".join([
     r"start=(clock|dissemination)",
     r"(?<=^Ladder: )\w+ to \w+|(?<= )\(node\d\)",  # which of the healthy nodes cb_check names
     r"(?<=\] )\w+(?=/latency-)",  # the order of a sweep's launches
+    r"\. Without MPI .*",  # only where cb was built with libfabric or UCX
     r"(?<=^8 B ).*",  # the verdict on a time that no link's rate sets
     r" \([\d.]+ times (slower|faster)\)",  # added only beyond a factor of two
     r"(?<=emulation )\S+$",  # several rivals are about equally fast
