@@ -21,6 +21,7 @@ replay() {
 @test "the guides' commands on the test cluster print what the guides show" {
     needs_cluster
     needs_analysis
+    needs_layers
     needs_two_cores
     mkdir bin
     ln -s "$BUILD_DIR/cb_latency" bin/osu_latency

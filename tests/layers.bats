@@ -7,10 +7,6 @@ load helpers/data-network
 FEW=(-i 2 -x 1)
 EVERY_SIZE=--sizes=0,$(doubling 1 4194304 | tr " " ,)
 
-needs_layers() {
-    cb_latency --layer=ofi,ucx --help >/dev/null 2>&1 || without "needs the headers of libfabric and UCX"
-}
-
 # passes_every_size LAYER PATH
 passes_every_size() {
     exited 0

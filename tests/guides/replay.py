@@ -33,15 +33,16 @@ VARIABLE = re.compile("|".join([
     r"start=(clock|dissemination)",
     r"(?<=^Ladder: )\w+ to \w+|(?<= )\(node\d\)",  # which of the healthy nodes cb_check names
     r"(?<=\] )\w+(?=/latency-)",  # the order of a sweep's launches
-    r"\. Without MPI .*",  # only where cb was built with libfabric or UCX
+    r"(?<=through )(ofi|ucx):\S+",
     r"(?<=^8 B ).*",  # the verdict on a time that no link's rate sets
     r" \([\d.]+ times (slower|faster)\)",  # added only beyond a factor of two
     r"(?<=emulation )\S+$",  # several rivals are about equally fast
 ]))
 
-# By program. The five nodes share this machine's cores, so their latencies say nothing about their links.
+# By a word of the command. The five nodes share this machine's cores, so their latencies say nothing about their links.
 SHORTER = {"cb_check": {"CB_LOAD": "1", "CB_LATENCY_TOLERANCE": "1000"},
            "cb_guidelines": {"CB_BLOCKS": "8", "CB_ROOT_RANK": "fixed:0"},
+           "--layer=mpi,ofi": {"CB_ITERATIONS": "2", "CB_WARMUP": "1"},
            "cb_sweep": {"CB_ITERATIONS": "8", "CB_WARMUP": "1", "CB_ROOT_RANK": "fixed:0"}}
 TIME_LIMIT = 300
 

@@ -63,6 +63,10 @@ needs_python() {
     [ -n "${ANALYSIS_PYTHON:-}" ] || cb_sweep --help >/dev/null 2>&1 || without "needs Python 3.11"
 }
 
+needs_layers() {
+    cb_latency --layer=ofi,ucx --help >/dev/null 2>&1 || without "needs the headers of libfabric and UCX"
+}
+
 # needs_program NAME
 needs_program() {
     command -v "$1" >/dev/null || without "needs $1"
