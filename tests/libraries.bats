@@ -71,7 +71,7 @@ on_two_nodes() {
 @test "coll:ucc holds only if UCC accepts the call at every size" {
     use_library 'Open MPI\) 5'
     local ucc=(OMPI_MCA_coll_ucc_enable=1 OMPI_MCA_coll_ucc_priority=100) options=("--sizes=8,8K" -i 2 -x 0 --start=barrier)
-    ompi_info | grep -q 'coll: ucc' || skip "needs Open MPI's component ucc"
+    ompi_info | grep -q 'coll: ucc' || without "needs Open MPI's component ucc"
     for program in cb_allreduce cb_ibcast; do
         launch 2 "${ucc[@]}" $program "${options[@]}" --expect=coll:ucc
         exited 0

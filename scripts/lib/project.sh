@@ -83,6 +83,7 @@ needs() {
             ;;
         release)
             echo "clang                  command -v clang"
+            echo "lld                    command -v ld.lld"
             echo "libclang-rt-dev        has_clang_sanitizers"
             echo "libc6-dev-arm64-cross  test -f /usr/aarch64-linux-gnu/include/stdio.h"
             ;;

@@ -6,17 +6,23 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static int failures;
 static uint64_t random_state = 1;
 
 static inline bool check(bool holds, const char *what, const char *file, int line)
 {
-    if (!holds && ++failures <= 20)
+    if (!holds && ++failures <= 20) {
         printf("# %s:%d: %s\n", file, line, what);
+        fflush(stdout);
+    }
     return holds;
 }
 
@@ -35,14 +41,50 @@ static inline uint64_t test_seed(void)
     return seed;
 }
 
+enum { EXIT_CUT_SHORT = 77 };
+
+static inline void cut_short(int signal_number)
+{
+    (void)signal_number;
+    _exit(failures ? EXIT_FAILURE : EXIT_CUT_SHORT);
+}
+
+/* Runs the test in a child process that ends after a second of CPU time. Returns false if the test was cut
+ * short before anything had failed. */
+static inline bool run_briefly(void (*test)(void))
+{
+    int status = -1;
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0) {
+        failures = 0;
+        signal(SIGPROF, cut_short);
+        setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = 1}, NULL);
+        test();
+        fflush(stdout);
+        _exit(failures ? EXIT_FAILURE : EXIT_SUCCESS);
+    }
+    if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+        WEXITSTATUS(status) == EXIT_CUT_SHORT)
+        return false;
+    failures += status != 0;
+    return true;
+}
+
+/* A test of an error rate repeats the same code for thousands of trials, which takes minutes under the
+ * sanitizers. They need to see only the first trials, so a run with them sets TEST_BRIEFLY=1. */
 static inline void run(void (*test)(void), const char *name)
 {
     int before = failures;
     /* Far apart, so that two seeds share no numbers. */
     random_state = 1 + ((test_seed() - 1) << 32);
-    test();
+    bool finished = true;
+    if (getenv("TEST_BRIEFLY"))
+        finished = run_briefly(test);
+    else
+        test();
     if (failures == before)
-        printf("ok - %s\n", name);
+        printf("ok - %s%s\n", name, finished ? "" : " # skip all but its first second");
     else
         printf("not ok - %s, with TEST_SEED=%" PRIu64 "\n", name, test_seed());
 }
