@@ -38,8 +38,8 @@ static void survey_tables(struct cb_survey *survey, const struct cb_plan *plan, 
 
 static bool only_rdma_crosses_nodes(const struct cb_survey *survey)
 {
-    for (const struct cb_route *route = survey->routes; route < survey->routes + survey->route_count; route++)
-        if (!route->example->same_node && !cb_path_is_rdma(route->path.kind))
+    for (int i = 0; i < survey->route_count; i++)
+        if (!survey->routes[i].example->same_node && !cb_path_is_rdma(survey->routes[i].path.kind))
             return false;
     return true;
 }
