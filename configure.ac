@@ -82,6 +82,8 @@ dnl The raw layers need only the headers. The libraries are loaded when --layer 
 AC_ARG_VAR([PKG_CONFIG], [the pkg-config program, which finds libfabric and UCX])
 AC_ARG_VAR([PKG_CONFIG_PATH], [further folders for pkg-config to search])
 AC_CHECK_TOOL([PKG_CONFIG], [pkg-config], [false])
+dnl The simulator has no fabric for them, and its macros break libfabric's headers.
+AC_CHECK_DECL([SMPI_H], [PKG_CONFIG=false], [], [#include <mpi.h>])
 dnl CB_RAW_LAYER(option, NAME, package, oldest version)
 AC_DEFUN([CB_RAW_LAYER], [
     AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out --layer=$1, which needs $3 $4 or later])])
