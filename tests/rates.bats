@@ -119,3 +119,18 @@ interface() {
     probe
     contains out 'PCIe link of mlx5_0:1.trained to \(x16, 8GT/s\)'
 }
+
+@test "cb_check holds two rails to the PCIe link that they share" {
+    mlx5 1 2
+    pcie root0 mlx5_0 0000:43:00.0 16 8.0
+    pcie root0 mlx5_1 0000:43:00.1 16 8.0
+    cp -a root0 root1
+    carried_by 'mlx5_#' RANKS=2 RAILS=2
+    on_nodes 4 cb_check "${ANY_SPEED[@]}"
+    holds "$(records pair)" '.link_gbit_per_s == 100'
+    contains out "the link's rate +15754 MB/s"
+    for root in root0 root1; do pcie $root mlx5_0 0000:83:00.0 8 8.0; done
+    on_nodes 4 cb_check "${ANY_SPEED[@]}"
+    holds "$(records pair)" '.link_gbit_per_s | floor == 63'
+    contains out "the link's rate +20377 MB/s"
+}

@@ -86,3 +86,8 @@ DOCKER='ip link add docker0 up type bridge && ip link add veth0 up master docker
     with_interface "$DOCKER" "${ucx[@]}" "CB_SYSROOT=$PWD/root" cb_pingpong -i 10 --timeout=2
     failed 4 "this node's interfaces: eth0,docker0\."
 }
+
+@test "cb_check names docker0 when no message gets through" {
+    with_interface "$DOCKER" cb_check --timeout=2
+    failed 2 'no message gets through.* do not share .*: docker0\. If MPI uses TCP'
+}

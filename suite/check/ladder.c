@@ -58,8 +58,8 @@ void cb_check_ladder(struct cb_check *check)
         return;
     struct cb_pair pair = ladder->pair = results->verdicts[0].ordinary;
     /* With all ranks at work, all rails are. */
-    double gbit_per_s = results->rail_count > 1 ? fmin(results->nodes.node[pair.a].gbit_per_s,
-                                                       results->nodes.node[pair.b].gbit_per_s)
+    double gbit_per_s = results->rail_count > 1 ? fmin(cb_node_usable_rate(&results->nodes.node[pair.a]),
+                                                       cb_node_usable_rate(&results->nodes.node[pair.b]))
                                                 : results->verdicts[0].gbit_per_s;
     ladder->link_mb_per_s = gbit_per_s > 0 ? cb_mb_per_s_of(gbit_per_s) : NAN;
     ladder->ranks = (int)cb_min(cb_node_size(by_node, pair.a), cb_node_size(by_node, pair.b));

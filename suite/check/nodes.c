@@ -25,8 +25,10 @@ void cb_nodes_begin_rail(struct cb_nodes *nodes)
 void cb_nodes_free(struct cb_nodes *nodes)
 {
     cb_nodes_begin_rail(nodes);
-    for (int i = 0; i < nodes->count; i++)
+    for (int i = 0; i < nodes->count; i++) {
         free(nodes->node[i].growths);
+        free(nodes->node[i].rates);
+    }
     free(nodes->node);
     cb_hosts_free(&nodes->texts);
 }
@@ -46,6 +48,20 @@ void cb_nodes_add_inventory(struct cb_nodes *nodes, const struct cb_inventory *i
         node->facts[aspect] = number_of(nodes, inventory->facts[aspect]);
     node->switches = number_of(nodes, inventory->switches);
     node->active_ports = inventory->active_rdma_ports;
+    node->rates = cb_alloc(node->active_ports, sizeof *node->rates);
+    for (int i = 0, count = 0; count < node->active_ports; i++)
+        if (inventory->ports[i].device.active)
+            node->rates[count++] = inventory->ports[i].card.rate;
+}
+
+double cb_node_usable_rate(const struct cb_node *node)
+{
+    struct cb_port_rate rates[64];
+    int count = 0;
+    for (int i = 0; i < node->active_ports && i < CB_LENGTH(rates); i++)
+        if (node->rated_rails >> i & 1)
+            rates[count++] = node->rates[i];
+    return cb_usable_rate(rates, count);
 }
 
 void cb_nodes_add_growths(struct cb_nodes *nodes, int index, const struct cb_growths *growths)
@@ -60,9 +76,7 @@ void cb_nodes_add_growths(struct cb_nodes *nodes, int index, const struct cb_gro
 static void add_rails(struct cb_node *node, const struct cb_end *end)
 {
     const struct cb_end_path *found = &end->found;
-    if (found->rails)
-        node->gbit_per_s += end->gbit_per_s * __builtin_popcountll(found->rails & ~node->rails) /
-                            __builtin_popcountll(found->rails);
+    node->rated_rails |= end->gbit_per_s > 0 ? found->rails : 0;
     node->rails |= found->rails;
     node->certain_rails |= found->certain ? found->rails : 0;
     /* The best answer of any rank counts. */

@@ -12,6 +12,7 @@ struct cb_nodes {
     struct cb_node {
         int facts[CB_ASPECTS], switches, concerns[CB_CHECK_CONCERNS];
         int active_ports;
+        struct cb_port_rate *rates; /* of its active RDMA ports, in the order of the bits of `rails` */
         bool had_outage;
         bool is_silent; /* right now, which may or may not turn out to be a fault */
 
@@ -23,7 +24,7 @@ struct cb_nodes {
 
         /* Over all its ranks */
         uint64_t rails, certain_rails;
-        double gbit_per_s;
+        uint64_t rated_rails; /* those of ranks whose rate is known */
         uint8_t node_wide[CB_MAX_EXPECTATIONS];
         int probes, tests, contended_tests;
         struct cb_growths *growths; /* NULL if there is none */
@@ -63,6 +64,9 @@ void cb_nodes_add_inventory(struct cb_nodes *nodes, const struct cb_inventory *i
 void cb_nodes_add_end(struct cb_nodes *nodes, int index, const struct cb_end *end);
 void cb_nodes_add_growths(struct cb_nodes *nodes, int index, const struct cb_growths *growths);
 void cb_nodes_begin_rail(struct cb_nodes *nodes);
+
+/* The Gb/s that the rails of all its ranks can carry together, or 0 if that is unknown. */
+double cb_node_usable_rate(const struct cb_node *node);
 
 /* How a node meets expectation number `index`, which is node-wide. */
 enum cb_status cb_node_meets(const struct cb_node *node, const struct cb_settings *settings, int index);

@@ -50,7 +50,8 @@ void cb_watch_choose(struct cb_watch *watch, const struct cb_rails *rails)
 {
     watch->path = rails->path.kind;
     watch->count = 0;
-    watch->gbit_per_s = 0;
+    struct cb_port_rate *rates = cb_alloc(rails->evidence->port_count, sizeof *rates);
+    int count = 0;
     if (cb_path_crosses_kernel(rails->path.kind))
         add_active(watch, cb_devices_interfaces());
     for (const struct cb_port *port = rails->evidence->ports; port < cb_ports_end(rails->evidence); port++) {
@@ -58,8 +59,10 @@ void cb_watch_choose(struct cb_watch *watch, const struct cb_rails *rails)
         if (share != CB_NO_SHARE || (rails->path.kind == CB_PATH_UNKNOWN && port->device.active))
             add(watch, &port->device);
         if (share != CB_NO_SHARE && (rails->used == 1 || (rails->certain && share == CB_FAIR_SHARE)))
-            watch->gbit_per_s += port->device.gbit_per_s;
+            rates[count++] = port->card.rate;
     }
+    watch->gbit_per_s = cb_usable_rate(rates, count);
+    free(rates);
 }
 
 static void wait_for_counters(const struct cb_watch *watch)
@@ -97,8 +100,10 @@ int64_t cb_watch_end(struct cb_watch *watch, struct cb_growths *growths)
     wait_for_counters(watch);
     const struct cb_watched *interface = busiest_interface(watch);
     int64_t all = -1;
-    if (interface)
-        watch->gbit_per_s = interface->device.gbit_per_s;
+    if (interface) {
+        struct cb_card card = cb_card_read(&interface->device);
+        watch->gbit_per_s = cb_usable_rate(&card.rate, 1);
+    }
     for (const struct cb_watched *port = watch->ports; port < watch->ports + watch->count; port++) {
         if (port->device.kind == CB_PATH_IP && port != interface)
             continue;

@@ -1,6 +1,8 @@
 #include "suite/check/wording.h"
 
 #include "common/base/text.h"
+#include "common/base/watchdog.h"
+#include "common/fabric/interfaces.h"
 #include "suite/check/options.h"
 
 #include <inttypes.h>
@@ -356,6 +358,10 @@ void cb_wording_absent(const struct cb_check_results *results, const struct cb_f
         SAY("no message gets through from %s, although the launcher started its ranks. Check its link", own);
     else
         SAY("no message gets through to any other node. Check its link");
+    char advice[CB_MAX_TIME_OUT_ADVICE];
+    cb_interfaces_advice(advice, sizeof advice);
+    if (advice[0])
+        SAY(". %s", advice);
     cb_text_one_line(text);
 }
 
