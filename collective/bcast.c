@@ -4,8 +4,9 @@
  * timing, the validation and the output. To add a collective called NAME:
  *
  *   - Copy this file to collective/NAME.c, and adapt parts 1 to 6 below.
- *   - In collective/collective.am, add the file to the sources and its programs to `programs`. A persistent
- *     program goes under `if PERSISTENT_COLLECTIVES`, since older MPI libraries lack those calls.
+ *   - In collective/collective.am, add the file to the sources and its programs, such as cb_NAME, to
+ * `programs`. A persistent program goes under `if PERSISTENT_COLLECTIVES`, since older MPI libraries lack
+ * those calls.
  *   - Build with `autoreconf -i && ./configure && make`. After the first time, `make` is enough.
  *   - Try it: mpirun -np 3 ./cb_NAME -c
  *
@@ -78,7 +79,8 @@ static struct cb_bus_factors bus(const struct cb_call *call)
 }
 
 /* 5. The operation. common/benchmark.h explains every field. The fields also decide which options the
- * programs take: `rooted` gives them -k, `.data.reduces` would give --op, and `.data.allows_in_place` -l. */
+ * programs take: `rooted` gives them -k, and `.data.allows_in_place` would give -l. A reduction must set
+ * `.data.reduces`, which gives it call->op, data that can be validated, and --op. */
 const struct cb_operation cb_bcast = {
     .ranks = {.grouping = CB_COLLECTIVE, .rooted = true},
     .shape = shape,

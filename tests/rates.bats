@@ -134,3 +134,14 @@ interface() {
     holds "$(records pair)" '.link_gbit_per_s | floor == 63'
     contains out "the link's rate +20377 MB/s"
 }
+
+@test "PCIe links that have all lost lanes do not lower the rate that cb_check asks for" {
+    mlx5 1 1
+    pcie root0 mlx5_0 0000:43:00.0 16 8.0
+    put root0/"$VERBS"/mlx5_0/device current_link_width=1
+    cp -a root0 root1
+    carried_by mlx5_0
+    on_nodes 2 cb_check "${ANY_SPEED[@]}"
+    holds "$(records pair)" '.link_gbit_per_s < 8'
+    contains out "the link's rate +12500 MB/s"
+}

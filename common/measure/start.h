@@ -19,7 +19,8 @@
  *
  * OTHER KINDS OF START
  *
- * common/plan/choose.c chooses among these. Only with the first can an iteration be late.
+ * common/plan/choose.c chooses among these. An iteration can be late only with the start that is described
+ * above, or with the periodic one.
  *
  *   periodic    --start=window:US. The ranks agree on the first start time of a burst, as above, and each
  *               later one is US microseconds after the one before. There are no messages in between.

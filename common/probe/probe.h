@@ -16,7 +16,7 @@
  *
  * The two ranks send each other payloads of known size, and each reads the kernel's receive counters before
  * and after. The counter that grows by the size of the payload is on the path. The messages go through the
- * measuring loop, from the benchmark's kind of memory, so they take the path that the benchmark will take.
+ * measuring loop, from the benchmark's kind of memory, so they take the path of its point-to-point messages.
  *
  * After a warm-up that opens the connections, each rank receives these payloads:
  *
@@ -51,7 +51,8 @@
  * exempt, since it always goes through an interface.
  *
  * So "measured" means that counters showed the bytes, and "library" means that cb only repeats the library's
- * own record. With --expect, a path that is known to be another ends the run with status 2, and one that
+ * own record: its name for the fabric or, for intra-node, its word that the ranks share a node.
+ * With --expect, a path that is known to be another ends the run with status 2, and one that
  * cannot be confirmed ends it with status 3.
  *
  * WHAT THE PROBE DOES NOT PROVE

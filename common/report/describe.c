@@ -105,7 +105,7 @@ static void add_warnings(struct cb_launch *launch)
                 "Add --pairs=inter-node to cross nodes",
                 pairs->within_example[0], pairs->within_example[1],
                 cb_host_of(placement, pairs->within_example[0]));
-    if (placement->nodes == 1 && cb_launcher_nodes() > 1)
+    if (placement->nodes == 1 && cb_launcher_nodes() > 1 && launch->table_count > 0)
         cb_warn(warnings,
                 "NOT THE NETWORK: the job has several nodes, but all ranks share a node (%s), so they "
                 "most likely measure "

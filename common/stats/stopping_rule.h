@@ -16,7 +16,7 @@
  * THE ADAPTIVE RULE, EXACTLY
  *
  * The rule is asked after each cycle (common/measure/loop.h), and a budget is about 20 cycles. The precision
- * is unknown, and meets no target, until there have been 5 cycles.
+ * is unknown, and meets no target, until there have been 5 cycles with an iteration that was not excluded.
  *
  *   spent    the larger of elapsed / 25 ms and iterations / OSU's count. The second is taken as 0 until
  *            another cycle would exceed that count, and from then on as at least 1.
@@ -77,7 +77,8 @@ struct cb_progress {
     double precision;                       /* reached so far, or NaN */
 };
 
-/* Result files give the reason as "count", "time", "precision" or "invalid". */
+/* Result files give the reason as "count", "time", "precision" or "invalid". An adaptive rule that meets only
+ * its widened target gives the budget that it has spent. */
 enum cb_stop {
     CB_GOING_ON,
     CB_STOP_COUNT,     /* the iterations ran out */

@@ -1,6 +1,7 @@
 /* Decides which parts of a fabric are at fault. It makes no MPI call, so tests can run it on made-up fabrics.
  *
- * The sweep has tested pairs of nodes once each. The simple verdict would fail every pair that was slow. But
+ * The sweep has tested every pair of nodes once, or with --quick a few pairs of each node.
+ * The simple verdict would fail every pair that was slow. But
  * one test can be slow because of noise, a busy CPU, or other pairs on the same uplink. And one bad node
  * makes all its pairs slow, which would put its healthy partners under suspicion too.
  *
@@ -20,9 +21,10 @@
  *    the minimum of four retests. A part that would fail is only unconfirmed if the CPU time that its ranks
  *    lost to other processes can explain the result.
  * 4. Explain. Blame the smallest set of parts that accounts for the failures. Parts are judged in the order
- *    fabric, nodes, uplinks, links, and a part that has failed is left out of all that follows. So a slow
- *    node explains its links, and a slow uplink the links that cross it. In turn, a leaf switch explains its
- *    nodes if all of them fail, and a node explains its links if all of them fail, or three do.
+ *    fabric, nodes, uplinks, links, rails, and a part that has failed is left out of all that follows. So a
+ *    slow node explains its links, and a slow uplink the links that cross it. In turn, a leaf switch explains
+ *    its nodes if all of them fail. A node that passed with its best link is still blamed if three of its
+ *    links fail, or all: two bad links may share a node by chance, but three hardly do.
  *
  * The kinds of part differ only in how they are tested and in what their control is:
  *
@@ -35,9 +37,11 @@
  *
  * Corrupt data and a wrong path need no confirming, since noise cannot cause them. They go to step 4 at once.
  *
- * A pass must be earned. Before step 1, a calibration tests a dozen healthy links, to learn their usual speed
- * and how much tests vary. If they vary so much that a part at half speed could slip through the screen, the
- * verdict is unconfirmed. What could not be judged at all is counted, and the output lists it.
+ * A pass must be earned. A calibration first tests a dozen links among the nodes that pass the screen, to
+ * learn their usual speed and how much tests vary. If they vary so much that a part at half speed could slip
+ * through the screen, that is a finding too. The check fails if any part fails, and is otherwise unconfirmed
+ * if any part is. A part without a control, such as an uplink where there are only two switches, is not
+ * judged. That does not change the status, but the output lists it.
  *
  * The files: verdict.c calibrates and takes the parts in order; units.c screens nodes and uplinks, and
  * links.c screens links; confirm.c is steps 2 and 3; explain.c is step 4 for links; retests.c chooses
