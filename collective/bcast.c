@@ -4,9 +4,9 @@
  * timing, the validation and the output. To add a collective called NAME:
  *
  *   - Copy this file to collective/NAME.c, and adapt parts 1 to 6 below.
- *   - In collective/collective.am, add the file to the sources and its programs, such as cb_NAME, to
- * `programs`. A persistent program goes under `if PERSISTENT_COLLECTIVES`, since older MPI libraries lack
- * those calls.
+ *   - In collective/collective.am, add the file to the sources, and add its programs, such as cb_NAME, to
+ *     `programs`. A persistent program goes under `if PERSISTENT_COLLECTIVES`, since older MPI libraries
+ *     lack those calls.
  *   - Build with `autoreconf -i && ./configure && make`. After the first time, `make` is enough.
  *   - Try it: mpirun -np 3 ./cb_NAME -c
  *

@@ -15,7 +15,7 @@
  * THE RULE
  *
  *   time      the longest that a rank spent in the call
- *   excess    that time, less the time of the fastest iteration of this message size so far
+ *   excess    that time, less the fastest iteration of this message size, up to the end of the burst
  *   loss      the largest loss of any rank
  *   total     the sum of all ranks' losses, but at most twice the largest; with one such rank, just the loss
  *
