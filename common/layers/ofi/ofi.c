@@ -4,9 +4,6 @@
 #include "common/layers/library.h"
 #include "common/layers/ofi/api.h"
 
-/* SimGrid's compiler defines getopt as a macro, and libfabric has a function pointer of that name. */
-#undef getopt
-
 #include <inttypes.h>
 #include <rdma/fi_cm.h>
 #include <rdma/fi_tagged.h>
