@@ -132,6 +132,8 @@ UNNAMED = {"host": None, "peers": None}
 @pytest.mark.parametrize("finding, settings, weaker", [
     ({"limit": 40}, {"min_bw": 40}, {"settings": {"min_bw": 10}}),
     ({"fault": "latency", "limit": 3}, {"max_latency": 3}, {"settings": {}}),
+    ({}, {"tolerance": 10}, {"settings": {"tolerance": 60}}),
+    ({"fault": "latency"}, {"latency_tolerance": 3}, {"settings": {"latency_tolerance": 30}}),
     ({"baseline": 40}, {"baseline": "old.jsonl"}, {"settings": {}}),
     ({"fault": "path"}, {"expect": ["efa"]}, {"settings": {"expect": ["inter-node"]}}),
     ({}, {}, {"hosts": ["a1", "a2"]}),

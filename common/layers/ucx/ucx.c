@@ -7,7 +7,12 @@
 
 #include <stdio.h>
 #include <string.h>
+
+/* UCX's newer headers mix signed and unsigned numbers in a macro. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #include <ucp/api/ucp.h>
+#pragma GCC diagnostic pop
 
 /* clang-format off */
 #define FUNCTIONS(EACH) \

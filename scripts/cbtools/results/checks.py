@@ -197,6 +197,9 @@ def _asks_as_much(later: Check, problem: Problem) -> bool:
             return 0 < _number(now, "max_latency") <= _number(before, "max_latency")
         if any(_number(now, key) < _number(before, key) for key in ("min_bw", "min_bw_pct")):
             return False
+    tolerance = "latency_tolerance" if fault == "latency" else "tolerance"
+    if (finding.get("peers") or finding.get("baseline")) and _number(now, tolerance) > _number(before, tolerance) > 0:
+        return False
     if finding.get("baseline") and not now.get("baseline"):
         return False
     if finding.get("peers") and problem.check.verdict.get("compared") and later.verdict.get("compared") is False:
