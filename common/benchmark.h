@@ -284,6 +284,10 @@ struct cb_tool {
     bool ignores_others; /* it ignores other words, as OSU's program does, except for cb's own options */
     bool one_method; /* it measures all rows by one method, which the header and the run record then state */
 
+    /* Optional. Called in every process if the options are valid. Returns true if it has done all that they
+     * ask for, and MPI is then never started. */
+    bool (*instead_of_mpi)(const struct cb_settings *settings, struct cb_error *error);
+
     /* Optional. Called on the launcher's first rank before MPI starts, if the options are valid. */
     void (*before_mpi)(const struct cb_settings *settings);
 

@@ -133,3 +133,63 @@ check() {
     done
     holds "$(records verdict)" '.findings <= 1 and .rounds + .retest_rounds <= 80'
 }
+
+# passed FILE: the nodes that passed the last check of the file.
+passed() {
+    jq -rs 'map(select(.type == "verdict"))[-1].passed_hosts | join(" ")' "$1"
+}
+
+@test "with a folder as the baseline, each node is held to its own last pass, and no rack to another's" {
+    mkdir checks
+    sim_platform 7 1 n{4..6}=6.25GBps n3=3GBps
+    sim_ranks=4 check --load=0 --baseline=checks --json=checks/fast.jsonl
+    failed 2 '^cb_check: node n3: bandwidth'
+    equal "$(passed checks/fast.jsonl)" "n0 n1 n2"
+    contains out '^not checked: changes since an earlier check on n0 n1 n2 n3, which passed none'
+    seq -f n%g 4 6 >hosts
+    sim_ranks=3 check --load=0 --baseline=checks --json=checks/slow.jsonl
+    exited 0
+
+    # These nodes passed a check that failed, and it is not the newest.
+    sim_platform 3 1 n{0..2}=10GBps
+    check --load=0 --baseline=checks --json=checks/later.jsonl
+    failed 2 '^cb_check: the whole fabric: bandwidth .* the baseline has 1[0-9]{4} '
+    equal "$(passed checks/later.jsonl)" ""
+}
+
+@test "beside one reference a slow node fails alone, against the reference's stored speeds" {
+    sim_platform 3 1
+    sim_ranks=2 check --load=0 --json=good.json
+    sim_platform 3 1 n2=6.25GBps
+    sim_ranks=2
+    printf 'n%s\n' 2 0 >hosts
+    check --reference=n0 --bad-nodes=bad
+    refused 'beside one node, a slow node cannot be told from a good one'
+    check --reference=n0 --baseline=good.json --bad-nodes=bad --json=results.json
+    failed 2 '^cb_check: node n2: bandwidth [56]... MB/s both ways; the reference n0 had 1[0-9]{4} '
+    equal "$(<bad) $(passed results.json)" "n2 "
+    check --reference=n0 --min-bw=9000 --bad-nodes=bad
+    failed 2 '^cb_check: node n2: bandwidth .* below --min-bw=9000'
+    equal "$(<bad)" n2
+
+    printf 'n%s\n' 0 1 >hosts
+    check --load=0 --reference=n0 --baseline=good.json --json=results.json
+    exited 0
+    contains out '^checked: 1 node against the stored speeds of the reference n0'
+    equal "$(passed results.json)" n1
+    check --reference=n7
+    refused 'n7 is not one of the job.s nodes'
+    check --reference='n[0-1]'
+    refused 'leaves none to judge'
+}
+
+@test "two references are the control, and one that is slow itself is never listed and passes nobody" {
+    sim_platform 5 1 n{2,3}=6.25GBps
+    check --load=0 --reference='n[0-1]' --bad-nodes=bad --json=results.json
+    failed 2 '2 findings, the first: node n[23]: bandwidth .* its peers have'
+    equal "$(<bad) $(passed results.json)" "n[2-3] n4"
+    sim_platform 4 1 n1=6.25GBps
+    check --load=0 --reference='n[0-1]' --bad-nodes=bad --json=results.json
+    failed 2 'n1'
+    equal "$(<bad)|$(passed results.json)" "|"
+}

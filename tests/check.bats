@@ -244,3 +244,45 @@ rate() {
     holds "$(records end)" '.status == 4 and (.reason | contains("host0 and host3"))'
     [ ! -s bad ]
 }
+
+# firmware VERSION...: of each node.
+firmware() {
+    local node=0 version
+    for version; do put "root$((node++))/$VERBS/mlx5_0" "fw_ver=$version"; done
+}
+
+# The findings about the set-up, each as its node or "fabric".
+setup_findings() {
+    records finding 'map(select(.fault == "setup" and .aspect == "firmware") | .host // .scope) | words'
+}
+
+@test "a change since the baseline is named, and --require-same makes any difference a failure" {
+    fabric 3
+    carried_by mlx5_0
+    firmware 1.0 1.0 2.0
+    check "${ANY_SPEED[@]}" --require-same=firmware,mtu --bad-nodes=bad
+    equal "$status $(setup_findings) $(<bad)" "2 host2 host2"
+    contains out '^FAIL: node host2: firmware differs between nodes: it has 2.0, and most nodes have 1.0'
+    contains out '^not checked: mtu for --require-same, since no node reports it'
+    # The speeds of shared memory vary, so the baseline gets the inventory alone.
+    jq -c 'select(.type | test("^(run|node|verdict)$")) | .firmware = "1.0" | .passed_hosts = ["host0", "host1", "host2"]' \
+        results.json >old.json
+
+    firmware 2.0 2.0 2.0
+    check "${ANY_SPEED[@]}" --baseline=old.json
+    equal "$(setup_findings)" ""
+    contains out '^note: on all nodes, firmware has changed since the baseline, from 1.0 to 2.0$'
+    check "${ANY_SPEED[@]}" --baseline=old.json --require-same=firmware --bad-nodes=bad
+    equal "$status $(setup_findings) $(<bad)" "2 fabric "
+
+    # The node that has not changed is in the minority, and still not at fault.
+    firmware 2.0 1.0 2.0
+    check "${ANY_SPEED[@]}" --baseline=old.json --require-same=firmware
+    equal "$(setup_findings)" "host0 host2"
+    check "${ANY_SPEED[@]}" --baseline=old.json --require-same=firmware --reference=host0
+    equal "$(setup_findings)" host1
+
+    nodes=2
+    check "${ANY_SPEED[@]}" --require-same=firmware --bad-nodes=bad
+    equal "$status $(setup_findings) $(<bad)" "2 fabric "
+}

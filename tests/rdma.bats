@@ -14,11 +14,16 @@ job() {
     echo "mpirun -np 2 ${*:2} --json=$1.json >$1.out 2>$1.err; echo \$? >$1.status"
 }
 
+local_job() {
+    echo "cb_check --local --expect=soft-rdma >$1.out 2>$1.err; echo \$? >$1.status"
+}
+
 jobs_to_run() {
     echo "export PMIX_MCA_gds=hash HWLOC_PLUGINS_PATH=/nonexistent OMPI_MCA_odls_base_sigkill_timeout=0"
     job rc "$UCX -x UCX_TLS=rc,ud,self $LATENCY --expect=soft-rdma,ucx:rc,device:rxe0"
     job tcp "$TCP $LATENCY --expect=soft-rdma"
     [ -n "${FULL_MATRIX:-}" ] || return 0
+    local_job up
     job ud "$UCX -x UCX_TLS=ud,self $LATENCY --expect=soft-rdma,ucx:ud"
     job verbs "$OFI $LATENCY --expect=soft-rdma,ofi:verbs"
     job hardware "$UCX -x UCX_TLS=rc,ud,self $LATENCY --expect=rdma"
@@ -28,6 +33,9 @@ jobs_to_run() {
     job capture "$TCP cb_check --capture=captured"
     echo "tc qdisc add dev eth0 root netem loss 1%"
     job loss "$OFI cb_check"
+    echo "ip link set eth0 down"
+    local_job down
+    echo "ip link set eth0 up"
 }
 
 # result NAME: as if it had just been launched here.
@@ -102,4 +110,12 @@ result() {
     exited 0
     equal "$(records run '.[0].layers | map(.path) | words')" "tcp(measured) soft-rdma(measured)"
     equal "$(records layer_conclusion '.[0].cause')" path
+}
+
+@test "--local passes a port that is up, and names one that is down" {
+    result up
+    succeeded
+    contains out '^PASS: 1 x soft-rdma.* ACTIVE'
+    result down
+    failed 2 '^cb_check: rxe0:1 is DOWN, 0 of 1 expected soft-rdma port active$'
 }

@@ -33,9 +33,10 @@ static const char *value_of(const char *line, const char *key)
     return NULL;
 }
 
-bool cb_json_find_text(const char *line, const char *key, char *text, size_t capacity)
+/* Copies the string that begins at `c`. Returns false if none does, or if it does not fit. */
+static bool copy_string(const char *c, char *text, size_t capacity)
 {
-    const char *c = value_of(line, key), *end = c && *c == '"' ? end_of_string(c) : "";
+    const char *end = c && *c == '"' ? end_of_string(c) : "";
     size_t length = 0;
     while (*end && ++c < end && length + 1 < capacity) {
         bool escaped = *c == '\\';
@@ -50,6 +51,26 @@ bool cb_json_find_text(const char *line, const char *key, char *text, size_t cap
     }
     text[length] = '\0';
     return *end && c == end;
+}
+
+bool cb_json_find_text(const char *line, const char *key, char *text, size_t capacity)
+{
+    return copy_string(value_of(line, key), text, capacity);
+}
+
+bool cb_json_each_text(const char *line, const char *key, void (*visit)(const char *text, void *context),
+                       void *context)
+{
+    const char *c = value_of(line, key);
+    if (!c || *c != '[')
+        return false;
+    for (c++; *c && *(c += strspn(c, ", \t")) == '"'; c += *c != '\0') {
+        char text[CB_MAX_JSON_ITEM];
+        if (copy_string(c, text, sizeof text))
+            visit(text, context);
+        c = end_of_string(c);
+    }
+    return true;
 }
 
 double cb_json_find_number(const char *line, const char *key)

@@ -209,8 +209,7 @@ enum cb_status cb_expect_path(const struct cb_settings *settings, const struct c
     return worst;
 }
 
-/* Whether this device would meet the expectation, if it were active and carried the data. */
-static bool could_meet(const struct cb_expectation *expectation, const struct cb_device *device)
+bool cb_expect_could_meet(const struct cb_expectation *expectation, const struct cb_device *device)
 {
     if (expectation->kind == CB_EXPECT_DEVICE)
         return cb_device_is_named(device, expectation->name);
@@ -231,8 +230,8 @@ bool cb_expect_lacks_device(const struct cb_settings *settings, const struct cb_
             continue;
         bool present = false, active = false;
         for (const struct cb_port *port = evidence->ports; port < cb_ports_end(evidence); port++) {
-            present |= could_meet(expectation, &port->device);
-            active |= could_meet(expectation, &port->device) && port->device.active;
+            present |= cb_expect_could_meet(expectation, &port->device);
+            active |= cb_expect_could_meet(expectation, &port->device) && port->device.active;
         }
         if (active)
             continue;

@@ -27,6 +27,10 @@ enum cb_status cb_expect_path(const struct cb_settings *settings, const struct c
 /* Compares the evidence with one expectation. One that is not about a path gives CB_OK. */
 enum cb_status cb_expect_one(const struct cb_expectation *expectation, const struct cb_evidence *evidence);
 
+/* Whether an RDMA port would meet an expectation of a kind of fabric or of a device, if it were active and
+ * carried the data. */
+bool cb_expect_could_meet(const struct cb_expectation *expectation, const struct cb_device *device);
+
 /* Whether the rank's node lacks an active device of an expected kind. If so, `text` says that, and what to
  * do. */
 bool cb_expect_lacks_device(const struct cb_settings *settings, const struct cb_evidence *evidence,

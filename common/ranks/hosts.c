@@ -42,6 +42,11 @@ int cb_hosts_number(struct cb_hosts *hosts, const char *name)
     return *slot - 1;
 }
 
+int cb_hosts_find(const struct cb_hosts *hosts, const char *name)
+{
+    return hosts->count > 0 ? *slot_of(hosts, name) - 1 : -1;
+}
+
 void cb_hosts_free(struct cb_hosts *hosts)
 {
     free(hosts->names);

@@ -14,6 +14,10 @@ struct cb_hosts {
 
 /* Returns the name's number, and adds the name if it is new. */
 int cb_hosts_number(struct cb_hosts *hosts, const char *name);
+
+/* Returns the name's number, or -1 if the name is new. */
+int cb_hosts_find(const struct cb_hosts *hosts, const char *name);
+
 void cb_hosts_free(struct cb_hosts *hosts);
 
 #endif

@@ -128,6 +128,9 @@ int cb_run(const struct cb_program *program, char **argv)
         if (parsed)
             print_requested_text(program, settings, &error);
         print_error(program, &error);
+    } else if (parsed && !wants_only_text(settings) && program->tool && program->tool->instead_of_mpi &&
+               program->tool->instead_of_mpi(settings, &error)) {
+        print_error(program, &error);
     } else {
         run_under_mpi(program, argv, settings, &error);
     }

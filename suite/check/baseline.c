@@ -1,218 +1,201 @@
 #include "suite/check/baseline.h"
 
 #include "common/base/alloc.h"
-#include "common/base/json_scan.h"
 #include "common/base/watchdog.h"
 #include "common/stats/median.h"
 #include "suite/check/host_list.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
-/* No real test comes near these values, and anything below them is safe to convert to a float or an int. */
-#define MAX_RESULT 1e12
-#define MAX_RAIL 1e6
+/* How far the clock of a file server may be behind that of a node. */
+enum { MAX_CLOCK_SKEW_S = 3600 };
 
 void cb_baseline_free(struct cb_baseline *baseline)
 {
-    cb_hosts_free(&baseline->ends);
-    free(baseline->speeds);
+    cb_stored_free(&baseline->stored);
     *baseline = (struct cb_baseline){0};
 }
 
-/* Returns a node's speeds on a rail, and adds them as unknown if the node is new. The pointer lasts until the
- * next call. */
-static struct cb_baseline_end *end_of(struct cb_baseline *baseline, int rail, const char *node)
+/* A check that was launched without Slurm, or by an earlier release, lists host names. */
+const struct cb_stored_node *cb_baseline_node(const struct cb_baseline *baseline,
+                                              const struct cb_placement *placement, int node)
 {
-    char key[CB_MAX_HOST] = "";
-    cb_text_append(key, sizeof key, "%d %s", rail, node);
-    int known = baseline->ends.count, number = cb_hosts_number(&baseline->ends, key);
-    if (number == known) {
-        baseline->speeds = cb_room_for_one_more(baseline->speeds, known, sizeof *baseline->speeds);
-        baseline->speeds[number] = (struct cb_baseline_end){0};
+    char aliases[CB_NODE_ALIASES][CB_MAX_HOST];
+    cb_node_aliases(placement, node, aliases);
+    const struct cb_stored_node *newest = NULL;
+    for (int i = 0; i < CB_NODE_ALIASES; i++) {
+        const struct cb_stored_node *found = cb_stored_find(&baseline->stored, aliases[i]);
+        if (found && (!newest || strcmp(found->date, newest->date) > 0))
+            newest = found;
     }
-    return &baseline->speeds[number];
+    return newest;
 }
 
-static bool is_impossible(double result)
+struct files {
+    int count;
+    struct file {
+        char *path;
+        time_t changed;
+    } * list;
+};
+
+/* Lists the plain files at any depth. Like cb_report, it skips hidden names and links to folders. */
+static bool list_files(struct files *files, const char *folder, struct cb_error *error)
 {
-    return result < 0 || result >= MAX_RESULT;
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return cb_fail(error, "--baseline: cannot open '%.300s': %s", folder, strerror(errno));
+    for (struct dirent *entry; error->status == CB_OK && (entry = readdir(entries)); cb_watchdog_feed()) {
+        size_t capacity = strlen(folder) + strlen(entry->d_name) + sizeof "/";
+        char *path = cb_alloc((int64_t)capacity, 1);
+        snprintf(path, capacity, "%s/%s", folder, entry->d_name);
+        struct stat about;
+        bool is_visible = entry->d_name[0] != '.' && lstat(path, &about) == 0;
+        if (is_visible && S_ISDIR(about.st_mode)) {
+            list_files(files, path, error);
+        } else if (is_visible && stat(path, &about) == 0 && S_ISREG(about.st_mode)) {
+            files->list = cb_room_for_one_more(files->list, files->count, sizeof *files->list);
+            files->list[files->count++] = (struct file){cb_copy_of_text(path), about.st_mtime};
+        }
+        free(path);
+    }
+    closedir(entries);
+    return error->status == CB_OK;
 }
 
-/* Returns false if the record is damaged. A result that was not measured is NaN, which fmaxf ignores. */
-static bool add_test(struct cb_baseline *baseline, const char *line)
+static int last_changed_first(const void *one, const void *other)
 {
-    double rail = cb_json_find_number(line, "rail"), latency_us = cb_json_find_number(line, "latency_us");
-    double sent[] = {cb_json_find_number(line, "a_to_b_mb_per_s"),
-                     cb_json_find_number(line, "b_to_a_mb_per_s")};
-    if (is_impossible(sent[0]) || is_impossible(sent[1]) || is_impossible(latency_us) ||
-        is_impossible(1 / latency_us) || (isnan(sent[0]) && isnan(sent[1]) && isnan(latency_us)))
+    const struct file *a = one, *b = other;
+    return a->changed != b->changed ? (a->changed < b->changed) - (a->changed > b->changed)
+                                    : strcmp(a->path, b->path);
+}
+
+/* No check in a file began after the file was last changed. */
+static bool is_newer_than_file(const struct cb_stored_node *node, const struct file *file)
+{
+    char date[CB_MAX_DATE];
+    struct tm parts;
+    time_t latest = file->changed + MAX_CLOCK_SKEW_S;
+    return node && gmtime_r(&latest, &parts) && strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &parts) &&
+           strcmp(node->date, date) > 0;
+}
+
+/* Reads the newest files first, and stops when older ones cannot matter. So a folder with years of checks
+ * usually takes no longer than one with a few days. */
+static bool read_folder(struct cb_baseline *baseline, const char *folder,
+                        const struct cb_placement *placement, bool with_speeds, struct cb_error *error)
+{
+    struct cb_hosts wanted = {0};
+    for (int node = 0; node < placement->nodes; node++) {
+        char aliases[CB_NODE_ALIASES][CB_MAX_HOST];
+        cb_node_aliases(placement, node, aliases);
+        for (int i = 0; i < CB_NODE_ALIASES; i++)
+            cb_hosts_number(&wanted, aliases[i]);
+    }
+    struct files files = {0};
+    bool ok = list_files(&files, folder, error);
+    if (files.count > 1)
+        qsort(files.list, (size_t)files.count, sizeof *files.list, last_changed_first);
+    for (int i = 0, settled = 0; i < files.count; free(files.list[i++].path)) {
+        while (settled < placement->nodes &&
+               is_newer_than_file(cb_baseline_node(baseline, placement, settled), &files.list[i]))
+            settled++;
+        if (ok && settled < placement->nodes)
+            ok = cb_stored_read(&baseline->stored, files.list[i].path, &wanted, with_speeds, error);
+    }
+    free(files.list);
+    cb_hosts_free(&wanted);
+    return ok;
+}
+
+static bool read_file(struct cb_stored_nodes *stored, const char *path, bool with_speeds,
+                      struct cb_error *error)
+{
+    if (!cb_stored_read(stored, path, NULL, with_speeds, error))
         return false;
-    for (int side = 0; side < 2; side++) {
-        char node[CB_MAX_HOST];
-        if (!cb_json_find_text(line, side ? "host_b" : "host_a", node, sizeof node))
-            return false;
-        struct cb_baseline_end *end = end_of(baseline, rail > 0 && rail < MAX_RAIL ? (int)rail : 0, node);
-        end->send_mb_per_s = fmaxf(end->send_mb_per_s, (float)sent[side]);
-        end->receive_mb_per_s = fmaxf(end->receive_mb_per_s, (float)sent[1 - side]);
-        end->inverse_latency = fmaxf(end->inverse_latency, (float)(1 / latency_us));
-    }
-    return true;
-}
-
-/* A check of the file, and its first damaged line or 0. Damage matters only in the check that is used. */
-struct check {
-    struct cb_baseline speeds;
-    long damaged_line;
-};
-
-struct reading {
-    struct check current, last_passed;
-    long line_number;
-    int checks, failed, unconfirmed;
-};
-
-static void begin_check(struct reading *reading, const char *line)
-{
-    struct cb_baseline *speeds = &reading->current.speeds;
-    cb_baseline_free(speeds);
-    reading->current.damaged_line = 0;
-    reading->checks++;
-    cb_json_find_text(line, "run_id", speeds->run_id, sizeof speeds->run_id);
-    cb_json_find_text(line, "date", speeds->date, sizeof speeds->date);
-    cb_text_one_line(speeds->date);
-}
-
-static bool has_text(const char *line, const char *key, const char *expected)
-{
-    char text[64];
-    return cb_json_find_text(line, key, text, sizeof text) && strcmp(text, expected) == 0;
-}
-
-static void take_verdict(struct reading *reading, const char *line)
-{
-    reading->failed += has_text(line, "result", "fail");
-    reading->unconfirmed += has_text(line, "result", "unconfirmed");
-    if (!has_text(line, "result", "pass") ||
-        (reading->current.speeds.ends.count == 0 && !reading->current.damaged_line))
-        return;
-    cb_baseline_free(&reading->last_passed.speeds);
-    reading->last_passed = reading->current;
-    reading->current = (struct check){0};
-}
-
-/* The file may hold the records of other programs too. */
-static void take_line(struct reading *reading, const char *line)
-{
-    struct check *current = &reading->current;
-    char type[32];
-    if (!cb_json_find_text(line, "type", type, sizeof type))
-        return;
-    if (strcmp(type, "run") == 0 && has_text(line, "program", "cb_check"))
-        begin_check(reading, line);
-    if (!has_text(line, "run_id", current->speeds.run_id))
-        return;
-    if (strcmp(type, "verdict") == 0)
-        take_verdict(reading, line);
-    else if (cb_text_lists("pair retest rail_pair rail_retest", type) && !current->damaged_line &&
-             !add_test(&current->speeds, line))
-        current->damaged_line = reading->line_number;
-}
-
-static void read_lines(struct reading *reading, FILE *file)
-{
-    char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, file) > 0; cb_watchdog_feed()) {
-        const char *after_byte_order_mark = cb_text_after(line, "\xEF\xBB\xBF");
-        reading->line_number++;
-        take_line(reading, after_byte_order_mark ? after_byte_order_mark : line);
-    }
-    free(line);
-    cb_baseline_free(&reading->current.speeds);
-}
-
-bool cb_baseline_read(struct cb_baseline *baseline, const char *path, struct cb_error *error)
-{
-    cb_watchdog_doing("reading the baseline");
-    struct stat about;
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
-        return cb_fail(error, "--baseline '%.300s' is not a plain file", path);
-    FILE *file = fopen(path, "r");
-    if (!file)
-        return cb_fail(error, "--baseline: cannot open '%.300s': %s", path, strerror(errno));
-    struct reading reading = {0};
-    read_lines(&reading, file);
-    fclose(file);
-    *baseline = reading.last_passed.speeds;
-
-    if (reading.last_passed.damaged_line)
-        return cb_fail(error, "--baseline '%.300s': line %ld is a damaged test record", path,
-                       reading.last_passed.damaged_line);
-    if (reading.checks == 0)
+    if (stored->checks == 0)
         return cb_fail(error,
                        "--baseline '%.300s' holds no finished check. It takes what cb_check --json wrote: "
                        "UTF-8, a record on each line",
                        path);
-    return baseline->ends.count > 0 ||
+    return stored->names.count > 0 ||
            cb_fail(
                error,
                "--baseline '%.300s' holds no check that passed (%d failed, %d unconfirmed, %d unfinished), "
                "and no other can be the baseline. Leave --baseline out until a check passes",
-               path, reading.failed, reading.unconfirmed,
-               reading.checks - reading.failed - reading.unconfirmed);
+               path, stored->failed, stored->unconfirmed,
+               stored->checks - stored->failed - stored->unconfirmed);
 }
 
-/* A node's bandwidth is that of its slower direction. */
-static float speed_of(const struct cb_baseline_end *end, enum cb_measure measure)
+bool cb_baseline_read(struct cb_baseline *baseline, const char *path, const struct cb_placement *placement,
+                      bool with_speeds, struct cb_error *error)
 {
-    return measure == CB_BY_LATENCY ? end->inverse_latency : fminf(end->send_mb_per_s, end->receive_mb_per_s);
+    cb_watchdog_doing("reading the baseline");
+    struct stat about;
+    bool exists = stat(path, &about) == 0;
+    baseline->is_folder = exists && S_ISDIR(about.st_mode);
+    if (exists && !baseline->is_folder && !S_ISREG(about.st_mode))
+        return cb_fail(error, "--baseline '%.300s' is not a plain file or a folder", path);
+    if (baseline->is_folder ? !read_folder(baseline, path, placement, with_speeds, error)
+                            : !read_file(&baseline->stored, path, with_speeds, error))
+        return false;
+    const struct cb_stored_nodes *stored = &baseline->stored;
+    for (const struct cb_stored_node *node = stored->node; node < stored->node + stored->names.count;
+         node++) {
+        if (node->damage)
+            return cb_fail(error, "--baseline %s is a damaged test record", node->damage);
+        if (strcmp(node->date, baseline->date) > 0)
+            memcpy(baseline->date, node->date, sizeof baseline->date);
+    }
+    return true;
 }
 
-static bool is_known(const struct cb_baseline_end *end)
+/* A node's bandwidth is that of its slower direction. Returns 0 if the speed is unknown. */
+static float speed_of(const struct cb_stored_node *node, int rail, enum cb_measure measure)
 {
-    return speed_of(end, CB_BY_BANDWIDTH) > 0 || speed_of(end, CB_BY_LATENCY) > 0;
+    if (!node || rail >= node->rails)
+        return 0;
+    const struct cb_stored_speeds *speeds = &node->speeds[rail];
+    return measure == CB_BY_LATENCY ? speeds->inverse_latency
+                                    : fminf(speeds->send_mb_per_s, speeds->receive_mb_per_s);
 }
 
-/* Returns 0 if the baseline lacks the rail. */
-static float median_speed(const struct cb_baseline *baseline, int rail, enum cb_measure measure)
+/* Leaves out the speeds that are unknown, and returns 0 if all are. Overwrites them. */
+static float median_of_known(double *speeds, int count)
 {
-    double *speeds = cb_alloc(baseline->ends.count, sizeof *speeds);
-    int count = 0;
-    for (int i = 0; i < baseline->ends.count; i++)
-        if (strtol(baseline->ends.names[i], NULL, 10) == rail && speed_of(&baseline->speeds[i], measure) > 0)
-            speeds[count++] = speed_of(&baseline->speeds[i], measure);
-    float median = count > 0 ? (float)cb_median(speeds, count) : 0;
-    free(speeds);
-    return median;
+    int known = 0;
+    for (int i = 0; i < count; i++)
+        if (speeds[i] > 0)
+            speeds[known++] = speeds[i];
+    return known > 0 ? (float)cb_median(speeds, known) : 0;
 }
 
-/* A check that was launched without Slurm, or by an earlier release, lists host names. */
-static struct cb_baseline_end find_node(struct cb_baseline *baseline, const struct cb_placement *placement,
-                                        int rail, int node)
-{
-    char aliases[CB_NODE_ALIASES][CB_MAX_HOST];
-    cb_node_aliases(placement, node, aliases);
-    struct cb_baseline_end end = {0};
-    for (int i = 0; i < CB_NODE_ALIASES && !is_known(&end); i++)
-        end = *end_of(baseline, rail, aliases[i]);
-    return end;
-}
-
-int cb_baseline_for(struct cb_baseline *baseline, const struct cb_placement *placement, int rail,
+int cb_baseline_for(const struct cb_baseline *baseline, const struct cb_placement *placement, int rail,
                     struct cb_earlier *earlier)
 {
     *earlier = (struct cb_earlier){.nodes = cb_alloc(placement->nodes, sizeof *earlier->nodes)};
-    earlier->usual[CB_BY_BANDWIDTH] = median_speed(baseline, rail, CB_BY_BANDWIDTH);
-    earlier->usual[CB_BY_LATENCY] = median_speed(baseline, rail, CB_BY_LATENCY);
     int known = 0;
     for (int node = 0; node < placement->nodes; node++) {
-        struct cb_baseline_end end = find_node(baseline, placement, rail, node);
-        earlier->nodes[node][CB_BY_BANDWIDTH] = speed_of(&end, CB_BY_BANDWIDTH);
-        earlier->nodes[node][CB_BY_LATENCY] = speed_of(&end, CB_BY_LATENCY);
-        known += is_known(&end);
+        const struct cb_stored_node *stored = cb_baseline_node(baseline, placement, node);
+        earlier->nodes[node][CB_BY_BANDWIDTH] = speed_of(stored, rail, CB_BY_BANDWIDTH);
+        earlier->nodes[node][CB_BY_LATENCY] = speed_of(stored, rail, CB_BY_LATENCY);
+        known += earlier->nodes[node][CB_BY_BANDWIDTH] > 0 || earlier->nodes[node][CB_BY_LATENCY] > 0;
     }
+    /* The fabric is held to the median of its own nodes, since other racks may be of another kind. Only if
+     * the user names a file without any of them, as in a cloud where names change, do the file's serve. */
+    bool own = known > 0 || baseline->is_folder;
+    int count = own ? placement->nodes : baseline->stored.names.count;
+    double *speeds = cb_alloc(count, sizeof *speeds);
+    for (enum cb_measure measure = CB_BY_BANDWIDTH; measure <= CB_BY_LATENCY; measure++) {
+        for (int i = 0; i < count; i++)
+            speeds[i] = own ? earlier->nodes[i][measure] : speed_of(&baseline->stored.node[i], rail, measure);
+        earlier->usual[measure] = median_of_known(speeds, count);
+    }
+    free(speeds);
     return known;
 }

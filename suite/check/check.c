@@ -7,9 +7,10 @@
  *   pairs.c      for each rail: sweeps the pairs of nodes, and then has verdict/ judge them
  *   ladder.c     holds the bandwidth of one healthy pair to the link's rate
  *   pairings.c   runs all ranks at once for some seconds
+ *   setup.c      compares the nodes' inventories with each other and with the baseline's
  *   notes.c      says what was judged and what was not
  *
- * Rank 0 directs, and the other ranks carry out its orders (orders.h). */
+ * Rank 0 directs, and the other ranks carry out its orders (orders.h). With --local, only local.c runs. */
 #include "common/base/alloc.h"
 #include "common/base/watchdog.h"
 #include "common/report/describe.h"
@@ -17,10 +18,13 @@
 #include "suite/check/capture.h"
 #include "suite/check/connect.h"
 #include "suite/check/ladder.h"
+#include "suite/check/local.h"
 #include "suite/check/notes.h"
 #include "suite/check/pairings.h"
 #include "suite/check/pairs.h"
 #include "suite/check/records.h"
+#include "suite/check/reference.h"
+#include "suite/check/setup.h"
 #include "suite/check/statements.h"
 #include "suite/check/summary.h"
 #include "suite/check/topology.h"
@@ -84,6 +88,7 @@ static void conclude(struct cb_check *check)
         cb_state_finding(check,
                          &(struct cb_finding){CB_HANGS, CB_OF_FABRIC, .hung_bytes = CB_CHECK_MESSAGE_BYTES});
     cb_state_saturated_counters(check);
+    cb_check_setup(check);
     cb_sort_statements(results);
     cb_notes_of_check(results);
     cb_summary_verdict(stdout, results);
@@ -116,7 +121,9 @@ static bool read_inputs(struct cb_check *check)
     struct cb_check_results *results = &check->results;
     return (!own->topology[0] ||
             cb_topology_read(&results->switches, own->topology, &check->job->placement, check->error)) &&
-           (!own->baseline[0] || cb_baseline_read(&results->baseline, own->baseline, check->error));
+           (!own->baseline[0] || cb_baseline_read(&results->baseline, own->baseline, &check->job->placement,
+                                                  true, check->error)) &&
+           cb_reference_find(results, check->error);
 }
 
 static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_error *error)
@@ -160,6 +167,13 @@ static void run(struct cb_launch *launch, const struct cb_job *job, struct cb_er
     free(check);
 }
 
+static bool instead_of_mpi(const struct cb_settings *settings, struct cb_error *error)
+{
+    if (cb_check_own(settings)->local)
+        cb_check_local(settings, error);
+    return cb_check_own(settings)->local;
+}
+
 static void before_mpi(const struct cb_settings *settings)
 {
     cb_bad_nodes_clear(settings, &(struct cb_error){0});
@@ -172,6 +186,7 @@ static const struct cb_tool tool = {
     .own_bytes = sizeof cb_check_defaults,
     .csv_later_columns = "date warnings",
     .csv_heading = CB_CHECK_CSV_HEADING,
+    .instead_of_mpi = instead_of_mpi,
     .before_mpi = before_mpi,
     .connect = cb_connect,
     .run = run,

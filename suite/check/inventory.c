@@ -12,7 +12,7 @@
 #include <string.h>
 
 const char *const cb_aspect_names[] = {"devices",  "memlock", "binding", "mpi", "provider",
-                                       "firmware", "mtu",     "pcie",    "gpu"};
+                                       "firmware", "mtu",     "pcie",    "gpu", NULL};
 
 static bool are_alike(const struct cb_device *one, const struct cb_device *other)
 {
@@ -119,13 +119,12 @@ static int count_gpus_in_use(int ranks, bool share_gpus)
     return (visible == 1 && !share_gpus) || visible > ranks ? ranks : visible;
 }
 
-struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus)
+struct cb_inventory *cb_inventory_of_hardware(void)
 {
     struct cb_devices devices = cb_devices_rdma();
     if (devices.count == 0)
         devices = cb_devices_interfaces();
     struct cb_inventory *inventory = cb_alloc(1, cb_inventory_bytes(devices.count));
-    inventory->node = node;
     inventory->port_count = devices.count;
     for (int i = 0; i < devices.count; i++) {
         const struct cb_device *device = &devices.device[i];
@@ -133,16 +132,23 @@ struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus)
         inventory->ports[i] = (struct cb_stock){*device, cb_card_read(device), cb_port_errors_sum(&errors)};
         inventory->active_rdma_ports += device->active && device->kind != CB_PATH_IP;
     }
+    describe_devices(&devices, inventory->facts[CB_DEVICES]);
+    describe_memlock(inventory->facts[CB_MEMLOCK]);
+    describe_cards(inventory);
+    free(devices.device);
+    return inventory;
+}
+
+struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus)
+{
+    struct cb_inventory *inventory = cb_inventory_of_hardware();
+    inventory->node = node;
     inventory->gpus = count_gpus_in_use(ranks, share_gpus);
     if (cb_gpu()->count > 0)
         cb_text_append(inventory->facts[CB_GPU], CB_MAX_ASPECT, "%d x %s", cb_gpu()->count, cb_gpu()->name);
     describe_mpi(inventory->facts[CB_MPI]);
     describe_binding(inventory->facts[CB_BINDING], ranks);
-    describe_devices(&devices, inventory->facts[CB_DEVICES]);
-    describe_memlock(inventory->facts[CB_MEMLOCK]);
     describe_provider(inventory->facts[CB_PROVIDER]);
-    describe_cards(inventory);
     cb_topology_own_address(inventory->switches);
-    free(devices.device);
     return inventory;
 }

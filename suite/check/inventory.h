@@ -44,4 +44,7 @@ static inline size_t cb_inventory_bytes(int port_count)
  * ranks of the job use the same GPU. The caller frees the result. */
 struct cb_inventory *cb_inventory_take(int node, int ranks, bool share_gpus);
 
+/* The same, but with only the ports, their cards and the locked-memory limit. It makes no MPI call. */
+struct cb_inventory *cb_inventory_of_hardware(void);
+
 #endif

@@ -39,6 +39,10 @@ static void hold_to_rate(struct cb_check *check)
     if (isnan(ladder->link_mb_per_s) || share >= MIN_SHARE || check->own->min_mb_per_s > 0 ||
         check->own->min_pct > 0)
         return;
+    /* Beside a single reference, the pair may include the node that has failed. That says nothing of the
+     * fabric. */
+    if (results->references.count > 0 && (results->bad[ladder->pair.a] || results->bad[ladder->pair.b]))
+        return;
     bool enough_ranks = ladder->mb_per_s[CB_EVERY_RANK] < STILL_CLIMBING * ladder->mb_per_s[CB_ONE_WINDOW];
     const struct cb_node *nodes = results->nodes.node;
     bool contended =

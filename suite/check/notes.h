@@ -10,4 +10,7 @@ extern const char *const cb_note_kind_names[];
 /* Adds the notes to the results, at the end of a check. */
 void cb_notes_of_check(struct cb_check_results *results);
 
+void cb_notes_add(struct cb_check_results *results, enum cb_note_kind kind, const char *format, ...)
+    CB_PRINTF(3, 4);
+
 #endif

@@ -2,6 +2,8 @@
 
 #include "common/cli/readers.h"
 #include "common/cli/scan.h"
+#include "suite/check/host_list.h"
+#include "suite/check/inventory.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,6 +32,45 @@ static void write_min_bw(struct cb_json *json, const char *key, const struct cb_
     cb_json_real(json, "min_bw_pct", own->min_pct > 0 ? own->min_pct : NAN);
 }
 
+static void count_name(const char *name CB_UNUSED, void *count)
+{
+    ++*(int *)count;
+}
+
+static CB_READER(read_reference)
+{
+    int count = 0;
+    return cb_host_list_each(value, count_name, &count) && count > 0 &&
+           cb_read_path(option, value, settings, error);
+}
+
+static void write_reference(struct cb_json *json, const char *key, const struct cb_settings *settings)
+{
+    cb_json_text_or_null(json, key, cb_check_own(settings)->reference);
+}
+
+static CB_READER(read_require_same)
+{
+    unsigned aspects = 0;
+    for (struct cb_fields fields = cb_fields(value, ','); cb_fields_next(&fields);) {
+        int aspect;
+        if (!cb_scan_choice(fields.field, cb_aspect_names, &aspect))
+            return false;
+        aspects |= 1U << aspect;
+    }
+    cb_check_own(settings)->require_same = aspects;
+    return aspects != 0;
+}
+
+static void write_require_same(struct cb_json *json, const char *key, const struct cb_settings *settings)
+{
+    cb_json_open(json, key, '[');
+    for (int aspect = 0; aspect < CB_ASPECTS; aspect++)
+        if (cb_check_own(settings)->require_same >> aspect & 1)
+            cb_json_text(json, NULL, cb_aspect_names[aspect]);
+    cb_json_close(json, ']');
+}
+
 /* clang-format off */
 const struct cb_option cb_check_options[] = {
     {"quick", CB_AS_FLAG, OWN(quick), .effect = CB_REFINES,
@@ -43,8 +84,18 @@ const struct cb_option cb_check_options[] = {
      .help = "fail a link that carries less: MB/s, or a share of its rate, as 80%"},
     {"max-latency", .value = "US", CB_AS_REAL(1e-3, 1e9), OWN(max_latency_us), .effect = CB_NOTED,
      .help = "fail a link whose half round trip takes longer, in microseconds"},
-    {"baseline", .value = "FILE", .read = cb_read_path, OWN(baseline), .takes = "a file", .effect = CB_NOTED,
-     .help = "fail nodes that are slower than in the last passed check of this --json file"},
+    {"baseline", .value = "FILE", .read = cb_read_path, OWN(baseline), .takes = "a file or folder", .effect = CB_NOTED,
+     .help = "fail nodes that are slower than when they last passed, in this --json file or folder of them"},
+    {"reference", .value = "HOSTLIST", .read = read_reference, .write = write_reference, OWN(reference),
+     .takes = "a Slurm host list, such as n[1-2],n7", .effect = CB_NOTED,
+     .help = "these nodes of the job are known to be good: judge only the others"},
+    {"require-same", .value = "LIST", .read = read_require_same, .write = write_require_same, .effect = CB_NOTED,
+     .takes = "a list of devices, firmware, mtu, pcie, memlock, mpi, provider, binding and gpu",
+     .help = "fail if one of these, such as mtu,firmware,mpi, differs between nodes or from the baseline"},
+    {"local", CB_AS_FLAG, OWN(local), .effect = CB_UNSTORED,
+     .excludes = "quick tolerance latency-tolerance min-bw max-latency load trial-time topology bad-nodes capture "
+                 "raw-layer json csv memory",
+     .help = "only hold this node's ports and set-up to --expect or --baseline, without MPI"},
     {"load", .value = "SECS", CB_AS_REAL(0, 1e7), OWN(load_s), .effect = CB_NOTED,
      .help = "have all ranks send at once for this long; 0 for not at all (3, or up to 9 if a node is suspect)"},
     {"trial-time", .value = "MS", CB_AS_REAL(1e-3, 1e3), OWN(trial_ms), .effect = CB_REFINES,

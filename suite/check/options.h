@@ -8,7 +8,9 @@ enum cb_raw_layer { CB_RAW_AUTO, CB_RAW_OFI, CB_RAW_UCX, CB_RAW_NONE };
 
 struct cb_check_settings {
     int raw_layer; /* enum cb_raw_layer */
-    bool quick;
+    bool quick, local;
+    unsigned require_same;                        /* a bit for each enum cb_aspect */
+    char reference[CB_MAX_PATH];                  /* a host list */
     double min_mb_per_s, min_pct, max_latency_us; /* 0 is no limit */
     double tolerance_pct, latency_factor;
     double load_s; /* CB_UNSET for the default */

@@ -4,6 +4,7 @@
 #include "common/base/watchdog.h"
 #include "suite/check/rails.h"
 #include "suite/check/records.h"
+#include "suite/check/reference.h"
 #include "suite/check/rounds.h"
 #include "suite/check/summary.h"
 #include "suite/check/without_mpi.h"
@@ -182,8 +183,10 @@ static void check_rail(struct cb_check *check, const struct cb_tester *tester)
     if (check->own->baseline[0]) {
         results->baseline_nodes =
             cb_baseline_for(&results->baseline, &check->job->placement, results->rail, &results->earlier);
+        cb_reference_share_speeds(results);
         rules.baseline = &results->earlier;
     }
+    rules.reference = results->references.count > 0 ? results->references.has : NULL;
     struct cb_verdict verdict;
     bool judged = sweep(check) && results->totals.pairs > 0;
     if (judged)

@@ -260,6 +260,7 @@ void cb_records_finding(struct cb_report *report, const struct cb_check_results 
                  : finding->scope == CB_OF_NODE ? cb_results_host(results, finding->node)
                                                 : NULL);
     cb_json_text(&json, "port", statement->port);
+    cb_json_text(&json, "aspect", finding->aspect);
     cb_json_text(&json, "switch", statement->switch_name);
     cb_json_count(&json, "rail", cb_is_of_rail(finding) ? statement->rail : -1);
     bool has_pair = finding->pair.a != finding->pair.b;
@@ -307,6 +308,16 @@ static void json_verdict(FILE *out, const struct cb_check_results *results)
     for (int i = 0; i < count; i++)
         cb_json_text(&json, NULL, hosts[i]);
     free(hosts);
+    cb_json_close(&json, ']');
+    cb_json_open(&json, "passed_hosts", '[');
+    for (int node = 0; node < results->nodes.count; node++)
+        if (cb_results_node_passed(results, node))
+            cb_json_text(&json, NULL, cb_results_host(results, node));
+    cb_json_close(&json, ']');
+    cb_json_open(&json, "reference_hosts", '[');
+    for (int node = 0; node < results->nodes.count; node++)
+        if (results->references.has[node])
+            cb_json_text(&json, NULL, cb_results_host(results, node));
     cb_json_close(&json, ']');
     cb_json_finish(&json);
 }

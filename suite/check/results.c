@@ -14,6 +14,8 @@ void cb_results_init(struct cb_check_results *results, const struct cb_launch *l
                                          .rail_count = 1,
                                          .share = NAN,
                                          .lost = cb_alloc(nodes, sizeof(bool)),
+                                         .references.has = cb_alloc(nodes, sizeof(bool)),
+                                         .doubted = cb_alloc(nodes, sizeof(bool)),
                                          .bad = cb_alloc(nodes, sizeof(bool)),
                                          .bad_on_host = cb_alloc(nodes, sizeof(bool))};
     cb_nodes_init(&results->nodes, nodes);
@@ -86,17 +88,28 @@ char *cb_results_switch_nodes(const struct cb_check_results *results, int level,
                            cb_switch_size(switches, index));
 }
 
+bool cb_results_node_passed(const struct cb_check_results *results, int node)
+{
+    /* Suspect links that were only counted may be any node's. */
+    bool complete = results->judged_rails == results->rail_count + results->gpu_count &&
+                    (results->unsettled == 0 || results->statement_count == 0);
+    return complete && !results->references.are_doubted && !results->references.has[node] &&
+           !results->doubted[node] && !results->bad[node] && !results->lost[node];
+}
+
 char (*cb_results_bad_hosts(const struct cb_check_results *results, int *count))[CB_MAX_HOST]
 {
     char(*hosts)[CB_MAX_HOST] = cb_alloc(results->nodes.count + results->statement_count, sizeof *hosts);
     *count = 0;
     for (int node = 0; node < results->nodes.count; node++)
-        if (results->bad[node] || results->nodes.node[node].is_silent)
+        if ((results->bad[node] || results->nodes.node[node].is_silent) && !results->references.has[node])
             snprintf(hosts[(*count)++], CB_MAX_HOST, "%s", cb_results_host(results, node));
     /* A name with a space, such as "rank 5", is no host's. */
-    for (int i = 0; i < results->statement_count; i++)
-        if (results->statements[i].absent_host && !strchr(results->statements[i].absent_host, ' '))
-            snprintf(hosts[(*count)++], CB_MAX_HOST, "%s", results->statements[i].absent_host);
+    for (int i = 0; i < results->statement_count; i++) {
+        const char *absent = results->statements[i].absent_host;
+        if (absent && !strchr(absent, ' ') && cb_hosts_find(&results->references.names, absent) < 0)
+            snprintf(hosts[(*count)++], CB_MAX_HOST, "%s", absent);
+    }
     return hosts;
 }
 
@@ -134,7 +147,10 @@ void cb_results_free(struct cb_check_results *results)
     free(results->notes);
     free(results->verdicts);
     free(results->lost);
+    free(results->doubted);
     free(results->bad);
+    free(results->references.has);
+    cb_hosts_free(&results->references.names);
     free(results->bad_on_host);
     cb_load_tally_free(&results->load);
     cb_switches_free(&results->switches);

@@ -52,10 +52,20 @@ struct cb_ladder {
     double link_mb_per_s;      /* NaN if unknown */
 };
 
+/* The nodes of --reference. */
+struct cb_references {
+    struct cb_hosts names; /* as the user gave them */
+    int count, first;      /* of those that could be reached */
+    bool *has;             /* by node */
+    bool are_baseline;     /* on the current rail, the only one's stored speeds are all nodes' baseline */
+    bool are_doubted;      /* a finding is about them alone, so they prove nothing about the others */
+};
+
 struct cb_check_results {
     const struct cb_launch *launch;
     struct cb_nodes nodes;
     struct cb_baseline baseline;
+    struct cb_references references;
     int rail_count, gpu_count; /* the GPUs are tested as further rails */
 
     /* Of the current rail */
@@ -80,6 +90,7 @@ struct cb_check_results {
 
     /* By node */
     bool *lost;        /* it no longer answers, or hangs, and takes no further part */
+    bool *doubted;     /* a finding concerns it, even if only an unconfirmed one */
     bool *bad;         /* it belongs in --bad-nodes */
     bool *bad_on_host; /* it was bad before the GPUs were tested */
     bool any_silent;
@@ -98,7 +109,11 @@ void cb_results_end_rail(struct cb_check_results *results, const struct cb_verdi
 
 enum cb_status cb_results_status(const struct cb_check_results *results);
 
-/* The names of the bad nodes, and of those that are silent right now. The caller frees the array. */
+/* Whether the check has shown the node to be healthy, which it can do although other nodes fail. */
+bool cb_results_node_passed(const struct cb_check_results *results, int node);
+
+/* The names of the bad nodes, and of those that are silent right now, but of no reference. The caller frees
+ * the array. */
 char (*cb_results_bad_hosts(const struct cb_check_results *results, int *count))[CB_MAX_HOST];
 
 /* The caller frees these Slurm host lists. */

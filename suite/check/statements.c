@@ -17,16 +17,29 @@ static bool is_of_switch(const struct cb_finding *finding)
     return finding->scope == CB_OF_UPLINK || finding->scope == CB_OF_SWITCH;
 }
 
-/* A fault of the whole fabric is no reason to take any node out. */
-static void mark_bad_nodes(struct cb_check_results *results, const struct cb_finding *finding)
+/* Sets marks[] for the finding's node, the ends of its link, or the nodes under its switch. */
+static void mark_nodes(const struct cb_check_results *results, const struct cb_finding *finding, bool *marks)
 {
     const struct cb_level *level = &results->switches.level[is_of_switch(finding) ? finding->level : 0];
     if (finding->scope == CB_OF_NODE)
-        results->bad[finding->node] = true;
+        marks[finding->node] = true;
     else if (finding->scope == CB_OF_LINK)
-        results->bad[finding->pair.a] = results->bad[finding->pair.b] = true;
+        marks[finding->pair.a] = marks[finding->pair.b] = true;
     for (int i = 0; is_of_switch(finding) && i < cb_switch_size(level, finding->index); i++)
-        results->bad[level->nodes[level->first[finding->index] + i]] = true;
+        marks[level->nodes[level->first[finding->index] + i]] = true;
+}
+
+/* A fault of the whole fabric is no reason to take any node out, but no node passes with it either. */
+static void mark_doubted_nodes(struct cb_check_results *results, const struct cb_finding *finding)
+{
+    const bool *is_reference = results->references.has;
+    mark_nodes(results, finding, results->doubted);
+    if (finding->scope == CB_OF_FABRIC)
+        memset(results->doubted, true, (size_t)results->nodes.count);
+    results->references.are_doubted |=
+        finding->scope == CB_OF_NODE
+            ? is_reference[finding->node]
+            : finding->scope == CB_OF_LINK && is_reference[finding->pair.a] && is_reference[finding->pair.b];
 }
 
 void cb_update_bad_nodes(struct cb_check *check)
@@ -40,7 +53,7 @@ void cb_update_bad_nodes(struct cb_check *check)
 void cb_list_bad_nodes_of(struct cb_check *check, const struct cb_finding *finding)
 {
     if (cb_finding_status(finding) == CB_UNEXPECTED) {
-        mark_bad_nodes(&check->results, finding);
+        mark_nodes(&check->results, finding, check->results.bad);
         cb_update_bad_nodes(check);
     }
 }
@@ -54,10 +67,14 @@ static void state(struct cb_check *check, struct cb_statement statement, const c
     results->statements =
         cb_room_for_one_more(results->statements, results->statement_count, sizeof statement);
     results->statements[results->statement_count++] = statement;
-    if (statement.absent_host)
+    if (statement.absent_host) {
+        results->references.are_doubted |=
+            cb_hosts_find(&results->references.names, statement.absent_host) >= 0;
         cb_update_bad_nodes(check);
-    else
+    } else {
+        mark_doubted_nodes(results, &statement.finding);
         cb_list_bad_nodes_of(check, &statement.finding);
+    }
     cb_records_finding(&check->report, results, &statement);
     cb_report_commit(&check->report, check->error);
     if (results->statement_count <= CB_FINDINGS_SHOWN)
@@ -82,6 +99,8 @@ void cb_state_finding(void *context, const struct cb_finding *found)
     struct cb_statement statement = {.finding = *found};
     struct cb_finding *finding = &statement.finding;
     if (finding->fault == CB_BUSY_CPU) {
+        /* The busy node may be the suspect's partner. The suspect has not passed either. */
+        mark_doubted_nodes(results, found);
         finding->scope = CB_OF_NODE;
         finding->node = finding->busy_node;
         if (is_stated(results, CB_BUSY_CPU, finding->node))
@@ -100,6 +119,11 @@ void cb_state_finding(void *context, const struct cb_finding *found)
             cb_copy_of_text(cb_wording_switch(results, finding->level, finding->index, name));
     cb_wording_finding(results, finding, text);
     state(check, statement, text);
+}
+
+void cb_state_in_words(struct cb_check *check, const struct cb_finding *finding, const char *text)
+{
+    state(check, (struct cb_statement){.finding = *finding}, text);
 }
 
 void cb_state_absent_nodes(struct cb_check *check)
@@ -136,7 +160,7 @@ static void hold_nodes_to(struct cb_check *check, int expectation)
         if (status == CB_OK)
             continue;
         cb_wording_node_wide(results, &finding, &settings->expect.list[expectation], text);
-        state(check, (struct cb_statement){.finding = finding}, text);
+        cb_state_in_words(check, &finding, text);
     }
 }
 

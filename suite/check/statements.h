@@ -8,6 +8,9 @@
  * signal or a time-out ends the check. The context is the check. */
 void cb_state_finding(void *check, const struct cb_finding *finding);
 
+/* The same, for a finding that the caller has put in words. */
+void cb_state_in_words(struct cb_check *check, const struct cb_finding *finding, const char *text);
+
 /* States the nodes that were unreachable from the start. */
 void cb_state_absent_nodes(struct cb_check *check);
 

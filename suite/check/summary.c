@@ -111,7 +111,7 @@ void cb_summary_pairs(FILE *out, const struct cb_check_results *results)
                 CB_DIGITS(results->earlier.usual[CB_BY_BANDWIDTH]),
                 CB_DIGITS(1 / results->earlier.usual[CB_BY_LATENCY]));
     else if (results->earlier.nodes)
-        fputs("  baseline  does not have this rail\n", out);
+        fputs("  baseline  has none of these nodes on this rail\n", out);
     fprintf(out, "  data      intact on %" PRId64 ", corrupt on %" PRId64 "\n",
             totals->links - totals->corrupt, totals->corrupt);
     if (totals->uncounted == totals->links && totals->erring == 0)

@@ -140,7 +140,10 @@ static void say_standard(const struct cb_check_results *results, const struct cb
     if (finding->peers > 0)
         SAY("; %s %.*f", finding->scope == CB_OF_FABRIC ? "the fastest rail has" : "its peers have",
             CB_DIGITS(finding->peers));
-    if (finding->baseline > 0)
+    if (finding->baseline > 0 && results->references.are_baseline)
+        SAY("; the reference %s had %.*f", cb_results_host(results, results->references.first),
+            CB_DIGITS(finding->baseline));
+    else if (finding->baseline > 0)
         SAY("; the baseline has %.*f", CB_DIGITS(finding->baseline));
 }
 

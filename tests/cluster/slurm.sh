@@ -28,6 +28,7 @@ END
         must cp -r "$CLUSTER_TOPOLOGY"/. "$CLUSTER_DIR"
         echo TopologyPlugin=topology/tree >>"$SLURM_CONF"
     fi
+    [ -z "${CLUSTER_PROLOG:-}" ] || echo "Prolog=$CLUSTER_PROLOG" >>"$SLURM_CONF"
     # slurmd loads a cgroup plugin although nothing uses it; this one leaves the host's cgroups alone.
     echo CgroupPlugin=cgroup/v1 >"$CLUSTER_DIR/cgroup.conf"
     mkdir "$CLUSTER_DIR/state"

@@ -218,7 +218,7 @@ static const char *baseline_in_nights(void)
     static char text[MAX_TEXT];
     struct cb_baseline baseline = {0};
     struct cb_error error = {0};
-    if (cb_baseline_read(&baseline, "nights", &error)) {
+    if (cb_baseline_read(&baseline, "nights", &placement, true, &error)) {
         struct cb_earlier earlier;
         int known = cb_baseline_for(&baseline, &placement, 0, &earlier);
         snprintf(text, sizeof text, "%s: %d nodes, n1 %g MB/s, usual %g MB/s and %g us", baseline.date, known,

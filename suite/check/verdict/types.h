@@ -17,6 +17,7 @@ struct cb_rules {
     double limit[CB_MEASURES];     /* the minimum speed; 0 is none */
     double min_share;              /* the minimum bandwidth as a share of the link's rate; 0 is none */
     const struct cb_earlier *baseline;
+    const bool *reference; /* by node: it is known to be healthy. NULL if none is */
 };
 
 /* A test of two switches' uplinks: the nodes from[i] and to[i] make a pair, and all pairs stream at once. */

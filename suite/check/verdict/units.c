@@ -114,7 +114,8 @@ static struct cb_suspect node_as_suspect(const struct cb_judging *judging, int n
         .limit = cb_limit_of(rules, measure, judging->matrix->best[node].gbit_per_s),
         .baseline = rules->baseline ? rules->baseline->nodes[node][measure] : 0};
     double required = fmax(suspect.limit, screen_threshold(judging, measure) * fmax(peers, suspect.baseline));
-    suspect.shortfall = cb_is_usable(judging, node, 0) ? node_speed(judging, node, measure) / required : 1;
+    bool is_judged = cb_is_usable(judging, node, 0) && !(rules->reference && rules->reference[node]);
+    suspect.shortfall = is_judged ? node_speed(judging, node, measure) / required : 1;
     return suspect;
 }
 
@@ -177,18 +178,23 @@ static void report_nodes(struct cb_judging *judging, const struct cb_suspect *su
 static void judge_new_suspects(struct cb_judging *judging, enum cb_measure measure, bool *retested)
 {
     int nodes = judging->nodes, count = 0;
+    const bool *reference = judging->rules.reference;
     bool *healthy = all_true(nodes);
     double peers = screen_nodes(judging, measure, healthy);
     struct cb_suspect *suspects = cb_alloc(nodes, sizeof *suspects);
     for (int node = 0; node < nodes; node++) {
         suspects[count] = node_as_suspect(judging, node, measure, peers);
+        if (reference)
+            healthy[node] = reference[node] || suspects[count].shortfall >= 1;
         healthy[node] |= retested[node];
         if (suspects[count].shortfall < 1 && !retested[node]) {
             retested[node] = true;
             count++;
         }
     }
-    struct cb_pool pool = pool_of(judging, CB_NODES, healthy);
+    /* One reference is partner enough, although it makes no control. */
+    struct cb_pool pool =
+        reference ? cb_pool_new(judging, CB_NODES, healthy) : pool_of(judging, CB_NODES, healthy);
     cb_confirm(judging, &pool, suspects, count, INT_MAX);
     /* In a small fabric one slow link can keep a node undecided, although other retests show that it is
      * healthy. */

@@ -139,8 +139,9 @@ static bool switches_show(const struct cb_judging *judging)
  * every node and link that fails it too, so it is dropped from the rules. */
 static void judge_fabric(struct cb_judging *judging, enum cb_measure measure)
 {
-    struct cb_pool pool = cb_screened_nodes(judging);
     struct cb_rules *rules = &judging->rules;
+    struct cb_pool pool =
+        rules->reference ? cb_pool_new(judging, CB_NODES, rules->reference) : cb_screened_nodes(judging);
     double limit = cb_limit_of(rules, measure, judging->verdict.gbit_per_s),
            threshold = rules->threshold[measure];
     for (int height = 0, lowest = cb_pool_nearest_height(&pool, 0); height < pool.heights; height++) {
@@ -234,7 +235,7 @@ struct cb_verdict cb_verdict_reach(struct cb_matrix *matrix, struct cb_switches 
 
     judge_fabric(&judging, CB_BY_BANDWIDTH);
     judge_fabric(&judging, CB_BY_LATENCY);
-    for (int measure = 0; measure < CB_MEASURES && verdict->compared; measure++)
+    for (int measure = 0; measure < CB_MEASURES && (verdict->compared || rules->reference); measure++)
         cb_judge_nodes(&judging, measure);
     bool uplink_failed = false;
     for (int level = 0; level < switches->levels; level++)

@@ -35,6 +35,9 @@
  *   rail     two healthy nodes                                 the same two, on the fastest rail of that rate
  *   fabric   two healthy nodes                                 none: only a limit or baseline can fail it
  *
+ * A reference is a node that is known to be healthy. It is never a suspect, and always serves as a partner
+ * and in controls. If there are references, only their links can fail the fabric.
+ *
  * Corrupt data and a wrong path need no confirming, since noise cannot cause them. They go to step 4 at once.
  *
  * A pass must be earned. A calibration first tests a dozen links among the nodes that pass the screen, to
