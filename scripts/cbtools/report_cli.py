@@ -11,6 +11,7 @@ from .console import say
 from .errors import UserError
 from .export.cli import add_command as add_export
 from .guidelines import add_command as add_guidelines
+from .health.cli import add_command as add_status
 from .model.cli import add_command as add_model
 from .overwriting import refuse_to_overwrite
 from .plots.cli import add_commands as add_plots
@@ -28,7 +29,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser: argparse.ArgumentParser = _Parser(
         prog="cb_report", description="Compare and draw cb's result files, and the tables of OSU and IMB.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for add in add_compare, add_trend, add_export, add_plots, add_guidelines, add_model, add_rules:
+    for add in add_compare, add_trend, add_status, add_export, add_plots, add_guidelines, add_model, add_rules:
         add(commands)
     return parser
 

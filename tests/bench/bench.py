@@ -12,6 +12,7 @@ import harness
 import layers
 import real
 import simulated
+import status
 
 MEASUREMENTS = {
     "paradox": simulated.paradox,
@@ -33,6 +34,7 @@ MEASUREMENTS = {
     "check": check.verdicts,
     "layers": layers.against_tools,
     "probe": check.probe_cost,
+    "status": status.year,
     "coverage": real.ci95_coverage,
     "memory": simulated.memory_over_ranks,
     "memory-iterations": real.memory_over_iterations,

@@ -1,16 +1,15 @@
 """Writes the text format of Prometheus's node exporter, which allows one value for each set of labels and no dates."""
 
-import contextlib
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
 
 from ..compare.samples import collect, estimate
 from ..errors import UserError
-from ..results import AFTER_LAST_ENTRY, BANDWIDTH, COMPLETION, TIME, Launch
-from ..results.checks import is_check
+from ..health.nodes import STATES, Cluster, follow
+from ..results import AFTER_LAST_ENTRY, BANDWIDTH, COMPLETION, TIME, Launch, Record, Side
+from ..results.checks import Check, is_check, standing_of
 from ..results.text import printable
 from .launches import outcome, path_and_basis, verdict
 
@@ -27,10 +26,14 @@ _HELP = {
     "cb_last_launch_timestamp_seconds": "When the newest launch began.",
     "cb_check_verdict": "1 for the result of the newest check of these hosts, and 0 for the others.",
     "cb_check_timestamp_seconds": "When that check began.",
-    "cb_check_findings": "Faults that it found, by kind and place.",
+    "cb_check_findings": "Faults that no later check has cleared, by kind and place.",
     "cb_check_latency_seconds": "A pair's lowest latency.",
     "cb_check_bandwidth_bytes_per_second": "A pair's highest bandwidth in one direction.",
     "cb_check_wrong_bytes": "Bytes that arrived wrong between a pair.",
+    "cb_node_health": "1 for the state in which the node's checks have left it, and 0 for the others.",
+    "cb_node_last_check_timestamp_seconds": "When the node's newest check began, or 0 if it has had none.",
+    "cb_node_bandwidth_bytes_per_second": "The node's best link in that check, in its slower direction.",
+    "cb_node_latency_seconds": "The node's lowest latency in that check.",
 }
 _RESULT_GAUGES = ((TIME, "cb_time_seconds", 1e-6), (COMPLETION, "cb_completion_seconds", 1e-6),
                   (AFTER_LAST_ENTRY, "cb_after_last_entry_seconds", 1e-6),
@@ -72,13 +75,6 @@ def _user_labels(launch: Launch, names: dict[str, str]) -> tuple[tuple[str, str]
     return tuple(sorted(found.items()))
 
 
-def _timestamp(launch: Launch) -> float:
-    """Returns when the launch began, as Unix time, or 0 if the file does not say."""
-    with contextlib.suppress(ValueError):
-        return datetime.fromisoformat(str(launch.run.get("date"))).timestamp()
-    return 0
-
-
 def _add_results(gauges: _Gauges, launches: list[Launch], shared: Labels) -> None:
     samples = collect(launches)
     for metric, name, factor in _RESULT_GAUGES:
@@ -105,7 +101,7 @@ def _add_launches(gauges: _Gauges, launches: list[Launch], shared: Labels) -> No
         counts.update(map(outcome, each))
         for name, count in counts.items():
             gauges.set("cb_launches", {**labels, "outcome": name}, count)
-        if newest := max(map(_timestamp, each)):
+        if newest := max(launch.time for launch in each):
             gauges.set("cb_last_launch_timestamp_seconds", labels, newest)
 
 
@@ -113,13 +109,46 @@ def _add_check(gauges: _Gauges, launch: Launch, shared: Labels) -> None:
     whole: Labels = {"hosts": ",".join(sorted(launch.hosts)), **shared}
     for result in "pass", "fail", "unconfirmed", "none":
         gauges.set("cb_check_verdict", {**whole, "result": result}, int(result == verdict(launch)))
-    if began := _timestamp(launch):
+    if began := launch.time:
         gauges.set("cb_check_timestamp_seconds", whole, began)
-    keys = "fault", "scope", "host", "host_a", "host_b"
-    findings = Counter(tuple(str(record.get(key) or "") for key in keys) for record in launch.of_type("finding"))
-    for place, count in findings.items():
-        gauges.set("cb_check_findings", {**dict(zip(keys, place)), **shared}, count)
     _add_pairs(gauges, launch, shared)
+
+
+def _add_findings(gauges: _Gauges, findings: list[Record], shared: Labels) -> None:
+    keys = "fault", "scope", "host", "host_a", "host_b"
+    for place, count in Counter(tuple(str(record.get(key) or "") for key in keys) for record in findings).items():
+        gauges.set("cb_check_findings", {**dict(zip(keys, place)), **shared}, count)
+
+
+def _add_checks(gauges: _Gauges, launches: list[Launch], shared: Labels) -> None:
+    """Leaves out the checks that later ones have settled or replaced, whichever host lists those had."""
+    standing = standing_of([Side("", launches)])
+    newest = {tuple(sorted(check.launch.hosts)): check for check in standing.checks}
+    current = set(standing.current)
+    for check in sorted(current.intersection(newest.values()), key=lambda check: (check.time, check.launch.place)):
+        if check.result == "pass" or check is standing.checks[-1] or standing.is_open(check):
+            _add_check(gauges, check.launch, shared)
+    _add_findings(gauges, [problem.finding for problem in standing.problems if problem.finding], shared)
+
+
+def _add_nodes(gauges: _Gauges, cluster: Cluster) -> None:
+    """A state does not age here, since this file may not be written again. An alert on the date tells that."""
+    for node in cluster.nodes:
+        for state in STATES:
+            gauges.set("cb_node_health", {"host": node.host, "state": state}, int(state == node.state))
+        gauges.set("cb_node_last_check_timestamp_seconds", {"host": node.host}, node.checked)
+        for speed in node.speeds:
+            labels = {"host": node.host, "rail": speed.rail}
+            if speed.mb_per_s:
+                gauges.set("cb_node_bandwidth_bytes_per_second", labels, speed.mb_per_s * 1e6)
+            if speed.latency_us:
+                gauges.set("cb_node_latency_seconds", labels, speed.latency_us * 1e-6)
+
+
+def nodes_as_prometheus(cluster: Cluster) -> str:
+    gauges = _Gauges()
+    _add_nodes(gauges, cluster)
+    return gauges.text()
 
 
 def _add_pairs(gauges: _Gauges, launch: Launch, shared: Labels) -> None:
@@ -145,7 +174,7 @@ def _add_pairs(gauges: _Gauges, launch: Launch, shared: Labels) -> None:
 def as_prometheus(launches: list[Launch]) -> str:
     names: dict[str, str] = {}
     groups: dict[tuple[tuple[str, str], ...], list[Launch]] = {}
-    for launch in sorted(launches, key=_timestamp):
+    for launch in sorted(launches, key=lambda launch: launch.time):
         groups.setdefault(_user_labels(launch, names), []).append(launch)
     gauges = _Gauges()
     for labels, members in groups.items():
@@ -159,7 +188,7 @@ def as_prometheus(launches: list[Launch]) -> str:
                 places.setdefault(place, []).append(replace(launch, rows=rows))
         for (nodes, path), each in places.items():
             _add_results(gauges, each, {"nodes": nodes, "path": path, **shared})
-        newest = {tuple(sorted(launch.hosts)): launch for launch in members if is_check(launch)}
-        for launch in sorted(newest.values(), key=_timestamp):
-            _add_check(gauges, launch, shared)
+        _add_checks(gauges, members, shared)
+    checks = (Check(launch.labels.get("config", ""), launch) for launch in launches if is_check(launch))
+    _add_nodes(gauges, follow(checks))
     return gauges.text()

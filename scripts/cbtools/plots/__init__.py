@@ -1,5 +1,5 @@
 """Draws pictures of results, and builds the page that holds them.
 
 `inputs` reads the results, `gallery` decides which pictures they give, and most other modules draw one kind each. Only
-`cli` may be imported without Matplotlib.
+`cli`, `markup` and `page_nodes` may be imported without Matplotlib.
 """

@@ -11,41 +11,17 @@ from ..compare import ranking as ranks
 from ..compare.formats import Section
 from ..compare.model import Ranking
 from ..errors import UserError
+from ..health.nodes import date_of, follow
 from ..results import Launch, Side
+from ..results.checks import Check, is_check
 from . import canvas, gallery
 from .curves import unit_of
 from .inputs import Inputs
-from .markup import Html, grid, image, row, section, tag, warning_list
+from .markup import Html, document, grid, image, row, section, tag, warning_list
 from .page_check import check_section
+from .page_nodes import nodes_section
 from .page_trend import take_trend
 
-STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 62em; margin: 2em auto;
-       padding: 0 1em; overflow-wrap: break-word; }
-h2 { margin-top: 1.8em; border-bottom: 1px solid #ccc; }
-img { display: block; width: 100%; max-width: 56em; margin: 1em 0; }
-a { color: #005a8e; }
-.wide { overflow-x: auto; }
-table { border-collapse: collapse; margin: .6em 0; font-variant-numeric: tabular-nums; }
-th, td { padding: .25em .7em; border-bottom: 1px solid #e4e4e4; text-align: left; vertical-align: top; }
-th { background: #f4f4f4; }
-.numbers :is(th, td):not(:last-child), .numbers.only :is(th, td) { text-align: right; white-space: nowrap; }
-.rivals :is(th, td):nth-child(n+2):nth-child(-n+6) { text-align: right; white-space: nowrap; }
-.better { background: #e0f1fa; }
-.worse { background: #fde9dc; }
-.warning { background: #fff7dc; }
-td ul { margin: .2em 0; padding-left: 1.2em; }
-.warnings { background: #fff7dc; border-left: 4px solid #e69f00; padding: .6em 1em .6em 2em; }
-summary { cursor: pointer; margin: .4em 0; }
-.verdict { font-size: 1.4em; font-weight: bold; padding: .4em .7em; }
-@media print {
-  body { font-size: 10pt; margin: 0; max-width: none; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
-  h2, h3 { break-after: avoid; }
-  tr, img { break-inside: avoid; }
-  .wide { overflow: visible; }
-}
-"""
-POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 SEE_WARNINGS = " See the warnings in its section."
 
 
@@ -67,8 +43,9 @@ def build_page(inputs: Inputs, title: str | None = None) -> str:
     ]
     if not findings and not trend and not checks:
         raise UserError("the files hold nothing to show")
-    body = tag(
-        "body", tag("h1", title),
+    return document(title, [
+        tag("h1", title),
+        *section("Nodes", _nodes(inputs.sides)),
         *section("cb_check", checks),
         *section("Trend", trend),
         *section("Arrival patterns", _arrivals(inputs)),
@@ -77,11 +54,14 @@ def build_page(inputs: Inputs, title: str | None = None) -> str:
         *section("What differs", _differences(comparison) if comparison else []),
         *findings,
         *section("Launches", _launches(inputs.sides)),
-        *section("Method", [tag("p", METHOD)] if comparison else []))
-    return ('<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
-            f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">\n'
-            '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-            f'{tag("title", title)}<style>{STYLE}</style>\n</head>\n{body}</html>\n')
+        *section("Method", [tag("p", METHOD)] if comparison else [])])
+
+
+def _nodes(sides: Sequence[Side]) -> Iterator[Html]:
+    """Shows the nodes against the days, if there are checks of several days."""
+    checks = [Check(side.name, launch) for side in sides for launch in side.launches if is_check(launch)]
+    if len({date_of(check.time) for check in checks if check.time}) > 1 and (cluster := follow(checks)).nodes:
+        yield from nodes_section(cluster)
 
 
 def _verdicts(comparison: Comparison) -> Iterator[Html]:

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import math
-import re
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ..results import Launch, Record, Side
-from ..results.checks import RESULTS, Check, Standing, result_of_finding, standing_of, texts_in
+from ..results.checks import ASPECTS, RESULTS, Check, Standing, result_of_finding, standing_of, texts_in
+from ..results.host_lists import in_order
 from . import canvas
 from .gallery import matrix_picture
-from .markup import Html, grid, image, row, tag, warning_list
+from .markup import MAX_ROWS, Html, folded_table, grid, image, row, tag, warning_list
 from .matrix import matrix_of, number_in
 
-ASPECTS = ("devices", "firmware", "mtu", "pcie", "memlock", "binding", "mpi", "provider", "gpu")
 STYLES = {"fail": "worse", "unconfirmed": "warning", "unfinished": "warning", "pass": "better"}
 NOTE_HEADINGS = {"judged": "Checked", "not_judged": "Not checked", "note": "Notes"}
-# The further rows of a table are folded away.
-MAX_ROWS = 20
 # Each check's heat maps take half a printed page, and a second or so to draw.
 MAX_HEAT_MAPS = 8
 WHY_SPEEDS_DIFFER = (
@@ -63,30 +60,25 @@ def _overview(standing: Standing, names: dict[Check, str]) -> Iterator[Html]:
               class_=f"verdict {STYLES[standing.result]}")
     yield from _failed_nodes(standing.bad_hosts)
     problems = sorted(standing.problems, key=lambda problem: RESULTS.index(problem.result))
-    yield from _table(["", "Check", "Still open", "For the nodes"], [
+    yield from folded_table(["", "Check", "Still open", "For the nodes"], [
         row(problem.result.upper(), names[problem.check], str(problem.finding.get("text") or _ending(problem.check)),
-            _some(_in_order(problem.hosts))) for problem in problems])
+            _some(in_order(problem.hosts))) for problem in problems])
     yield tag("p", "A later PASS replaces a failure only for the nodes that it covers, and only if it applied the same "
                    "limits.")
-    yield from _table(["Check", "Date (UTC)", "Nodes", "Result"], [
-        row(names[check], check.date, _some(_in_order(check.hosts)), outcome(check),
+    yield from folded_table(["Check", "Date (UTC)", "Nodes", "Result"], [
+        row(names[check], check.date, _some(in_order(check.hosts)), outcome(check),
             style=STYLES[check.result] * standing.is_open(check)) for check in reversed(standing.checks)])
-
-
-def _in_order(hosts: set[str]) -> list[str]:
-    """Sorts n2 before n10."""
-    return sorted(hosts, key=lambda host: re.sub(r"\d+", lambda number: number[0].zfill(20), host))
 
 
 def _failed_nodes(hosts: set[str], host_list: str = "") -> Iterator[Html]:
     if host_list or hosts:
-        yield tag("p", "Nodes that failed: ", tag("code", host_list or ",".join(_in_order(hosts))))
+        yield tag("p", "Nodes that failed: ", tag("code", host_list or ",".join(in_order(hosts))))
 
 
 def _ending(check: Check) -> str:
-    """Says why a check has no verdict, or "" if it has one."""
+    """Says why a check has left nodes without a verdict."""
     if check.verdict:
-        return ""
+        return "it gave no verdict on these nodes"
     if check.launch.from_csv:
         return "a CSV file has no verdict"
     return "no verdict; it ended early" + f" ({check.launch.reason})" * bool(check.launch.reason)
@@ -100,8 +92,8 @@ def verdict_of(name: str, launch: Launch) -> Iterator[Html]:
         yield tag("p", "The check ended early. These findings were proved by then, and nothing else was checked.")
     yield from _failed_nodes(check.bad_hosts, str(check.verdict.get("bad_nodes") or ""))
     findings = sorted(launch.of_type("finding"), key=lambda finding: RESULTS.index(result_of_finding(finding)))
-    yield from _table(["", "Finding"], [row(result_of_finding(finding).upper(), str(finding.get("text")))
-                                        for finding in findings])
+    yield from folded_table(["", "Finding"], [
+        row(result_of_finding(finding).upper(), str(finding.get("text"))) for finding in findings])
     if any(finding.get("figure") for finding in findings):
         yield tag("p", WHY_SPEEDS_DIFFER)
     yield from warning_list(f"{_some(hosts)}: {text}" for text, hosts in _hosts_by(launch.of_type("warning"), "text"))
@@ -113,9 +105,8 @@ def verdict_of(name: str, launch: Launch) -> Iterator[Html]:
         yield grid(["", "Most nodes", "The others"], inventory)
     if counters := sorted(launch.of_type("counter"), key=lambda record: -number_in(record, "growth")):
         yield tag("h3", "Error counters that grew")
-        yield from _table(["Node", "Port", "Counter", "Growth"],
-                          [row(*(str(record.get(key)) for key in ("host", "port", "name", "growth")))
-                           for record in counters])
+        yield from folded_table(["Node", "Port", "Counter", "Growth"], [
+            row(*(str(record.get(key)) for key in ("host", "port", "name", "growth"))) for record in counters])
     yield from _ranking(launch, check.bad_hosts)
     yield from _uplinks(launch)
     yield from _load(launch)
@@ -138,13 +129,6 @@ def _setup_differences(nodes: list[Record]) -> Iterator[str]:
         (usual, _), *others = _hosts_by(nodes, aspect)
         for value, hosts in others[:MAX_ROWS]:
             yield f"{aspect} differs on {_some(hosts)}: {value}, where most nodes have {usual}"
-
-
-def _table(headings: list[str], rows: list[Html], style: str = "") -> Iterator[Html]:
-    if rows:
-        yield grid(headings, rows[:MAX_ROWS], style)
-    if rest := rows[MAX_ROWS:]:
-        yield tag("details", tag("summary", f"{len(rest)} more"), grid(headings, rest, style))
 
 
 def _some(hosts: Sequence[str]) -> str:
@@ -170,13 +154,17 @@ def _criteria(launch: Launch) -> str:
         return ""
     parts = [f"Bandwidth within {_number(settings, 'tolerance') or 25}% of the peers'",
              f"latency within {_number(settings, 'latency_tolerance') or 3} times theirs"]
-    if len(launch.hosts) == 2:
+    if len(launch.hosts) == 2 and not settings.get("reference"):
         parts = ["Two nodes have no peers to compare with"]
     parts += [text.format(value) for key, text in (
         ("min_bw", "at least {} MB/s"), ("min_bw_pct", "at least {}% of the link's rate"),
         ("max_latency", "at most {} µs"), ("load", "steady under {} s of load")) if (value := _number(settings, key))]
     if settings.get("baseline"):
         parts.append(f"no slower than {settings['baseline']}")
+    if settings.get("reference"):
+        parts.append(f"as good as the reference {settings['reference']}")
+    if same := texts_in(settings, "require_same"):
+        parts.append(f"the same {', '.join(same)}")
     if expected:
         parts.append(f"the path meets {', '.join(expected)}")
     return "; ".join([*parts, "no wrong byte", "no error counter that keeps growing"]) + "."
@@ -234,7 +222,7 @@ def _ranking(launch: Launch, bad: set[str]) -> Iterator[Html]:
     columns = {key: heading for key, heading in columns.items() if any(_number(node, key) for node in nodes)}
     if nodes:
         yield tag("h3", "Nodes by their best link in any test, the slowest first")
-    yield from _table(["Node", *columns.values()], [
+    yield from folded_table(["Node", *columns.values()], [
         row(f"{node.get('host')} {str(node.get('ports') or '').partition(' (')[0]}",
             *(_number(node, key) for key in columns), style="worse" * (str(node.get("host")) in bad))
         for node in nodes], "numbers only")
@@ -247,7 +235,8 @@ def _uplinks(launch: Launch) -> Iterator[Html]:
     tests = sorted(launch.of_type("uplink_test"), key=slower_way)
     if tests:
         yield tag("h3", "Tests between switches, the slowest first")
-    yield from _table(["Switch A", "Switch B", "Level", "Rail", "Pairs at once", "A to B (MB/s)", "B to A (MB/s)"], [
+    headings = ["Switch A", "Switch B", "Level", "Rail", "Pairs at once", "A to B (MB/s)", "B to A (MB/s)"]
+    yield from folded_table(headings, [
         row(*("" if test.get(key) is None else str(test[key])
               for key in ("switch_a", "switch_b", "level", "rail", "pairs")),
             _number(test, "a_to_b_mb_per_s"), _number(test, "b_to_a_mb_per_s")) for test in tests], "numbers only")
@@ -263,7 +252,7 @@ def _load(launch: Launch) -> Iterator[Html]:
                    key=lambda node: (-number_in(node, "sags"), number_in(node, "mb_per_s")))
     columns = {"mb_per_s": "Mean (MB/s)", "least_mb_per_s": "Minimum (MB/s)", "share_pct": "Share (%)",
                "sags": "Throughput drops"}
-    yield from _table(["Node", *columns.values(), "Minimum over time"], [
+    yield from folded_table(["Node", *columns.values(), "Minimum over time"], [
         row(str(node.get("host")), *(_number(node, key) for key in columns), _bars(node.get("period_least_mb_per_s")))
         for node in nodes], "numbers")
 

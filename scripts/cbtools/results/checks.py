@@ -6,14 +6,19 @@ fails at 9:00 and rack B passes at 10:00, the cluster has still failed. If A pas
 
 from __future__ import annotations
 
+import contextlib
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
+from .host_lists import expand
 from .model import Launch, Record, Side
 
 TESTS = ("pair", "retest", "rail_pair", "rail_retest")
+ASPECTS = ("devices", "firmware", "mtu", "pcie", "memlock", "binding", "mpi", "provider", "gpu")
 # The worst comes first. A check that has no verdict and found no fault is unfinished.
 RESULTS = ("fail", "unconfirmed", "unfinished", "pass")
 
@@ -53,6 +58,14 @@ def bad_hosts(launch: Launch) -> set[str]:
             for host in hosts_of_finding(launch, finding)}
 
 
+class Speed(NamedTuple):
+    """A node's best link on one rail. The bandwidth is that of its slower direction, and 0 is unknown."""
+
+    rail: int
+    mb_per_s: float
+    latency_us: float
+
+
 @dataclass(eq=False)
 class Check:
     side: str
@@ -61,6 +74,10 @@ class Check:
     @property
     def date(self) -> str:
         return str(self.launch.run.get("date") or "")
+
+    @cached_property
+    def time(self) -> float:
+        return self.launch.time
 
     @cached_property
     def verdict(self) -> Record:
@@ -83,7 +100,74 @@ class Check:
 
     @cached_property
     def bad_hosts(self) -> set[str]:
-        return bad_hosts(self.launch)
+        return bad_hosts(self.launch) - self.references
+
+    @cached_property
+    def references(self) -> frozenset[str]:
+        """The nodes that were taken to be good. The check says nothing about them."""
+        with contextlib.suppress(ValueError):
+            return frozenset(texts_in(self.verdict, "reference_hosts")
+                             + expand(str(self.launch.settings.get("reference") or "")))
+        return frozenset()
+
+    @cached_property
+    def passed_hosts(self) -> set[str]:
+        """The nodes that it found healthy, even if others failed. cb_check --baseline reads the same list."""
+        if "passed_hosts" in self.verdict:
+            passed = set(map(sys.intern, texts_in(self.verdict, "passed_hosts")))
+            return self.hosts if passed == self.hosts else passed
+        if self.result == "pass":
+            return self.hosts
+        # The files of earlier releases have no such list. A node that hangs ended those checks early.
+        findings = self.launch.of_type("finding")
+        if not self.verdict or not findings or any(each.get("fault") in ("unreachable", "hang") for each in findings):
+            return set()
+        return set(self.speeds).difference(
+            self.bad_hosts, *(hosts_of_finding(self.launch, finding) or self.hosts for finding in findings))
+
+    @cached_property
+    def speeds(self) -> dict[str, tuple[Speed, ...]]:
+        speeds: dict[str, tuple[Speed, ...]] = {}
+        for record in self.launch.of_type("node_speed"):
+            host = sys.intern(str(record.get("host")))
+            slower = min(_number(record, "send_mb_per_s"), _number(record, "receive_mb_per_s"))
+            speeds[host] = (*speeds.get(host, ()),
+                            Speed(int(_number(record, "rail")), slower, _number(record, "latency_us")))
+        return speeds
+
+    @cached_property
+    def inventories(self) -> dict[str, tuple[str, ...]]:
+        """Each node's value of each of ASPECTS, or "" if it is unknown. Nodes that are alike share one copy."""
+        shared: dict[tuple[str, ...], tuple[str, ...]] = {}
+        found = ((record, tuple([str(record.get(aspect) or "") for aspect in ASPECTS]))
+                 for record in self.launch.of_type("node"))
+        return {sys.intern(str(record.get("host"))): shared.setdefault(values, values) for record, values in found}
+
+    @cached_property
+    def rails(self) -> set[float]:
+        return {_number(record, "rail") for record in self.launch.of_type("node_speed", *TESTS)}
+
+    def has_tested(self, ends: set[str]) -> bool:
+        return any({str(test.get("host_a")), str(test.get("host_b"))} == ends for test in self.tests)
+
+    def problems(self) -> list[Problem]:
+        problems = [Problem(self, result_of_finding(finding), finding,
+                            set(hosts_of_finding(self.launch, finding) or self.hosts))
+                    for finding in self.launch.of_type("finding")]
+        # An inferred switch has no name by which to find its nodes, but the verdict lists them.
+        for problem in problems:
+            if problem.finding.get("scope") in ("uplink", "switch") and problem.hosts & self.bad_hosts:
+                problem.hosts &= self.bad_hosts
+        if not self.verdict:
+            problems.append(Problem(self, "unfinished", {}, set(self.hosts)))
+        elif self.result != "pass" and all(problem.result != self.result for problem in problems):
+            problems.append(Problem(self, self.result, {}, set(self.bad_hosts or self.hosts)))
+        elif "passed_hosts" in self.verdict:
+            unjudged = self.hosts.difference(self.passed_hosts, *(problem.hosts for problem in problems))
+            problems += [Problem(self, "unfinished", {}, unjudged)] * bool(unjudged - self.references)
+        for problem in problems:
+            problem.hosts -= self.references
+        return problems
 
 
 @dataclass
@@ -94,6 +178,13 @@ class Problem:
     result: str
     finding: Record  # empty if there is none
     hosts: set[str]  # those for which it is still open
+
+    @cached_property
+    def kind(self) -> str:
+        """A problem replaces an earlier one of its kind on its nodes, so a fault of many nights is listed once."""
+        keys = ["fault", "scope", "rail", "switch", "aspect"]
+        keys += ["host_a", "host_b"] * (self.finding.get("scope") == "link")
+        return str([self.result, *(self.finding.get(key) for key in keys)])
 
 
 @dataclass
@@ -122,22 +213,31 @@ class Standing:
         return sorted((check for check in reversed(self.checks) if check in chosen),
                       key=lambda check: RESULTS.index(check.result if self.is_open(check) else "pass"))
 
+    def add(self, check: Check) -> set[str]:
+        """Takes in the next check, and returns the nodes that it says something about."""
+        new = check.problems()
+        found_again: dict[str, set[str]] = {}
+        for problem in new:
+            found_again.setdefault(problem.kind, set()).update(problem.hosts)
+        concerned = check.passed_hosts.union(*found_again.values())
+        for problem in self.problems:
+            if _have_one_setup(problem.check, check):
+                cleared = _cleared_hosts(problem, check)
+                concerned |= cleared
+                problem.hosts -= cleared | problem.hosts & found_again.get(problem.kind, set())
+        self.problems = [problem for problem in self.problems if problem.hosts] + new
+        self.checks.append(check)
+        return concerned - check.references
+
     def is_open(self, check: Check) -> bool:
         return any(problem.check is check for problem in self.problems)
 
 
 def standing_of(sides: Sequence[Side]) -> Standing:
     checks = [Check(side.name, launch) for side in sides for launch in side.launches if is_check(launch)]
-    standing = Standing(sorted(checks, key=lambda check: check.date))
-    for check in standing.checks:
-        new = _problems_of(check)
-        found_again: dict[str, set[str]] = {}
-        for problem in new:
-            found_again.setdefault(_kind(problem), set()).update(problem.hosts)
-        for problem in standing.problems:
-            if _have_one_setup(problem.check, check):
-                problem.hosts -= _passed_hosts(problem, check) | found_again.get(_kind(problem), set())
-        standing.problems = [problem for problem in standing.problems if problem.hosts] + new
+    standing = Standing([])
+    for check in sorted(checks, key=lambda check: check.date):
+        standing.add(check)
     # A node that failed need not also be listed as undecided.
     failed = standing.bad_hosts
     standing.problems = [problem for problem in standing.problems
@@ -145,47 +245,31 @@ def standing_of(sides: Sequence[Side]) -> Standing:
     return standing
 
 
-def _problems_of(check: Check) -> list[Problem]:
-    problems = [Problem(check, result_of_finding(finding), finding,
-                        set(hosts_of_finding(check.launch, finding) or check.hosts))
-                for finding in check.launch.of_type("finding")]
-    # An inferred switch has no name by which to find its nodes, but the verdict lists them.
-    for problem in problems:
-        if problem.finding.get("scope") in ("uplink", "switch") and problem.hosts & check.bad_hosts:
-            problem.hosts &= check.bad_hosts
-    if not check.verdict:
-        problems.append(Problem(check, "unfinished", {}, set(check.hosts)))
-    elif check.result != "pass" and all(problem.result != check.result for problem in problems):
-        problems.append(Problem(check, check.result, {}, set(check.bad_hosts or check.hosts)))
-    return problems
-
-
-def _kind(problem: Problem) -> str:
-    """A problem replaces an earlier one of its kind on the same nodes, so a fault of many nights is listed once."""
-    keys = ["fault", "scope", "rail", "switch"] + ["host_a", "host_b"] * (problem.finding.get("scope") == "link")
-    return str([problem.result, *(problem.finding.get(key) for key in keys)])
-
-
 def _have_one_setup(one: Check, other: Check) -> bool:
     """Sides may be different set-ups, such as two MPI libraries, unless they are merely the files of one folder."""
+    if one.side == other.side:
+        return True
     places = [(os.path.dirname(os.path.abspath(check.launch.path)), check.launch.labels.get("config"))
               for check in (one, other)]
-    return one.side == other.side or places[0] == places[1]
+    return places[0] == places[1]
 
 
-def _passed_hosts(problem: Problem, later: Check) -> set[str]:
+def _cleared_hosts(problem: Problem, later: Check) -> set[str]:
     """Returns the nodes of the problem that a later check clears."""
-    if later.result != "pass" or not _asks_as_much(later, problem):
+    passed = problem.hosts & later.passed_hosts
+    # A node that never answered may be known only as "rank 5". It is taken to be back if the job has grown again.
+    if later.result == "pass" and later.hosts > problem.check.hosts:
+        passed |= {host for host in problem.hosts if " " in host}
+    if not passed or not _asks_as_much(later, problem):
         return set()
     scope = problem.finding.get("scope")
-    if scope == "link":
-        tested = any({test.get("host_a"), test.get("host_b")} == problem.hosts for test in later.tests)
-        return problem.hosts if tested else set()
+    # If one end of a link was a reference, the fault is the other's.
+    if scope == "link" and len(problem.hosts) == 2:
+        both_pass = problem.hosts <= passed | later.references
+        return set(problem.hosts) if both_pass and later.has_tested(problem.hosts) else set()
     if scope == "uplink" and later.hosts <= problem.hosts:
         return set()  # No traffic left the switch.
-    # A node that never answered may be known only as "rank 5". It is taken to be back if the job has grown again.
-    nameless = {host for host in problem.hosts if " " in host} if later.hosts > problem.check.hosts else set()
-    return later.hosts | nameless
+    return passed
 
 
 def _asks_as_much(later: Check, problem: Problem) -> bool:
@@ -202,16 +286,19 @@ def _asks_as_much(later: Check, problem: Problem) -> bool:
         return False
     if finding.get("baseline") and not now.get("baseline"):
         return False
-    if finding.get("peers") and problem.check.verdict.get("compared") and later.verdict.get("compared") is False:
+    had_no_peers = later.verdict.get("compared") is False and not later.references
+    if finding.get("peers") and problem.check.verdict.get("compared") and had_no_peers:
+        return False
+    if fault == "setup" and finding.get("aspect") not in texts_in(now, "require_same"):
         return False
     if fault in ("path", "unconfirmed") and not set(texts_in(before, "expect")) <= set(texts_in(now, "expect")):
         return False
     if fault in ("sag", "outage") and not later.launch.of_type("load"):
         return False
     rail = _number(finding, "rail")
-    return not rail or any(test.get("rail") == rail for test in later.tests)
+    return not rail or rail in later.rails
 
 
 def _number(record: Record, key: str) -> float:
     value = record.get(key)
-    return value if isinstance(value, (int, float)) else 0
+    return value if isinstance(value, (int, float)) and 0 < value < 1e100 else 0

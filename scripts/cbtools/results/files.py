@@ -57,7 +57,7 @@ def holds_results(path: str) -> bool:
 def _load_path(path: str, results: Results, may_be_empty: bool) -> None:
     folder = os.path.isdir(path)
     first, samples = len(results.launches), len(results.samples)
-    empty = [file for file in (_files_in(path) if folder else [path]) if not _load_file(file, results)]
+    empty = [file for file in (files_in(path) if folder else [path]) if not _load_file(file, results)]
     found = results.launches[first:]
     if not found and len(results.samples) == samples and not may_be_empty:
         raise UserError(f"{path}: there are no results in this folder" if folder else
@@ -72,7 +72,7 @@ def _load_path(path: str, results: Results, may_be_empty: bool) -> None:
         results.warnings.append(f"{file}: holds no results, and was skipped")
 
 
-def _files_in(top: str) -> Iterator[str]:
+def files_in(top: str) -> Iterator[str]:
     def refuse(error: OSError) -> None:
         raise error
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from ..errors import UserError
@@ -28,6 +29,11 @@ def recognises(text: str) -> bool:
 
 
 def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
+    return read_numbered(path, enumerate(lines, 1), warnings)
+
+
+def read_numbered(path: str, lines: Iterable[tuple[int, str]], warnings: list[str]) -> list[Launch]:
+    """Reads some of a file's lines, each with its number."""
     launches: list[Launch] = []
     by_id: dict[str, Launch] = {}
     shared: dict[str, Record] = {}  # by run_id, the fields that the run record gives to all its rows
@@ -50,8 +56,8 @@ def read(path: str, lines: list[str], warnings: list[str]) -> list[Launch]:
     return launches
 
 
-def _records(path: str, lines: list[str], warnings: list[str]) -> list[tuple[int, Any]]:
-    numbered = [(number, line) for number, line in enumerate(lines, 1) if line and not line.isspace()]
+def _records(path: str, lines: Iterable[tuple[int, str]], warnings: list[str]) -> list[tuple[int, Any]]:
+    numbered = [(number, line) for number, line in lines if line and not line.isspace()]
     # Parsed as one array, the records share their keys, which halves the memory.
     try:
         whole = json.loads("[" + ",".join(line for _, line in numbered) + "]")
@@ -71,7 +77,7 @@ def _records(path: str, lines: list[str], warnings: list[str]) -> list[tuple[int
                 raise UserError(f"{path}:{number}: damaged: not valid JSON; repair or delete that line") from None
             warnings.append(f"{path}:{number}: a record is cut off, and was left out")
             if glued > 0:
-                records += _records(path, [""] * (number - 1) + [line[glued:]], warnings)
+                records += _records(path, [(number, line[glued:])], warnings)
     return records
 
 

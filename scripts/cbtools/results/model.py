@@ -1,6 +1,8 @@
 """The data types into which all result files and logs are read."""
 
+import contextlib
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from .bus import correct_bandwidths
@@ -136,6 +138,14 @@ class Launch:
     def conditions(self) -> Record:
         """The values of CONDITIONS, as far as the launch recorded them."""
         return self.run.get("conditions") or {}
+
+    @property
+    def time(self) -> float:
+        """When it began, as Unix time, or 0 if the file does not say."""
+        with contextlib.suppress(ValueError, OverflowError):
+            began = datetime.fromisoformat(str(self.run.get("date")))
+            return max(began.replace(tzinfo=began.tzinfo or UTC).timestamp(), 0) * (began.year < 9999)
+        return 0
 
     @property
     def place(self) -> str:
