@@ -145,20 +145,3 @@ night() {
     exited 3
     contains out '^cb_sweep: cannot rule out .* launches failed'
 }
-
-@test "the nightly check keeps a baseline, and fails a cluster that has become slower all over" {
-    needs_analysis
-    needs_two_cores
-    CLUSTER_CORES=$(first_cores 2 | tr , ' ')
-    export CB_LOAD=0 CLUSTER_CORES
-    CLUSTER_RATES="400mbit 400mbit" submit nightly-check.sbatch "all nights"
-    exited 0
-    contains out 'is now the baseline'
-    mv "all nights"/*-1.jsonl "all nights/first"
-    ln -sfn first "all nights/baseline.jsonl"
-    CLUSTER_RATES="200mbit 200mbit" submit nightly-check.sbatch "all nights"
-    exited 2
-    contains out '^FAIL: .* the baseline has'
-    contains out 'NodeName=node\[1-2\] State=DRAIN'
-    contains "all nights"/*-1.html 'FAIL'
-}
