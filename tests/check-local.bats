@@ -86,6 +86,8 @@ stored() {
     stored n1 2026-01-02T00:00:00Z '["n1"]' >checks/a.jsonl
     stored n1 2026-01-01T00:00:00Z '["n1"]' | sed s/20.39/19.1/ >checks/old/z.jsonl
     stored n1 2026-01-03T00:00:00Z '[]' | sed s/20.39/21.0/ >checks/failed.jsonl
+    # The oldest check is in the newest file, as after a copy.
+    touch -d 2026-01-02T00:01:00Z checks/a.jsonl
     SLURMD_NODENAME=n1 check --baseline=checks
     succeeded
     contains out '; devices, memlock, firmware, pcie as on n1 at 2026-01-02T00:00:00Z$'

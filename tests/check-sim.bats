@@ -161,8 +161,9 @@ passed() {
     sim_platform 3 1
     sim_ranks=2 check --load=0 --json=good.json
     sim_platform 3 1 n2=6.25GBps
-    sim_ranks=2
     printf 'n%s\n' 2 0 >hosts
+    # shellcheck disable=SC2034
+    sim_ranks=2
     check --reference=n0 --bad-nodes=bad
     refused 'beside one node, a slow node cannot be told from a good one'
     check --reference=n0 --baseline=good.json --bad-nodes=bad --json=results.json

@@ -6,7 +6,7 @@
 
 /* Puts the finding in words, and adds it to the result file, to --bad-nodes, and to what is printed if a
  * signal or a time-out ends the check. The context is the check. */
-void cb_state_finding(void *check, const struct cb_finding *finding);
+void cb_state_finding(void *context, const struct cb_finding *found);
 
 /* The same, for a finding that the caller has put in words. */
 void cb_state_in_words(struct cb_check *check, const struct cb_finding *finding, const char *text);
