@@ -120,40 +120,51 @@ void cb_channel_keep_going(void (*work)(void *context), void *context)
     other_work_context = context;
 }
 
+/* What a wait does between two polls. `request` is NULL while a message is being looked for. */
+static void between_polls(double waited_s, MPI_Request *request, bool asleep, bool yields)
+{
+    if (watcher)
+        watcher(watcher_context, waited_s, request);
+    if (other_work)
+        other_work(other_work_context);
+    if (asleep)
+        nanosleep(&(struct timespec){.tv_nsec = SLEEP_NS}, NULL);
+    else if (yields && waited_s > SPIN_S)
+        sched_yield();
+}
+
 /* Polls until the request is complete, and gives the CPU up meanwhile, which MPI_Wait may never do. The
  * simulator needs none of this: a blocked rank uses no CPU there, and polling would distort its time. */
 static void poll_and_yield(MPI_Request *request, bool asleep, bool yields)
 {
     double since = MPI_Wtime();
-    for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
-        double waited_s = MPI_Wtime() - since;
-        if (watcher)
-            watcher(watcher_context, waited_s, request);
-        if (other_work)
-            other_work(other_work_context);
-        if (asleep)
-            nanosleep(&(struct timespec){.tv_nsec = SLEEP_NS}, NULL);
-        else if (yields && waited_s > SPIN_S)
-            sched_yield();
-    }
+    for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
+        between_polls(MPI_Wtime() - since, request, asleep, yields);
 }
 
-static void wait_for(MPI_Request *request, bool asleep)
+bool cb_channel_has_message(const struct cb_channel *channel, MPI_Status *status)
 {
-    if (CB_SIMULATED)
-        MPI_Wait(request, MPI_STATUS_IGNORE);
-    else
-        poll_and_yield(request, asleep, true);
+    /* Twice, since a probe may see only what earlier calls have fetched from the network. */
+    int found = 0;
+    for (int i = 0; i < 2 && !found; i++)
+        MPI_Iprobe(MPI_ANY_SOURCE, channel->tag, channel->comm, &found, status);
+    return found;
+}
+
+static int await_sender(const struct cb_channel *channel, bool asleep)
+{
+    MPI_Status status;
+    for (double since = MPI_Wtime(); !cb_channel_has_message(channel, &status);)
+        between_polls(MPI_Wtime() - since, NULL, asleep, channel->yields);
+    return status.MPI_SOURCE;
 }
 
 void cb_channel_wait(MPI_Request *request)
 {
-    wait_for(request, false);
-}
-
-void cb_channel_wait_asleep(MPI_Request *request)
-{
-    wait_for(request, true);
+    if (CB_SIMULATED)
+        MPI_Wait(request, MPI_STATUS_IGNORE);
+    else
+        poll_and_yield(request, false, true);
 }
 
 void cb_channel_send(const struct cb_channel *channel, int to, const void *data, size_t bytes)
@@ -170,6 +181,8 @@ void cb_channel_send(const struct cb_channel *channel, int to, const void *data,
 
 static void receive(const struct cb_channel *channel, int from, void *data, size_t bytes, bool asleep)
 {
+    if (from == MPI_ANY_SOURCE && !CB_SIMULATED)
+        from = await_sender(channel, asleep);
     if (CB_SIMULATED || !(channel->yields || asleep || other_work)) {
         MPI_Recv(data, (int)bytes, MPI_UINT8_T, from, channel->tag, channel->comm, MPI_STATUS_IGNORE);
         return;

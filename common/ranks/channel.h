@@ -68,13 +68,16 @@ void cb_channel_recv(const struct cb_channel *channel, int from, void *data, siz
 /* Receives like cb_channel_recv(), but sleeps most of the time, so that the rank disturbs no measurement. */
 void cb_channel_recv_asleep(const struct cb_channel *channel, int from, void *data, size_t bytes);
 
+/* Whether a message from any rank is waiting. cb finds the sender first and then receives from that rank,
+ * because a receive from MPI_ANY_SOURCE can hang in MPICH 5.0 over UCX. */
+bool cb_channel_has_message(const struct cb_channel *channel, MPI_Status *status);
+
 /* Waits for a request of the caller's own, and yields the CPU if that takes long. */
 void cb_channel_wait(MPI_Request *request);
-void cb_channel_wait_asleep(MPI_Request *request);
 
 /* From now on, every wait of this rank on any channel calls `watch` between its polls, until that is set to
  * NULL. cb_check uses this to notice a dead node, since MPI has no time-outs. The watcher may leave the wait
- * by longjmp(). */
+ * by longjmp(). The request is NULL if none is under way. */
 typedef void cb_wait_watcher(void *context, double waited_s, MPI_Request *request);
 void cb_channel_watch_waits(cb_wait_watcher *watch, void *context);
 

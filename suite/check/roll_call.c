@@ -267,10 +267,9 @@ static void follow(struct cb_roll_call *call, struct tree *tree, double timeout_
     char path[CB_MAX_PATH + 20];
     note_name(path, note_path, channel->rank);
     call->excluded = cb_alloc(channel->count, sizeof *call->excluded);
-    MPI_Request decision;
+    struct cb_channel decisions = *channel;
+    decisions.tag = DECISION_TAG;
     MPI_Status status;
-    MPI_Irecv(call->excluded, channel->count, MPI_UINT8_T, MPI_ANY_SOURCE, DECISION_TAG, channel->comm,
-              &decision);
     int decided = 0, bytes = 0;
     for (bool reported = false, noted = false;
          !decided && MPI_Wtime() - began_s < cb_cut_off_after_s(patience_s);) {
@@ -285,16 +284,18 @@ static void follow(struct cb_roll_call *call, struct tree *tree, double timeout_
             leave_note(path);
             noted = true;
         }
-        MPI_Test(&decision, &decided, &status);
+        decided = cb_channel_has_message(&decisions, &status);
     }
     if (*note_path && MPI_Wtime() - began_s > 0.75 * patience_s)
         remove(path);
     end_echo(direct);
+    if (decided)
+        cb_channel_recv(&decisions, status.MPI_SOURCE, call->excluded, (size_t)channel->count);
     if (!decided || call->excluded[channel->rank])
         cb_leave_cut_off(timeout_s);
     MPI_Get_count(&status, MPI_UINT8_T, &bytes);
     call->by_tree = bytes == 0;
-} /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): MPI_Test has completed the request */
+}
 
 struct cb_roll_call cb_roll_call(struct cb_identities *identities, double timeout_s, const char *note_path)
 {

@@ -40,10 +40,11 @@ static void heartbeat(struct cb_workers *workers)
     }
 }
 
-static void open_inbox(struct cb_workers *workers)
+static struct cb_channel replies_of(const struct cb_workers *workers)
 {
-    MPI_Irecv(&workers->inbox, sizeof workers->inbox, MPI_UINT8_T, MPI_ANY_SOURCE, CB_REPLY_TO_ORDER_TAG,
-              workers->own.job->world.comm, &workers->inbox_request);
+    struct cb_channel replies = workers->own.job->world;
+    replies.tag = CB_REPLY_TO_ORDER_TAG;
+    return replies;
 }
 
 static void take_reply(struct cb_workers *workers)
@@ -69,7 +70,6 @@ static void take_reply(struct cb_workers *workers)
         }
     }
     workers->contacted[reply->rank] = true;
-    open_inbox(workers);
 }
 
 /* If a rank is silent, rank 0's own link may be the dead one. Two other nodes, taken in turn, show whether it
@@ -131,15 +131,19 @@ static void while_waiting(void *context, double waited_s, MPI_Request *request)
         return;
     workers->scanned_s = workers->clock_s;
     heartbeat(workers);
-    /* During its own test, rank 0 waits for something other than the inbox. */
-    for (int arrived = !workers->collecting; arrived;) {
-        MPI_Test(&workers->inbox_request, &arrived, MPI_STATUS_IGNORE);
-        if (arrived)
-            take_reply(workers);
+    /* During its own test, rank 0 waits for something else. Only short signs of life arrive then. */
+    struct cb_channel replies = replies_of(workers);
+    for (MPI_Status status; !workers->collecting && cb_channel_has_message(&replies, &status);) {
+        MPI_Recv(&workers->inbox, sizeof workers->inbox, MPI_UINT8_T, status.MPI_SOURCE, replies.tag,
+                 replies.comm, MPI_STATUS_IGNORE);
+        take_reply(workers);
     }
     scan_for_silence(workers);
-    if (workers->collecting && workers->waiting_for == 0)
+    if (workers->collecting && workers->waiting_for == 0) {
+        if (request)
+            MPI_Request_free(request);
         longjmp(workers->all_answered, 1);
+    }
     cb_worker_limit_wait(&workers->own, waited_s, request);
 }
 
@@ -157,7 +161,6 @@ void cb_workers_start(struct cb_workers *workers, const struct cb_job *job)
     workers->contacted = cb_alloc(job->placement.ranks, sizeof *workers->contacted);
     for (int node = 0; node < job->placement.nodes; node++)
         workers->contacted[cb_node_rank(&workers->own.by_node, node, 0)] = true;
-    open_inbox(workers);
 }
 
 void cb_workers_take_inventory(struct cb_workers *workers, cb_item_visitor *visit, void *context)
@@ -182,7 +185,8 @@ static void collect(struct cb_workers *workers)
     workers->collecting = true;
     if (setjmp(workers->all_answered) == 0) {
         while (workers->waiting_for > 0) {
-            cb_channel_wait_asleep(&workers->inbox_request);
+            struct cb_channel replies = replies_of(workers);
+            cb_channel_recv_asleep(&replies, MPI_ANY_SOURCE, &workers->inbox, sizeof workers->inbox);
             take_reply(workers);
         }
     }
@@ -252,8 +256,6 @@ void cb_workers_stop(struct cb_workers *workers, const struct cb_error *error)
         fprintf(stderr, "cb_check: %s\n", error->text);
     fflush(NULL);
     tell_all(workers, &leave);
-    MPI_Cancel(&workers->inbox_request);
-    MPI_Request_free(&workers->inbox_request);
     if (workers->broken) {
         /* The orders leave only while MPI makes progress. */
         for (double until_s = MPI_Wtime() + CB_ALIVE_EVERY_S; MPI_Wtime() < until_s;)

@@ -41,7 +41,6 @@ struct cb_workers {
     bool collecting;
     jmp_buf all_answered;
     struct cb_reply inbox;
-    MPI_Request inbox_request;
 
     /* The workers' clock counts only the time in which rank 0 listens, so that its own pauses accuse nobody.
      */
