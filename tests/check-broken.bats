@@ -49,6 +49,7 @@ HASTY=(--timeout=3 --trial-time=1 --load=0 --tolerance=90 --latency-tolerance=1e
 }
 
 @test "what was proved survives SIGTERM" {
+    needs_quiet
     # shellcheck disable=SC2016
     DATA_RATES="10gbit 10gbit 100mbit 10gbit" DURING='await ^Ladder out; scancel --signal=TERM 1.0' \
         check_cluster 4 "${HASTY[@]}" --tolerance=60 --load=100
