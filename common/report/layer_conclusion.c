@@ -23,8 +23,11 @@ static void say_difference(const struct cb_sheet *sheet, int layer, char *text)
     }
     const struct cb_row *small = row_at(sheet, smallest, layer), *large = row_at(sheet, largest, layer);
     bool is_latency = sheet->table->benchmark->family->metric == CB_LATENCY;
-    double added_us = (small->time_ratio - 1) * small->measured.time_us;
-    if (is_latency)
+    double added_us = row_at(sheet, smallest, 0)->measured.time_us - small->measured.time_us;
+    if (is_latency && small->time_ratio_low <= 1 && small->time_ratio_high >= 1)
+        SAY("At %" PRId64 " bytes, MPI cannot be told from the %.2f us of %s. ", small->bytes,
+            small->measured.time_us, small->layer);
+    else if (is_latency)
         SAY("At %" PRId64 " bytes, MPI %s %.2f us %s the %.2f us of %s. ", small->bytes,
             added_us < 0 ? "takes" : "adds", fabs(added_us), added_us < 0 ? "less than" : "to",
             small->measured.time_us, small->layer);
