@@ -90,10 +90,10 @@ static void detach(struct cb_call *call)
 
 #define FAN                                                                                                  \
     .timing.windowed = true, .origin = origin, .messages = messages, .attach = attach, .detach = detach
-static const struct cb_operation fan_in = {FAN, .shape = inward_shape, .call = inward};
+const struct cb_operation cb_fan_in = {FAN, .shape = inward_shape, .call = inward};
 static const struct cb_operation fan_out = {FAN, .shape = outward_shape, .call = outward};
 
 CB_PROGRAM(bw_fan_in, "Total bandwidth from all other nodes into the first.", "Bandwidth", &cb_osu_fan,
-           &fan_in);
+           &cb_fan_in);
 CB_PROGRAM(bw_fan_out, "Total bandwidth from the first node out to all others.", "Bandwidth", &cb_osu_fan,
            &fan_out);

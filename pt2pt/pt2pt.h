@@ -8,8 +8,8 @@
 extern const struct cb_operation cb_ping_pong_any_source, cb_ping_ping, cb_ping_ping_any_source;
 extern const struct cb_operation cb_ping_ping_in_one_call, cb_ping_ping_nonblocking, cb_ping_ping_posted;
 
-/* stream.c and ring.c */
-extern const struct cb_operation cb_acknowledged_streams, cb_sendrecv, cb_exchange;
+/* stream.c, ring.c and fan.c */
+extern const struct cb_operation cb_acknowledged_streams, cb_sendrecv, cb_exchange, cb_fan_in;
 
 /* touched/: those of IMB-P2P, which also write and read their messages */
 extern const struct cb_operation cb_touched_ping_pong, cb_touched_ping_ping, cb_sendrecv_replace;

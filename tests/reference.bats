@@ -34,14 +34,14 @@ undocumented() {
 @test "every option of every program has an entry, and every entry an option" {
     needs_python
     shared=$(entries options.md)
-    for tool in cb_check cb_run cb_guidelines; do
+    for tool in cb_check cb_run cb_guidelines cb_congestion; do
         equal "$tool: $(missing "$(options_of "$tool")" "$(entries options.md "$tool.md")")" "$tool: "
         equal "$tool.md: $(missing "$(entries "$tool.md")" "$(options_of "$tool")")" "$tool.md: "
     done
     equal "$(options_of cb_sweep | grep -vxE -- '-h|--help')" "$(entries cb_sweep.md)"
     equal "$(options_of cb_report | grep -vxE -- '-h|--help')" "$(entries cb_report.md model.md)"
 
-    others=$(awk -F '\t' '$1 == "program" && $2 !~ /^cb_(check|run|guidelines)$/ { print $2 }' \
+    others=$(awk -F '\t' '$1 == "program" && $2 !~ /^cb_(check|run|guidelines|congestion|network_.*)$/ { print $2 }' \
         "$BUILD_DIR/manual/benchmarks.tsv" | paste -sd '|')
     equal "no entry: $(missing "$(options_of "$others")" "$shared")" "no entry: "
     # cb_partitioned_latency is built only where the MPI library has partitioned messages.

@@ -51,6 +51,14 @@ stage_aliases() {
     done
 }
 
+@test "GPCNeT's programs have their names" {
+    stage_aliases
+    for name in network_test network_load_test; do
+        alone "$prefix/bin/$name" --version
+        contains out "^cb_$name "
+    done
+}
+
 @test "it can be repeated, and make uninstall leaves nothing" {
     stage_aliases
     for target in install-aliases uninstall; do

@@ -89,6 +89,17 @@ void cb_team_form_pair(struct cb_team *team, const struct cb_job *job, int leade
     team->start.kind = CB_START_NONE;
 }
 
+void cb_team_form_listed(struct cb_team *team, const struct cb_job *job, struct cb_membership membership)
+{
+    cb_team_free(team);
+    *team = (struct cb_team){.job = job,
+                             .membership = membership,
+                             .position = cb_membership_position(&membership, job->placement.rank)};
+    MPI_Comm_split(job->comm, cb_team_own_group(team)[0], team->position, &team->comm);
+    connect_members(team);
+    team->start.kind = CB_START_NONE;
+}
+
 void cb_team_free(struct cb_team *team)
 {
     if (team->job && !team->uses_job_ranks && team->comm != team->job->comm && team->comm != MPI_COMM_NULL)

@@ -41,6 +41,11 @@ void cb_team_form(struct cb_team *team, const struct cb_job *job, const struct c
 void cb_team_form_pair(struct cb_team *team, const struct cb_job *job, int leader, int follower,
                        MPI_Comm comm);
 
+/* Called by all ranks of the job, each with the members[] of a team that it is in. So the job is divided
+ * into teams that work side by side, and no rank is idle. The team takes members[] over. Its iterations have
+ * no common start. */
+void cb_team_form_listed(struct cb_team *team, const struct cb_job *job, struct cb_membership membership);
+
 void cb_team_free(struct cb_team *team);
 
 /* On a member: the ranks of its group. */

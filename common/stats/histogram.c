@@ -36,16 +36,31 @@ void cb_histogram_free(struct cb_histogram *histogram)
     *histogram = (struct cb_histogram){.unit = histogram->unit, .bins = histogram->bins};
 }
 
+void cb_histogram_add_octave(struct cb_histogram *histogram, int octave, const int64_t *counts)
+{
+    int bins = bins_of(histogram);
+    if (!histogram->octaves[octave])
+        histogram->octaves[octave] = cb_alloc(bins, sizeof(int64_t));
+    for (int bin = 0; bin < bins; bin++) {
+        histogram->octaves[octave][bin] += counts[bin];
+        histogram->total += counts[bin];
+    }
+}
+
+double cb_histogram_value(const struct cb_histogram *histogram, int octave, int bin)
+{
+    double width = ldexp(1, octave - 1);
+    return unit_of(histogram) * (octave ? (bins_of(histogram) + bin) * width + (width - 1) / 2 : bin);
+}
+
 double cb_histogram_kth(const struct cb_histogram *histogram, int64_t k)
 {
     int bins = bins_of(histogram);
     for (int octave = 0; octave < CB_HISTOGRAM_OCTAVES && k > 0; octave++) {
         for (int bin = 0; histogram->octaves[octave] && bin < bins; bin++) {
             k -= histogram->octaves[octave][bin];
-            if (k > 0)
-                continue;
-            double width = ldexp(1, octave - 1);
-            return unit_of(histogram) * (octave ? (bins + bin) * width + (width - 1) / 2 : bin);
+            if (k <= 0)
+                return cb_histogram_value(histogram, octave, bin);
         }
     }
     return NAN;

@@ -25,6 +25,12 @@ void cb_histogram_add(struct cb_histogram *histogram, double value);
 /* Frees the bins, which leaves an empty histogram. */
 void cb_histogram_free(struct cb_histogram *histogram);
 
+/* Adds one octave of another histogram that has the same unit and bins. */
+void cb_histogram_add_octave(struct cb_histogram *histogram, int octave, const int64_t *counts);
+
+/* The value in the middle of a bin. */
+double cb_histogram_value(const struct cb_histogram *histogram, int octave, int bin);
+
 /* The k-th smallest value, counted from 1. NaN if there is none. */
 double cb_histogram_kth(const struct cb_histogram *histogram, int64_t k);
 

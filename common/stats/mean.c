@@ -34,8 +34,7 @@ double cb_batches_mean(const struct cb_batches *batches)
     return batches->all.count ? batches->all.sum / (double)batches->all.count : NAN;
 }
 
-/* The 97.5% point of Student's t, by its series in 1 / freedom: within 0.2% from 4 degrees of freedom on. */
-static double student_t(double freedom)
+double cb_student_t(double freedom)
 {
     return 1.959964 + (2.372271 + (2.822499 + (2.555850 + 1.589534 / freedom) / freedom) / freedom) / freedom;
 }
@@ -66,7 +65,7 @@ double cb_batches_precision(const struct cb_batches *batches)
 
     /* Rare slow iterations skew the batch means, and Student's confidence interval then falls short on the
      * slow side. The first Cornish-Fisher term corrects for that. */
-    double t = student_t(count - 1), skewness = cubes / count / pow(squares / count, 1.5);
+    double t = cb_student_t(count - 1), skewness = cubes / count / pow(squares / count, 1.5);
     return (t + fabs(skewness) * (2 * t * t + 1) / (6 * sqrt(count))) * sqrt(variance) / mean;
 }
 

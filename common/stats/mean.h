@@ -41,6 +41,9 @@ double cb_batches_mean(const struct cb_batches *batches);
 /* The half-width of the confidence interval, as a fraction of the mean. NaN with too few batches. */
 double cb_batches_precision(const struct cb_batches *batches);
 
+/* The 97.5% point of Student's t, by its series in 1 / freedom: within 0.2% from 4 degrees of freedom on. */
+double cb_student_t(double freedom);
+
 /* How the single values scatter. */
 struct cb_spread {
     int64_t count;

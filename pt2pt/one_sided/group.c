@@ -37,12 +37,6 @@ static void get_from_all(const struct cb_call *call)
     flush_all(call);
 }
 
-static void hold_all(struct cb_call *call)
-{
-    if (cb_win_make(call))
-        cb_win_hold(call, CB_ALL_TARGETS);
-}
-
 static struct cb_shape from_each(const struct cb_call *call)
 {
     return (struct cb_shape){.send = call->count, .recv = places(call) * call->count};
@@ -53,7 +47,7 @@ static struct cb_origin from_others(const struct cb_call *call, int block)
     return block == call->rank ? cb_unused(call->count) : cb_from(block, 0, call->count);
 }
 
-#define ALL .shape = from_each, .origin = from_others, CB_WIN_HOOKS(hold_all)
+#define ALL .shape = from_each, .origin = from_others, CB_WIN_HOOKS(cb_win_attach_to_all)
 const struct cb_operation cb_all_put_all = {.data.exposure = CB_EXPOSES_RECV, ALL, .call = put_to_all};
 const struct cb_operation cb_all_get_all = {.data.exposure = CB_EXPOSES_SEND, ALL, .call = get_from_all};
 

@@ -80,6 +80,12 @@ void cb_win_attach_both_ways(struct cb_call *call)
     attach_pair(call, true);
 }
 
+void cb_win_attach_to_all(struct cb_call *call)
+{
+    if (cb_win_make(call))
+        cb_win_hold(call, CB_ALL_TARGETS);
+}
+
 void cb_win_detach(struct cb_call *call)
 {
     struct cb_win_state *state = call->state;

@@ -28,6 +28,9 @@ void cb_win_hold(const struct cb_call *call, int target);
 void cb_win_attach(struct cb_call *call);
 void cb_win_attach_both_ways(struct cb_call *call);
 
+/* As attach(), for a group in which every rank may access every other. */
+void cb_win_attach_to_all(struct cb_call *call);
+
 /* As detach(), complete() and sync(). CB_WIN_HOOKS names all three. */
 void cb_win_detach(struct cb_call *call);
 void cb_win_complete(const struct cb_call *call);

@@ -1,6 +1,6 @@
 #include "suite/check/load.h"
 
-#include "common/ranks/preemption.h"
+#include "common/measure/generator.h"
 
 #include <math.h>
 
@@ -26,41 +26,45 @@ static int64_t ping(const struct cb_traffic *traffic, bool leads, struct cb_load
     return burst->exit_ns[0];
 }
 
-/* Streams in steps of half a trial, with a few pings between. The first step is one message, which is
- * validated and not timed. The leader's rate counts for both ends, since each alone would time the buffering
- * of its own sends. */
-static void exchange(const struct cb_traffic *traffic, bool leads, int max_window, int64_t pairing_ns,
-                     int64_t totals[TOTALS], struct cb_load_report *report)
-{
-    struct cb_transfer *transfer = traffic->transfer;
-    const struct cb_timer *timer = &transfer->job->timer;
-    struct cb_preemption preemption = {0};
-    cb_preemption_begin(&preemption);
-    struct step {
-        int64_t window, iterations; /* no iterations means the end */
-    } step = {1, 1};
-    int64_t bytes = 0, ns = 0, began_ns = cb_timer_ns(timer);
-    for (bool first = true; step.iterations > 0; first = false) {
-        cb_transfer_begin(transfer, &cb_check_streams, traffic->peer, leads,
-                          (struct cb_point){MESSAGE_BYTES, .window = (int)step.window}, first);
-        int64_t step_ns = cb_timer_ns(timer), messages = step.window * step.iterations;
-        cb_transfer_run(transfer, step.iterations, first);
-        totals[WRONG_BYTES] += cb_transfer_end(transfer);
-        step_ns = ping(traffic, leads, report) - step_ns;
-        bytes += first ? 0 : messages * MESSAGE_BYTES;
-        ns += first ? 0 : step_ns;
+/* One rank's part in a pairing. */
+struct exchange {
+    const struct cb_traffic *traffic;
+    bool leads;
+    int64_t wrong_bytes;
+    struct cb_load_report *report;
+};
 
-        /* A step grows at most eightfold, in case buffers made the last one look fast. */
-        messages = cb_clamp(messages * traffic->trial_ns / 2 / cb_max(step_ns, 1), 2, 8 * messages);
-        step.window = cb_min(messages, max_window);
-        step.iterations = !first && cb_timer_ns(timer) - began_ns >= pairing_ns ? 0 : messages / step.window;
-        cb_channel_broadcast(&transfer->team.all, &step, sizeof step);
-    }
-    int64_t spent_ns = cb_max(cb_timer_ns(timer) - began_ns, 1);
-    totals[LOST_PCT] =
-        cb_channel_max(&transfer->team.all, 100 * cb_preemption_lost_ns(&preemption) / spent_ns);
-    totals[KB_PER_S] = cb_max(llround(1e6 * (double)bytes / (double)cb_max(ns, 1)), 1);
-    cb_channel_broadcast(&transfer->team.all, &totals[KB_PER_S], sizeof *totals);
+/* Streams, and then pings a few times. The first step, which is not timed, is validated. */
+static int64_t send_step(void *context, struct cb_step step)
+{
+    struct exchange *exchange = context;
+    struct cb_transfer *transfer = exchange->traffic->transfer;
+    cb_transfer_begin(transfer, &cb_check_streams, exchange->traffic->peer, exchange->leads,
+                      (struct cb_point){MESSAGE_BYTES, .window = (int)step.window}, !step.counts);
+    int64_t began_ns = cb_timer_ns(&transfer->job->timer);
+    cb_transfer_run(transfer, step.iterations, !step.counts);
+    exchange->wrong_bytes += cb_transfer_end(transfer);
+    return ping(exchange->traffic, exchange->leads, exchange->report) - began_ns;
+}
+
+/* Streams in steps of half a trial. The leader's rate counts for both ends, since each alone would time the
+ * buffering of its own sends. */
+static void stream(struct exchange exchange, int max_window, int64_t pairing_ns, int64_t totals[TOTALS])
+{
+    const struct cb_transfer *transfer = exchange.traffic->transfer;
+    const struct cb_channel *pair = &transfer->team.all;
+    struct cb_generated sent = cb_generate(&(struct cb_generator){.ranks = pair,
+                                                                  .timer = &transfer->job->timer,
+                                                                  .max_window = max_window,
+                                                                  .step_ns = exchange.traffic->trial_ns / 2,
+                                                                  .duration_ns = pairing_ns,
+                                                                  .send = send_step,
+                                                                  .context = &exchange});
+    totals[WRONG_BYTES] = exchange.wrong_bytes;
+    totals[LOST_PCT] = cb_channel_max(pair, 100 * sent.lost_ns / sent.spent_ns);
+    totals[KB_PER_S] =
+        cb_max(llround(1e6 * (double)sent.messages * MESSAGE_BYTES / (double)cb_max(sent.ns, 1)), 1);
+    cb_channel_broadcast(pair, &totals[KB_PER_S], sizeof *totals);
 }
 
 void cb_load_run(struct cb_traffic *traffic, const struct cb_by_node *by_node, int partner_node,
@@ -75,8 +79,8 @@ void cb_load_run(struct cb_traffic *traffic, const struct cb_by_node *by_node, i
         return;
     int64_t totals[TOTALS] = {0};
     traffic->peer = cb_node_rank(by_node, partner_node, place);
-    exchange(traffic, node < partner_node, (int)cb_max(MAX_IN_FLIGHT / pairs, 2),
-             llround(seconds * CB_SECOND), totals, report);
+    stream((struct exchange){traffic, .leads = node < partner_node, .report = report},
+           (int)cb_max(MAX_IN_FLIGHT / pairs, 2), llround(seconds * CB_SECOND), totals);
     struct cb_channel ranks;
     cb_channel_init(&ranks, job->world.comm, by_node->ranks + by_node->first[node], pairs,
                     job->placement.node_of);

@@ -13,6 +13,12 @@ sim_cluster() {
     sim_ranks=$(($1 * $2))
 }
 
+# sim_backbone NODES CORES BANDWIDTH: the same, but all traffic between nodes also shares one link.
+sim_backbone() {
+    sim_cluster "$1" "$2"
+    sed -i "s|<cluster |&bb_bw=\"$3\" bb_lat=\"0.1us\" |" platform.xml
+}
+
 # sim_tree LEAVES NODES_A_LEAF [NAME=BANDWIDTH]...: the same, with a rank on each node. See tests/sim/tree.
 sim_tree() {
     sim_cluster $(($1 * $2)) 1

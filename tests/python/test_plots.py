@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from made_up_nights import write_night
 from matplotlib.figure import Figure
+from test_congestion import write_congestion
 from test_plots_data import HOSTS, SIDES, report, write_check, write_launch, write_samples, write_sides
 
 import cbtools
@@ -37,6 +38,8 @@ def paths_for(kind: str, folder: Path) -> list[Path]:
         return [write_samples(folder / f"{name}.csv", run_id=name) for name in SIDES]
     if kind == "matrix":
         return [write_check(folder / "check.jsonl")]
+    if kind == "congestion":
+        return [write_congestion(folder / f"{name}.jsonl") for name in SIDES]
     if kind == "pingpong":
         return [write_one_way(folder / f"{name}.jsonl", benchmark) for name, benchmark in zip(SIDES, ("latency", "bw"))]
     return write_sides(folder, counts=(2, 4) if kind == "ranks" else (4,))

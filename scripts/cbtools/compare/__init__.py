@@ -7,6 +7,7 @@ is the baseline. A series is one table of a benchmark, such as bcast on 4 ranks.
 - `matching` pairs the baseline's samples with the other side's, and `gaps` lists what finds no partner.
 - `sizes` tests each size with the methods of `statistics`, after `outliers` has excluded disturbed launches.
 - `ranking` and `arrivals` order three sides or more, and `gate` turns the tests into an exit status.
+- `congestion` compares the impact factors of cb_congestion, which have no sizes to go through.
 - `formats` and `ci_formats` write the result.
 
 `comparison.compare` runs the steps from the samples to the ranking.

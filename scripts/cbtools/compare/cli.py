@@ -9,7 +9,7 @@ from ..errors import UserError
 from ..metric_options import add_metric_options, wanted_metric
 from ..results import Side, load_sides
 from ..results.sides import load_side
-from . import arrivals, ci_formats, formats, gaps, gate, one_side, setups
+from . import arrivals, ci_formats, congestion, formats, gaps, gate, one_side, setups
 from .comparison import compare, side_warnings
 from .model import Comparison, Gap
 from .shared_launches import separate
@@ -67,6 +67,10 @@ def _compare(args: argparse.Namespace) -> int:
     gated = args.max_slowdown is not None
     sides, results = load_sides(args.paths, args.by, args.baseline, may_be_empty=gated)
     warn(results.warnings)
+    if _is_about_congestion(sides):
+        if gated:
+            raise UserError("--max-slowdown does not judge cb_congestion; give that program --max-impact instead")
+        return _write_congestion(sides, args)
     if len(sides) > 1:
         if gated and sides[0].guessed_baseline:
             raise UserError(f"nothing says which of {', '.join(side.name for side in sides)} is the baseline, and the "
@@ -89,6 +93,30 @@ def _compare(args: argparse.Namespace) -> int:
     for line in outcome.lines() if outcome else []:
         say(line)
     return outcome.status if outcome else 0
+
+
+def _is_about_congestion(sides: list[Side]) -> bool:
+    """Benchmarks come first if the sides have both."""
+    if not congestion.has_congestion(sides):
+        return False
+    has_rows = any(launch.rows for side in sides for launch in side.launches)
+    if has_rows:
+        warn(["the launches of cb_congestion are left out; name their files alone, or use cb_report html"])
+    return not has_rows
+
+
+def _write_congestion(sides: list[Side], args: argparse.Namespace) -> int:
+    found = congestion.report(sides)
+    if not found.document.sections or (len(sides) > 1 and not found.changes):
+        raise UserError("; ".join(found.document.warnings[:2]) or "the launches of cb_congestion have no results")
+    if args.format in _LAYOUTS:
+        write(args.output, _LAYOUTS[args.format](found.document))
+    elif args.format == "junit" or len(sides) == 1:
+        raise UserError(f"--format={args.format} is not offered here for cb_congestion; see cb_report export")
+    else:
+        warn(found.document.warnings if args.format == "csv" else [])
+        write(args.output, (congestion.as_csv if args.format == "csv" else congestion.as_json)(found))
+    return 0
 
 
 def _written(comparison: Comparison, outcome: gate.Outcome | None, form: str) -> str:
@@ -117,7 +145,7 @@ def _arrivals(args: argparse.Namespace) -> int:
 def _summary(args: argparse.Namespace) -> int:
     side, results = load_side(args.paths)
     warn(results.warnings)
-    return _write_summary(side, args)
+    return _write_congestion([side], args) if _is_about_congestion([side]) else _write_summary(side, args)
 
 
 def _write_summary(side: Side, args: argparse.Namespace) -> int:

@@ -20,6 +20,7 @@ KINDS = {
     "timeline": "when each rank entered and left an iteration; needs a --samples file",
     "distribution": "how the iterations' times are spread; needs a --samples file",
     "matrix": "cb_check's bandwidth and latency for every pair of nodes",
+    "congestion": "the times of cb_congestion's victims, quiet and under load",
     "placement": "the ranks on nodes, sockets and cores",
 }
 FORMATS = ("png", "svg", "pdf")

@@ -9,12 +9,13 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from ..compare import Estimate, Table, arrivals, size_text
+from ..compare import Estimate, Table, arrivals, congestion, size_text
 from ..results import Metric, Series
 from ..trend.history import Trend, follow
 from ..trend.losses import add_lost
 from ..trend.wording import shown_sizes
 from .arrivals import draw_arrivals
+from .congestion import draw_congestion, tests_of
 from .curves import draw_bars, draw_change, draw_curves
 from .distribution import draw_distribution
 from .inputs import Inputs
@@ -199,6 +200,12 @@ def matrix_picture(checks: list[tuple[str, Matrix]]) -> Picture:
     return Picture("cb_check: every pair of nodes", partial(draw_matrix, sides=checks))
 
 
+def under_load(inputs: Inputs) -> Iterator[Picture]:
+    sides = [(side.name, runs) for side in inputs.sides if (runs := congestion.runs_of(side))]
+    if tests_of(sides):
+        yield Picture("cb_congestion: quiet and under load", partial(draw_congestion, sides=sides))
+
+
 def placements(inputs: Inputs) -> Iterator[Picture]:
     """Shows each side's last launch of every rank count and mapping. Sides that were placed alike share a panel."""
     last = {(len(launch.binding), launch.labels.get("mapping", ""), side.name): launch
@@ -223,5 +230,6 @@ KINDS: dict[str, tuple[Callable[[Inputs], Iterator[Picture]], str]] = {
     "timeline": (timelines, "a file that a benchmark wrote with --samples=PATH"),
     "distribution": (distributions, "a file that a benchmark wrote with --samples=PATH"),
     "matrix": (matrices, "a file that cb_check wrote with --json=PATH"),
+    "congestion": (under_load, "a file that cb_congestion wrote with --json=PATH"),
     "placement": (placements, "a file that one of cb's programs wrote with --json=PATH"),
 }

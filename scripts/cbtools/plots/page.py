@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from .. import guidelines
-from ..compare import METHOD, Change, Comparison, Estimate, Table, Verdict, arrivals, size_text, summary
+from ..compare import METHOD, Change, Comparison, Estimate, Table, Verdict, arrivals, congestion, size_text, summary
 from ..compare import ranking as ranks
 from ..compare.formats import Section
 from ..compare.model import Ranking
@@ -34,6 +34,7 @@ def build_page(inputs: Inputs, title: str | None = None) -> str:
     by_ranks = {picture.title: picture for largest in (False, True) for picture in gallery.by_ranks(inputs, largest)}
     checks = list(check_section(inputs.sides))
     findings = [
+        *section("cb_congestion", _congestion(inputs)),
         *section("cb_guidelines", _guidelines(inputs.sides)),
         *section("One message against a window", map(image, gallery.pingpongs(inputs))),
         *_benchmarks(inputs),
@@ -108,20 +109,30 @@ def _differences(comparison: Comparison) -> Iterator[Html]:
         yield tag("p", "The files record no difference between the sides.")
 
 
-def _arrivals(inputs: Inputs) -> Iterator[Html]:
-    def shown(part: Section) -> Iterator[Html]:
-        yield tag("p", tag("strong", part.title))
-        yield grid(part.grid[0], (row(*cells) for cells in part.grid[1:]), "numbers only" * (part.numbers > 1))
-        if part.summary:
-            yield tag("p", part.summary)
+def _shown(part: Section) -> Iterator[Html]:
+    yield tag("p", tag("strong", part.title))
+    yield grid(part.grid[0], (row(*cells) for cells in part.grid[1:]), "numbers only" * (part.numbers > 1))
+    if part.summary:
+        yield tag("p", part.summary)
 
+
+def _congestion(inputs: Inputs) -> Iterator[Html]:
+    if congestion.has_congestion(inputs.sides):
+        document = congestion.report(inputs.sides).document
+        yield from warning_list(document.warnings)
+        yield from (html for part in document.sections for html in _shown(part))
+        yield from map(image, gallery.under_load(inputs))
+        yield tag("p", document.method)
+
+
+def _arrivals(inputs: Inputs) -> Iterator[Html]:
     tables = arrivals.tables(inputs.sides, inputs.wanted)
     for table in tables:
         *details, last = arrivals.sections(table)
-        yield from shown(last)
+        yield from _shown(last)
         yield from map(image, gallery.arrival_picture(inputs, table))
         if details:
-            yield tag("details", tag("summary", "Each size"), *(html for part in details for html in shown(part)))
+            yield tag("details", tag("summary", "Each size"), *(html for part in details for html in _shown(part)))
     if tables:
         yield tag("p", arrivals.LEGEND)
 

@@ -10,7 +10,7 @@ from .csv_numbers import decimal_mark, number
 from .jsonl import ROW_SHAPE, check_row
 from .model import CONDITIONS, Launch, Record
 
-_REAL = re.compile(r".*_(us2?|pct|per_s)|time_ratio.*|seconds|defects|gain|p|adjusted_p")
+_REAL = re.compile(r".*_(us2?|pct|per_s)|time_ratio.*|seconds|defects|gain|factor(_low|_high)?|p|adjusted_p")
 _INTEGER = re.compile(r".*_(bytes|errors|rounds)|nodes|iterations|warmup|roots|round")
 _IMB_ONLY = re.compile(r"pingp[io]ng.*|sendrecv|exchange|uniband|biband|reduce_local|.*_pure")
 _UNRECORDED_VARIANTS = re.compile(r"(put|get|acc|get_acc|fop|cas)_\w+|latency_m[tp]|i?neighbor_\w+")
