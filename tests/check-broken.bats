@@ -78,3 +78,13 @@ blocked() {
     failed 4 'timed out: .* testing the pair node3 and node4'
     [ ! -s bad ]
 }
+
+@test "if nothing gets through to the only reference, the other node is listed, whichever has rank 0" {
+    [ -n "${FULL_MATRIX:-}" ] || skip "takes long: set FULL_MATRIX=1"
+    for case in node1:node2 node2:node1; do
+        BEFORE='ip link set data2 down' check_cluster 2 --timeout=3 --reference="${case%:*}" --min-bw=1
+        exited 2
+        equal "$(<bad)" "${case#*:}"
+        rm results.json
+    done
+}
