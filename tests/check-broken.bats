@@ -88,3 +88,12 @@ blocked() {
         rm results.json
     done
 }
+
+@test "over libfabric too, a node on which large messages hang is named" {
+    BEFORE='export OMPI_MCA_pml=cm OMPI_MCA_mtl=ofi OMPI_MCA_mtl_ofi_provider_include=tcp FI_TCP_IFACE=eth1' \
+        DURING='await ^Nodes out; tc qdisc change dev data3 root tbf rate 1gbit burst 1200 latency 100ms' \
+        check_cluster 4 "${HASTY[@]}" --trial-time=10
+    exited 2
+    equal "$(<bad)" node3
+    lacks err 'Segmentation fault'
+}

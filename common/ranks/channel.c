@@ -151,6 +151,20 @@ bool cb_channel_has_message(const struct cb_channel *channel, MPI_Status *status
     return found;
 }
 
+/* The request of the channel's receive that is under way, or NULL. */
+static const MPI_Request *open_receive;
+
+void cb_channel_abandon(MPI_Request *request)
+{
+    /* The receive may point into a stack that is about to be left. A send must not be cancelled: that crashes
+     * Open MPI's libfabric component. */
+    if (request && request == open_receive)
+        MPI_Cancel(request);
+    if (request)
+        MPI_Request_free(request);
+    open_receive = NULL;
+}
+
 static int await_sender(const struct cb_channel *channel, bool asleep)
 {
     MPI_Status status;
@@ -189,7 +203,9 @@ static void receive(const struct cb_channel *channel, int from, void *data, size
     }
     MPI_Request request;
     MPI_Irecv(data, (int)bytes, MPI_UINT8_T, from, channel->tag, channel->comm, &request);
+    open_receive = &request;
     poll_and_yield(&request, asleep, channel->yields);
+    open_receive = NULL;
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 

@@ -81,6 +81,10 @@ void cb_channel_wait(MPI_Request *request);
 typedef void cb_wait_watcher(void *context, double waited_s, MPI_Request *request);
 void cb_channel_watch_waits(cb_wait_watcher *watch, void *context);
 
+/* For a watcher that leaves a wait: gives up the request. The buffer of any request but the channel's own
+ * receive must stay valid. */
+void cb_channel_abandon(MPI_Request *request);
+
 /* Calls the watcher, if there is one, for a long wait that is not for MPI. */
 void cb_channel_call_watcher(void);
 

@@ -143,9 +143,7 @@ void cb_worker_limit_wait(struct cb_worker *worker, double waited_s, MPI_Request
 {
     if (!worker->testing || waited_s < worker->patience_s)
         return;
-    /* A receive of cb's own points into the stack that is about to be left. */
-    MPI_Cancel(request);
-    MPI_Request_free(request);
+    cb_channel_abandon(request);
     longjmp(worker->give_up, 1);
 }
 

@@ -140,8 +140,7 @@ static void while_waiting(void *context, double waited_s, MPI_Request *request)
     }
     scan_for_silence(workers);
     if (workers->collecting && workers->waiting_for == 0) {
-        if (request)
-            MPI_Request_free(request);
+        cb_channel_abandon(request);
         longjmp(workers->all_answered, 1);
     }
     cb_worker_limit_wait(&workers->own, waited_s, request);

@@ -3,7 +3,7 @@ import re
 import shutil
 import statistics
 
-from harness import Unavailable, median_with_ci95, row, table_of
+from harness import Unavailable, median_with_ci95, records_of, row
 
 LARGE = 1 << 20
 
@@ -40,10 +40,12 @@ def ucx_perftest_us(bench, transports, test, size, iterations):
 
 def cb_us(bench, program, layer, size, iterations):
     window = 64 if program == "bw" else 1
-    command = [bench.cb(program), f"--layer={layer}", f"--sizes={size}", "--touch=none", "--keep-all-rounds",
-               "-i", iterations // window, "-x", iterations // window // 10]
-    result = table_of(bench.locally(command)[0], 1)[size]
-    return size / result if program == "bw" else result
+    results = bench.scratch / "layer.json"
+    results.unlink(missing_ok=True)
+    bench.locally([bench.cb(program), f"--layer={layer}", f"--sizes={size}", "--touch=none", "--keep-all-rounds",
+                   "-i", iterations // window, "-x", iterations // window // 10, f"--json={results}"])
+    result = records_of(results.read_text(), "row")[0]
+    return size / result["mb_per_s"] if program == "bw" else result["time_us"]
 
 
 def cases():
