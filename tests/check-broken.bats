@@ -51,7 +51,7 @@ HASTY=(--timeout=3 --trial-time=1 --load=0 --tolerance=90 --latency-tolerance=1e
 @test "what was proved survives SIGTERM" {
     needs_quiet
     # shellcheck disable=SC2016
-    DATA_RATES="10gbit 10gbit 100mbit 10gbit" DURING='await ^Ladder out; scancel --signal=TERM 1.0' \
+    DATA_RATES="400mbit 400mbit 100mbit 400mbit" DURING='await ^Ladder out; scancel --signal=TERM 1.0' \
         check_cluster 4 "${HASTY[@]}" --tolerance=60 --load=100
     lacks out '^PASS'
     contains out '^FAIL: node node3: bandwidth'

@@ -42,8 +42,8 @@ def cb_us(bench, program, layer, size, iterations):
     window = 64 if program == "bw" else 1
     results = bench.scratch / "layer.json"
     results.unlink(missing_ok=True)
-    bench.locally([bench.cb(program), f"--layer={layer}", f"--sizes={size}", "--touch=none", "--keep-all-rounds",
-                   "-i", iterations // window, "-x", iterations // window // 10, f"--json={results}"])
+    bench.locally([bench.cb(program), *f"--layer={layer}".split(), f"--sizes={size}", "--touch=none", "-i",
+                   iterations // window, "-x", iterations // window // 10, "--keep-all-rounds", f"--json={results}"])
     result = records_of(results.read_text(), "row")[0]
     return size / result["mb_per_s"] if program == "bw" else result["time_us"]
 
@@ -56,6 +56,9 @@ def cases():
         yield f"libfabric, {path}, 1 MiB ping-pong", "latency", ofi, LARGE, 1000, fi_pingpong_us, [provider]
         yield f"UCX, {path}, 8 B ping-pong", "latency", ucx, 8, 20000 * scale, ucx_perftest_us, [transports, "tag_lat"]
         yield f"UCX, {path}, 1 MiB stream", "bw", ucx, LARGE, 1920, ucx_perftest_us, [transports, "tag_bw"]
+    # ucx_perftest reads the CPU's counter, which is quicker than cb's default clock.
+    yield "UCX, shared memory, 8 B, by TSC", "latency", "ucx:sm --timer=tsc", 8, 200000, ucx_perftest_us, [
+        "sm", "tag_lat"]
 
 
 def against_tools(bench):
