@@ -41,6 +41,7 @@ struct cb_layer_request {
     char mpi_port[72];      /* an RDMA port, such as "mlx5_0:1" */
     char mpi_interface[72]; /* an IP interface */
 
+    int job_ranks;
     bool has_rdma;      /* this node has an active RDMA port */
     bool crosses_nodes; /* some pair of ranks does */
 };

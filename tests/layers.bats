@@ -96,10 +96,20 @@ passes_every_size() {
 @test "with a throttled link, the conclusion blames the fabric" {
     needs_layers
     needs_quiet
-    CLUSTER_RATES="- 200mbit" on_slurm -N2 cb_bw --layer=mpi,ofi --sizes=256K -W 2 -i 2 -x 0 --json=results.json
+    CLUSTER_RATES="- 200mbit" on_slurm -N2 cb_bw --layer=mpi,ofi --sizes=8,256K -W 2 -i 2 -x 0 --json=results.json
     exited 0
     equal "$(records layer_conclusion '.[0].cause')" fabric
-    holds "$(records row)" '.mb_per_s > 15 and .mb_per_s < 28'
+    holds "$(records row 'map(select(.bytes > 8))')" '.mb_per_s > 15 and .mb_per_s < 28'
+}
+
+@test "a layer on another interface than MPI's gets no conclusion about MPI" {
+    needs_layers
+    needs_cluster
+    DATA_RATES=10gbit capture "$CLUSTER/run" slurm "$CLUSTER/data-network" srun --mpi=pmix -N2 \
+        cb_latency --layer=mpi,ofi:tcp@eth0,ofi --sizes=8 "${FEW[@]}" --json=results.json
+    exited 0
+    equal "$(records run '.[0].layers | map(.device) | words')" "eth1 eth0 eth1"
+    equal "$(records layer_conclusion 'map(.cause == "path") | words')" "true false"
 }
 
 @test "cb_report plots the layers together, and never pools them" {

@@ -3,7 +3,6 @@
 #include "common/base/alloc.h"
 #include "common/fabric/devices.h"
 #include "common/fabric/hooks.h"
-#include "common/fabric/ip_counters.h"
 #include "common/layers/library.h"
 #include "common/ranks/placement.h"
 
@@ -59,7 +58,8 @@ static struct cb_layer_request request_for(const struct cb_layer_setup *setup)
     snprintf(request.device, sizeof request.device, "%s", setup->choice->device);
     snprintf(request.mpi_provider, sizeof request.mpi_provider, "%s", mpi.provider);
     snprintf(request.mpi_port, sizeof request.mpi_port, "%s", setup->mpi_port);
-    cb_busiest_tcp_interface(request.mpi_interface, sizeof request.mpi_interface);
+    snprintf(request.mpi_interface, sizeof request.mpi_interface, "%s", setup->mpi_interface);
+    MPI_Comm_size(setup->ranks->comm, &request.job_ranks);
     return request;
 }
 

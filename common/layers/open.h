@@ -13,6 +13,7 @@ struct cb_layer_setup {
     const struct cb_layer_choice *choice;
     const struct cb_channel *ranks; /* those that open the layer */
     const char *mpi_port;           /* the RDMA port that MPI uses on this rank, or "" */
+    const char *mpi_interface;      /* and the IP interface */
     bool crosses_nodes;
     struct cb_pairing_rules rules;
 };

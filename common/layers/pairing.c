@@ -6,7 +6,7 @@
 #include <sched.h>
 
 /* MPI's tags, which the tools leave free, and the raw layer's tag for the first message. */
-enum { ADDRESS_TAG = CB_FIRST_FREE_TAG + 16, NOTICE_TAG, GREETING_TAG };
+enum { PAIR_TAG = CB_FIRST_FREE_TAG + 16, NOTICE_TAG, GREETING_TAG };
 
 /* A call to MPI takes up to a few microseconds, which is nothing beside a wait this long. */
 #define NOTICE_EVERY_S 0.01
@@ -20,8 +20,9 @@ struct cb_pairing {
         uintptr_t peer;
     } * connections;
 
-    int peer;          /* the present partner's rank */
-    double patience_s; /* of the present wait */
+    struct cb_channel pair; /* with the present partner */
+    int peer;               /* the present partner's rank */
+    double patience_s;      /* of the present wait */
     double began_s, checked_s;
     bool notified;                /* the partner has been sent the notice */
     struct cb_error sent, notice; /* to the partner, and from it */
@@ -99,6 +100,11 @@ void cb_pairing_init(struct cb_layer *layer, const struct cb_channel *world, str
     layer->still_waiting = still_waiting;
 }
 
+void cb_pairing_set_patience(struct cb_layer *layer, double seconds)
+{
+    layer->pairing->rules.patience_s = seconds;
+}
+
 void cb_pairing_free(struct cb_layer *layer)
 {
     free(layer->pairing->connections);
@@ -111,17 +117,13 @@ static void connect_to_partner(struct cb_layer *layer)
     struct cb_pairing *pairing = layer->pairing;
     char *own = cb_alloc(2, CB_MAX_ADDRESS), *theirs = own + CB_MAX_ADDRESS;
     int64_t bytes = cb_layer_works(layer) ? (int64_t)layer->functions->address(layer, own) : 0;
-    struct cb_channel pair;
-    int rank = pairing->world.rank, members[] = {rank < pairing->peer ? rank : pairing->peer,
-                                                 rank < pairing->peer ? pairing->peer : rank};
-    cb_channel_init(&pair, pairing->world.comm, members, 2, NULL);
-    pair.tag = ADDRESS_TAG;
+    const struct cb_channel *pair = &pairing->pair;
     for (int turn = 0; turn < 2; turn++)
-        if (members[turn] == rank)
-            cb_channel_send(&pair, pairing->peer, own, (size_t)bytes);
+        if (cb_channel_is_root(pair) == (turn == 0))
+            cb_channel_send(pair, pairing->peer, own, (size_t)bytes);
         else
-            cb_channel_recv(&pair, pairing->peer, theirs, CB_MAX_ADDRESS);
-    if (cb_channel_agree(&pair, &layer->error)) {
+            cb_channel_recv(pair, pairing->peer, theirs, CB_MAX_ADDRESS);
+    if (cb_channel_agree(pair, &layer->error)) {
         cb_hooks_pause(true);
         layer->peer = layer->functions->connect(layer, theirs);
         cb_hooks_pause(false);
@@ -143,6 +145,9 @@ static void greet_partner(struct cb_layer *layer, char *buffer)
 void cb_pairing_begin(struct cb_layer *layer, int peer, const struct cb_span spans[2], int window)
 {
     struct cb_pairing *pairing = layer->pairing;
+    int rank = pairing->world.rank, members[] = {rank < peer ? rank : peer, rank < peer ? peer : rank};
+    cb_channel_init(&pairing->pair, pairing->world.comm, members, 2, NULL);
+    pairing->pair.tag = PAIR_TAG;
     pairing->peer = peer;
     pairing->notified = false;
     pairing->notice.status = CB_OK;
@@ -166,6 +171,8 @@ void cb_pairing_begin(struct cb_layer *layer, int peer, const struct cb_span spa
 void cb_pairing_end(struct cb_layer *layer)
 {
     struct cb_pairing *pairing = layer->pairing;
+    /* A message that was only queued can still fail, until the partner has received it. */
+    cb_channel_barrier(&pairing->pair);
     notify_partner(layer);
     cb_channel_wait(&pairing->sending);
     cb_channel_wait(&pairing->receiving);

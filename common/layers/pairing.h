@@ -20,6 +20,7 @@ struct cb_pairing_rules {
 
 /* `world` is a channel of all ranks. These send nothing. */
 void cb_pairing_init(struct cb_layer *layer, const struct cb_channel *world, struct cb_pairing_rules rules);
+void cb_pairing_set_patience(struct cb_layer *layer, double seconds);
 void cb_pairing_free(struct cb_layer *layer);
 
 /* Both ranks call these. Up to `window` messages each way may be under way at once, in the memory of `spans`.

@@ -6,7 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_TEXT = 900 };
+/* A healthy MPI library adds 10 to 20% to the latency of the fastest fabrics, and less to a large message. */
+#define MPI_IS_SLOWER 1.25
+
+enum { MAX_TEXT = 1500 };
 #define SAY(...) cb_text_append(text, MAX_TEXT, __VA_ARGS__)
 
 static const struct cb_row *row_at(const struct cb_sheet *sheet, int point, int layer)
@@ -14,13 +17,18 @@ static const struct cb_row *row_at(const struct cb_sheet *sheet, int point, int 
     return &sheet->rows[point * sheet->rows_per_point + layer];
 }
 
+static int point_of_extreme_size(const struct cb_sheet *sheet, bool largest)
+{
+    int best = 0;
+    for (int point = 1; point < sheet->point_count; point++)
+        if ((row_at(sheet, point, 0)->bytes > row_at(sheet, best, 0)->bytes) == largest)
+            best = point;
+    return best;
+}
+
 static void say_difference(const struct cb_sheet *sheet, int layer, char *text)
 {
-    int smallest = 0, largest = 0;
-    for (int point = 0; point < sheet->point_count; point++) {
-        smallest = row_at(sheet, point, 0)->bytes < row_at(sheet, smallest, 0)->bytes ? point : smallest;
-        largest = row_at(sheet, point, 0)->bytes > row_at(sheet, largest, 0)->bytes ? point : largest;
-    }
+    int smallest = point_of_extreme_size(sheet, false), largest = point_of_extreme_size(sheet, true);
     const struct cb_row *small = row_at(sheet, smallest, layer), *large = row_at(sheet, largest, layer);
     bool is_latency = sheet->table->benchmark->family->metric == CB_LATENCY;
     double added_us = row_at(sheet, smallest, 0)->measured.time_us - small->measured.time_us;
@@ -39,59 +47,90 @@ static void say_difference(const struct cb_sheet *sheet, int layer, char *text)
             100 / large->time_ratio, large->layer);
 }
 
-/* A path is named as in "tcp(measured)". */
-static bool is_same_path(const char *one, const char *other)
+/* Each library spells a device its own way, as in "mlx5_0:1", "mlx5_0" and "efa_0-rdm". */
+static bool lists_device(const char *list, const char *device)
 {
-    size_t length = strcspn(one, "(");
-    return strncmp(one, other, length + 1) == 0 && !strchr(one, '+') == !strchr(other, '+');
+    size_t length = strcspn(device, ":,+");
+    for (; *list; list += strspn(list, ",+")) {
+        if (strncmp(list, device, length) == 0 && strchr(":-,+", list[length]))
+            return true;
+        list += strcspn(list, ",+");
+    }
+    return false;
+}
+
+/* A path is named as in "tcp(measured)". Shared memory has no device, and an unknown device is not held
+ * against it. */
+static bool takes_path_of(const struct cb_layer_use *raw, const struct cb_layer_use *mpi)
+{
+    if (strncmp(raw->path, mpi->path, strcspn(mpi->path, "(") + 1) != 0 ||
+        !strchr(raw->path, '+') != !strchr(mpi->path, '+'))
+        return false;
+    for (const char *device = mpi->device; *device && raw->device[0] && !cb_text_after(mpi->path, "shm");
+         device += strspn(device, ",+")) {
+        if (!cb_text_after(device, "memory") && !lists_device(raw->device, device))
+            return false;
+        device += strcspn(device, ",+");
+    }
+    return true;
+}
+
+/* Names the sizes at which MPI takes clearly longer. Returns false, and says nothing, if there is none. */
+static bool say_slower_sizes(const struct cb_sheet *sheet, int layer, const char *opening, char *text)
+{
+    int count = 0;
+    int64_t first_bytes = INT64_MAX, last_bytes = 0;
+    for (int point = 0; point < sheet->point_count; point++) {
+        const struct cb_row *row = row_at(sheet, point, layer);
+        if (row->time_ratio_low > MPI_IS_SLOWER) {
+            count++;
+            first_bytes = cb_min(first_bytes, row->bytes);
+            last_bytes = cb_max(last_bytes, row->bytes);
+        }
+    }
+    if (count > 0)
+        SAY("%s takes over %.0f%% longer than %s at %d of %d sizes, from %" PRId64 " to %" PRId64 " bytes.",
+            opening, 100 * (MPI_IS_SLOWER - 1), row_at(sheet, 0, layer)->layer, count, sheet->point_count,
+            first_bytes, last_bytes);
+    return count > 0;
 }
 
 /* Returns the cause, as result files name it. */
 static const char *say_cause(const struct cb_sheet *sheet, int layer, char *text)
 {
     const struct cb_layer_use *mpi = &sheet->launch->layers[0], *raw = &sheet->launch->layers[layer];
-    int slower = 0, as_fast = 0;
-    int64_t first_bytes = INT64_MAX, last_bytes = 0;
-    for (int point = 0; point < sheet->point_count; point++) {
-        const struct cb_row *row = row_at(sheet, point, layer);
-        as_fast += row->time_ratio_high < CB_MPI_IS_SLOWER;
-        if (row->time_ratio_low > CB_MPI_IS_SLOWER) {
-            slower++;
-            first_bytes = cb_min(first_bytes, row->bytes);
-            last_bytes = cb_max(last_bytes, row->bytes);
-        }
-    }
-    double percent = 100 * (CB_MPI_IS_SLOWER - 1);
     if (cb_text_after(mpi->path, "unknown") || cb_text_after(raw->path, "unknown")) {
         SAY("It is not known whether both took the same path, so this does not show what MPI costs.");
         return "unknown";
     }
-    if (!is_same_path(mpi->path, raw->path)) {
-        SAY("MPI's path is %s and that of %s is %s, so this compares two paths and does not show what MPI "
-            "costs.",
-            mpi->path, raw->word, raw->path);
-        if (slower)
-            SAY(" The path of %s is the faster one: check why MPI does not take it.", raw->word);
+    if (!takes_path_of(raw, mpi)) {
+        SAY("MPI's path is %s%s%s and that of %s is %s%s%s, so this compares two paths and does not show "
+            "what MPI costs.",
+            mpi->path, mpi->device[0] ? " on " : "", mpi->device, raw->word, raw->path,
+            raw->device[0] ? " on " : "", raw->device);
+        if (say_slower_sizes(sheet, layer, " MPI", text))
+            SAY(" Check why it does not take the faster path.");
         return "path";
     }
-    if (slower) {
-        SAY("MPI is the cause: it takes over %.0f%% longer than %s at %d of %d sizes, from %" PRId64
-            " to %" PRId64 " bytes. Look at the MPI library and its settings.",
-            percent, raw->word, slower, sheet->point_count, first_bytes, last_bytes);
+    bool is_latency = sheet->table->benchmark->family->metric == CB_LATENCY;
+    const struct cb_row *row = row_at(sheet, point_of_extreme_size(sheet, !is_latency), layer);
+    if (row->time_ratio_low > MPI_IS_SLOWER) {
+        say_slower_sizes(sheet, layer, "MPI is the cause: it", text);
+        SAY(" Look at the MPI library and its settings.");
         return "mpi";
     }
-    if (2 * as_fast > sheet->point_count) {
-        SAY("MPI is not the cause: it takes less than %.0f%% longer than %s at %d of %d sizes%s. If these "
-            "results are "
-            "too slow, look at the fabric and its driver.",
-            percent, raw->word, as_fast, sheet->point_count,
-            as_fast < sheet->point_count ? ", and the others cannot be told" : "");
-        return "fabric";
-    }
-    SAY("The turns vary too much to tell whether MPI takes over %.0f%% longer. Try again on idle nodes, or "
-        "with --policy=time:0.2.",
-        percent);
-    return "unknown";
+    bool is_as_fast = row->time_ratio_high < MPI_IS_SLOWER;
+    if (is_as_fast)
+        SAY("If the %s at %" PRId64
+            " bytes is poor, MPI is not the cause: look at the fabric and its driver.",
+            is_latency ? "latency" : "bandwidth", row->bytes);
+    else
+        SAY("At %" PRId64
+            " bytes, the turns vary too much to tell whether MPI is the cause. Try again on idle nodes, or "
+            "with --policy=time:0.2.",
+            row->bytes);
+    say_slower_sizes(sheet, layer, " Apart from that, MPI", text);
+    return is_as_fast ? "fabric" : "unknown";
 }
 
 /* Breaks the text at spaces, into comment lines. */

@@ -1,15 +1,13 @@
 /* Says in words whether MPI or the fabric sets the speed.
  *
  * MPI is the cause at a size if the whole confidence interval has it take over 25% longer than the raw layer,
- * and is not if the whole confidence interval is below that. This holds only if both took the same kind of
- * path: MPI over shared memory says nothing about libfabric over TCP. */
+ * and is not if the whole confidence interval is below that. The smallest size decides for a latency, and the
+ * largest for a bandwidth. All this holds only if both took the same path: MPI over shared memory says
+ * nothing about libfabric over TCP. */
 #ifndef CB_REPORT_LAYER_CONCLUSION_H
 #define CB_REPORT_LAYER_CONCLUSION_H
 
 #include "common/report/view.h"
-
-/* A healthy MPI library adds 10 to 20% to the latency of the fastest fabrics, and less to a large message. */
-#define CB_MPI_IS_SLOWER 1.25
 
 /* Prints the conclusion of a finished table, and adds it to the --json file unless that is NULL. */
 void cb_layers_conclude(const struct cb_sheet *sheet, FILE *json);

@@ -5,6 +5,7 @@
 #include "common/layers/open.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Whether the transport must be probed for this table's members. Paired tables of different sizes have
@@ -54,18 +55,21 @@ void cb_paths_probe_mpi(struct cb_launch *launch, const struct cb_plan *plan, co
 }
 
 static bool open_raw_layer(struct cb_launch *launch, const struct cb_plan *plan, const struct cb_job *job,
-                           const char *mpi_port, struct cb_error *error)
+                           const char *mpi_port, const char *mpi_interface, struct cb_error *error)
 {
-    /* Connecting takes milliseconds. This is long enough for a few lost packets, and ends before the
-     * time-out. */
-    enum { FIRST_MESSAGE_S = 10 };
+    /* Connecting, or a probe's message of 1 MiB, takes milliseconds. This is long enough for a few lost
+     * packets. */
+    enum { PROBE_MESSAGE_S = 20 };
     int index = launch->layer_count;
     const struct cb_layer_choice *choice = &job->settings->layers.list[index];
     double timeout_s = job->settings->timeout_s;
-    struct cb_layer_setup setup = {
-        choice, &job->world, mpi_port, .crosses_nodes = plan->pairs.across > 0,
-        .rules = {timeout_s > 0 ? fmin(FIRST_MESSAGE_S, timeout_s / 2) : FIRST_MESSAGE_S,
-                  .yields = job->placement.core_shared}};
+    double patience_s = timeout_s > 0 ? fmin(PROBE_MESSAGE_S, timeout_s / 2) : PROBE_MESSAGE_S;
+    struct cb_layer_setup setup = {choice,
+                                   &job->world,
+                                   mpi_port,
+                                   mpi_interface,
+                                   .crosses_nodes = plan->pairs.across > 0,
+                                   .rules = {patience_s, patience_s, .yields = job->placement.core_shared}};
     cb_watchdog_doing("opening the layer %s", choice->word);
     struct cb_layer *layer = launch->layers[index].raw = cb_layer_open(&setup, error);
     if (!layer)
@@ -74,6 +78,8 @@ static bool open_raw_layer(struct cb_launch *launch, const struct cb_plan *plan,
     struct cb_survey *survey = cb_survey_of_layer(launch, index);
     cb_survey_free(survey);
     survey_tables(survey, plan, job, layer);
+    /* The benchmark's messages can be of any size. */
+    cb_pairing_set_patience(layer, 0);
     if (!cb_layer_works(layer))
         cb_fail(error, "--layer=%s: %s", choice->word, layer->error.text);
     return cb_channel_agree(&job->world, error);
@@ -85,15 +91,15 @@ bool cb_paths_open_layers(struct cb_launch *launch, struct cb_plan *plan, const 
     const struct cb_layer_settings *asked = &job->settings->layers;
     char mpi_port[sizeof launch->survey.own_port];
     memcpy(mpi_port, launch->survey.own_port, sizeof mpi_port);
+    char mpi_interface[72];
+    cb_busiest_tcp_interface(mpi_interface, sizeof mpi_interface);
     for (; launch->layer_count < asked->count && error->status == CB_OK; launch->layer_count++) {
         struct cb_layer_use *layer = &launch->layers[launch->layer_count];
         layer->word = asked->list[launch->layer_count].word;
         if (asked->list[launch->layer_count].kind != CB_LAYER_MPI)
-            open_raw_layer(launch, plan, job, mpi_port, error);
-        else if (mpi_port[0])
-            memcpy(layer->device, mpi_port, sizeof mpi_port);
+            open_raw_layer(launch, plan, job, mpi_port, mpi_interface, error);
         else
-            cb_busiest_tcp_interface(layer->device, sizeof layer->device);
+            snprintf(layer->device, sizeof layer->device, "%s", mpi_port[0] ? mpi_port : mpi_interface);
     }
     for (int i = 0; i < plan->table_count && asked->count; i++) {
         plan->tables[i].layers = launch->layers;

@@ -1,5 +1,6 @@
 #include "suite/check/raw_test.h"
 
+#include "common/fabric/ip_counters.h"
 #include "common/layers/open.h"
 #include "common/probe/probe.h"
 #include "suite/check/options.h"
@@ -24,9 +25,15 @@ static struct cb_layer *open_layer(const struct cb_channel *pair, enum cb_layer_
 {
     struct cb_layer_choice choice = {.kind = kind};
     snprintf(choice.word, sizeof choice.word, "%s", cb_layer_names[kind]);
+    char interface[72];
+    cb_busiest_tcp_interface(interface, sizeof interface);
     bool on_rdma = watch->count > 0 && cb_path_is_rdma(watch->path);
-    struct cb_layer_setup setup = {&choice, pair, on_rdma ? watch->ports[0].device.name : "",
-                                   .crosses_nodes = true, .rules = {patience_s, patience_s, .yields = true}};
+    struct cb_layer_setup setup = {&choice,
+                                   pair,
+                                   on_rdma ? watch->ports[0].device.name : "",
+                                   interface,
+                                   .crosses_nodes = true,
+                                   .rules = {patience_s, patience_s, .yields = true}};
     return cb_layer_is_built(kind, error) ? cb_layer_open(&setup, error) : NULL;
 }
 

@@ -1,6 +1,5 @@
 #include "suite/check/without_mpi.h"
 
-#include "common/report/layer_conclusion.h"
 #include "suite/check/rounds.h"
 #include "suite/check/statements.h"
 
@@ -8,6 +7,10 @@
 
 /* Each test takes about a second, and further slow parts seldom have another cause. */
 enum { MAX_RAW_TESTS = 8 };
+
+/* A raw layer may gain this much on a healthy link too. It is also the least by which a part fails by
+ * default. */
+#define USUAL_GAIN 1.1
 
 static bool is_speed_of_pair(const struct cb_check *check, const struct cb_finding *finding)
 {
@@ -26,7 +29,7 @@ static enum cb_cause cause_of(const struct cb_check *check, const struct cb_find
                     : finding->limit > 0 ? finding->limit
                                          : finding->baseline;
     double raw = finding->raw.value, gain = finding->measure == CB_BY_LATENCY ? slow / raw : raw / slow;
-    if (gain <= CB_MPI_IS_SLOWER)
+    if (gain <= USUAL_GAIN)
         return CB_CAUSE_FABRIC;
     return (raw - slow) / (wanted - slow) > 0.5 ? CB_CAUSE_MPI : CB_CAUSE_BOTH;
 }

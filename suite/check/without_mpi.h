@@ -5,6 +5,6 @@
 #include "suite/check/state.h"
 
 /* As cb_state_finding(). A finding on the speed of one pair gets that answer first. */
-void cb_state_after_raw_test(void *check, const struct cb_finding *finding);
+void cb_state_after_raw_test(void *context, const struct cb_finding *found);
 
 #endif

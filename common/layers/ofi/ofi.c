@@ -34,11 +34,19 @@ static bool succeeds(struct cb_layer *layer, const char *call, ssize_t status)
                                   layer->provider, layer->device, api.strerror((int)-status));
 }
 
+/* PSM2, PSM3 and OPX state no limit on their queues, by giving the largest number that there is. */
+static size_t queue_size(size_t stated)
+{
+    enum { ENOUGH = 1 << 16 };
+    return stated < ENOUGH ? stated : ENOUGH;
+}
+
 static bool open_endpoint(struct cb_layer *layer, struct ofi *ofi)
 {
     struct fi_av_attr addresses = {.type = ofi->info->domain_attr->av_type};
     /* Sends and receives share the queue, and a provider may overrun one that is too short for both. */
-    struct fi_cq_attr completions = {.size = ofi->info->tx_attr->size + ofi->info->rx_attr->size,
+    struct fi_cq_attr completions = {.size = queue_size(ofi->info->tx_attr->size) +
+                                             queue_size(ofi->info->rx_attr->size),
                                      .format = FI_CQ_FORMAT_TAGGED};
     return succeeds(layer, "fi_fabric", api.fabric(ofi->info->fabric_attr, &ofi->fabric, NULL)) &&
            succeeds(layer, "fi_domain", fi_domain(ofi->fabric, ofi->info, &ofi->domain, NULL)) &&
@@ -122,7 +130,7 @@ static void register_memory(struct cb_layer *layer, const struct cb_span spans[2
 {
     struct ofi *ofi = layer->state;
     /* If both ranks had a full queue of receives, neither would get to its sends. */
-    if (operations / 2 > (int64_t)ofi->info->rx_attr->size)
+    if ((size_t)operations / 2 > ofi->info->rx_attr->size)
         cb_fail(&layer->error,
                 "libfabric's provider %s takes at most %zu receives at once. Use a smaller window",
                 layer->provider, ofi->info->rx_attr->size);

@@ -55,13 +55,24 @@ static void on_received(void *request, ucs_status_t status, const ucp_tag_recv_i
     on_sent(request, status, context);
 }
 
+/* The transports are a list such as "tcp+sm", or "^tcp" for all others. */
+static bool crosses_nodes_only_by_tcp(const char *transports)
+{
+    for (const char *each = transports; *each; each += strspn(each, "+")) {
+        if (cb_text_begins_with_any(each, "^ all ib rc ud dc srd"))
+            return false;
+        each += strcspn(each, "+");
+    }
+    return strstr(transports, "tcp");
+}
+
 /* Returns "" to leave the choice to UCX. If MPI uses UCX, the same variables lead both to the same choice. */
 static const char *device_for(const struct cb_layer_request *request)
 {
     if (request->device[0] || cb_host_variable("UCX_NET_DEVICES") ||
         (request->mpi_uses_ucx && !request->transport[0]))
         return request->device;
-    bool by_tcp = request->transport[0] ? strstr(request->transport, "tcp") != NULL : !request->has_rdma;
+    bool by_tcp = request->transport[0] ? crosses_nodes_only_by_tcp(request->transport) : !request->has_rdma;
     if (!by_tcp)
         return request->mpi_port;
     return request->mpi_interface[0] || request->crosses_nodes ? request->mpi_interface : "lo";
@@ -77,7 +88,11 @@ static bool make_context(struct cb_layer *layer, const struct cb_layer_request *
     for (char *plus = transports; (plus = strchr(plus, '+'));)
         *plus = ',';
     const char *device = device_for(request);
-    const ucp_params_t parameters = {.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_TAG};
+    /* Like MPI, we say how large the job is, since UCX chooses other transports for large jobs. */
+    const ucp_params_t parameters = {.field_mask =
+                                         UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+                                     .features = UCP_FEATURE_TAG,
+                                     .estimated_num_eps = (size_t)request->job_ranks};
     bool ok =
         (!*transports ||
          succeeds(layer, "choice of transports", api.ucp_config_modify(config, "TLS", transports))) &&
