@@ -39,12 +39,13 @@ carried_by() {
         "COUNTER=$VERBS/$1/ports/1/counters/port_rcv_data" "${@:2}"
 }
 
-# on_nodes RANKS PROGRAM ARGUMENT...: the ranks take the first two cores in turn.
+# on_nodes RANKS PROGRAM ARGUMENT...: the nodes take the first two cores in turn, so that the two ends of
+# a pair do not share one.
 on_nodes() {
     rm -f results.json
     # shellcheck disable=SC2016
-    launch_on_cores 2 "$1" bash -c 'rank=$OMPI_COMM_WORLD_RANK cores=(${0//,/ })
-        CB_SYSROOT=$PWD/root$((rank / ${SHIM_DEVICE_RANKS:-1})) exec taskset -c "${cores[rank % ${#cores[@]}]}" "$@"' \
+    launch_on_cores 2 "$1" bash -c 'node=$((OMPI_COMM_WORLD_RANK / ${SHIM_DEVICE_RANKS:-1})) cores=(${0//,/ })
+        CB_SYSROOT=$PWD/root$node exec taskset -c "${cores[node % ${#cores[@]}]}" "$@"' \
         "$(first_cores 2)" "${@:2}" --json=results.json
 }
 

@@ -380,6 +380,15 @@ static void a_counter_that_grew_once_is_retested_or_unconfirmed(void)
     CHECK(flaws[0][1].erring_tests < 0 || status_of_findings() != CB_OK);
 }
 
+static void the_only_link_fails_a_limit_that_one_direction_misses(void)
+{
+    fabric = (struct fabric){2, 2, .flaw_of = listed_flaw, .rules = usual_rules, .noise = 0.02};
+    flaws[0][1] = (struct flaw){0};
+    flaws[1][0] = (struct flaw){.bandwidth_loss = 0.9};
+    set_limits(LINK_MB_PER_S / 4, 100);
+    CHECK(finds_only(CB_LOW_BANDWIDTH, CB_OF_LINK) && findings[0].way == CB_RECEIVING);
+}
+
 static void a_rail_at_half_speed_fails_unless_its_rate_is_lower(void)
 {
     build(4);
@@ -425,6 +434,7 @@ int main(void)
     RUN(healthy_links_that_retransmit_pass);
     RUN(a_node_that_retransmits_far_more_than_its_peers_is_named);
     RUN(a_counter_that_grew_once_is_retested_or_unconfirmed);
+    RUN(the_only_link_fails_a_limit_that_one_direction_misses);
     RUN(a_rail_at_half_speed_fails_unless_its_rate_is_lower);
     RUN(no_switches_are_inferred_from_noise);
     RUN(a_slow_link_is_seldom_taken_for_the_edge_of_a_switch);

@@ -141,7 +141,8 @@ static bool cpu_explains(struct cb_finding *finding, const struct retests *retes
     double own[MAX_RETESTS], control[MAX_RETESTS];
     for (int i = 0; i < retests->count; i++) {
         own[i] = retests->own[i].lost_pct;
-        control[i] = retests->has_controls && margin.deviation < STEADY_DEVIATION ? retests->control[i].lost_pct : 0;
+        control[i] =
+            retests->has_controls && margin.deviation < STEADY_DEVIATION ? retests->control[i].lost_pct : 0;
         if (retests->own[i].lost_pct > finding->lost_pct) {
             finding->lost_pct = retests->own[i].lost_pct;
             finding->busy_node = retests->own[i].busy_node;
@@ -163,7 +164,8 @@ static void complete_finding(const struct cb_judging *judging, struct cb_suspect
     finding->retests = retests->count;
     if (retests->count == 0)
         return;
-    struct margin margins[] = {margin_of(judging, suspect, retests, 0), margin_of(judging, suspect, retests, 1)};
+    struct margin margins[] = {margin_of(judging, suspect, retests, 0),
+                               margin_of(judging, suspect, retests, 1)};
     int worse = margins[1].median < margins[0].median;
     double own[MAX_RETESTS], control[MAX_RETESTS];
     for (int i = 0; i < retests->count; i++) {

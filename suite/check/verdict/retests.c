@@ -230,6 +230,14 @@ int cb_round_add_healthy(struct cb_round *round, int height, int pairs)
     for (int i = 0; added < 0 && i < count && (i < MAX_TRIES || round->count == 0); i++)
         if (is_free(round, all->healthy[(start + i) % count]))
             added = add_at_height(round, all->healthy[(start + i) % count], height, pairs);
+    /* A pair that is drawn again must have its directions in the same order, or a fault in one of them would
+     * look like noise. */
+    if (added >= 0) {
+        int *units = round->tests[added].units;
+        struct cb_pair ordered = cb_pair_of(units[0], units[1]);
+        units[0] = ordered.a;
+        units[1] = ordered.b;
+    }
     return added;
 }
 

@@ -31,7 +31,7 @@ static int rounds_for_retests(const struct cb_matrix *matrix)
     return matrix->sparse ? quick - cb_schedule_rounds(matrix->nodes, true) : 2 * matrix->nodes + 8 * quick;
 }
 
-/* The speeds of healthy links of one height, as logarithms. */
+/* The speeds of healthy links of one height, as logarithms. The two directions alternate. */
 struct calibration {
     int count, with_hard_errors;
     double speeds[CB_MEASURES][MAX_SPEEDS];
@@ -68,6 +68,22 @@ static double mean_error_speed(const struct calibration *found)
     return found->count / sum;
 }
 
+/* Between two nodes every test is of the same link, and a link that is slow in one direction is not noisy. So
+ * each direction then deviates from its own median. */
+static void put_deviations(const struct cb_judging *judging, const double *speeds, int count,
+                           double *deviations)
+{
+    int groups = judging->verdict.compared ? 1 : 2;
+    for (int group = 0; group < groups; group++) {
+        double members[MAX_SPEEDS];
+        for (int i = group; i < count; i += groups)
+            members[i / groups] = speeds[i];
+        double median = cb_median(members, count / groups);
+        for (int i = group; i < count; i += groups)
+            deviations[i] = speeds[i] - median;
+    }
+}
+
 /* Finds what a healthy link of each height does with few others at work, and how much its tests scatter.
  * Returns whether every one of those tests counted errors that are no mere retransmissions. */
 static bool calibrate(struct cb_judging *judging)
@@ -82,9 +98,9 @@ static bool calibrate(struct cb_judging *judging)
         total = with_hard_errors = 0;
         for (int height = 0; height < pool.heights; height++) {
             struct calibration *found = &heights[height];
+            put_deviations(judging, found->speeds[measure], found->count, deviations + total);
+            total += found->count;
             double median = cb_median(found->speeds[measure], found->count);
-            for (int i = 0; i < found->count; i++)
-                deviations[total++] = found->speeds[measure][i] - median;
             judging->verdict.usual[height][measure] = !found->count             ? 0
                                                       : measure == CB_BY_ERRORS ? mean_error_speed(found)
                                                                                 : exp(median);
