@@ -101,6 +101,8 @@ stored() {
     succeeded
     check --baseline=checks --reference=n1 --require-same=mtu
     failed 3 'the baseline of n1 records none of it'
+    check --baseline=checks --reference=n1 --require-same=devices,mtu
+    failed 3 'the baseline of n1 records no mtu'
 
     stored n1 2026-01-04T00:00:00Z '["n1"]' unlimited >checks/b.jsonl
     put "$CARD/device" current_link_width=8

@@ -263,7 +263,7 @@ setup_findings() {
     check "${ANY_SPEED[@]}" --require-same=firmware,mtu --bad-nodes=bad
     equal "$status $(setup_findings) $(<bad)" "2 host2 host2"
     contains out '^FAIL: node host2: firmware differs between nodes: it has 2.0, and most nodes have 1.0'
-    contains out '^not checked: mtu for --require-same, since no node reports it'
+    contains out '^UNCONFIRMED: the whole fabric: mtu cannot be compared, since no node reports it'
     # The speeds of shared memory vary, so the baseline gets the inventory alone.
     jq -c 'select(.type | test("^(run|node|verdict)$")) | .firmware = "1.0" | .passed_hosts = ["host0", "host1", "host2"]' \
         results.json >old.json

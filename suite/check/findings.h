@@ -18,6 +18,7 @@ enum cb_fault {
     CB_SETUP_DIFFERS, /* in an aspect that --require-same lists */
     /* With the rest, nothing has failed and nothing has passed. */
     CB_UNCONFIRMED_PATH,
+    CB_UNKNOWN_SETUP, /* no node reports an aspect that --require-same lists */
     CB_BUSY_CPU,
     CB_TOO_NOISY,
     CB_UNKNOWN_RATE, /* --min-bw is a share of a rate that is not known */
@@ -49,7 +50,7 @@ struct cb_finding {
     bool of_ladder;       /* the fabric carries less than half its rate */
     bool under_load; /* then `links` counts throughput drops or wrong bytes, and `retests` counts pairings */
     int64_t hung_bytes; /* of a node that is unreachable or hangs: the message that was under way, or 0 */
-    const char *aspect; /* with CB_SETUP_DIFFERS: its name */
+    const char *aspect; /* of a finding about the set-up: its name */
     int busy_node, lost_pct; /* with CB_BUSY_CPU */
 
     enum cb_measure measure;
@@ -79,7 +80,7 @@ static inline enum cb_status cb_finding_status(const struct cb_finding *finding)
 static inline bool cb_is_of_rail(const struct cb_finding *finding)
 {
     return !finding->under_load && !finding->of_ladder && finding->fault > CB_OUTAGE &&
-           finding->fault != CB_SATURATED_COUNTER && finding->fault != CB_SETUP_DIFFERS;
+           finding->fault != CB_SATURATED_COUNTER && !finding->aspect;
 }
 
 static inline enum cb_fault cb_fault_of(enum cb_measure measure)

@@ -266,6 +266,7 @@ static void judge(struct local *local, struct cb_error *error)
     unsigned compared = local->good ? hold_to_good_node(local) : 0;
     if (!local->good)
         hold_to_defaults(local);
+    unsigned unknown = cb_check_own(local->settings)->require_same & ~compared;
     if (local->untold > 0)
         cb_text_append(local->reason, sizeof local->reason, "; and %d more", local->untold);
     if (local->faults > 0)
@@ -275,6 +276,9 @@ static void judge(struct local *local, struct cb_error *error)
     else if (local->good && !compared)
         cb_fail_as(error, CB_UNCONFIRMED, "cannot confirm the set-up: the baseline of %s records none of it",
                    local->good_name);
+    else if (unknown)
+        cb_fail_as(error, CB_UNCONFIRMED, "cannot confirm the set-up: the baseline of %s records no %s",
+                   local->good_name, cb_aspect_names[ffs((int)unknown) - 1]);
     else
         print_pass(local, compared);
     cb_report_flush(error);

@@ -290,6 +290,10 @@ static void json_verdict(FILE *out, const struct cb_check_results *results)
                  : status == CB_UNCONFIRMED ? "unconfirmed"
                                             : "fail");
     cb_json_bool(&json, "compared", results->judged_rails > 0 && results->verdicts[0].compared);
+    int uplinks_judged = 0;
+    for (int rail = 0; rail < results->judged_rails; rail++)
+        uplinks_judged += results->verdicts[rail].uplinks_judged;
+    cb_json_count(&json, "uplinks_judged", uplinks_judged);
     cb_json_count(&json, "rails", results->rail_count);
     cb_json_count(&json, "gpus", results->gpu_count);
     cb_json_count(&json, "rounds", results->rounds);

@@ -168,9 +168,15 @@ static void compare_nodes(const struct comparison *comparison)
                        text_of(comparison, standard));
         fail(comparison, nodes[i], text);
     }
-    if (comparison->required && count == 0 && value_of(comparison, standard) == 0)
-        cb_notes_add(results, CB_NOT_JUDGED, "%s for --require-same, since no node reports it",
-                     comparison->name);
+    if (comparison->required && count == 0 && value_of(comparison, standard) == 0) {
+        snprintf(text, sizeof text,
+                 "the whole fabric: %s cannot be compared, since no node reports it. Leave it out of "
+                 "--require-same",
+                 comparison->name);
+        cb_state_in_words(comparison->check,
+                          &(struct cb_finding){CB_UNKNOWN_SETUP, CB_OF_FABRIC, .aspect = comparison->name},
+                          text);
+    }
     free(nodes);
 }
 

@@ -85,10 +85,11 @@ static void state(struct cb_check *check, struct cb_statement statement, const c
 
 static bool is_stated(const struct cb_check_results *results, enum cb_fault fault, int node)
 {
-    for (const struct cb_statement *each = results->statements;
-         each < results->statements + results->statement_count; each++)
-        if (each->finding.fault == fault && each->finding.scope == CB_OF_NODE && each->finding.node == node)
+    for (int i = 0; i < results->statement_count; i++) {
+        const struct cb_finding *finding = &results->statements[i].finding;
+        if (finding->fault == fault && finding->scope == CB_OF_NODE && finding->node == node)
             return true;
+    }
     return false;
 }
 

@@ -18,7 +18,8 @@ def slow(host, **more):
                                     "4 retests). Check its cable, switch port and PCIe link"} | more
 
 
-def check_records(day, hosts, *findings, mtu="1500", pairs=None, settings=None, references=(), finished=True):
+def check_records(day, hosts, *findings, mtu="1500", pairs=None, settings=None, references=(), finished=True,
+                  mb_per_s=12000, uplinks_judged=0):
     """`day` counts from 1 March 2026, and may have a fraction."""
     def named(results):
         return {finding.get(key) for finding in findings if finding["result"] in results
@@ -42,14 +43,14 @@ def check_records(day, hosts, *findings, mtu="1500", pairs=None, settings=None, 
         return
     for host in hosts:
         yield {"type": "node_speed", "host": host, "rail": 0, "ports": "mlx5_0:1 (InfiniBand, 100 Gb/s)",
-               "send_mb_per_s": 6000 if host in bad else 12000, "receive_mb_per_s": 12100, "latency_us": 1.5}
+               "send_mb_per_s": 6000 if host in bad else mb_per_s, "receive_mb_per_s": 12100, "latency_us": 1.5}
         yield {"type": "load_node", "host": host, "period_mb_per_s": [11923.4567] * 40,
                "period_least_mb_per_s": [11823.4567] * 40}
     of_fabric = any(finding["scope"] == "fabric" for finding in findings)
     yield {"type": "verdict", "result": min((finding["result"] for finding in findings), default="pass"),
            "compared": len(hosts) > 2, "bad_hosts": [host for host in hosts if host in bad and host not in references],
            "passed_hosts": [host for host in hosts if not (of_fabric or host in doubted or host in references)],
-           "reference_hosts": list(references)}
+           "reference_hosts": list(references), "uplinks_judged": uplinks_judged}
     yield {"type": "end", "status": 2 * bool(findings)}
 
 

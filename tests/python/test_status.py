@@ -147,6 +147,27 @@ def test_a_weaker_check_clears_nothing_and_the_digest_says_so(tmp_path, status):
     assert status(3)[0] == 0
 
 
+def test_slow_nodes_that_pass_among_themselves_stay_bad(tmp_path, states):
+    write_check(tmp_path, 1, A + B, *map(slow, A[:3]))
+    write_check(tmp_path, 2, A[:3], mb_per_s=6000)
+    write_check(tmp_path, 3, A[:3], mb_per_s=11000)
+    assert [states(day)["n1"] for day in (1, 2, 3)] == ["bad", "bad", "healthy"]
+
+
+def test_an_uplink_is_bad_until_uplinks_are_judged_again(tmp_path, states):
+    write_check(tmp_path, 1, A + B, slow("n1", scope="uplink"))
+    write_check(tmp_path, 2, A + B)
+    write_check(tmp_path, 3, A + B, uplinks_judged=3)
+    assert [states(day)["n1"] for day in (1, 2, 3)] == ["bad", "bad", "healthy"]
+
+
+def test_a_node_is_listed_under_the_name_that_was_asked_for_with_its_newest_state(tmp_path, status):
+    write_check(tmp_path, 1, A)
+    write_check(tmp_path, 2, [f"{host}.example" for host in A], slow("n3.example"))
+    code, lines = status(2, "--format=table", "--nodes=n3")
+    assert (code, lines[1].split("\t")[:2]) == (2, ["n3", "bad"])
+
+
 def test_a_link_is_bad_until_that_pair_is_tested(tmp_path, states):
     write_check(tmp_path, 1, A, slow(None, scope="link", host_a="n1", host_b="n2"))
     write_check(tmp_path, 2, A, pairs=[("n1", "n3"), ("n2", "n4")], name="all.jsonl")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -166,6 +166,6 @@ def _look_ahead(nodes: dict[str, Node], later: list[Check]) -> None:
 
 def _choose(nodes: dict[str, Node], hosts: Sequence[str]) -> dict[str, Node]:
     """Outside Slurm, a check names a node by its host name, which may have a domain."""
-    short = {host.partition(".")[0]: node for host, node in nodes.items()}
-    chosen = (nodes.get(host) or short.get(host) or Node(host) for host in hosts)
-    return {node.host: node for node in chosen}
+    newest = {name: node for node in sorted(nodes.values(), key=lambda node: node.checked)
+              for name in (node.host, node.host.partition(".")[0])}
+    return {host: replace(newest.get(host) or Node(host), host=host) for host in hosts}

@@ -21,6 +21,8 @@ TESTS = ("pair", "retest", "rail_pair", "rail_retest")
 ASPECTS = ("devices", "firmware", "mtu", "pcie", "memlock", "binding", "mpi", "provider", "gpu")
 # The worst comes first. A check that has no verdict and found no fault is unfinished.
 RESULTS = ("fail", "unconfirmed", "unfinished", "pass")
+# What cb_check takes for --tolerance and --latency-tolerance.
+DEFAULT_TOLERANCE_PCT, DEFAULT_LATENCY_FACTOR = 10, 3
 
 
 def is_check(launch: Launch) -> bool:
@@ -267,9 +269,21 @@ def _cleared_hosts(problem: Problem, later: Check) -> set[str]:
     if scope == "link" and len(problem.hosts) == 2:
         both_pass = problem.hosts <= passed | later.references
         return set(problem.hosts) if both_pass and later.has_tested(problem.hosts) else set()
-    if scope == "uplink" and later.hosts <= problem.hosts:
-        return set()  # No traffic left the switch.
-    return passed
+    if scope == "uplink" and (later.hosts <= problem.hosts or later.verdict.get("uplinks_judged") == 0):
+        return set()
+    return {host for host in passed if scope != "node" or _has_caught_up(host, later, problem.finding)}
+
+
+def _has_caught_up(host: str, later: Check, finding: Record) -> bool:
+    """Returns whether a node is as fast as the peers that it fell short of. Slow nodes pass among themselves too."""
+    peers, settings = _number(finding, "peers"), later.launch.settings
+    for speed in later.speeds.get(host, ()):
+        if peers and speed.rail == _number(finding, "rail"):
+            if finding.get("fault") == "bandwidth" and speed.mb_per_s:
+                return speed.mb_per_s >= peers * (1 - (_number(settings, "tolerance") or DEFAULT_TOLERANCE_PCT) / 100)
+            if finding.get("fault") == "latency":
+                return speed.latency_us <= peers * (_number(settings, "latency_tolerance") or DEFAULT_LATENCY_FACTOR)
+    return True
 
 
 def _asks_as_much(later: Check, problem: Problem) -> bool:
