@@ -23,7 +23,10 @@ replay() {
     needs_analysis
     needs_layers
     needs_two_cores
-    mkdir bin
+    mkdir bin checks
+    # What the scripted week of check-rolling.bats left, without the records of single tests.
+    cp "$SOURCE_DIR/tests/guides/week.jsonl" checks
+    ln -s "$SOURCE_DIR/examples/check-repaired-node.sh" bin
     ln -s "$BUILD_DIR/cb_latency" bin/osu_latency
     ln -s "$BUILD_DIR/cb_bcast" bin/osu_bcast
     PATH=$PWD/bin:$PATH CLUSTER_NODES=5 DATA_RATES="400mbit 400mbit 400mbit 400mbit 200mbit" \

@@ -41,6 +41,7 @@ VARIABLE = re.compile("|".join([
 
 # By a word of the command. The five nodes share this machine's cores, so their latencies say nothing about their links.
 SHORTER = {"cb_check": {"CB_LOAD": "1", "CB_LATENCY_TOLERANCE": "1000"},
+           "check-repaired-node.sh": {"CB_LOAD": "0", "CB_LATENCY_TOLERANCE": "1000"},
            "cb_guidelines": {"CB_BLOCKS": "8", "CB_ROOT_RANK": "fixed:0"},
            "--layer=mpi,ofi": {"CB_ITERATIONS": "2", "CB_WARMUP": "1"},
            "cb_sweep": {"CB_ITERATIONS": "8", "CB_WARMUP": "1", "CB_ROOT_RANK": "fixed:0"}}
