@@ -89,10 +89,12 @@ int fi_fabric(struct fabric_attributes *attributes, void **fabric, void *context
     int (*real)(struct fabric_attributes *, void **, void *);
     if (!find_real(&real, "libfabric.so.1", "fi_fabric", "FABRIC_1.1"))
         return -ENOSYS;
+    if (!attributes)
+        return real(attributes, fabric, context);
     /* A layered provider calls this again for the provider beneath it, and may change the name. So copy the
      * name first, and note only the outermost call. */
     char provider[64];
-    snprintf(provider, sizeof provider, "%s", attributes && attributes->provider ? attributes->provider : "");
+    snprintf(provider, sizeof provider, "%s", attributes->provider ? attributes->provider : "");
     depth++;
     int status = real(attributes, fabric, context);
     /* From libfabric 1.18, efa opens a shared-memory provider for its own use, but only later, with its

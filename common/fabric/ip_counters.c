@@ -59,15 +59,19 @@ int64_t cb_tcp_received_bytes(void)
     return read_sockets().total_bytes;
 }
 
-static bool is_same_address(const struct sockaddr *one, const struct sockaddr_storage *other)
+union address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+};
+
+static bool is_same_address(const struct sockaddr *one, const union address *other)
 {
-    if (!one || one->sa_family != other->ss_family)
+    if (!one || one->sa_family != other->any.sa_family)
         return false;
     if (one->sa_family == AF_INET)
-        return ((const struct sockaddr_in *)one)->sin_addr.s_addr ==
-               ((const struct sockaddr_in *)other)->sin_addr.s_addr;
-    return IN6_ARE_ADDR_EQUAL(&((const struct sockaddr_in6 *)one)->sin6_addr,
-                              &((const struct sockaddr_in6 *)other)->sin6_addr);
+        return ((const struct sockaddr_in *)one)->sin_addr.s_addr == other->v4.sin_addr.s_addr;
+    return IN6_ARE_ADDR_EQUAL(&((const struct sockaddr_in6 *)one)->sin6_addr, &other->v6.sin6_addr);
 }
 
 void cb_busiest_tcp_interface(char *name, size_t capacity)
@@ -75,12 +79,11 @@ void cb_busiest_tcp_interface(char *name, size_t capacity)
     /* A launcher's connections carry far less. */
     enum { MIN_BYTES = 1 << 19 };
     struct sockets sockets = read_sockets();
-    struct sockaddr_storage own = {0};
+    union address own = {.v6 = {0}};
     struct ifaddrs *interfaces;
     name[0] = '\0';
     if (sockets.max_bytes < MIN_BYTES ||
-        getsockname(sockets.busiest, (struct sockaddr *)&own, &(socklen_t){sizeof own}) != 0 ||
-        getifaddrs(&interfaces) != 0)
+        getsockname(sockets.busiest, &own.any, &(socklen_t){sizeof own}) != 0 || getifaddrs(&interfaces) != 0)
         return;
     for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next)
         if (is_same_address(each->ifa_addr, &own))
