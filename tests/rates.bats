@@ -142,6 +142,6 @@ interface() {
     cp -a root0 root1
     carried_by mlx5_0
     on_nodes 2 cb_check "${ANY_SPEED[@]}"
-    holds "$(records pair)" '.link_gbit_per_s < 8'
+    holds "$(records pair)" '.link_gbit_per_s == 100'
     contains out "the link's rate +12500 MB/s"
 }

@@ -70,7 +70,9 @@ struct cb_card cb_card_read(const struct cb_device *device)
         .numa_node = (int)cb_sysfs_count(folder, "device/numa_node"),
     };
     cb_sysfs_text(card.firmware, sizeof card.firmware, folder, firmware ? firmware : "fw_ver");
-    card.rate = read_rate(device, card.pcie);
+    /* A PCIe link that has trained below what the card can do is a fault, and must not lower what is asked of
+     * the fabric. */
+    card.rate = read_rate(device, card.best_pcie.lanes > 0 ? card.best_pcie : card.pcie);
     card.saturated = device->active ? cb_port_errors_saturated(device) : 0;
     char cpus[4096];
     if (card.numa_node >= 0 && cb_sysfs_text(cpus, sizeof cpus, folder, "device/local_cpulist"))
@@ -80,7 +82,7 @@ struct cb_card cb_card_read(const struct cb_device *device)
 
 bool cb_card_is_trained_low(const struct cb_card *card, double needed_gbit_per_s)
 {
-    bool suffices = needed_gbit_per_s > 0 && card->rate.pcie_gbit_per_s >= needed_gbit_per_s;
+    bool suffices = needed_gbit_per_s > 0 && pcie_gbit_per_s(card->pcie) >= needed_gbit_per_s;
     return card->pcie.lanes > 0 && (card->pcie.lanes < card->best_pcie.lanes ||
                                     (card->pcie.gt_per_s < card->best_pcie.gt_per_s && !suffices));
 }

@@ -8,8 +8,9 @@
 
 /* What limits the data rate of a port. A rate is 0 if it is unknown. */
 struct cb_port_rate {
-    double link_gbit_per_s, pcie_gbit_per_s;
-    char pcie_slot[20]; /* such as "0000:43:00". Ports with the same slot share one PCIe link */
+    double link_gbit_per_s;
+    double pcie_gbit_per_s; /* of the best PCIe link that the card can have */
+    char pcie_slot[20];     /* such as "0000:43:00". Ports with the same slot share one PCIe link */
 };
 
 /* Returns the Gb/s that these ports of one node can carry together, or 0 if the rate of one is unknown. For

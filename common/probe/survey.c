@@ -70,7 +70,7 @@ static uint64_t fingerprint(const struct cb_rails *rails)
         add_to_hash(&hash, port->device.state, (int64_t)port->device.gbit_per_s);
         add_to_hash(&hash, port->card.firmware, port->card.mtu);
         add_to_hash(&hash, "", port->device.layer);
-        add_to_hash(&hash, "", (int64_t)port->card.rate.pcie_gbit_per_s);
+        add_to_hash(&hash, "", (int64_t)(port->card.pcie.lanes * port->card.pcie.gt_per_s));
         add_to_hash(&hash, "", port->card.saturated);
     }
     char text[CB_MAX_CONCERN];

@@ -53,17 +53,6 @@ static void hold_to_rate(struct cb_check *check)
                                     .limit = MIN_SHARE * ladder->link_mb_per_s, .of_ladder = true});
 }
 
-/* The rate that a port can use is limited by its PCIe link. But a PCIe link that has trained below what the
- * card can do is a fault, and must not lower what is asked of the fabric. Returns the factor that undoes that
- * limit. */
-static double lost_to_pcie(const struct cb_node *node)
-{
-    double ports_gbit_per_s = 0, usable_gbit_per_s = cb_node_usable_rate(node);
-    for (int i = 0; i < node->active_ports && i < 64; i++)
-        ports_gbit_per_s += node->rated_rails >> i & 1 ? node->rates[i].link_gbit_per_s : 0;
-    return node->concerns[CB_LOW_PCIE] && usable_gbit_per_s > 0 ? ports_gbit_per_s / usable_gbit_per_s : 1;
-}
-
 void cb_check_ladder(struct cb_check *check)
 {
     struct cb_check_results *results = &check->results;
@@ -76,10 +65,7 @@ void cb_check_ladder(struct cb_check *check)
     double gbit_per_s = results->rail_count > 1 ? fmin(cb_node_usable_rate(&results->nodes.node[pair.a]),
                                                        cb_node_usable_rate(&results->nodes.node[pair.b]))
                                                 : results->verdicts[0].gbit_per_s;
-    double lost =
-        fmax(lost_to_pcie(&results->nodes.node[pair.a]), lost_to_pcie(&results->nodes.node[pair.b]));
-    results->share /= lost;
-    ladder->link_mb_per_s = gbit_per_s > 0 ? lost * cb_mb_per_s_of(gbit_per_s) : NAN;
+    ladder->link_mb_per_s = gbit_per_s > 0 ? cb_mb_per_s_of(gbit_per_s) : NAN;
     ladder->ranks = (int)cb_min(cb_node_size(by_node, pair.a), cb_node_size(by_node, pair.b));
     ladder->mb_per_s[CB_ONE_MESSAGE] = measure_rung(check, CB_ONE_MESSAGE_IN_FLIGHT, 1);
     ladder->mb_per_s[CB_ONE_WINDOW] = measure_rung(check, CB_STREAM_ONE_WAY, 1);
