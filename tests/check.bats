@@ -222,7 +222,7 @@ rate() {
     bare_nodes 2
     shim corrupt CALLS=MPI_Irecv,MPI_Test RANK=1 MIN_BYTES=262144 MAX_BYTES=262144
     check --load=0.2
-    failed 2 'node host1: corrupt data under load'
+    failed 2 'link host0.*host1: corrupt data under load'
 }
 
 @test "a rank that hangs is named, and the other nodes are judged" {

@@ -48,7 +48,7 @@ struct cb_finding {
     int retests;
     bool alone_on_switch; /* the node is its leaf's only one, so the uplink may be at fault instead */
     bool of_ladder;       /* the fabric carries less than half its rate */
-    bool under_load; /* then `links` counts throughput drops or wrong bytes, and `retests` counts pairings */
+    bool under_load; /* then `links` counts the pairings with the fault, and `retests` all that were judged */
     int64_t hung_bytes; /* of a node that is unreachable or hangs: the message that was under way, or 0 */
     const char *aspect; /* of a finding about the set-up: its name */
     int busy_node, lost_pct; /* with CB_BUSY_CPU */

@@ -18,7 +18,10 @@
 #define CHANCE_TO_SUSPECT 0.05
 
 /* One or two drops are an everyday disturbance, however unlikely their place is. */
-enum { MIN_DROPS = 3, MAX_DROPS = 1 << 22 };
+enum { MIN_DROPS = 3 };
+
+/* This keeps a list of pairs within 32 MiB. */
+enum { MAX_LISTED = 1 << 22 };
 
 void cb_load_tally_init(struct cb_load_tally *tally, int nodes, double seconds)
 {
@@ -34,7 +37,8 @@ void cb_load_tally_free(struct cb_load_tally *tally)
     for (int height = 0; height < CB_LENGTH(tally->rates); height++)
         cb_histogram_free(&tally->rates[height]);
     free(tally->node);
-    free(tally->drops);
+    free(tally->drops.pairs);
+    free(tally->corruptions.pairs);
 }
 
 struct control {
@@ -75,6 +79,12 @@ static void add_to_node(struct cb_load_node *node, double mb_per_s, int period_i
     period->sum += (float)mb_per_s;
 }
 
+static void add_to_list(struct cb_pair_log *list, struct cb_pair pair)
+{
+    list->pairs = cb_room_for_one_more(list->pairs, list->count, sizeof pair);
+    list->pairs[list->count++] = pair;
+}
+
 void cb_load_tally_add(struct cb_load_tally *tally, const struct cb_load_pair *pairs, int count, double at_s)
 {
     struct control controls[CB_LENGTH(tally->rates)];
@@ -82,7 +92,7 @@ void cb_load_tally_add(struct cb_load_tally *tally, const struct cb_load_pair *p
         controls[height] = control_at(tally, pairs, count, height);
     tally->pairings++;
     for (const struct cb_load_pair *each = pairs; each < pairs + count; each++) {
-        bool judged = each->height >= 0 && tally->drop_count < MAX_DROPS;
+        bool judged = each->height >= 0 && tally->drops.count < MAX_LISTED;
         struct control control = judged ? controls[each->height] : (struct control){0};
         bool slow = each->mb_per_s < DROP_BELOW * control.mb_per_s;
         bool contended = slow && each->mb_per_s * (100 - control.lost_pct) >=
@@ -97,10 +107,10 @@ void cb_load_tally_add(struct cb_load_tally *tally, const struct cb_load_pair *p
             node->drops += slow && !contended;
         }
         tally->judged_pairs += judged;
-        if (slow && !contended) {
-            tally->drops = cb_room_for_one_more(tally->drops, tally->drop_count, sizeof *tally->drops);
-            tally->drops[tally->drop_count++] = each->pair;
-        }
+        if (slow && !contended)
+            add_to_list(&tally->drops, each->pair);
+        if (each->corrupt && tally->corruptions.count < MAX_LISTED)
+            add_to_list(&tally->corruptions, each->pair);
     }
 }
 
@@ -131,69 +141,82 @@ static double binomial_tail(int64_t hits, int64_t trials, double p)
     return tail;
 }
 
-/* The finding on the node with the most drops among drops[], and the chance that any node gets as many by
- * luck. */
-static double judge_worst(const struct cb_load_tally *tally, const struct cb_pair *drops, int count,
-                          struct cb_finding *finding)
+static struct cb_pair_log copy_of_list(struct cb_pair_log list)
+{
+    struct cb_pair_log copy = {list.count, cb_alloc(list.count, sizeof *list.pairs)};
+    for (int i = 0; i < list.count; i++)
+        copy.pairs[i] = list.pairs[i];
+    return copy;
+}
+
+/* Takes the pairs of the node that is listed most often out of the list. Returns a finding on that node, or
+ * on its link if it was always with the same partner. */
+static struct cb_finding take_worst(const struct cb_load_tally *tally, struct cb_pair_log *list,
+                                    enum cb_fault fault)
 {
     int64_t *of_node = cb_alloc(tally->nodes, sizeof *of_node);
-    int worst = 0, partner = -1;
-    for (int i = 0; i < 2 * count; i++) {
-        int node = i % 2 ? drops[i / 2].a : drops[i / 2].b;
+    int worst = 0, partner = -1, left = 0;
+    for (int i = 0; i < 2 * list->count; i++) {
+        int node = i % 2 ? list->pairs[i / 2].a : list->pairs[i / 2].b;
         worst = ++of_node[node] > of_node[worst] ? node : worst;
     }
+    free(of_node);
     bool one_partner = true;
-    for (int i = 0; i < count; i++) {
-        if (drops[i].a == worst || drops[i].b == worst) {
-            one_partner &= partner < 0 || partner == drops[i].a + drops[i].b - worst;
-            partner = drops[i].a + drops[i].b - worst;
+    for (int i = 0; i < list->count; i++) {
+        struct cb_pair pair = list->pairs[i];
+        if (pair.a == worst || pair.b == worst) {
+            one_partner &= partner < 0 || partner == pair.a + pair.b - worst;
+            partner = pair.a + pair.b - worst;
+        } else {
+            list->pairs[left++] = pair;
         }
     }
-    const struct cb_load_node *node = &tally->node[worst];
-    int64_t own = of_node[worst];
-    free(of_node);
-    if (own < MIN_DROPS)
+    struct cb_finding finding = {fault,
+                                 one_partner ? CB_OF_LINK : CB_OF_NODE,
+                                 worst,
+                                 .pair = cb_pair_of(worst, partner),
+                                 .links = list->count - left,
+                                 .under_load = true};
+    list->count = left;
+    return finding;
+}
+
+/* Takes the finding on the node with the most drops. Returns the chance that any node gets as many by luck.
+ */
+static double judge_worst(const struct cb_load_tally *tally, struct cb_pair_log *drops,
+                          struct cb_finding *finding)
+{
+    int count = drops->count;
+    *finding = take_worst(tally, drops, CB_THROUGHPUT_DROPS);
+    if (finding->links < MIN_DROPS)
         return 1;
-    *finding = (struct cb_finding){CB_THROUGHPUT_DROPS,
-                                   one_partner ? CB_OF_LINK : CB_OF_NODE,
-                                   worst,
-                                   .pair = cb_pair_of(worst, partner),
-                                   .links = own,
-                                   .retests = (int)cb_min(node->judged, INT32_MAX),
-                                   .under_load = true,
-                                   .value = node->min,
-                                   .peers = node->controls_sum / (double)node->judged};
-    if (!one_partner && 4 * own > 3 * node->judged) {
+    const struct cb_load_node *node = &tally->node[finding->node];
+    finding->retests = (int)cb_min(node->judged, INT32_MAX);
+    finding->value = node->min;
+    finding->peers = node->controls_sum / (double)node->judged;
+    if (finding->scope == CB_OF_NODE && 4 * finding->links > 3 * node->judged) {
         finding->fault = CB_LOW_BANDWIDTH;
         finding->value = cb_load_mean(node);
     }
-    return tally->nodes * binomial_tail(own, count, (double)node->judged / (double)tally->judged_pairs);
+    return tally->nodes *
+           binomial_tail(finding->links, count, (double)node->judged / (double)tally->judged_pairs);
 }
 
 /* Reports the findings if `found` is not NULL. Returns the chance of the worst node that has not failed. */
 static double judge(const struct cb_load_tally *tally, void (*found)(void *, const struct cb_finding *),
                     void *context)
 {
-    struct cb_pair *drops = cb_alloc(tally->drop_count, sizeof *drops);
-    int count = tally->drop_count;
-    for (int i = 0; i < count; i++)
-        drops[i] = tally->drops[i];
+    struct cb_pair_log drops = copy_of_list(tally->drops);
     struct cb_finding finding;
     double chance;
-    while ((chance = judge_worst(tally, drops, count, &finding)) < CHANCE_TO_FAIL) {
+    while ((chance = judge_worst(tally, &drops, &finding)) < CHANCE_TO_FAIL)
         if (found)
             found(context, &finding);
-        int left = 0;
-        for (int i = 0; i < count; i++)
-            if (drops[i].a != finding.node && drops[i].b != finding.node)
-                drops[left++] = drops[i];
-        count = left;
-    }
     if (found && chance < CHANCE_TO_SUSPECT) {
         finding.fault = CB_TOO_NOISY;
         found(context, &finding);
     }
-    free(drops);
+    free(drops.pairs);
     return chance;
 }
 
@@ -207,10 +230,11 @@ bool cb_load_is_undecided(const struct cb_load_tally *tally)
 void cb_load_judge(const struct cb_load_tally *tally,
                    void (*found)(void *context, const struct cb_finding *finding), void *context)
 {
-    for (int node = 0; node < tally->nodes; node++)
-        if (tally->node[node].wrong_bytes > 0)
-            found(context,
-                  &(struct cb_finding){CB_CORRUPTS, CB_OF_NODE, node, .pair = cb_pair_of(node, node == 0),
-                                       .links = tally->node[node].wrong_bytes, .under_load = true});
+    struct cb_pair_log corruptions = copy_of_list(tally->corruptions);
+    while (corruptions.count > 0) {
+        struct cb_finding finding = take_worst(tally, &corruptions, CB_CORRUPTS);
+        found(context, &finding);
+    }
+    free(corruptions.pairs);
     judge(tally, found, context);
 }

@@ -10,7 +10,7 @@
  * 3. Decide, by a binomial test. A node fails if chance would give any node that many drops in under 1% of
  *    checks. If that chance is under 5%, the node is unconfirmed, and a default check runs longer.
  * 4. Explain. A drop is the partner's too. So the worst node is judged first, and its drops are taken from
- *    its partners. */
+ *    its partners. Corrupt data is attributed in the same way, since the sender may have spoilt it. */
 #ifndef CB_CHECK_LOAD_TALLY_H
 #define CB_CHECK_LOAD_TALLY_H
 
@@ -26,6 +26,7 @@ struct cb_load_pair {
     int height; /* -1 if it has fewer ranks than most pairs, and so no control */
     double mb_per_s;
     int lost_pct;
+    bool corrupt; /* either end received wrong bytes */
 };
 
 struct cb_load_tally {
@@ -43,8 +44,11 @@ struct cb_load_tally {
             int count;
         } periods[CB_LOAD_PERIODS];
     } * node;
-    int drop_count;
-    struct cb_pair *drops;
+    /* The pairs that had a throughput drop and those that had corrupt data, once for each time. */
+    struct cb_pair_log {
+        int count;
+        struct cb_pair *pairs;
+    } drops, corruptions;
 };
 
 void cb_load_tally_init(struct cb_load_tally *tally, int nodes, double seconds);

@@ -81,9 +81,9 @@ static bool run_pairing(const struct load *load, double at_s)
         if (a->reply.kind != CB_DONE || b->reply.kind != CB_DONE)
             continue;
         bool is_usual = cb_min(ranks_on(load, pair.a), ranks_on(load, pair.b)) == load->usual_ranks;
-        pairs[finished++] =
-            (struct cb_load_pair){pair, is_usual ? cb_link_height(&results->switches, pair) : -1,
-                                  a->reply.load.mb_per_s, a->reply.load.lost_pct};
+        pairs[finished++] = (struct cb_load_pair){
+            pair, is_usual ? cb_link_height(&results->switches, pair) : -1, a->reply.load.mb_per_s,
+            a->reply.load.lost_pct, a->reply.load.wrong_bytes + b->reply.load.wrong_bytes > 0};
         tally->node[pair.a].wrong_bytes += a->reply.load.wrong_bytes;
         tally->node[pair.b].wrong_bytes += b->reply.load.wrong_bytes;
         for (int i = 0; i < a->reply.load.latency_count; i++)

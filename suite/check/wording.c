@@ -193,8 +193,8 @@ static void say_corruption(const struct cb_check_results *results, const struct 
 {
     const struct cb_matrix *matrix = &results->matrix;
     if (finding->under_load) {
-        SAY("corrupt data under load: it received %" PRId64
-            " wrong byte%s. Check its adapter, cable and memory before any job uses it",
+        SAY("corrupt data under load, in %" PRId64
+            " pairing%s. Check the adapters, cables and memory before any job uses them",
             finding->links, cb_plural(finding->links));
         return;
     }

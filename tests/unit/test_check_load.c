@@ -15,6 +15,7 @@ struct made_up_load {
     int slow_node;             /* has half its speed */
     int slow_from, slow_until; /* in these pairings */
     int lost_pct;              /* by the slow node, meanwhile */
+    bool corrupts;             /* the slow node's pairs have corrupt data instead */
 };
 
 static void note_finding(void *context, const struct cb_finding *finding)
@@ -35,9 +36,10 @@ static void play(struct made_up_load load)
             struct cb_pair pair = cb_pair_of(order[i], order[load.nodes / 2 + i]);
             bool slow = (pair.a == load.slow_node || pair.b == load.slow_node) && load.slow_from <= pairing &&
                         pairing < load.slow_until;
-            double mb_per_s =
-                (slow || random_unit() < load.collisions ? 6000 : 12000) * exp(0.05 * random_normal());
-            pairs[i] = (struct cb_load_pair){pair, 0, mb_per_s, slow ? load.lost_pct : 0};
+            double mb_per_s = ((slow && !load.corrupts) || random_unit() < load.collisions ? 6000 : 12000) *
+                              exp(0.05 * random_normal());
+            pairs[i] =
+                (struct cb_load_pair){pair, 0, mb_per_s, slow ? load.lost_pct : 0, slow && load.corrupts};
         }
         cb_load_tally_add(&tally, pairs, load.nodes / 2, pairing);
     }
@@ -85,8 +87,17 @@ static void drops_that_hit_all_nodes_alike_seldom_fail_one(void)
     CHECK(failed <= 10 * TRIALS / 200);
 }
 
+static void a_node_that_corrupts_data_is_named_and_not_its_partners(void)
+{
+    play((struct made_up_load){16, 24, .slow_node = 3, .slow_until = 6, .corrupts = true});
+    CHECK(names_only(CB_CORRUPTS, 3));
+    play((struct made_up_load){16, 24, .slow_node = 3, .slow_until = 1, .corrupts = true});
+    CHECK(finding_count == 1 && findings[0].scope == CB_OF_LINK);
+}
+
 int main(void)
 {
+    RUN(a_node_that_corrupts_data_is_named_and_not_its_partners);
     RUN(a_node_whose_bandwidth_halves_now_and_then_is_named_and_not_its_partners);
     RUN(a_node_that_is_always_slow_under_load_is_named_and_not_its_partners);
     RUN(drops_that_a_busy_cpu_explains_fail_nothing);
