@@ -47,8 +47,7 @@ static void say_difference(const struct cb_sheet *sheet, int layer, char *text)
             100 / large->time_ratio, large->layer);
 }
 
-/* Each library spells a device its own way, as in "mlx5_0:1", "mlx5_0" and "efa_0-rdm". */
-static bool lists_device(const char *list, const char *device)
+bool cb_lists_device(const char *list, const char *device)
 {
     size_t length = strcspn(device, ":,+");
     for (; *list; list += strspn(list, ",+")) {
@@ -68,7 +67,7 @@ static bool takes_path_of(const struct cb_layer_use *raw, const struct cb_layer_
         return false;
     for (const char *device = mpi->device; *device && raw->device[0] && !cb_text_after(mpi->path, "shm");
          device += strspn(device, ",+")) {
-        if (!cb_text_after(device, "memory") && !lists_device(raw->device, device))
+        if (!cb_text_after(device, "memory") && !cb_lists_device(raw->device, device))
             return false;
         device += strcspn(device, ",+");
     }

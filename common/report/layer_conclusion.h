@@ -12,4 +12,8 @@
 /* Prints the conclusion of a finished table, and adds it to the --json file unless that is NULL. */
 void cb_layers_conclude(const struct cb_sheet *sheet, FILE *json);
 
+/* Whether a list of devices has this one. Each library spells a device its own way, as in "mlx5_0:1",
+ * "mlx5_0" and "efa_0-rdm". */
+bool cb_lists_device(const char *list, const char *device);
+
 #endif

@@ -3,6 +3,7 @@
 #include "common/fabric/ip_counters.h"
 #include "common/layers/open.h"
 #include "common/probe/probe.h"
+#include "common/report/layer_conclusion.h"
 #include "suite/check/options.h"
 #include "suite/check/orders.h"
 
@@ -20,6 +21,12 @@ static enum cb_layer_kind first_choice(const struct cb_channel *pair, enum cb_ra
     return asked == CB_RAW_UCX || (asked == CB_RAW_AUTO && uses_ucx) ? CB_LAYER_UCX : CB_LAYER_OFI;
 }
 
+/* The port that carried MPI's data, or "" if that was no RDMA. */
+static const char *rdma_port(const struct cb_watch *watch)
+{
+    return watch->count > 0 && cb_path_is_rdma(watch->path) ? watch->ports[0].device.name : "";
+}
+
 static struct cb_layer *open_layer(const struct cb_channel *pair, enum cb_layer_kind kind,
                                    const struct cb_watch *watch, double patience_s, struct cb_error *error)
 {
@@ -27,10 +34,9 @@ static struct cb_layer *open_layer(const struct cb_channel *pair, enum cb_layer_
     snprintf(choice.word, sizeof choice.word, "%s", cb_layer_names[kind]);
     char interface[72];
     cb_busiest_tcp_interface(interface, sizeof interface);
-    bool on_rdma = watch->count > 0 && cb_path_is_rdma(watch->path);
     struct cb_layer_setup setup = {&choice,
                                    pair,
-                                   on_rdma ? watch->ports[0].device.name : "",
+                                   rdma_port(watch),
                                    interface,
                                    .crosses_nodes = true,
                                    .rules = {patience_s, patience_s, .yields = true}};
@@ -76,11 +82,13 @@ void cb_raw_test(const struct cb_traffic *mpi, bool leads, const struct cb_watch
     if (layer) {
         measure(mpi, layer, leads, end);
         error = layer->error;
+        end->takes_path_of_mpi =
+            end->found.path.kind == watch->path && watch->path != CB_PATH_UNKNOWN &&
+            (!*rdma_port(watch) || !layer->device[0] || cb_lists_device(layer->device, rdma_port(watch)));
         snprintf(end->found.ports, sizeof end->found.ports, "%s:%.60s%s%.60s", cb_layer_names[kind],
                  layer->provider[0] ? layer->provider : layer->ucx_transports, layer->device[0] ? "@" : "",
                  layer->device);
         cb_layer_close(layer, &pair);
     }
-    end->takes_path_of_mpi = end->found.path.kind == watch->path && watch->path != CB_PATH_UNKNOWN;
     cb_text_append(end->found.why, CB_MAX_WHY, "%s", error.text);
 }
