@@ -76,7 +76,8 @@ struct cb_row {
     const char *algorithm;   /* one that the user forced on that component */
     const char *layer, *layer_version, *layer_path, *layer_transport, *layer_device; /* with --layer */
     int64_t bytes;
-    int64_t carried_bytes; /* with a derived datatype: the bytes without its gaps */
+    int64_t carried_bytes; /* if a message has fewer: without the gaps of a derived datatype, or in whole
+                              elements */
     int64_t ranks, pairs;  /* in one group */
     int64_t groups;
     int64_t group;     /* which group this row is for, if each has a row */
@@ -97,6 +98,7 @@ struct cb_row {
     double clock_error_us;       /* the largest error that a resynchronisation of the clocks found */
     double seconds;              /* spent on the timed iterations and all that surrounds them */
     bool start_abandoned;        /* the synchronised start failed, and a barrier was used */
+    bool size_rounded;           /* `bytes` is no whole number of elements or partitions */
     bool precision_missed;       /* under --policy=precision, the time ran out first */
     bool tails_unsupported;      /* there were too few iterations for a percentile of -z */
     bool mostly_interrupted;

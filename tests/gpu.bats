@@ -186,6 +186,9 @@ needs_no_driver() {
     launch 2 CB_MEMORY=host cb_latency "${QUICK[@]}" D D
     exited 0
     contains out 'warning=device buffers were asked for'
+    launch 2 CB_MEMORY=host cb_imb PingPong -msglog 0:0 -iter 10 -mem_alloc_type device
+    exited 0
+    contains out 'warning=device buffers were asked for'
 }
 
 @test "where ROCm is installed too, its failure does not hide CUDA's" {

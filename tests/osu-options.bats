@@ -160,3 +160,10 @@ load helpers/all
     refuses '--classic' cb_bcast --class
     refuses '--classic' cb_bcast -classic
 }
+
+@test "a size that is no whole number of elements says what was sent" {
+    launch 2 cb_allreduce --sizes=7,8 -i 10 --json=results.json
+    exited 0
+    equal "$(records row 'map(.carried_bytes) | words')" "4 null"
+    contains results.json 'only 4 bytes were sent'
+}

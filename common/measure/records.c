@@ -15,6 +15,7 @@ struct cb_row cb_records_describe(const struct cb_loop *loop, struct cb_point po
     const struct cb_gpu_settings *gpu = &settings->gpu;
     bool has_operator = table->reduction && !benchmark->operation->data.swaps;
     const struct cb_layer_use *layer = table->layers;
+    int64_t carried_bytes = cb_table_carried_bytes(table, point);
     return (struct cb_row){
         .layer = layer ? layer->word : NULL,
         .layer_version = layer ? layer->version : NULL,
@@ -32,7 +33,8 @@ struct cb_row cb_records_describe(const struct cb_loop *loop, struct cb_point po
         .component = table->component.name[0] ? table->component.name : NULL,
         .algorithm = table->component.algorithm[0] ? table->component.algorithm : NULL,
         .bytes = point.bytes,
-        .carried_bytes = table->layout ? cb_table_carried_bytes(table, point) : CB_UNSET,
+        .carried_bytes = table->layout || carried_bytes != point.bytes ? carried_bytes : CB_UNSET,
+        .size_rounded = !table->layout && carried_bytes != point.bytes,
         .ranks = membership->group_size,
         .groups = membership->groups,
         .group = CB_UNSET,

@@ -70,10 +70,13 @@ void cb_gpu_describe(struct cb_launch *launch)
 {
     const struct cb_gpu_settings *gpu = &launch->settings->gpu;
     if (!gpu->in_use) {
-        if (gpu->words[0] != CB_ON_HOST || gpu->words[1] != CB_ON_HOST)
-            cb_warn(&launch->warnings,
-                    "device buffers were asked for, but these results are for host memory. Use nodes with a "
-                    "GPU, and leave out --memory=host and CB_MEMORY=host");
+        bool overridden = gpu->memory == CB_MEMORY_HOST &&
+                          (gpu->accelerator || gpu->imb_type > 1 || launch->settings->chosen.gpu);
+        if (overridden || gpu->words[0] != CB_ON_HOST || gpu->words[1] != CB_ON_HOST)
+            cb_warn(
+                &launch->warnings,
+                "device buffers were asked for, but these results are for host memory. Use nodes with a "
+                "GPU, give a collective -d cuda or -d rocm, and leave out --memory=host and CB_MEMORY=host");
         else if (gpu->accelerator)
             cb_warn(&launch->warnings, "these results are for host memory: -d alone puts no buffer on the "
                                        "GPU in this benchmark. Add D D to the command");

@@ -31,6 +31,11 @@ static bool excludes_many(const struct cb_row *row)
 void cb_warn_of_row(const struct cb_row *row, struct cb_warnings *warnings)
 {
     const struct cb_row_results *measured = &row->measured;
+    if (row->size_rounded)
+        cb_warn(warnings,
+                "only %" PRId64 " bytes were sent, since a message has whole elements and partitions. Choose "
+                "a multiple of their size",
+                row->carried_bytes);
     if (row->start_abandoned)
         cb_warn(warnings, "the ranks could not keep a synchronised start, so a barrier started these "
                           "iterations and the result includes its skew. Give each rank an idle core");
