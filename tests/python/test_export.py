@@ -38,6 +38,10 @@ def gauges(export):
     return gauges
 
 
+def test_a_csv_file_does_not_say_how_its_launch_ended(frame):
+    assert set(frame(RELEASED / "osu.csv").outcome) == {"unknown"}
+
+
 def test_a_row_for_each_measurement_with_its_launch(frame):
     found = frame(RELEASED / "osu.jsonl")
     rows = [row for row in map(json.loads, (RELEASED / "osu.jsonl").read_text().splitlines()) if row["type"] == "row"]

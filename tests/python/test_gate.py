@@ -305,3 +305,17 @@ def test_the_baseline_of_one_folder_is_never_a_guess(tmp_path, capsys, old, new,
     assert main(["compare", str(tmp_path), "--max-slowdown=10", *options]) == status
     assert ("--baseline=NAME" in capsys.readouterr().err) == (status == 1)
     assert main(["compare", str(tmp_path)]) == 0
+
+
+def test_a_launch_that_hung_in_a_sweep_further_down_is_no_pass(gate, tmp_path):
+    assert gate(noisy([1] * 8), noisy([1] * 8, 2))[0] == 0
+    sweep = tmp_path / "new" / "night"
+    sweep.mkdir()
+    (sweep / "sweep.json").write_text('{"experiment": {"configurations": [{"name": "A"}]}}')
+    (sweep / "journal").write_text(json.dumps({"launch": "A/bcast-n4-001", "case": "A/bcast-n4", "outcome": "hung",
+                                               "reason": "it timed out", "command": ["cb_bcast"]}))
+    assert gate([], [])[0] == 3
+
+
+def test_another_window_does_not_stand_in_for_the_baselines(gate):
+    assert gate(noisy([1] * 8, window=8), noisy([1] * 8, 2, window=64))[0] == 3

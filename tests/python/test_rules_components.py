@@ -170,6 +170,13 @@ def test_launches_on_different_numbers_of_nodes_are_not_pooled(rules, folder):
     rules(both(1, ranks=8, count=30) + both(11, ranks=8, nodes=4, count=5), status=3)
 
 
+def test_launches_on_different_fabrics_are_not_pooled(rules, folder):
+    on_rdma = both(11, ranks=8, count=5)
+    for launch in on_rdma:
+        launch[0]["transport"] = {"path": "ib(measured)"}
+    rules(both(1, ranks=8, count=30) + on_rdma, status=3)
+
+
 def test_the_winners_own_parameters_are_repeated(rules, folder):
     measured = against_tuned("han")[1].env | {"OMPI_MCA_coll_han_bcast_segsize": "4096", "OMPI_MCA_pml": "ob1"}
     assert measured["OMPI_MCA_coll_han_use_dynamic_file_rules"] == "0"

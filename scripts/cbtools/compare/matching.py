@@ -50,7 +50,7 @@ def merged(a: Series, b: Series) -> Series:
 
 def unlike(a: Series, b: Series) -> bool:
     """Returns whether `b` measures something else than `a`, so that it cannot stand in for `a` at the gate."""
-    return a.variant != b.variant or bool(a.ranks and b.ranks and a.ranks != b.ranks)
+    return a.variant != b.variant or any(x and y and x != y for x, y in ((a.ranks, b.ranks), (a.window, b.window)))
 
 
 def warnings(a: Series, b: Series, names: tuple[str, str]) -> list[str]:

@@ -6,6 +6,8 @@ from ..results import Launch
 def outcome(launch: Launch) -> str:
     if launch.invalid:
         return "invalid"
+    if launch.from_csv and not launch.reason:
+        return "unknown"
     if launch.status is None:
         return "cut short" if launch.reason or not launch.from_log else "unknown"
     return {0: "ok", 4: "timed out"}.get(launch.status, "failed")

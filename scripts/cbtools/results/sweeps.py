@@ -54,7 +54,17 @@ def mark_passes(launches: list[Launch]) -> None:
 
 
 def lost_launches(folder: str) -> list[Launch]:
-    """Returns a launch without rows for each one that left no result file, in a sweep or in one of its sides.
+    """Returns a launch without rows for each one that left no result file, in this folder or in any sweep below it."""
+    lost = _lost_in(folder)
+    for inner, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if "sweep.json" in files and inner != folder:
+            lost += _lost_in(inner)
+    return lost
+
+
+def _lost_in(folder: str) -> list[Launch]:
+    """Returns the lost launches of a sweep, or of one of its sides.
 
     A launch that succeeded when the sweep was resumed is not lost, unless it had delivered wrong data before.
     """

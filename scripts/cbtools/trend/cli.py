@@ -14,7 +14,7 @@ def add_command(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -
     trend = commands.add_parser(
         "trend", help="follow each benchmark over the nights, and find lasting steps",
         description="Follow each benchmark over the nights. Say on which night a lasting step began, and what changed "
-                    "in the recorded set-up on that night. Logs and CSV files need a date, such as 2026-03-01, in "
+                    "in the recorded set-up on that night. Logs need a date, such as 2026-03-01, in "
                     "their name or their folder's.",
         epilog="status: 0 done, whatever was found; 1 bad command line or file")
     trend.add_argument("paths", nargs="+", metavar="FOLDER", help="a folder or file with the results of many nights")
@@ -39,7 +39,7 @@ def _trend(args: argparse.Namespace) -> int:
     warn(results.warnings)
     trend = follow(add_lost(sides, args.paths), wanted_metric(args))
     if not trend.nights:
-        raise UserError("no launch has a date; logs and CSV files need one, such as 2026-03-01, in their name or "
+        raise UserError("no launch has a date; logs need one, such as 2026-03-01, in their name or "
                         "their folder's")
     if not trend.histories:
         raise UserError("the dated launches hold no benchmark table")

@@ -9,8 +9,8 @@ from ..results import Launch, Side, sweeps
 def add_lost(sides: Sequence[Side], paths: Sequence[str]) -> list[Side]:
     """Returns the sides, and an unnamed side with the other lost launches of every sweep below `paths`."""
     known = {_identity(launch) for side in sides for launch in side.launches if not launch.rows}
-    lost = {_identity(launch): launch for path in paths for folder, _, files in os.walk(path) if "sweep.json" in files
-            for launch in sweeps.lost_launches(folder)}
+    lost = {_identity(launch): launch for path in paths if os.path.isdir(path)
+            for launch in sweeps.lost_launches(path)}
     return [*sides, Side("", [launch for identity, launch in lost.items() if identity not in known])]
 
 

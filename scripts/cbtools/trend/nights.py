@@ -1,7 +1,7 @@
 """Sorts launches into nights.
 
 A launch that records its time belongs to the same night as the launch before it, unless there was a long pause. A job
-that runs across midnight is thus one night. Logs and CSV files record no time, so they go by the date in their path.
+that runs across midnight is thus one night. A log records no time, so it goes by the date in its path.
 """
 
 from __future__ import annotations
