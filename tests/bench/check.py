@@ -18,8 +18,9 @@ def verdicts(bench):
     quick = {nodes: play(bench, nodes, "quick") for nodes in (384, 2048, 10000)}
     right = all(costs["right"] for costs in (*full.values(), *quick.values()))
     yield row("CPU time of the verdict, full matrix of 512, 1024, 2048 and 10,000 nodes",
-              ", ".join(f"{costs['verdict_s']:.2f}" for costs in full.values()) + " s", "-", "under 10 s at 2048",
-              right and full[2048]["verdict_s"] < 10)
+              ", ".join(f"{costs['verdict_s']:.2f}" for costs in full.values()) + " s", "-",
+              "under 1 s at 2048, and 10 s at 10,000",
+              right and full[2048]["verdict_s"] < 1 and full[10000]["verdict_s"] < 10)
     yield row("Rounds of `--quick` at 384, 2048 and 10,000 nodes",
               ", ".join(str(each["rounds"]) for each in quick.values()), "-", "68, 88, 106",
               all(each["rounds"] <= limit for each, limit in zip(quick.values(), (68, 88, 106))))
