@@ -306,8 +306,8 @@ static void add_any_fault(double loss)
 static bool names_exactly_the_faults(void)
 {
     int named = 0;
-    for (const struct fault *fault = faults; fault < faults + fault_count; fault++)
-        for (const struct cb_finding *found = findings; findings && found < findings + finding_count; found++)
+    for (const struct fault *fault = faults; findings && fault < faults + fault_count; fault++)
+        for (const struct cb_finding *found = findings; found < findings + finding_count; found++)
             named += found->fault == fault->fault && found->scope == fault->scope &&
                      (fault->scope == CB_OF_LINK
                           ? cb_same_pair(found->pair, fault->pair)
