@@ -152,7 +152,7 @@ findings() {
     fabric 2
     shim device CALLS=MPI_Irecv RANK=1 MIN_BYTES=65536 "COUNTER=$PORT/counters/symbol_error" UNIT=1048576
     check "${ANY_SPEED[@]}"
-    failed 3 'error counters grow in every test'
+    failed 3 ': 1 link: error counters grow in every test'
     contains out '^note: counters on host1: mlx5_0:1 symbol_error \+[0-9]+$'
     holds "$(records counter)" '.host == "host1" and .name == "symbol_error" and .growth > 0'
 }

@@ -93,7 +93,9 @@ result() {
 
 @test "under packet loss the retry counters are named, and two nodes do not pass" {
     result loss
-    failed 3 'error counters grow'
+    contains out '^UNCONFIRMED: .*error counters grow'
+    # One lost packet can also stall the link for seconds, until it is sent again. That is an outage, which fails.
+    if grep -q '^FAIL: .*its link carried nothing' out; then exited 2; else exited 3; fi
     contains out '^note: counters on node[12]: rxe0:1 (rcvd_seq_err|completer_retry_err|duplicate_request) \+[0-9]+'
 }
 

@@ -194,6 +194,14 @@ static void report_of_fabric(const struct cb_judging *judging, enum cb_fault fau
     judging->tester->found(judging->tester->context, &finding);
 }
 
+static int64_t links_with_errors(const struct cb_matrix *matrix)
+{
+    int64_t links = 0;
+    for (struct cb_walk walk = {0}; cb_matrix_next(matrix, &walk);)
+        links += walk.cell->erred;
+    return links;
+}
+
 static struct cb_judging begin_judging(int nodes, const struct cb_switches *switches,
                                        const struct cb_rules *rules, const struct cb_tester *tester)
 {
@@ -245,7 +253,7 @@ struct cb_verdict cb_verdict_reach(struct cb_matrix *matrix, struct cb_switches 
     if (rules->min_share > 0 && without_rate > 0)
         report_of_fabric(&judging, CB_UNKNOWN_RATE, without_rate, 0);
     if (errors_everywhere)
-        report_of_fabric(&judging, CB_COUNTS_ERRORS, judging.noise_samples / 2, 0);
+        report_of_fabric(&judging, CB_COUNTS_ERRORS, links_with_errors(matrix), 0);
     if (verdict->compared && cb_is_too_noisy(&judging))
         report_of_fabric(&judging, CB_TOO_NOISY, 0, 100 * judging.noise[CB_BY_BANDWIDTH]);
 
