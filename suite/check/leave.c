@@ -15,7 +15,7 @@ double cb_worker_timeout_s(double timeout_s)
     return timeout_s + fmin(timeout_s, 30);
 }
 
-static void on_alarm(int signal_number)
+static void exit_at_once(int signal_number)
 {
     (void)signal_number;
     _exit(exit_status);
@@ -28,7 +28,12 @@ static _Noreturn void finalize(enum cb_status status, double seconds)
     fflush(NULL);
     exit_status = status;
     cb_watchdog_arm("cb_check", 0, false);
-    signal(SIGALRM, on_alarm);
+    signal(SIGALRM, exit_at_once);
+    /* With messages still under way, a library may crash as it closes, as Open MPI does over libfabric. That
+     * must not replace the check's status. */
+    signal(SIGSEGV, exit_at_once);
+    signal(SIGBUS, exit_at_once);
+    signal(SIGABRT, exit_at_once);
     alarm((unsigned)ceil(seconds));
     MPI_Finalize();
     _exit(status);
