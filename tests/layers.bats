@@ -191,3 +191,17 @@ passes_every_size() {
     CLUSTER_RATES="- 1gbit" on_slurm -N2 cb_check --min-bw=50 --load=0 --trial-time=5 --raw-layer=ucx
     failed 2 'Without MPI it is faster \([0-9.]+ MB/s through ucx:tcp/eth0\), so look at the MPI library'
 }
+
+@test "cb_check does not blame MPI for a slow link if the layer could only take another interface" {
+    needs_layers
+    needs_two_cores
+    CLUSTER_CORES=$(first_cores 2 | tr , ' ')
+    export CLUSTER_CORES
+    for layer in ofi ucx; do
+        rm -f results.json
+        BEFORE='export FI_TCP_IFACE=eth0 UCX_NET_DEVICES=eth0' DATA_RATES="400mbit" \
+            check_cluster 2 --min-bw=100 --load=0 --trial-time=5 --raw-layer=$layer
+        failed 2 "Without MPI, $layer:tcp.*eth0 gets [0-9.]+ MB/s, but its path \(tcp\) is not known to be MPI's"
+        equal "$(records finding '.[0].cause')" path
+    done
+}

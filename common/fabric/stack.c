@@ -22,6 +22,19 @@ void cb_stack_keep_transports(struct cb_stack *stack, char *transports, bool sam
                            stack->ucx_transports[0] ? " " : "", transport);
 }
 
+void cb_append_ucx_devices(char *text, size_t capacity, const char *transports)
+{
+    char devices[300] = "";
+    for (const char *slash = transports; (slash = strchr(slash, '/')); slash++) {
+        char device[80];
+        snprintf(device, sizeof device, "%.*s", (int)strcspn(slash + 1, ",+ "), slash + 1);
+        if (cb_text_lists(devices, device))
+            continue;
+        cb_text_append(devices, sizeof devices, "%s%s", devices[0] ? " " : "", device);
+        cb_text_append(text, capacity, "%s%s", text[0] ? "," : "", device);
+    }
+}
+
 /* Intel MPI looks libfabric's functions up with dlsym(), so the hook never sees its provider. But libfabric
  * offers only what FI_PROVIDER allows, and Intel MPI has no other way between nodes. So if FI_PROVIDER names
  * one provider, and MPI has started, that provider is in use. */

@@ -4,6 +4,7 @@
 #define CB_FABRIC_STACK_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* A field is empty if the library does not say. */
 struct cb_stack {
@@ -39,5 +40,9 @@ bool cb_stack_has_transport(const struct cb_stack *stack, const char *name);
 
 /* Whether a UCX transport is on this port. */
 bool cb_stack_has_device(const struct cb_stack *stack, const char *name);
+
+/* UCX names each transport with its device, as in "tcp/eth0,tcp/lo". Appends each device once to a list with
+ * commas. */
+void cb_append_ucx_devices(char *text, size_t capacity, const char *transports);
 
 #endif

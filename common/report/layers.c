@@ -26,20 +26,6 @@ static void append_fact(char *text, size_t capacity, const struct cb_launch *lau
     }
 }
 
-/* UCX names each transport with its device, as in "tcp/eth0,tcp/lo". */
-static void append_ucx_devices(char *text, size_t capacity, const char *transports)
-{
-    char devices[300] = "";
-    for (const char *slash = transports; (slash = strchr(slash, '/')); slash++) {
-        char device[80];
-        snprintf(device, sizeof device, "%.*s", (int)strcspn(slash + 1, ",+"), slash + 1);
-        if (cb_text_lists(devices, device))
-            continue;
-        cb_text_append(devices, sizeof devices, "%s%s", devices[0] ? " " : "", device);
-        cb_text_append(text, capacity, "%s%s", text[0] ? "," : "", device);
-    }
-}
-
 static void describe_layer(struct cb_launch *launch, int index)
 {
     struct cb_layer_use *layer = &launch->layers[index];
@@ -53,7 +39,7 @@ static void describe_layer(struct cb_launch *launch, int index)
     append_fact(layer->transport, sizeof layer->transport, own, "ucx");
     if (layer->transport[0]) {
         layer->device[0] = '\0';
-        append_ucx_devices(layer->device, sizeof layer->device, layer->transport);
+        cb_append_ucx_devices(layer->device, sizeof layer->device, layer->transport);
     }
     append_fact(layer->transport, sizeof layer->transport, own, "provider");
     if (!layer->transport[0])

@@ -27,13 +27,24 @@ static const char *rdma_port(const struct cb_watch *watch)
     return watch->count > 0 && cb_path_is_rdma(watch->path) ? watch->ports[0].device.name : "";
 }
 
+/* As for --layer, an unknown device is not held against the layer. */
+static bool takes_path_of_mpi(const struct cb_layer *layer, enum cb_path_kind path,
+                              const struct cb_watch *watch, const char *interface)
+{
+    const char *device = watch->path == CB_PATH_TCP ? interface : rdma_port(watch);
+    char devices[sizeof layer->device + sizeof layer->ucx_transports];
+    snprintf(devices, sizeof devices, "%s", layer->device);
+    cb_append_ucx_devices(devices, sizeof devices, layer->ucx_transports);
+    return path == watch->path && path != CB_PATH_UNKNOWN &&
+           (!*device || !*devices || cb_lists_device(devices, device));
+}
+
 static struct cb_layer *open_layer(const struct cb_channel *pair, enum cb_layer_kind kind,
-                                   const struct cb_watch *watch, double patience_s, struct cb_error *error)
+                                   const struct cb_watch *watch, const char *interface, double patience_s,
+                                   struct cb_error *error)
 {
     struct cb_layer_choice choice = {.kind = kind};
     snprintf(choice.word, sizeof choice.word, "%s", cb_layer_names[kind]);
-    char interface[72];
-    cb_busiest_tcp_interface(interface, sizeof interface);
     struct cb_layer_setup setup = {&choice,
                                    pair,
                                    rdma_port(watch),
@@ -73,18 +84,18 @@ void cb_raw_test(const struct cb_traffic *mpi, bool leads, const struct cb_watch
     double patience_s = cb_patience_s(job->settings->timeout_s) / 4;
     enum cb_raw_layer asked = cb_check_own(job->settings)->raw_layer;
     enum cb_layer_kind kind = first_choice(&pair, asked);
+    char interface[72];
+    cb_busiest_tcp_interface(interface, sizeof interface);
     struct cb_error error = {0};
-    struct cb_layer *layer = open_layer(&pair, kind, watch, patience_s, &error);
+    struct cb_layer *layer = open_layer(&pair, kind, watch, interface, patience_s, &error);
     if (!layer && asked == CB_RAW_AUTO) {
         kind = kind == CB_LAYER_OFI ? CB_LAYER_UCX : CB_LAYER_OFI;
-        layer = open_layer(&pair, kind, watch, patience_s, &(struct cb_error){0});
+        layer = open_layer(&pair, kind, watch, interface, patience_s, &(struct cb_error){0});
     }
     if (layer) {
         measure(mpi, layer, leads, end);
         error = layer->error;
-        end->takes_path_of_mpi =
-            end->found.path.kind == watch->path && watch->path != CB_PATH_UNKNOWN &&
-            (!*rdma_port(watch) || !layer->device[0] || cb_lists_device(layer->device, rdma_port(watch)));
+        end->takes_path_of_mpi = takes_path_of_mpi(layer, end->found.path.kind, watch, interface);
         snprintf(end->found.ports, sizeof end->found.ports, "%s:%.60s%s%.60s", cb_layer_names[kind],
                  layer->provider[0] ? layer->provider : layer->ucx_transports, layer->device[0] ? "@" : "",
                  layer->device);

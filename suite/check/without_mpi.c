@@ -55,7 +55,8 @@ static void take_ends(void *context, struct cb_pair pair, int index, const struc
     finding->raw.path = ends[0].found.path.kind;
     finding->raw.value =
         finding->measure == CB_BY_LATENCY ? ends[0].latency_us : fmin(ends[0].mb_per_s, ends[1].mb_per_s);
-    finding->raw.cause = ends[0].takes_path_of_mpi ? cause_of(test->check, finding) : CB_CAUSE_OTHER_PATH;
+    bool same_path = ends[0].takes_path_of_mpi && ends[1].takes_path_of_mpi;
+    finding->raw.cause = same_path ? cause_of(test->check, finding) : CB_CAUSE_OTHER_PATH;
 }
 
 void cb_state_after_raw_test(void *context, const struct cb_finding *found)
