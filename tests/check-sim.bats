@@ -127,7 +127,7 @@ check() {
     [ -n "${FULL_MATRIX:-}" ] || skip "takes 15 minutes and 6 GiB: set FULL_MATRIX=1"
     # SimGrid makes each failed poll last longer than the last one of any rank. With this many ranks, the roll call
     # would time out.
-    local SIM_OPTIONS=--cfg=smpi/grow-injected-times:no
+    export SIM_OPTIONS=--cfg=smpi/grow-injected-times:no
     for case in '|^PASS' 'n700=10.6GBps|^FAIL: node n700: bandwidth' 's9=100GBps|^FAIL: uplink of the switch of n\[288-319\]'; do
         # shellcheck disable=SC2086
         sim_tree 32 32 ${case%|*}
