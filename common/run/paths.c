@@ -89,6 +89,8 @@ bool cb_paths_open_layers(struct cb_launch *launch, struct cb_plan *plan, const 
                           struct cb_error *error)
 {
     const struct cb_layer_settings *asked = &job->settings->layers;
+    if (asked->count == 0)
+        return true;
     char mpi_port[sizeof launch->survey.own_port];
     memcpy(mpi_port, launch->survey.own_port, sizeof mpi_port);
     char mpi_interface[72];
@@ -101,7 +103,7 @@ bool cb_paths_open_layers(struct cb_launch *launch, struct cb_plan *plan, const 
         else
             snprintf(layer->device, sizeof layer->device, "%s", mpi_port[0] ? mpi_port : mpi_interface);
     }
-    for (int i = 0; i < plan->table_count && asked->count; i++) {
+    for (int i = 0; i < plan->table_count; i++) {
         plan->tables[i].layers = launch->layers;
         plan->tables[i].layer_count = launch->layer_count;
     }
