@@ -113,7 +113,7 @@ on_two_nodes() {
 
 @test "the raw layers validate beside this library, with its own libfabric and UCX, within and between nodes" {
     use_library
-    cb_latency --layer=ofi,ucx --help >/dev/null 2>&1 || without "needs the headers of libfabric and UCX"
+    needs_layers
     for layer in ofi ucx; do
         launch 2 cb_bibw --layer=$layer -c --sizes=0,8,64K,4M -W 2 -i 2 -x 0
         exited 0

@@ -17,6 +17,11 @@ struct cb_port_rate {
  * example, two ports of 100 Gb/s on one card with 16 lanes at 8 GT/s give 126, and either alone gives 100. */
 double cb_usable_rate(const struct cb_port_rate *ports, int count);
 
+static inline double cb_mb_per_s_of(double gbit_per_s)
+{
+    return gbit_per_s * 1e3 / 8;
+}
+
 /* A port counts as sharing with itself. */
 bool cb_ports_share_pcie(const struct cb_port_rate *one, const struct cb_port_rate *other);
 

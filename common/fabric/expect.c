@@ -64,8 +64,7 @@ static enum cb_status check_ucx(const char *transport, const struct cb_evidence 
                                 struct cb_path path)
 {
     const struct cb_stack *stack = &evidence->stack;
-    bool in_use = strcmp(stack->pml, "ucx") == 0 || stack->ucx_transports[0];
-    enum cb_status status = status_of(in_use, stack->pml[0] || stack->provider[0]);
+    enum cb_status status = status_of(cb_stack_uses_ucx(stack), stack->pml[0] || stack->provider[0]);
     if (status != CB_OK || !*transport)
         return status;
     status = status_of(cb_stack_has_transport(stack, transport), stack->ucx_transports[0]);

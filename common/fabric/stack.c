@@ -119,6 +119,11 @@ static bool transport_is(const char *transport, const char *name)
     return starts_with(transport, name, "_/ ");
 }
 
+bool cb_stack_uses_ucx(const struct cb_stack *stack)
+{
+    return strcmp(stack->pml, "ucx") == 0 || stack->ucx_transports[0];
+}
+
 bool cb_stack_has_transport(const struct cb_stack *stack, const char *name)
 {
     for (const char *transport = stack->ucx_transports; *transport; transport += strspn(transport, " ")) {

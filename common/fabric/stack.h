@@ -35,6 +35,8 @@ int cb_stack_names(const struct cb_stack *stack, struct cb_stack_name names[CB_S
 /* Ignores case. A layered provider such as "tcp;ofi_rxm" also matches its first part. */
 bool cb_stack_provider_is(const struct cb_stack *stack, const char *name);
 
+bool cb_stack_uses_ucx(const struct cb_stack *stack);
+
 /* `name` is a transport, a family such as "rc" for rc_mlx5, or one of UCX's aliases "ib", "sm" and "shm". */
 bool cb_stack_has_transport(const struct cb_stack *stack, const char *name);
 

@@ -51,7 +51,7 @@ static struct cb_layer_request request_for(const struct cb_layer_setup *setup)
     cb_stack_read(&mpi, true);
     struct cb_layer_request request = {.mpi_api_version =
                                            mpi.provider[0] ? cb_hooks_seen().ofi_api_version : 0,
-                                       .mpi_uses_ucx = mpi.ucx_transports[0] || strcmp(mpi.pml, "ucx") == 0,
+                                       .mpi_uses_ucx = cb_stack_uses_ucx(&mpi),
                                        .has_rdma = has_active_rdma_port(),
                                        .crosses_nodes = setup->crosses_nodes};
     snprintf(request.transport, sizeof request.transport, "%s", setup->choice->transport);

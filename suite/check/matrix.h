@@ -3,6 +3,7 @@
 #define CB_CHECK_MATRIX_H
 
 #include "common/base/error.h"
+#include "common/fabric/cards.h"
 #include "common/fabric/path.h"
 #include "suite/check/schedule.h"
 
@@ -127,11 +128,6 @@ static inline float cb_node_speed(const struct cb_node_best *best, enum cb_measu
 static inline double cb_value_of_speed(enum cb_measure measure, double speed)
 {
     return measure == CB_BY_BANDWIDTH || speed == 0 ? speed : 1 / speed - (measure == CB_BY_ERRORS);
-}
-
-static inline double cb_mb_per_s_of(double gbit_per_s)
-{
-    return gbit_per_s * 1e3 / 8;
 }
 
 #endif

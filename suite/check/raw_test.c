@@ -9,14 +9,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The library that MPI uses comes first, and otherwise libfabric. */
 static enum cb_layer_kind first_choice(const struct cb_channel *pair, enum cb_raw_layer asked)
 {
     struct cb_stack mpi;
     cb_stack_read(&mpi, false);
-    bool uses_ucx = mpi.ucx_transports[0] || strcmp(mpi.pml, "ucx") == 0;
+    bool uses_ucx = cb_stack_uses_ucx(&mpi);
     cb_channel_broadcast(pair, &uses_ucx, sizeof uses_ucx);
     return asked == CB_RAW_UCX || (asked == CB_RAW_AUTO && uses_ucx) ? CB_LAYER_UCX : CB_LAYER_OFI;
 }

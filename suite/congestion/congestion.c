@@ -83,7 +83,7 @@ static double link_mb_per_s(const struct cb_survey *survey)
         gbit_per_s = fmax(gbit_per_s, cb_usable_rate(rates, used));
         free(rates);
     }
-    return gbit_per_s * 1000 / 8;
+    return cb_mb_per_s_of(gbit_per_s);
 }
 
 static bool print_header(enum program program, const struct cb_launch *launch,
