@@ -84,12 +84,11 @@ static void still_waiting(struct cb_layer *layer, bool first)
     if (arrived)
         take_notice(layer);
     if (pairing->patience_s > 0 && now_s - pairing->began_s > pairing->patience_s)
-        cb_fail(
-            &layer->error,
-            "no message got through between ranks %d and %d for %.3g s, although MPI's do. The layer may be "
-            "on "
-            "another network than MPI, or a firewall may block it. Name a device, as in --layer=ofi:tcp@eth1",
-            pairing->world.rank, pairing->peer, pairing->patience_s);
+        cb_fail(&layer->error,
+                "no message got through between ranks %d and %d for %.3g s, although MPI's do. "
+                "The layer may be on another network than MPI, or a firewall may block it. "
+                "Name a device, as in --layer=ofi:tcp@eth1",
+                pairing->world.rank, pairing->peer, pairing->patience_s);
 }
 
 void cb_pairing_init(struct cb_layer *layer, const struct cb_channel *world, struct cb_pairing_rules rules)

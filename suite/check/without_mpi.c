@@ -23,7 +23,7 @@ static bool is_speed_of_pair(const struct cb_check *check, const struct cb_findi
 /* MPI is the cause if the raw layer is clearly faster, and makes up most of what the part falls short by. */
 static enum cb_cause cause_of(const struct cb_check *check, const struct cb_finding *finding)
 {
-    /* The raw layer has one rank on each node, so it is held against that rung. */
+    /* The raw layer has one rank on each node, so it is compared with the ladder's result for one rank. */
     double slow = finding->of_ladder ? check->results.ladder.mb_per_s[CB_ONE_WINDOW] : finding->value;
     double wanted = finding->peers > 0   ? finding->peers
                     : finding->limit > 0 ? finding->limit
@@ -65,7 +65,7 @@ void cb_state_after_raw_test(void *context, const struct cb_finding *found)
     struct cb_finding finding = *found;
     if (is_speed_of_pair(check, found) && check->own->raw_layer != CB_RAW_NONE &&
         check->raw_tests++ < MAX_RAW_TESTS) {
-        /* In case the library crashes */
+        /* List the bad nodes first, in case the library crashes during the test. */
         cb_list_bad_nodes_of(check, found);
         struct cb_pair_round round = {
             check->ranks + (ptrdiff_t)check->results.rail * check->results.nodes.count, .without_mpi = true,

@@ -152,6 +152,7 @@ def _criteria(launch: Launch) -> str:
     settings, expected = launch.settings, texts_in(launch.settings, "expect")
     if not settings:
         return ""
+    # The first release recorded no tolerances, and always applied 25% and a factor of 3.
     parts = [f"Bandwidth within {_number(settings, 'tolerance') or 25}% of the peers'",
              f"latency within {_number(settings, 'latency_tolerance') or 3} times theirs"]
     if len(launch.hosts) == 2 and not settings.get("reference"):

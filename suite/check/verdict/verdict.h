@@ -1,9 +1,9 @@
 /* Decides which parts of a fabric are at fault. It makes no MPI call, so tests can run it on made-up fabrics.
  *
- * The sweep has tested every pair of nodes once, or with --quick a few pairs of each node.
- * The simple verdict would fail every pair that was slow. But
- * one test can be slow because of noise, a busy CPU, or other pairs on the same uplink. And one bad node
- * makes all its pairs slow, which would put its healthy partners under suspicion too.
+ * The sweep has tested every pair of nodes once, or with --quick a few pairs of each node. The simple verdict
+ * would fail every pair that was slow. But one test can be slow because of noise, a busy CPU, or other pairs
+ * on the same uplink. And one bad node makes all its pairs slow, which would put its healthy partners under
+ * suspicion too.
  *
  * So every part goes through one procedure, whether it is a node or its port, an uplink, a link, a rail or
  * the fabric as a whole, and whether its bandwidth, its latency or its errors per byte are in question:
